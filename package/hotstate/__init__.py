@@ -1,0 +1,3 @@
+"""Project memory for coding agents. The Python modules are internal: see docs/commands.md."""
+
+__version__ = "1.0.0"

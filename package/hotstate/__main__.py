@@ -1,0 +1,18 @@
+"""Choose a way in. A hook skips the command line's parser, whose errors would block a prompt."""
+
+import sys
+
+
+def main(program: str = "") -> None:
+    """`program` is the folder of the installed copy, when that is what runs."""
+    if sys.argv[1:2] == ["hook"]:
+        from hotstate import hook
+
+        hook.main(sys.argv[2:], program)
+    from hotstate import cli
+
+    sys.exit(cli.main(sys.argv[1:], program))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""What `init`, `uninstall` and `doctor` need to know of an installation."""
+
+import os
+import re
+
+from hotstate.base import Refusal
+from hotstate.commands._saving import DENIED
+from hotstate.hosts import HOSTS, Host
+from hotstate.install.launch import TAG
+from hotstate.install.plan import Plan
+from hotstate.memory.encoding import decode
+from hotstate.memory.place import PROGRAM, Place
+
+_TAGGED_FILES = (".mcp.json", ".codex/config.toml", "opencode.json", "opencode.jsonc")
+
+
+def skill_of(host: Host) -> str:
+    return f"{host.SKILLS}/supplementary-memory/SKILL.md"
+
+
+def program_of(root: str, host: Host) -> str:
+    return os.path.join(root, host.FOLDER, *PROGRAM.split("/"))
+
+
+def main_folder(place: Place) -> str:
+    """Where the programs and Codex's hooks are: for a linked worktree, in the main checkout."""
+    return place.checkout.in_main(place.workspace) if place.checkout else place.workspace
+
+
+def installed_hosts(plan: Plan) -> list[str]:
+    return [
+        name
+        for name, host in HOSTS.items()
+        if os.path.isdir(program_of(plan.root, host)) or re.search(TAG, _text(plan, host.CONFIG))
+    ]
+
+
+def stored_tag(plan: Plan) -> str:
+    """A teammate's committed files may hold the tag before anything is installed here."""
+    names = (*(host.CONFIG for host in HOSTS.values()), *_TAGGED_FILES)
+    return next((tag[0] for name in names if (tag := re.search(TAG, _text(plan, name)))), "")
+
+
+def stored_windows_python(plan: Plan) -> str:
+    text = _text(plan, HOSTS["codex"].CONFIG)
+    found = re.search(r'"(py -3|python3?) -I -S -B -c ', text)
+    return found[1] if found else ""
+
+
+def apply(plan: Plan) -> None:
+    try:
+        plan.apply()
+    except OSError as error:
+        way_out = "Free some disk space or mend that path, then try again."
+        if error.errno in DENIED:
+            way_out = (
+                "Inside Codex's sandbox .codex/ and .agents/ are read-only: ask the user to "
+                "approve running this one command outside the sandbox (escalated permissions), "
+                "or to run it in their own terminal."
+            )
+        cause = f"Can't write {error.filename} ({error.strerror})"
+        raise Refusal(f"{cause}. Nothing was changed. {way_out}") from error
+
+
+def _text(plan: Plan, name: str) -> str:
+    try:
+        return decode(plan.read(name) or b"").text
+    except Refusal:  # only the client that owns the file needs to read it
+        return ""

@@ -1,0 +1,45 @@
+"""Find what was said in this project's chats but never saved."""
+
+from collections.abc import Callable
+
+from hotstate.base import Data, WrongUsage, counted
+from hotstate.memory.place import Place
+from hotstate.recall.evidence import QUOTED, Search
+
+
+def run(
+    place: Place,
+    query: str,
+    limit: int = 10,
+    progress: Callable[[int, int], None] = lambda read, total: None,
+) -> Data:
+    if not query.strip() or limit < 1:
+        raise WrongUsage("Give some words to search for, and a limit of at least 1.")
+    search = Search(place, query.encode(errors="replace").decode(), progress)
+    return {
+        "notice": QUOTED,
+        "hits": search.hits[:limit],
+        "matches": len(search.hits),
+        "chats": len(search.chats),
+        "complete": search.complete,
+        "skipped": dict(search.skipped),
+    }
+
+
+def describe(data: Data) -> str:
+    lines = [QUOTED] if data["hits"] else []
+    for hit in data["hits"]:
+        lines += ["", f"{hit['date']}  {hit['speaker']}, in {hit['client']} chat {hit['chat']}"]
+        lines += [f"> {hit['excerpt']}", f"ref: {hit['ref']}"]
+    lines += [""] if lines else []
+    lines.append(
+        f"{counted(data['matches'], 'hit')} in {counted(data['chats'], 'chat')} of this project."
+    )
+    if not data["complete"]:
+        lines.append("Stopped there, with more to read. Add a word to narrow the search.")
+    if data["skipped"]:
+        skipped = ", ".join(f"{what}: {count:,}" for what, count in data["skipped"].items())
+        lines.append(f"Not searched ({skipped}).")
+    if data["hits"]:
+        lines.append("To keep one: remember KIND TEXT --evidence REF")
+    return "\n".join(lines)

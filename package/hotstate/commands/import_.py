@@ -1,0 +1,79 @@
+"""Bring another tool's notes in, as candidates."""
+
+import os
+
+from hotstate.base import Data, Refusal, counted
+from hotstate.commands._input import checked_text, secret_field
+from hotstate.commands._saving import save
+from hotstate.commands._wording import with_notices
+from hotstate.memory.draft import Draft
+from hotstate.memory.encoding import unix_lines
+from hotstate.memory.entry import Entry, today
+from hotstate.memory.layout import MAX_ENTRY_BYTES
+from hotstate.memory.markdown import Outline
+from hotstate.memory.place import Place
+from hotstate.memory.secrets import secret_lines
+from hotstate.memory.store import same_text
+
+
+def run(place: Place, text: str, file: str, allow_secret: bool = False) -> Data:
+    text = unix_lines(text)
+    if not allow_secret and (lines := secret_lines(text)):
+        raise Refusal(
+            f"Line {lines[0]} of {file} seems to hold a secret, so nothing was imported. "
+            "Take it out; if it is no secret, add --allow-secret."
+        )
+    pieces = [part for piece in _pieces(text.split("\n")) for part in _within_limit(piece)]
+    origin = "import:" + ("stdin" if file == "-" else os.path.basename(file))
+
+    def change(draft: Draft) -> Data:
+        known = {same_text(entry.full_text) for entry in draft.live()}
+        added = []
+        for piece in pieces:
+            if same_text(piece) not in known:
+                known.add(same_text(piece))
+                piece = checked_text(draft, piece, allow_secret)
+                meta = {"source": origin, **secret_field(piece)}
+                added.append(Entry("candidate", piece, "", draft.new_id(), today(), meta))
+                draft.tell("imported", added[-1])
+                draft.add(added[-1])
+        return {"entries": [entry.view() for entry in added], "known": len(pieces) - len(added)}
+
+    return save(place, "import", change).data
+
+
+def _pieces(lines: list[str]) -> list[str]:
+    """The entries, each under its headings, and then whatever other words the file holds."""
+    outline = Outline(lines, "candidate", keep_all_headings=True)
+    pieces = []
+    rest = dict(enumerate(lines))
+    for entry in outline.entries:
+        joint = "\n" if "\n" in entry.text else " "
+        pieces.append(f"{entry.heading}:{joint}{entry.text}" if entry.heading else entry.text)
+    spans = [range(entry.start, entry.end) for entry in outline.entries]
+    spans += [range(heading.start, heading.end) for heading in outline.headings]
+    for at in (at for span in spans for at in span):
+        rest.pop(at, None)
+    used = {part for e in outline.entries for part in (e.text, *e.heading.split(" > "))}
+    others = [line for line in rest.values() if any(map(str.isalnum, line))]
+    others += [heading.title for heading in outline.headings if heading.title not in used]
+    return pieces + (["\n".join(others).strip()] if others else [])
+
+
+def _within_limit(text: str) -> list[str]:
+    parts = []
+    data = text.encode()
+    while len(data) > MAX_ENTRY_BYTES:
+        head = data[:MAX_ENTRY_BYTES].decode(errors="ignore")
+        cut = max(head.rfind("\n"), head.rfind(" "))
+        parts.append(head[:cut] if cut > len(head) // 2 else head)
+        data = data[len(parts[-1].encode()) :]
+    return [part for part in (*parts, data.decode()) if part.strip()]
+
+
+def describe(data: Data) -> str:
+    known = f" ({data['known']} known already)" if data["known"] else ""
+    lines = [f"Imported {counted(len(data['entries']), 'candidate')}{known}."]
+    if data["entries"]:
+        lines.append("See them with `list candidate`; adopt one with `promote ENTRY KIND`.")
+    return with_notices(lines, data)

@@ -1,0 +1,102 @@
+"""Install, adopt, upgrade or repair."""
+
+import os
+
+from hotstate.base import Data, Refusal
+from hotstate.commands import _project, note
+from hotstate.commands._saving import save
+from hotstate.hosts import HOSTS
+from hotstate.install import bundle, interpreter, program
+from hotstate.install.launch import Wiring
+from hotstate.install.plan import Plan
+from hotstate.memory.files import Folder
+from hotstate.memory.layout import BUNDLE
+from hotstate.memory.place import PROGRAM, Place, find_root, locate
+from hotstate.note.invocation import command
+
+
+def run(
+    place: Place, hosts: list[str] | None = None, dry_run: bool = False, **wanted: bool
+) -> Data:
+    """`wanted` may turn on recall, remind and mcp. What is on already stays on."""
+    root, main = place.workspace, _project.main_folder(place)
+    plan = Plan(root)
+    in_worktree = main != root
+    installation = Plan(main) if in_worktree else plan
+    installed = _project.installed_hosts(installation)
+    hosts = list(dict.fromkeys(hosts or installed or ["codex"]))
+    _check_folder(plan, main, [name for name in hosts if name not in installed])
+    if not in_worktree or os.path.lexists(os.path.join(root, BUNDLE)):
+        bundle.install(plan, Folder(os.path.join(root, BUNDLE)))
+
+    python = interpreter.choose(root)
+    tag = _project.stored_tag(installation) or f"hotstate-{os.urandom(4).hex()}"
+    windows_python = interpreter.windows_name(_project.stored_windows_python(installation))
+    asked = {feature for feature, on in wanted.items() if on}
+    features = {name: asked | HOSTS[name].features(installation) for name in hosts}
+    for name in dict.fromkeys(
+        hosts + installed
+    ):  # copies of two versions would fight over the note
+        folder = HOSTS[name].FOLDER
+        if not in_worktree:
+            program.install(plan, folder, python, windows_python)
+        elif name in hosts:
+            plan.write(f"{folder}/{PROGRAM}/.gitignore", program.IGNORE_ALL)
+    for name in hosts:
+        bundle.write_sealed(plan, _project.skill_of(HOSTS[name]), program.template("SKILL.md"))
+        HOSTS[name].install(plan, Wiring(tag, features[name], windows_python), in_worktree)
+
+    data: Data = {
+        "project_root": root,
+        "hosts": {name: sorted(features[name]) for name in hosts},
+        "changes": plan.changes(),
+        "dry_run": dry_run,
+        "next_steps": [HOSTS[name].NEXT_STEP for name in hosts],
+        "notices": plan.notices,
+    }
+    if dry_run:
+        return data
+    _project.apply(plan)
+    for name in () if in_worktree else dict.fromkeys(hosts + installed):
+        copy = _project.program_of(root, HOSTS[name])
+        program.compile_bytecode(copy, python)
+    place = locate(root, _project.program_of(main, HOSTS[hosts[0]]))
+    try:
+        plan.notices += save(place, "init", lambda draft: {}).data["notices"]
+    except Refusal as error:  # all is installed, and the hook compiles the note by itself
+        plan.notices.append(f"Warning: {error}")
+    return data | {"note": note.run(place)["note"], "command": command(place)}
+
+
+def _check_folder(plan: Plan, main: str, new_hosts: list[str]) -> None:
+    if plan.root == os.path.realpath(os.path.expanduser("~")):
+        raise Refusal(
+            "This is your home folder, whose client settings are user-wide. Give a project."
+        )
+    if main != plan.root and new_hosts:
+        raise Refusal(
+            f"This is a linked worktree, which uses its main checkout's hooks. First run "
+            f"`init --host {new_hosts[0]}` in {main}, then here."
+        )
+    outer = find_root(plan.root)
+    if main == plan.root and outer not in (None, plan.root):
+        plan.notices.append(f"This folder gets a memory of its own, apart from that of {outer}.")
+
+
+def describe(data: Data) -> str:
+    changes: dict[str, str] = {}
+    for name, how in data["changes"].items():
+        folder, inside, _ = name.partition(f"/{PROGRAM}/")
+        changes[f"{folder}/{PROGRAM}/ (the program)" if inside else name] = how
+    clients = ", ".join(f"{n} ({', '.join(on)})" if on else n for n, on in data["hosts"].items())
+    state = "Dry run: nothing was changed" if data["dry_run"] else "hotstate is installed"
+    lines = [f"{state} in {data['project_root']}, for {clients}."]
+    lines += [f"  {how:<8} {name}" for name, how in changes.items()] or ["  All was up to date."]
+    lines += dict.fromkeys(data["notices"])
+    if data["dry_run"]:
+        return "\n".join(lines)
+    lines += ["", "Each chat will begin with this note:", "", data["note"], ""]
+    if not any("remind" in features for features in data["hosts"].values()):
+        lines.append("For long tasks, add --remind: it asks the agent to save before it forgets.")
+    lines.append(f"To check the installation: {data['command']} doctor")
+    return "\n".join(lines + [f"One step is left to you: {step}" for step in data["next_steps"]])

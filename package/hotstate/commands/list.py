@@ -1,0 +1,26 @@
+"""List the entries."""
+
+from hotstate.base import Data, counted
+from hotstate.commands._input import checked_kind
+from hotstate.commands._wording import entry_line, with_notices
+from hotstate.memory.entry import today
+from hotstate.memory.place import Place
+from hotstate.memory.sources import Sources
+from hotstate.memory.store import Store
+
+
+def run(place: Place, kind: str | None = None, everything: bool = False) -> Data:
+    store = Store(Sources(place))
+    kind = kind and checked_kind(kind)
+    entries = store.entries + store.archived() if everything else store.live()
+    entries = [entry for entry in entries if kind in (None, entry.kind)]
+    on = today()
+    listed = [entry.view() for entry in entries if everything or not entry.expired(on)]
+    return {"entries": listed, "expired": len(entries) - len(listed), "unread": store.faults()}
+
+
+def describe(data: Data) -> str:
+    lines = [entry_line(entry) for entry in data["entries"]] or ["No entries."]
+    if data["expired"]:
+        lines.append(f"{counted(data['expired'], 'expired entry', 'expired entries')}: see --all.")
+    return with_notices(lines, data)

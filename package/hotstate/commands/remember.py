@@ -1,0 +1,174 @@
+"""Save one entry."""
+
+from hotstate.base import Data, Refusal
+from hotstate.commands._input import checked_kind, checked_text, given_fields, secret_field
+from hotstate.commands._saving import Saved, save
+from hotstate.commands._wording import brief, with_notices
+from hotstate.memory.draft import Draft
+from hotstate.memory.entry import CONFLICT, Entry, today
+from hotstate.memory.place import Place
+from hotstate.memory.store import same_text
+from hotstate.memory.workstreams import choose_workstream
+from hotstate.note.body import Body
+from hotstate.recall.similar import Similar
+
+LOOP_COUNT = 3
+
+
+def run(place: Place, **options: object) -> Data:
+    """The options are those of `apply`."""
+
+    def change(draft: Draft) -> Data:
+        return {"shown": shown_in_note(draft), "saved": [apply(draft, **Data(options))]}
+
+    saved = save(place, "remember", change)
+    explain(saved)
+    return {**saved.data.pop("saved")[0], **saved.data}
+
+
+def apply(
+    draft: Draft,
+    kind: str,
+    text: str,
+    source: str | None = None,
+    pin: bool = False,
+    replaces: str | None = None,
+    expires: str | None = None,
+    watch: list[str] | None = None,
+    evidence: str | None = None,
+    allow_secret: bool = False,
+    count_again: bool = True,
+) -> Data:
+    kind, text = checked_kind(kind), checked_text(draft, text, allow_secret)
+    fields = given_fields(draft, source, expires, watch, allow_secret) | secret_field(text, source)
+    fields |= {"pin": "true"} if pin else {}
+    fields |= {"evidence": _verified(evidence)} if evidence else {}
+    twin = find_twin(draft, kind, text)
+    old = _replaced(draft, replaces, twin)
+    if old is not None and old is twin:
+        entry, outcome = _update(draft, old, old.revised(text, **fields)), "updated"
+    elif twin is not None:
+        entry, outcome = _save_again(draft, twin, fields, count_again)
+    else:
+        entry, outcome = _successor(draft, kind, text, fields, old), "added"
+        draft.tell("added", entry)
+    if old is not None and old is not twin:
+        _replace(draft, draft.current(old), entry if outcome == "added" else None)
+    elif outcome == "added":
+        draft.add(entry)
+    replaced = old.view() if old is not None and old is not twin else None
+    return {"entry": entry, "outcome": outcome, "replaced": replaced}
+
+
+def find_twin(draft: Draft, kind: str, text: str) -> Entry | None:
+    """The entry that already says this."""
+    wanted = same_text(text)
+    word = max(wanted.split() or [""], key=len)
+    for entry in draft.live():
+        if entry.kind == kind and word in entry.text.casefold() and same_text(entry.text) == wanted:
+            return entry
+    return None
+
+
+def shown_in_note(draft: Draft) -> list[Entry]:
+    return list(Body(draft, choose_workstream(draft.sources), today()).page.lines)
+
+
+def explain(saved: Saved) -> None:
+    """Turn what `apply` returned into data that says how each entry fares in the note."""
+    draft, note, data = saved.draft, saved.note, saved.data
+    live = [entry for entry in draft.live() if not entry.expired(today())]
+    similar = Similar(live)
+    for item in data["saved"]:
+        entry = draft.current(item.pop("entry"))
+        alike = [pair for pair in similar.to(entry.text) if pair[0] is not entry][:3]
+        item |= entry.view() | {"in_note": entry in note.page.lines, "fate": note.fate(entry)}
+        item["similar"] = [other.view() | {"relation": relation} for other, relation in alike]
+    before = {(entry.kind, entry.text) for entry in data.pop("shown")}
+    before -= {(entry.kind, entry.text) for entry in note.page.lines}
+    data["pushed_out"] = [e.view() for e in live if before and (e.kind, e.text) in before]
+    if note.overflow:
+        draft.notices.append("Policies and pins no longer all fit the note. Merge or forget some.")
+
+
+def describe(data: Data) -> str:
+    return with_notices(describe_saved(data) + describe_pushed_out(data), data)
+
+
+def describe_saved(item: Data) -> list[str]:
+    verb = {"added": "Saved", "updated": "Updated", "unchanged": "Already saved:"}[item["outcome"]]
+    under = f" (under the heading {item['heading']!r})" if item["heading"] else ""
+    lines = [f"{verb} {item['kind']} {item['id']}: {brief(item['text'], 300)}{under}"]
+    if item["replaced"]:
+        lines.append(f"  Replaces {item['replaced']['id']}: {brief(item['replaced']['text'])}")
+    state, _, why = item["fate"].partition(": ")
+    fates = {"shown": "In the note.", "shortened": "In the note, shortened."}
+    lines.append("  " + fates.get(state, f"Not in the note ({why}); search finds it."))
+    if item.get("count", 0) >= LOOP_COUNT and item["status"] == "open":
+        lines.append(f"  This has now happened {item['count']} times. Stop and change approach.")
+    for other in item["similar"]:
+        lines.append(f"  {other['relation'].capitalize()} {other['id']}: {brief(other['text'])}")
+    if item["similar"]:
+        lines.append("  If one of those is now wrong or needless, `forget` it by its id.")
+    return lines
+
+
+def describe_pushed_out(data: Data) -> list[str]:
+    pushed = [f"{entry['id']} ({brief(entry['text'], 40)})" for entry in data["pushed_out"]]
+    more = f" and {len(pushed) - 3} more" if len(pushed) > 3 else ""
+    return [f"  Pushed out of the note: {', '.join(pushed[:3])}{more}"] if pushed else []
+
+
+def _verified(reference: str) -> str:
+    from hotstate.recall.evidence import open_reference
+
+    if (status := open_reference(reference)["status"]) != "verified":
+        raise Refusal(f"That passage is {status}. Run `evidence` again for a fresh reference.")
+    return reference
+
+
+def _replaced(draft: Draft, wanted: str | None, twin: Entry | None) -> Entry | None:
+    if wanted is None:
+        return None
+    old = draft.find(wanted, archived=twin is not None, whole_conflict=True)
+    return old if old in draft.entries else None  # replaced before: this is a repeat
+
+
+def _successor(
+    draft: Draft, kind: str, text: str, fields: dict[str, str], old: Entry | None
+) -> Entry:
+    inherited: dict[str, str] = {}
+    if old is not None:
+        inherited = {key: old.meta[key] for key in ("pin", "count") if key in old.meta}
+        inherited["replaces"] = old.lineage
+    return Entry(kind, text, "", draft.new_id(), today(), inherited).revised(**fields)
+
+
+def _replace(draft: Draft, old: Entry, new: Entry | None) -> None:
+    draft.tell("replaced", old)
+    old = draft.settle(old)
+    draft.archive(old)
+    stays_under_heading = new is not None and bool(old.heading) and new.kind == old.kind
+    draft.rewrite(old, new if stays_under_heading else None)
+    if new is not None and not stays_under_heading:
+        draft.add(new)
+
+
+def _save_again(
+    draft: Draft, twin: Entry, fields: dict[str, str], count: bool
+) -> tuple[Entry, str]:
+    if twin.expired(today()):
+        fields = {"expires": "", "updated": today()} | fields
+    recurred = twin.kind == "lesson" and count
+    if recurred:
+        fields = fields | {"count": str(twin.count + 1), "status": "", "updated": today()}
+    entry = twin.revised(**fields)
+    if entry.meta == twin.meta and twin.hold != CONFLICT:
+        return twin, "unchanged"
+    return _update(draft, twin, entry, "repeated" if recurred else "edited"), "updated"
+
+
+def _update(draft: Draft, old: Entry, new: Entry, what: str = "edited") -> Entry:
+    draft.tell(what, new)
+    draft.rewrite(draft.settle(old), new)
+    return new

@@ -1,0 +1,32 @@
+"""Rank entries and references against a query."""
+
+from hotstate.base import Data, WrongUsage
+from hotstate.commands._wording import entry_line, with_notices
+from hotstate.memory.place import Place
+from hotstate.memory.sources import Sources
+from hotstate.memory.store import Store
+from hotstate.recall.rank import Ranking
+from hotstate.recall.references import passages
+
+
+def run(place: Place, query: str, limit: int = 10, everything: bool = False) -> Data:
+    if not query.strip() or limit < 1:
+        raise WrongUsage("Give some words to search for, and a limit of at least 1.")
+    store = Store(Sources(place))
+    references, skipped = passages(store, everything)
+    entries = references + (store.archived() if everything else []) + store.live()
+    hits = Ranking(query, [entry.full_text for entry in entries]).hits
+    return {
+        "entries": [entries[position].view() for position in hits[:limit]],
+        "matches": len(hits),
+        "unread": store.faults() | skipped,
+    }
+
+
+def describe(data: Data) -> str:
+    lines = [entry_line(entry, 600) for entry in data["entries"]]
+    if more := data["matches"] - len(lines):
+        lines.append(f"{more:,} weaker matches: raise --limit to see them.")
+    return with_notices(
+        lines or ["Nothing matches. Try other words, or --all for the archive."], data
+    )

@@ -1,0 +1,52 @@
+"""One entry, whole, with the passage that it came from."""
+
+from hotstate.base import Data, Refusal
+from hotstate.commands._wording import flags_of
+from hotstate.memory.entry import ARCHIVED
+from hotstate.memory.layout import ARCHIVE, KIND_FILES
+from hotstate.memory.place import Place
+from hotstate.memory.sources import Sources
+from hotstate.memory.store import NoSuchEntry, Store
+from hotstate.memory.watch import parse
+from hotstate.recall.evidence import QUOTED, open_reference
+from hotstate.recall.references import passages
+
+
+def run(place: Place, entry: str, open_evidence: bool = True) -> Data:
+    store = Store(Sources(place))
+    try:
+        found = store.find(entry, archived=True)
+    except NoSuchEntry:  # search gives passages of references an id too
+        for passage in passages(store, with_archive=True)[0]:
+            if passage.id == entry:
+                return passage.view() | {"file": None, "watch": [], "evidence": None}
+        raise
+    file = ARCHIVE if found.hold == ARCHIVED else KIND_FILES[found.kind]
+    evidence: Data | None = None
+    if reference := found.meta.get("evidence"):
+        evidence = {"ref": reference, "status": "not opened", "date": None, "passage": None}
+        try:
+            evidence = open_reference(reference, found.text) if open_evidence else evidence
+        except Refusal:
+            evidence["status"] = "unreadable"
+    watched = list(parse(found.meta.get("watch", "")))
+    return found.view() | {
+        "file": f"{file}:{found.start + 1}",
+        "watch": watched,
+        "evidence": evidence,
+    }
+
+
+def describe(data: Data) -> str:
+    lines = [f"{data['kind']} {data['id']}{flags_of(data)}"]
+    known = {"Under": data["heading"], "Added": data["added"], "File": data["file"]}
+    known["Watches"] = ", ".join(data["watch"])
+    lines += [f"{name}: {value}" for name, value in known.items() if value]
+    lines += ["", data["text"]]
+    if evidence := data["evidence"]:
+        by_hash = " by hash" if evidence["passage"] else ""
+        lines += ["", f"Evidence: {evidence['status']}{by_hash} ({evidence['ref']})"]
+        if evidence["passage"]:
+            lines.append(f"{QUOTED} {evidence['date']}")
+            lines += ["> " + line for line in evidence["passage"].split("\n")]
+    return "\n".join(lines)

@@ -1,0 +1,50 @@
+"""Validate HOT_STATE.md, with the statuses and keys of Codex-Auxiliary-Memory 0.2."""
+
+import os
+
+from hotstate.base import Data
+from hotstate.commands._wording import with_notices
+from hotstate.memory.entry import today
+from hotstate.memory.layout import DEFAULT_WORKSTREAM, INDEX, MANIFEST, state_file
+from hotstate.memory.manifest import NEWER, fault_of
+from hotstate.memory.place import Place
+from hotstate.memory.sources import Sources
+from hotstate.note.hotfile import HotFile, current_state_hash
+
+_REBUILD = "The hook compiles a fresh note meanwhile; `build` rewrites the file."
+_MESSAGES = {
+    "OK": "HOT_STATE.md matches the memory files.",
+    "OVERFLOW": "Policies and pins do not all fit the note. Merge or forget some.",
+    "PROBLEMS": "Part of the memory is withheld or unreadable. `note` says which.",
+    "SOURCE_HASH_MISMATCH": f"The memory changed after HOT_STATE.md was built. {_REBUILD}",
+    "ENTRY_EXPIRED": f"An entry expired after HOT_STATE.md was built. {_REBUILD}",
+    "HOT_STATE_MISSING": f"There is no HOT_STATE.md. {_REBUILD}",
+    "REQUIRED_SOURCE_MISSING": "The manifest, index.md or state/current.md is missing: run init.",
+    "FORMAT_NEWER": f"The bundle {NEWER}.",
+}
+
+
+def run(place: Place) -> Data:
+    sources = Sources(place)
+    stored = HotFile(sources)
+    status, code = stored.verdict(today())
+    required = (MANIFEST, INDEX, state_file(DEFAULT_WORKSTREAM))
+    if not all(os.path.isfile(os.path.join(place.bundle.root, name)) for name in required):
+        status, code = "UNVERIFIED", "REQUIRED_SOURCE_MISSING"
+    elif fault_of(sources.files.get(MANIFEST, b"")) == NEWER:
+        status, code = "UNVERIFIED", "FORMAT_NEWER"
+    return {
+        "status": status,
+        "code": code,
+        "message": _MESSAGES.get(code, f"HOT_STATE.md is not as hotstate built it. {_REBUILD}"),
+        "bytes": len(stored.data or b""),
+        "source_current_sha256": current_state_hash(sources),
+        "project_root": place.root,
+        "bundle_root": place.bundle.root,
+        "ok": status == "PASS",
+    }
+
+
+def describe(data: Data) -> str:
+    line = f"{data['status']} ({data['code']}, {data['bytes']:,} bytes): {data['message']}"
+    return with_notices([line], data)

@@ -1,0 +1,82 @@
+"""Propose what to archive or merge."""
+
+from hotstate.base import Data, counted
+from hotstate.commands._saving import save
+from hotstate.commands._wording import brief, with_notices
+from hotstate.memory.draft import Draft
+from hotstate.memory.entry import CONFLICT, DUPLICATE, RETIRED, Entry, today
+from hotstate.memory.layout import KIND_FILES
+from hotstate.memory.place import Place
+from hotstate.memory.sources import Sources
+from hotstate.memory.store import Store, same_text
+from hotstate.recall.similar import Similar
+
+_NEWEST_COMPARED = 500
+
+
+def run(place: Place, apply: bool = False) -> Data:
+    if not apply:
+        store = Store(Sources(place))
+        return _report(store, _safe_to_archive(store), applied=False)
+
+    def change(draft: Draft) -> Data:
+        proposals = _safe_to_archive(draft)
+        data = _report(draft, proposals, applied=True)
+        for entry in proposals:
+            draft.tell("forgotten", entry)
+            draft.archive(entry)
+        for kind, name in KIND_FILES.items():
+            draft.document(name).remove([entry for entry in proposals if entry.kind == kind])
+        return data
+
+    return save(place, "tidy", change).data
+
+
+def _safe_to_archive(store: Store) -> dict[Entry, str]:
+    """What can go with no judgement: the note shows none of it, or shows the same words."""
+    proposals = {}
+    kept: dict[tuple[str, str, str], Entry] = {}
+    on = today()
+    for entry in sorted(store.entries[::-1], key=lambda entry: not entry.pinned):
+        if entry.hold == RETIRED:
+            proposals[entry] = "retired, and brought back by a merge"
+        elif entry.expired(on):
+            proposals[entry] = f"expired on {entry.expires}"
+        elif entry.hold in ("", DUPLICATE):
+            twin = kept.setdefault((entry.kind, entry.heading, same_text(entry.text)), entry)
+            if twin is not entry:
+                proposals[entry] = f"merges into {twin.id}, which says the same"
+    return proposals
+
+
+def _report(store: Store, proposals: dict[Entry, str], applied: bool) -> Data:
+    entries = [entry for entry in store.live() if entry not in proposals]
+    review = [(e, "two versions conflict") for e in entries if e.hold == CONFLICT]
+    review += [(e, f"{', '.join(e.changed)} changed") for e in entries if e.changed]
+    review += [(e, "a resolved lesson") for e in entries if e.resolved]
+    similar, paired = Similar(entries), set()
+    for entry in sorted(entries, key=lambda entry: entry.date)[::-1][:_NEWEST_COMPARED]:
+        paired.add(entry)
+        for other, relation in [pair for pair in similar.to(entry.text) if pair[0] not in paired][
+            :1
+        ]:
+            review.append((entry, f"{relation} {other.id}: {brief(other.view()['text'], 60)}"))
+    return {
+        "applied": applied,
+        "archive": [entry.view() | {"why": why} for entry, why in proposals.items()],
+        "review": [entry.view() | {"why": why} for entry, why in review],
+        "unread": store.faults(),
+    }
+
+
+def describe(data: Data) -> str:
+    count = counted(len(data["archive"]), "entry", "entries")
+    titles = {
+        "archive": f"Archived {count}:" if data["applied"] else f"`tidy --apply` archives {count}:",
+        "review": "For you to judge (`forget`, `edit` or `remember --replaces`):",
+    }
+    lines = []
+    for key, title in titles.items():
+        lines += [title] if data[key] else []
+        lines += [f"  {e['id']}  {brief(e['text'], 70)}\n{'':12}{e['why']}" for e in data[key]]
+    return with_notices(lines or ["Nothing to tidy."], data)

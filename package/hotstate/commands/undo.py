@@ -1,0 +1,59 @@
+"""Reverse the last change that still stands."""
+
+from hotstate.base import Data, Refusal
+from hotstate.commands._saving import save
+from hotstate.commands._wording import with_notices
+from hotstate.commands.log import event_lines, masked
+from hotstate.memory.draft import Draft, lines_hash
+from hotstate.memory.journal import Journal
+from hotstate.memory.layout import ARCHIVE, KIND_FILES
+from hotstate.memory.place import Place
+
+
+def run(place: Place) -> Data:
+    return save(place, "undo", _undo).data
+
+
+def _undo(draft: Draft) -> Data:
+    for record in reversed(Journal(draft.place.bundle).standing()):
+        if not record.get("files"):
+            raise Refusal("The last change was a purge, or held purged text: it can't be undone.")
+        try:
+            changed = [_reverse(draft, name, file) for name, file in record["files"].items()]
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise Refusal("The journal's last record is damaged. Use `edit` or `forget`.") from None
+        if any(changed):  # if not, its writer died before it wrote anything
+            draft.record["undoes"] = record["id"]
+            draft.record["events"].append({"what": f"undid {record['action']} of {record['at']}"})
+            return {
+                "action": record["action"],
+                "at": record["at"],
+                "events": masked(record["events"]),
+            }
+    raise Refusal("There is no change to undo. `log` shows the history.")
+
+
+def _reverse(draft: Draft, name: str, file: Data) -> bool:
+    if name not in (*KIND_FILES.values(), ARCHIVE) and not name.startswith("state/"):
+        raise ValueError(name)
+    draft.check_writable(name)
+    document = draft.document(name)
+    now = lines_hash(document.lines)
+    if now != file["after"]:
+        if now == file["before"]:
+            return False
+        raise Refusal(
+            f"{name} was edited by hand or merged after the last change, and undo would trample "
+            "that. Nothing was changed; use `edit` or `forget`, or edit the file."
+        )
+    for start, old, new in reversed(file["splices"]):
+        document.splice(start, start + len(new), old)
+    if lines_hash(document.lines) != file["before"]:
+        raise ValueError(name)
+    return True
+
+
+def describe(data: Data) -> str:
+    lines = [f"Undid {data['action']} of {data['at'][:19].replace('T', ' ')}:"]
+    lines += ["  " + line for event in data["events"][:10] for line in event_lines(event, {})]
+    return with_notices(lines, data)

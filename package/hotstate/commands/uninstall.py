@@ -1,0 +1,30 @@
+"""Remove what `init` added, and keep the memory."""
+
+from hotstate.base import Data
+from hotstate.commands import _project
+from hotstate.hosts import HOSTS
+from hotstate.install import bundle, program
+from hotstate.install.plan import Plan
+from hotstate.memory.layout import BUNDLE
+from hotstate.memory.place import PROGRAM, Place
+
+
+def run(place: Place) -> Data:
+    plan = Plan(place.workspace)
+    hosts = _project.installed_hosts(plan)
+    for name in hosts:
+        host = HOSTS[name]
+        host.uninstall(plan)
+        bundle.write_sealed(plan, _project.skill_of(host), None)
+        program.uninstall(plan, host.FOLDER)
+    changes = {name: how for name, how in plan.changes().items() if PROGRAM not in name}
+    _project.apply(plan)
+    return {"hosts": hosts, "changes": changes, "notices": plan.notices}
+
+
+def describe(data: Data) -> str:
+    if not data["hosts"]:
+        return "hotstate is not installed here. Nothing was changed."
+    lines = [f"Removed hotstate for {', '.join(data['hosts'])}. Your memory stays in {BUNDLE}/."]
+    lines += [f"  {how:<8} {name}" for name, how in data["changes"].items()]
+    return "\n".join([*lines, *dict.fromkeys(data["notices"])])

@@ -1,0 +1,107 @@
+"""Many changes in one call: all of them are written, or none."""
+
+import json
+from collections.abc import Callable
+
+from hotstate.base import Data, Refusal, WrongUsage
+from hotstate.commands import edit, forget, remember, state
+from hotstate.commands._saving import save
+from hotstate.commands._schema import BATCH, checked
+from hotstate.commands._wording import brief, entry_line, with_notices
+from hotstate.memory import journal
+from hotstate.memory.draft import Draft
+from hotstate.memory.entry import today
+from hotstate.memory.place import Place
+from hotstate.memory.store import same_text
+from hotstate.memory.workstreams import short_hash
+
+
+def run(place: Place, text: str, allow_secret: bool = False) -> Data:
+    try:
+        batch = checked(json.loads(text, object_pairs_hook=_without_repeats), BATCH, "update")
+    except (ValueError, RecursionError) as error:
+        raise WrongUsage(
+            f"The update is not valid JSON ({error}). Nothing was saved; index.md has an example."
+        ) from None
+    assert isinstance(batch, dict)
+    saved = save(place, "update", lambda draft: _apply(draft, batch, allow_secret))
+    remember.explain(saved)
+    return saved.data
+
+
+def _apply(draft: Draft, batch: Data, allow_secret: bool) -> Data:
+    draft.record["batch"] = short_hash(json.dumps(batch, sort_keys=True))
+    ran_on = _last_run(draft)
+    if ran_on:
+        batch = _still_to_do(draft, batch)
+    steps: dict[str, Callable[[Data], Data]] = {
+        "forget": lambda item: forget.apply(draft, str(item)),
+        "edit": lambda item: edit.apply(draft, **item, allow_secret=allow_secret),
+        "remember": lambda item: remember.apply(
+            draft, **item, allow_secret=allow_secret, count_again=ran_on != today()
+        ),
+        "state": lambda item: state.apply(draft, **item, allow_secret=allow_secret),
+    }
+    shown = remember.shown_in_note(draft)
+    results: dict[str, list[Data]] = {name: [] for name in steps}
+    errors = []
+    for name, step in steps.items():
+        items = [batch[name]] if name == "state" and name in batch else batch.get(name, [])
+        for number, item in enumerate(items):
+            try:
+                results[name].append(step(item))
+            except Refusal as error:
+                errors.append(f"\n  {name}[{number}]: {error}")
+    if errors:
+        raise Refusal(
+            "Nothing was saved. Mend these and send the update again:" + "".join(errors[:20])
+        )
+    return {
+        "shown": shown,
+        "saved": results["remember"],
+        "edited": results["edit"],
+        "forgotten": results["forget"],
+        "state": results["state"][0] if results["state"] else None,
+        "repeat": bool(ran_on),
+    }
+
+
+def _last_run(draft: Draft) -> str:
+    """The day on which this very batch was last applied, or ""."""
+    bundle, digest = draft.place.bundle, draft.record["batch"]
+    if digest.encode() not in journal.read_bytes(bundle):
+        return ""
+    runs = [r["at"][:10] for r in journal.Journal(bundle).standing() if r.get("batch") == digest]
+    return max(runs, default="")
+
+
+def _still_to_do(draft: Draft, batch: Data) -> Data:
+    """A repeated batch, less its fragments, which might now fit other entries than they meant."""
+    ids = {entry.id for entry in draft.live()}
+    retired = {same_text(entry.text) for entry in draft.archived()}
+    rest = {
+        "edit": [item for item in batch.get("edit", ()) if item["entry"] in ids],
+        "remember": [
+            {key: value for key, value in item.items() if key != "replaces"}
+            for item in batch.get("remember", ())
+            if same_text(item["text"]) not in retired
+        ],
+    }
+    has_state = "state" in batch and not batch["state"].get("finish")
+    return rest | ({"state": batch["state"]} if has_state else {})
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> Data:
+    if len(dict(pairs)) < len(pairs):
+        raise ValueError("a key is given twice, so one value would be lost")
+    return dict(pairs)
+
+
+def describe(data: Data) -> str:
+    lines = ["This update was applied before."] if data["repeat"] else []
+    lines += [f"Forgot {item['id']}: {brief(item['text'])}" for item in data["forgotten"]]
+    lines += ["Now: " + entry_line(item) for item in data["edited"]]
+    lines += [line for item in data["saved"] for line in remember.describe_saved(item)]
+    lines += remember.describe_pushed_out(data)
+    lines += [state.describe(data["state"])] if data["state"] else []
+    return with_notices(lines or ["The update is empty. Nothing was saved."], data)

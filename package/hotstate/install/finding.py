@@ -1,0 +1,15 @@
+"""What `doctor` reports. A finding holds no memory text, so it can go in a bug report."""
+
+from hotstate.base import Data
+
+
+def ok(check: str, message: str) -> Data:
+    return {"level": "ok", "check": check, "message": message, "fix": None}
+
+
+def warning(check: str, message: str, fix: str) -> Data:
+    return {"level": "warning", "check": check, "message": message, "fix": fix}
+
+
+def failure(check: str, message: str, fix: str) -> Data:
+    return {"level": "FAIL", "check": check, "message": message, "fix": fix}

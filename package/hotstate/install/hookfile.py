@@ -1,0 +1,116 @@
+"""Our handlers in a `hooks` table, which Codex and Claude Code shape alike."""
+
+import json
+import re
+from collections.abc import Callable
+
+from hotstate.base import Data
+from hotstate.install.launch import Wiring
+from hotstate.install.plan import LeftAlone, Plan
+from hotstate.install.settings import Settings, or_paste
+from hotstate.memory.encoding import decode
+
+EVENTS = {
+    "SessionStart": "",
+    "SubagentStart": "",
+    "UserPromptSubmit": "recall",
+    "PostCompact": "recall",  # the session hook may write nothing, so this one resets the recall
+    "PostToolUse": "remind",
+}
+_OURS = re.compile(r"hooks[/\\]+hotstate[/\\]+run|ai-memory-adapter\.ps1")
+
+Spot = tuple[str, int, int]  # event, group, handler
+
+
+class HookFile:
+    def __init__(self, folder: str, name: str, top_level_keys: tuple[str, ...] = ()) -> None:
+        self._folder, self.name, self._allowed = folder, name, top_level_keys
+
+    def open(self, plan: Plan) -> Settings:
+        """Raises LeftAlone for a file that the client would reject."""
+        settings = Settings(plan, self._folder, self.name)
+        content = settings.json.get(())
+        assert isinstance(content, dict)
+        if stray := [key for key in content if self._allowed and key not in self._allowed]:
+            fault = f"has the top-level key {stray[0]!r}, so the client ignores all of it"
+        elif not _is_well_formed(content.get("hooks", {})):
+            fault = 'needs "hooks" to be {EVENT: [{"hooks": [{"type": ...}]}]}'
+        else:
+            return settings
+        raise LeftAlone(f"{self.name} {fault}. Nothing was changed.")
+
+    def install(self, plan: Plan, wiring: Wiring, handler: Callable[[str], Data]) -> None:
+        wanted = [event for event, feature in EVENTS.items() if feature in ("", *wiring.features)]
+        snippet = {"hooks": {event: [{"hooks": [handler(event)]}] for event in wanted}}
+        with or_paste(json.dumps(snippet, indent=2)):
+            settings = self.open(plan)
+            for event in wanted:
+                self._put(plan, settings, event, handler(event))
+
+    def uninstall(self, plan: Plan) -> None:
+        if _OURS.search(decode(plan.read(self.name) or b"").text):
+            settings = Settings(plan, self._folder, self.name, comments=True)
+            for spot in reversed(ours(settings)):
+                self._remove(plan, settings, spot)
+
+    def features(self, plan: Plan) -> set[str]:
+        try:
+            return {EVENTS.get(event, "") for event, _, _ in ours(self.open(plan))} - {""}
+        except LeftAlone:
+            return set()
+
+    def _put(self, plan: Plan, settings: Settings, event: str, handler: Data) -> None:
+        """Codex ties trust to a handler's position, so ours is updated in place or appended."""
+        spots = [spot for spot in ours(settings) if spot[0] == event]
+        for spot in reversed(spots[1:]):
+            self._remove(plan, settings, spot)
+        if spots:
+            _, number, position = spots[0]
+            group = groups(settings, event)[number]
+            if "matcher" not in group or len(group["hooks"]) == 1:
+                settings.json.remove(("hooks", event, number, "matcher"))
+                settings.set(("hooks", event, number, "hooks", position), handler)
+                return
+            self._remove(plan, settings, spots[0])  # the matcher is another handler's too
+        settings.set(("hooks", event, len(groups(settings, event))), {"hooks": [handler]})
+
+    def _remove(self, plan: Plan, settings: Settings, spot: Spot) -> None:
+        event, number, position = spot
+        found = groups(settings, event)
+        alone = len(found[number]["hooks"]) == 1
+        moves_up = found[number + 1 :] if alone else found[number]["hooks"][position + 1 :]
+        if moves_up and self._folder == ".codex":
+            plan.notices.append(
+                f"Warning: another {event} hook moves up in {self.name} and loses its trust. "
+                "Approve it again in Codex (/hooks)."
+            )
+        settings.remove(("hooks", event, number) + (() if alone else ("hooks", position)))
+
+
+def groups(settings: Settings, event: str) -> list[Data]:
+    found = settings.json.get(("hooks", event))
+    return found if isinstance(found, list) else []
+
+
+def ours(settings: Settings) -> list[Spot]:
+    """Our handlers, and that of Codex-Auxiliary-Memory 0.2, whose place ours takes."""
+    return [
+        (event, number, position)
+        for event in EVENTS
+        for number, group in enumerate(groups(settings, event))
+        if isinstance(group, dict) and isinstance(group.get("hooks"), list)
+        for position, handler in enumerate(group["hooks"])
+        if _OURS.search(json.dumps(handler))
+    ]
+
+
+def _is_well_formed(table: object) -> bool:
+    def is_group(group: object) -> bool:
+        handlers = group.get("hooks", []) if isinstance(group, dict) else None
+        return isinstance(handlers, list) and all(
+            isinstance(h, dict) and "type" in h for h in handlers
+        )
+
+    return isinstance(table, dict) and all(
+        isinstance(found, list) and all(map(is_group, found)) for found in table.values()
+    )

@@ -1,0 +1,52 @@
+"""Choosing Python by running it: a name on PATH may be old, a shim or a Store stub."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+from hotstate.base import Refusal
+from hotstate.memory.files import is_within
+
+WINDOWS_NAMES = ("py -3", "python", "python3")
+_POSIX_NAMES = ("python3", "python3.14", "python3.13", "python3.12", "python3.11", "python")
+_PROBE = "import hashlib, json, sys; print(sys.version_info >= (3, 11))"
+
+
+def is_fit(command: list[str]) -> bool | None:
+    """True for 3.11 or later, False for an older Python, None for one that does not run."""
+    try:
+        probe = [*command, "-I", "-S", "-B", "-c", _PROBE]
+        result = subprocess.run(probe, input=b"", capture_output=True, timeout=30, check=False)
+    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return None
+    return {b"True": True, b"False": False}.get(result.stdout.strip())
+
+
+def on_path(project: str) -> list[str]:
+    found = filter(None, map(shutil.which, _POSIX_NAMES))
+    return [path for path in found if os.path.isabs(path) and not is_within(path, project)]
+
+
+def choose(project: str) -> str:
+    """Never a venv, which may be deleted, nor one in the project, which an agent can write."""
+    base = getattr(sys, "_base_executable", sys.executable)
+    for path in map(os.path.realpath, [base, *on_path(project)]):
+        if not is_within(path, project) and is_fit([path]):
+            return path
+    raise Refusal("Found no Python 3.11 or later outside the project. Install one, then run init.")
+
+
+def windows_name(stored: str) -> str:
+    """The name that starts the Windows hook. A stored one that works stays, and so does trust."""
+    if os.name != "nt":
+        return stored or "python"
+    verdicts = {
+        name: is_fit(name.split()) for name in dict.fromkeys((stored, *WINDOWS_NAMES)) if name
+    }
+    if verdicts.get(stored) is not None:
+        return stored
+    for wanted in (True, False):  # an old Python can still hand over to the recorded one
+        for name in (name for name, verdict in verdicts.items() if verdict is wanted):
+            return name
+    raise Refusal("None of py, python and python3 runs. Put Python on PATH, then run init again.")

@@ -1,0 +1,79 @@
+"""The commands that a client stores. They hold no path, and must never change: trust rests on them.
+
+Each walks up from the chat's folder to the OUTERMOST folder whose client config holds the
+project's tag, and runs the program there. An agent can plant a script or a repository below its
+project but not above it, so the outermost is the one that it can't have written. A linked
+worktree stands for its main checkout. The walk stops below a shared folder such as /tmp.
+"""
+
+import json
+import os
+
+from hotstate.memory.place import PROGRAM
+
+TAG = r"hotstate-[0-9a-f]{8}"
+_FAILED = "hotstate could not start, so project memory is not loaded. Run its install.py again."
+
+_POSIX_FIND = (
+    'p=; s=$(START); up() { while [ -n "$1" ] && [ ! -k "$1" ]; do '
+    '[ -f "$1/CONFIG" ] && command -p grep -q TAG "$1/CONFIG" && p=$1; '
+    '[ -n "$2" ] && [ -f "$1/.git" ] && read -r k g <"$1/.git" && '
+    'up "$(cd "$1" && cd "${g%/.git/worktrees/*}" && pwd)${s#"$1"}"; '
+    'set -- "${1%/*}" "$2"; done; }; up "$s" 1; [ -n "$p" ] && '
+)
+# No $ % ! ` \ or inner double quote: PowerShell 5.1, PowerShell 7 and cmd all pass it on whole.
+_WINDOWS_FIND = (
+    "import json,os,pathlib,runpy;s=pathlib.Path(START).resolve();up=lambda d:[d,*d.parents];"
+    "main=lambda d:up((d/(d/'.git').read_text('utf8')[8:].strip().split('/.git/worktrees/')[0])"
+    ".resolve()/s.relative_to(d)) if os.path.isfile(d/'.git') else [];"
+    "p=[d/'FOLDER/run.py' for a in up(s) for d in [a,*main(a)] "
+    "if os.path.isfile(d/'CONFIG') and b'TAG' in (d/'CONFIG').read_bytes()];"
+    "runpy.run_path(str(p[-1]),run_name='__main__') if p and os.path.isfile(p[-1]) "
+    "else print(json.dumps(REPLY))"
+)
+
+
+class Wiring:
+    """What one project's stored commands are made of."""
+
+    def __init__(self, tag: str, features: set[str], windows_python: str) -> None:
+        self.tag, self.features, self.windows_python = tag, features, windows_python
+
+
+class Launch:
+    """The commands for one client. `variable` names its start folder, if hooks don't run there."""
+
+    def __init__(self, wiring: Wiring, folder: str, config: str, variable: str = "") -> None:
+        self._wiring, self._config, self._variable = wiring, config, variable
+        self._program = f"{folder}/{PROGRAM}"
+
+    def posix_hook(self, event: str) -> str:
+        start = f'cd -P "${{{self._variable}:-.}}" && pwd' if self._variable else "pwd -P"
+        run = f'/bin/sh "$p/{self._program}/run" hook {event}'
+        return f"{self._fill(_POSIX_FIND, start)}{run} || echo '{json.dumps(_reply(event))}'"
+
+    def windows_hook(self, event: str) -> str:
+        *python, code = self.windows_argv(event)
+        return f'{" ".join(python)} "{code}" hook {event}'
+
+    def posix_argv(self) -> list[str]:
+        """Takes the program's own arguments after it."""
+        script = f'{self._fill(_POSIX_FIND, "pwd -P")}exec /bin/sh "$p/{self._program}/run" "$@"'
+        return ["/bin/sh", "-c", script, "hotstate"]
+
+    def windows_argv(self, event: str = "") -> list[str]:
+        start = f"os.environ.get('{self._variable}','.')" if self._variable else "'.'"
+        code = self._fill(_WINDOWS_FIND, start).replace("REPLY", repr(_reply(event)))
+        return [*self._wiring.windows_python.split(), "-I", "-S", "-B", "-c", code]
+
+    def mcp_argv(self) -> list[str]:
+        return [*(self.windows_argv() if os.name == "nt" else self.posix_argv()), "mcp"]
+
+    def _fill(self, template: str, start: str) -> str:
+        template = template.replace("CONFIG", self._config).replace("FOLDER", self._program)
+        return template.replace("TAG", self._wiring.tag).replace("START", start)
+
+
+def _reply(event: str) -> dict[str, object]:
+    told = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": _FAILED}}
+    return {"systemMessage": _FAILED, **(told if event == "SessionStart" else {})}

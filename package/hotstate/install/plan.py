@@ -1,0 +1,59 @@
+"""Changes to a project's files, gathered first so that all are made or none."""
+
+import contextlib
+import os
+
+from hotstate.base import Refusal
+from hotstate.memory.atomic import Replacement, replace_files
+from hotstate.memory.files import is_within, read_file
+from hotstate.memory.place import ancestors
+
+
+class LeftAlone(Refusal):
+    """A file that we will not change. The caller may add the snippet to paste."""
+
+
+class Plan:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.notices: list[str] = []
+        self._changes: dict[str, Replacement] = {}
+
+    def read(self, name: str) -> bytes | None:
+        """A file as it will be. A linked file is read at its target, and so is written once."""
+        path = self._target(name)
+        return self._changes[path].new if path in self._changes else read_file(path, name)
+
+    def write(self, name: str, data: bytes | None) -> None:
+        """None removes the file."""
+        path, old = self._target(name), self.read(name)
+        if data == old:
+            return
+        if not is_within(path, self.root):
+            raise LeftAlone(
+                f"{name} is behind a link that leaves the project. Nothing was changed."
+            )
+        self._changes.setdefault(path, Replacement(path, old, data)).new = data
+
+    def changes(self) -> dict[str, str]:
+        """Each name, and whether it is created, changed or removed."""
+        return {
+            os.path.relpath(change.path, self.root).replace(os.sep, "/"): (
+                "created" if change.old is None else "removed" if change.new is None else "changed"
+            )
+            for change in self._pending()
+        }
+
+    def apply(self) -> None:
+        pending = self._pending()
+        replace_files(pending)
+        for change in (change for change in pending if change.new is None):
+            for folder in ancestors(change.path)[1 : -len(ancestors(self.root))]:
+                with contextlib.suppress(OSError):  # only an empty folder goes
+                    os.rmdir(folder)
+
+    def _pending(self) -> list[Replacement]:
+        return [change for change in self._changes.values() if change.old != change.new]
+
+    def _target(self, name: str) -> str:
+        return os.path.realpath(os.path.join(self.root, name))

@@ -1,0 +1,1 @@
+"""A real Codex against a mock model on loopback, for `doctor --live` and for the tests."""

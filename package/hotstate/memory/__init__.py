@@ -1,0 +1,1 @@
+"""Entries and their Markdown: decode, parse, edit in place, lock, journal."""

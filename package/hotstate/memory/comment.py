@@ -1,0 +1,55 @@
+"""The comment that carries an entry's facts: `<!-- id=k3f9a2 added=2026-12-25 pin -->`."""
+
+import json
+import re
+
+_KEYS = "id|added|updated|source|expires|watch|count|status|replaces|evidence|secret"
+_OPENING = rf"!--(?=\s{{0,9}}(?:(?:{_KEYS})=|pin(?:ned)?(?:=|\s{{0,9}}-->|\s\w+=)))"
+_FIELD = r'([\w-]+)(?:=("(?:[^"\\]|\\.){0,4000}"|\S*))?'
+_LONGEST = 20_000
+
+
+def parse_fields(inside: str) -> dict[str, str]:
+    """A bare word, such as `pin`, has the value "true"."""
+    fields = {}
+    for match in re.finditer(_FIELD, inside[:_LONGEST]):
+        key, value = match.groups("true")
+        if value.startswith('"'):
+            try:
+                value = json.loads(value).encode(errors="replace").decode()
+            except ValueError:
+                value = value.strip('"')
+        fields["pin" if key == "pinned" else key] = value
+    return fields
+
+
+def format_comment(fields: dict[str, str]) -> str:
+    return "<!-- " + " ".join(_format_field(*pair) for pair in fields.items() if pair[1]) + " -->"
+
+
+def split_comment(line: str) -> tuple[str, dict[str, str] | None]:
+    """The line without our comment, and the comment's fields if it has one."""
+    opening = re.search("(?<!`)<" + _OPENING, line) if "<!--" in line else None
+    end = line.find("-->", opening.end()) if opening else -1
+    if not opening or end < 0:
+        return line, None
+    rest = line[: opening.start()].rstrip() + line[end + 3 :].rstrip()
+    return rest, parse_fields(line[opening.end() : end])
+
+
+def escape(text: str) -> str:
+    """Keep text that looks like our comment from being read as one."""
+    return re.sub(rf"<(\\*){_OPENING}", r"<\\\1!--", text) if "!--" in text else text
+
+
+def unescape(text: str) -> str:
+    return re.sub(rf"<\\(\\*){_OPENING}", r"<\1!--", text) if "\\!--" in text else text
+
+
+def _format_field(key: str, value: str) -> str:
+    if value == "true":
+        return key
+    if key != "source" and re.fullmatch(r"[\w:+.]+(?:-[\w:+.]+)*", value, re.ASCII):
+        return f"{key}={value}"
+    quoted = json.dumps(value, ensure_ascii=False)
+    return f"{key}=" + quoted.replace("--", "-\\u002d").replace(">", "\\u003e")

@@ -1,0 +1,155 @@
+"""Changes to a store, gathered in memory and then written together."""
+
+import os
+
+from hotstate.base import Data, Refusal
+from hotstate.memory import journal
+from hotstate.memory.atomic import Replacement, replace_files
+from hotstate.memory.document import Document
+from hotstate.memory.entry import CONFLICT, DUPLICATE, RETIRED, Entry, today
+from hotstate.memory.layout import (
+    ARCHIVE,
+    KIND_FILES,
+    MAX_FILE_BYTES,
+    RETIREMENTS,
+    SHARED_KINDS,
+    plural,
+)
+from hotstate.memory.sources import Sources
+from hotstate.memory.store import Store
+from hotstate.memory.workstreams import short_hash
+
+
+class Draft(Store):
+    def __init__(self, sources: Sources) -> None:
+        super().__init__(sources)
+        self.record: Data = {"events": []}
+        self.notices: list[str] = []
+        self._ids: set[str] = set()
+
+    def new_id(self) -> str:
+        self._ids = self._ids or {entry.stored_id for entry in self.entries}
+        while (fresh := os.urandom(4).hex()) in self._ids:
+            pass
+        self._ids.add(fresh)
+        return fresh
+
+    def tell(self, what: str, entry: Entry, **details: object) -> None:
+        """Put an event in the journal, for `log` and `report`."""
+        event = {"what": what, "id": entry.id, "kind": entry.kind, "text": entry.text, **details}
+        self.record["events"].append(event)
+
+    def add(self, entry: Entry) -> None:
+        self._append(KIND_FILES[entry.kind], plural(entry.kind).title(), entry)
+
+    def rewrite(self, old: Entry, new: Entry | None) -> None:
+        """Replace or remove `old`, and drop the lines that only repeat it."""
+        document = self.document(KIND_FILES[old.kind])
+        same = [e for e in document.entries if e.text == old.text and e.heading == old.heading]
+        same = [entry for entry in same if entry.start != old.start]
+        document.remove([entry for entry in same if entry.start > old.start])
+        document.replace(next(e for e in document.entries if e.start == old.start), new)
+        document.remove([entry for entry in same if entry.start < old.start])
+        self.judge_again()
+
+    def archive(self, entry: Entry) -> None:
+        copy = entry.revised(retired=today(), under=entry.heading)
+        copy.meta["kind"] = entry.kind
+        self._append(ARCHIVE, "Archived entries", copy)
+
+    def retire(self, entry: Entry) -> None:
+        self.archive(entry)
+        self.rewrite(entry, None)
+
+    def settle(self, winner: Entry) -> Entry:
+        """Archive the versions that conflict with `winner`, and return it as it then stands."""
+        if winner.hold != CONFLICT:
+            return winner
+        for rival in self.live():
+            if rival.lineage == winner.lineage and rival.text != winner.text:
+                self.tell("replaced", rival)
+                self.retire(self.current(rival))
+        return self.current(winner)
+
+    def current(self, entry: Entry) -> Entry:
+        """`entry` as the file holds it now, after other changes have moved its lines."""
+        same = [e for e in self.entries if e.text == entry.text and e.id == entry.id]
+        same.sort(key=lambda e: (e.kind != entry.kind, e.hold in (DUPLICATE, RETIRED)))
+        return same[0] if same else entry
+
+    def contents(self) -> dict[str, tuple[bytes | None, bytes]]:
+        """Each changed file's old and new bytes, in the order in which to write them."""
+        changed = sorted((d for d in self.documents.values() if d.splices), key=_write_order)
+        contents = {document.name: (document.data, self._encode(document)) for document in changed}
+        if retirements := self._retirements_after(changed):
+            contents[RETIREMENTS] = (self.sources.files[RETIREMENTS], retirements)
+        return contents
+
+    def commit(self, action: str) -> None:
+        contents, bundle = self.contents(), self.place.bundle
+        if contents:
+            files = {d.name: _reversible(d) for d in self.documents.values() if d.splices}
+            replacements = [Replacement(bundle.path(n), *pair) for n, pair in contents.items()]
+            with journal.recorded(
+                bundle, journal.new_record(action) | self.record | {"files": files}
+            ):
+                replace_files(replacements)
+            self._adopt({name: new for name, (_, new) in contents.items()})
+
+    def _append(self, name: str, title: str, entry: Entry) -> None:
+        self.check_writable(name)
+        document = self.document(name)
+        if not document.lines:
+            document.splice(0, 0, [f"# {title}", ""])
+        document.append(entry)
+        self.judge_again()
+
+    def _encode(self, document: Document) -> bytes:
+        self.check_writable(document.name)
+        data, converted = document.encode()
+        if len(data) > MAX_FILE_BYTES:
+            raise Refusal(
+                f"{document.name} would pass the limit of {MAX_FILE_BYTES >> 20} MB for one memory "
+                "file. Nothing was saved; move part of it to references/."
+            )
+        if converted:
+            self.notices.append(f"{document.name} is now UTF-8: its encoding can't hold the text.")
+        return data
+
+    def _retirements_after(self, changed: list[Document]) -> bytes | None:
+        """The record with this change in it, if the bundle is shared and there is news."""
+        self.check_writable(RETIREMENTS)
+        record = self.sources.files.get(RETIREMENTS)
+        shared = [document for document in changed if document.kind in SHARED_KINDS]
+        if record is None or not shared:
+            return None
+        before = [e for d in shared for e in Document(d.name, d.data, d.kind).entries]
+        lines = self.retirements.lines_for(before, [e for d in shared for e in d.entries])
+        if not lines:
+            return None
+        end = "\r\n" if b"\r\n" in record else "\n"
+        return record.rstrip(b"\r\n") + end.join(["", *lines, ""]).encode()
+
+    def _adopt(self, contents: dict[str, bytes]) -> None:
+        """Make this store the one that is now on disk, without parsing it again."""
+        for name, data in contents.items():
+            if name != ARCHIVE:
+                self.sources.files[name] = data
+                self.sources.faults.pop(name, None)
+        self.sources.read_watched()
+        self.read_retirements()
+        self.judge_again()
+
+
+def lines_hash(lines: list[str]) -> str:
+    return short_hash("\n".join(lines))
+
+
+def _reversible(document: Document) -> Data:
+    before = short_hash(document.text.removesuffix("\n"))
+    return {"before": before, "after": lines_hash(document.lines), "splices": document.splices}
+
+
+def _write_order(document: Document) -> tuple[bool, bool]:
+    # A crash between two files may leave an entry in both, never in neither.
+    return document.name != ARCHIVE, any(old for _, old, _ in document.splices)

@@ -1,0 +1,73 @@
+"""`journal.jsonl`: one line for each change, written before the change itself."""
+
+import contextlib
+import json
+import os
+import stat
+import time
+from collections.abc import Iterator
+
+from hotstate.base import Data
+from hotstate.memory.files import SAFE_OPEN, Folder, Unreadable
+from hotstate.memory.layout import JOURNAL
+
+MAX_JOURNAL_BYTES = 1 << 30
+
+
+class Journal:
+    def __init__(self, bundle: Folder) -> None:
+        self.records: list[Data] = []
+        self.damaged = 0
+        for line in filter(bytes.strip, read_bytes(bundle).split(b"\n")):
+            if record := parse_record(line):
+                self.records.append(record)
+            else:
+                self.damaged += 1
+        self.undone = {record.get("undoes") for record in self.records}
+
+    def standing(self) -> list[Data]:
+        """The changes that still hold, oldest first."""
+        return [r for r in self.records if r["id"] not in self.undone and "undoes" not in r]
+
+
+def read_bytes(bundle: Folder) -> bytes:
+    return bundle.read(JOURNAL, MAX_JOURNAL_BYTES) or b""
+
+
+def parse_record(line: bytes) -> Data | None:
+    try:
+        record = json.loads(line)
+        texts = [record["id"], record["at"], record["action"], record.get("undoes", "")]
+        texts += [event["what"] for event in record["events"]]
+    except (ValueError, RecursionError, TypeError, KeyError):
+        return None
+    return dict(record) if all(isinstance(text, str) for text in texts) else None
+
+
+def new_record(action: str) -> Data:
+    return {"id": os.urandom(4).hex(), "at": time.strftime("%Y-%m-%dT%H:%M:%S%z"), "action": action}
+
+
+def format_record(record: Data) -> bytes:
+    return json.dumps(record, ensure_ascii=False).encode(errors="replace") + b"\n"
+
+
+@contextlib.contextmanager
+def recorded(bundle: Folder, record: Data) -> Iterator[None]:
+    """Append `record`, and take it back if the change inside fails. A crash leaves it."""
+    flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | SAFE_OPEN
+    with open(os.open(bundle.path(JOURNAL), flags, 0o666), "r+b", buffering=0) as file:
+        info = os.fstat(file.fileno())
+        if not stat.S_ISREG(info.st_mode):
+            raise Unreadable(JOURNAL, "is not a regular file")
+        file.seek(max(0, info.st_size - 1))
+        pending = (b"" if file.read(1) in (b"", b"\n") else b"\n") + format_record(record)
+        try:
+            while pending:
+                pending = pending[file.write(pending) :]
+            os.fsync(file.fileno())
+            yield
+        except BaseException:
+            with contextlib.suppress(OSError):
+                file.truncate(info.st_size)
+            raise

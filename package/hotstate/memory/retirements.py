@@ -1,0 +1,40 @@
+"""The shared record of what was retired, which overrules lines that a union merge brings back.
+
+Each line is `retire KEY TAG` or `restore KEY TAG`. KEY is an id (the entry is gone) or
+`id:hash` (that version of it is). A restore cancels only the retirement with its TAG, so the
+record means the same in whatever order a merge leaves its lines. It holds no memory text.
+"""
+
+import os
+
+from hotstate.memory.encoding import decode
+from hotstate.memory.entry import CONFLICT, RETIRED, Entry
+
+HEADER = "# What this team's memory has retired. Written by hotstate; commit it with the rest.\n"
+
+
+class Retirements:
+    def __init__(self, data: bytes) -> None:
+        rows = [line.split() for line in decode(data).text.splitlines()]
+        restored = {(row[1], row[2]) for row in rows if len(row) == 3 and row[0] == "restore"}
+        self._tags: dict[str, set[str]] = {}
+        for row in rows:
+            if len(row) == 3 and row[0] == "retire" and (row[1], row[2]) not in restored:
+                self._tags.setdefault(row[1], set()).add(row[2])
+        self.ids = {key.rpartition(":")[0] or key for key in self._tags}
+
+    def verdict(self, entry: Entry) -> str:
+        if entry.version in self._tags:
+            return RETIRED
+        return CONFLICT if entry.id in self._tags else ""  # retired there, changed here
+
+    def lines_for(self, before: list[Entry], after: list[Entry]) -> list[str]:
+        """The lines that record a change of the shared entries."""
+        was, now = {e.version: e.id for e in before}, {e.version: e.id for e in after}
+        live = {e.id for e in after if e.version not in was or e.version not in self._tags}
+        gone = [version for version in was if version not in now and version not in self._tags]
+        gone += sorted({was[version] for version in gone} - live - set(self._tags))
+        back = [key for version in now if version not in was for key in (version, now[version])]
+        return [f"retire {key} {os.urandom(4).hex()}" for key in gone] + [
+            f"restore {key} {tag}" for key in back for tag in sorted(self._tags.get(key, ()))
+        ]

@@ -1,0 +1,147 @@
+"""Where one piece of work stands: a state file's four sections, and whatever else it holds."""
+
+import re
+
+from hotstate.base import Data
+from hotstate.memory.boilerplate import STATE_SECTIONS
+from hotstate.memory.comment import format_comment
+from hotstate.memory.document import Document, format_entry
+from hotstate.memory.entry import SECRET, Entry
+from hotstate.memory.markdown import LEAD_IN, front_matter_end
+from hotstate.memory.secrets import find_secret, mask
+from hotstate.memory.workstreams import STAMP, content_hash
+
+TITLES = {
+    "objective": "Objective",
+    "work": "Current work",
+    "next": "Next action",
+    "todo": "Unresolved",
+}
+EMPTY = ["# Current state", *(line for title in TITLES.values() for line in ("", f"## {title}"))]
+_NOTHING = ("none", "nothing", "n/a", "なし", "特になし")
+_BOX = r"^\[[ xX]\]\s*"
+
+
+class State:
+    def __init__(self, workstream: str, document: Document) -> None:
+        self.workstream, self.document = workstream, document
+
+    def section(self, field: str) -> list[Entry]:
+        """The entries of one section; those outside the four if `field` is "notes"."""
+        spans = [span for name, span in self._spans() if field in (name, "notes")]
+        return [
+            entry
+            for entry in self.document.entries
+            if any(entry.start in span for span in spans) != (field == "notes")
+            and entry.text.lower().strip("().。") not in _NOTHING
+        ]
+
+    def todos(self, done: bool) -> list[Entry]:
+        return [entry for entry in self.section("todo") if _is_done(entry) == done]
+
+    def is_open(self) -> bool:
+        fields = ("objective", "work", "next", "notes")
+        return bool(self.todos(done=False) or any(map(self.section, fields)))
+
+    def view(self) -> Data:
+        def texts(entries: list[Entry], boxes: bool = True) -> list[str]:
+            return [(str if "secret" in e.meta else mask)(label(e, boxes)) for e in entries]
+
+        return {
+            "workstream": self.workstream,
+            **{f: "\n".join(texts(self.section(f))) for f in ("objective", "work", "next")},
+            "open": texts(self.todos(done=False), boxes=False),
+            "done": texts(self.todos(done=True), boxes=False),
+            "notes": texts(self.section("notes")),
+        }
+
+    def set(self, field: str, text: str, meta: dict[str, str]) -> None:
+        if [entry.text for entry in self.section(field)] == ([text] if text else []):
+            return
+        self._span(field)
+        for number, span in reversed(list(enumerate(s for n, s in self._spans() if n == field))):
+            block = format_entry(_item(text, meta)) if text and number == 0 else []
+            gap = [""] if span.stop < len(self.document.lines) else []
+            self.document.splice(span.start, span.stop, (["", *block] if block else []) + gap)
+
+    def add_todo(self, text: str, meta: dict[str, str]) -> None:
+        if any(unboxed(entry.text) == text for entry in self.todos(done=False)):
+            return
+        for entry in self.todos(done=True):
+            if unboxed(entry.text) == text:
+                self.document.replace(entry, _item("[ ] " + text, meta))
+                return
+        span = self._span("todo")
+        at = span.stop
+        while at > span.start and not self.document.lines[at - 1].strip():
+            at -= 1
+        lead = [""] if at == span.start else []
+        self.document.splice(at, at, lead + format_entry(_item("[ ] " + text, meta)))
+
+    def tick(self, entry: Entry) -> None:
+        text = re.sub(r"(?m)^([ \t]*[-*+] )\[ \]", r"\1[x]", unboxed(entry.text))
+        self.document.replace(entry, _item("[x] " + text, entry.meta))
+
+    def clear(self) -> None:
+        self.document.splice(0, len(self.document.lines), list(EMPTY))
+
+    def write_stamp(self, fields: dict[str, str]) -> None:
+        """Record when, where and by whom this text was saved, under the file's title."""
+        lines = self.document.lines
+        at = next((at for at, line in enumerate(lines) if line.startswith(STAMP)), None)
+        comment = format_comment({**fields, "sum": content_hash(lines)})
+        if at is None:
+            at = front_matter_end(lines)
+            at += at < len(lines) and lines[at].startswith("# ")
+            self.document.splice(at, at, [comment])
+        elif lines[at] != comment:
+            self.document.splice(at, at + 1, [comment])
+
+    def _span(self, field: str) -> range:
+        """The lines of a section, which is added if the file lacks it."""
+        lines = self.document.lines
+        if not lines:
+            self.clear()
+        if field not in dict(self._spans()):
+            self.document.splice(len(lines), len(lines), ["", f"## {TITLES[field]}"])
+        return dict(self._spans())[field]
+
+    def _spans(self) -> list[tuple[str, range]]:
+        spans: list[tuple[str, range]] = []
+        level = 0
+        for heading in self.document.outline.headings:
+            field = STATE_SECTIONS.get(heading.title.lower().rstrip(":："))
+            if heading.level == LEAD_IN and level:
+                continue
+            if level and (field or heading.level <= level):
+                name, span = spans.pop()
+                spans.append((name, range(span.start, heading.start)))
+                level = 0
+            if field:
+                spans.append((field, range(heading.end, len(self.document.lines))))
+                level = heading.level
+        return spans
+
+
+def label(entry: Entry, boxes: bool = True) -> str:
+    """An entry of a state as it is read out, with its heading."""
+    text = entry.text if boxes else unboxed(entry.text)
+    return f"{entry.heading}: {text}" if entry.heading else text
+
+
+def unboxed(text: str) -> str:
+    return re.sub(_BOX, "", text)
+
+
+def hold_of(entry: Entry) -> str:
+    return entry.flaw or (
+        SECRET if "secret" not in entry.meta and find_secret(label(entry)) else ""
+    )
+
+
+def _is_done(entry: Entry) -> bool:
+    return entry.text.startswith(("[x]", "[X]")) and "- [ ]" not in entry.text
+
+
+def _item(text: str, meta: dict[str, str]) -> Entry:
+    return Entry("state", text, "", "", "", meta)

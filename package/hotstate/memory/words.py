@@ -1,0 +1,76 @@
+"""Words, for search and for naming topics: stems, identifiers, and scripts without spaces."""
+
+import re
+import unicodedata
+from functools import cache
+
+STOPWORDS = frozenset(
+    """a about after all also am an and any are as at be been before being but by can could
+    did do does doing for from had has have he her hers him his how i if in into is it
+    its just me my of on or our out s she should so some t than that the their them then
+    there these they this those to too up us very was we were what when where which
+    while who whom whose why will with would you your""".split()
+)
+
+_PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum() and code != ord("_")}
+_UNSPACED = "\u0e00-\u0e7f\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
+
+
+def normalise(text: str) -> str:
+    """Full-width letters and half-width kana become their ordinary forms."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text)
+
+
+def spaced_words(text: str) -> list[str]:
+    """The words of a normalised text, as written, leaving out scripts that use no spaces."""
+    if text.isascii():
+        return text.translate(_PUNCTUATION).split()
+    return re.findall(f"[^\\W{_UNSPACED}]+", text)
+
+
+def unspaced_terms(text: str) -> list[str]:
+    """Pairs of characters from Japanese, Chinese, Korean and Thai; a lone kanji counts too."""
+    if text.isascii():
+        return []
+    runs = re.findall(f"[{_UNSPACED}]+", text)
+    # Hiragana is mostly grammar: it separates words, unless there is nothing else.
+    parts = [part for run in runs for part in re.split("[ぁ-ゖ]+", run) if part] or runs
+    return [part[at : at + 2] for part in parts for at in range(max(1, len(part) - 1))]
+
+
+@cache
+def stems_of(word: str) -> tuple[str, ...]:
+    """`getUserById` gives the whole name, then get, user and id. A stopword gives nothing."""
+    lower = word.casefold()
+    if "_" in word or not (word[1:].islower() or word.isupper() or word.isdigit()):
+        parts = re.split(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", word[:200])
+        if len(parts) > 1:
+            kept = [part for part in map(str.casefold, parts) if part and part not in STOPWORDS]
+            return (stem(lower.replace("_", "")), *map(stem, kept)) if kept else ()
+    return () if lower in STOPWORDS else (stem(lower),)
+
+
+def stems(text: str) -> list[str]:
+    return [found for word in spaced_words(text) for found in stems_of(word)]
+
+
+def terms(text: str) -> set[str]:
+    text = normalise(text)
+    return {*stems(text), *unspaced_terms(text)}
+
+
+def stem(word: str) -> str:
+    """Strip English inflections, so that "retries", "retried" and "retry" meet."""
+    if len(word) < 4 or not word.isalpha():
+        return word
+    if word.endswith(("ies", "ied")) and len(word) > 4:
+        return word[:-3] + "y"
+    if word.endswith("s") and not word.endswith(("ss", "us", "is")):
+        word = word[:-1]
+    for suffix in ("ing", "ed"):
+        root = word.removesuffix(suffix)
+        if root != word and len(root) >= 3 and not set(root).isdisjoint("aeiouy"):
+            doubled = len(root) > 3 and root[-1] == root[-2] and root[-1] not in "lsz"
+            word = root[:-1] if doubled else root
+            break
+    return word[:-1] if word.endswith("e") and len(word) > 3 else word

@@ -1,0 +1,26 @@
+"""Write `HOT_STATE.md`. The caller holds the lock."""
+
+import hashlib
+import os
+
+from hotstate.memory.atomic import Replacement, replace_files
+from hotstate.memory.layout import HOT_STATE
+from hotstate.memory.sources import Sources
+from hotstate.note.body import Body
+from hotstate.note.hotfile import HotFile, compose
+
+
+def write_hot_state(sources: Sources, body: Body) -> list[str]:
+    """`body` is that of the default workstream. Returns what the user should be told."""
+    bundle, stored = sources.place.bundle, HotFile(sources)
+    data = compose(sources, body.render(), body.code, body.next_expiry)
+    replacements = [Replacement(bundle.path(HOT_STATE), stored.data, data)]
+    notices = []
+    if stored.data and stored.hand_written:
+        name = f"archive/HOT_STATE-{hashlib.sha256(stored.data).hexdigest()[:12]}.md"
+        if not os.path.exists(bundle.path(name)):
+            replacements.insert(0, Replacement(bundle.path(name), None, stored.data))
+        notices.append(f"{HOT_STATE} had been written by hand. That text is now in {name}.")
+    if data != stored.data:
+        replace_files(replacements, durable=bool(notices))  # a compiled note can be made again
+    return notices

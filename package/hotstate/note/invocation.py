@@ -1,0 +1,46 @@
+"""The command and the path that the note prints, as they work from the agent's folder."""
+
+import os
+
+from hotstate.memory.layout import INDEX
+from hotstate.memory.place import CLIENT_FOLDERS, PROGRAM, Place
+
+WINDOWS_LAUNCHER = "launcher"  # beside the program: the name that starts Python there
+_LONGEST_PATH = 400
+
+
+def command(place: Place) -> str:
+    copies = (os.path.join(place.root, folder, PROGRAM) for folder in CLIENT_FOLDERS)
+    program = place.program or next(filter(os.path.isdir, copies), "")
+    if not program:
+        return "hotstate"
+    if os.name != "nt":
+        return "sh " + _shell_word(_reach(place, os.path.join(program, "run")))
+    try:
+        with open(os.path.join(program, WINDOWS_LAUNCHER), encoding="utf-8") as file:
+            python = file.readline(20).strip()
+    except OSError:
+        python = "python"
+    return f"{python} {_shell_word(_reach(place, os.path.join(program, 'run.py')))}"
+
+
+def index_path(place: Place) -> str:
+    return _reach(place, os.path.join(place.bundle.root, INDEX))
+
+
+def _reach(place: Place, path: str) -> str:
+    """A printable way to `path`; failing that, the way from the project's root."""
+    try:
+        ways = [os.path.relpath(path, place.cwd), path]
+    except ValueError:  # on another drive
+        ways = [path]
+    if ".claude" in place.program.split(os.sep)[-3:]:  # its shell stays wherever the agent cd'd
+        ways.reverse()
+    usable = [way for way in ways if way.isprintable() and len(way.encode()) <= _LONGEST_PATH]
+    return (usable[0] if usable else os.path.relpath(path, place.root)).replace(os.sep, "/")
+
+
+def _shell_word(path: str) -> str:
+    if all(c.isalnum() or c in "./_-:" for c in path):
+        return path
+    return "'" + path.replace("'", "''" if os.name == "nt" else "'\\''") + "'"

@@ -1,0 +1,86 @@
+"""The entries' part of the note: what each costs, and how they are laid out."""
+
+from hotstate.memory.entry import Entry
+from hotstate.memory.layout import KIND_FILES, plural
+from hotstate.note.budget import NOTE_BYTES, clip, one_line, size
+from hotstate.note.quote import quote
+
+_UNDATED_KINDS = ("policy", "preference")  # they hold until changed, so their age says nothing
+_SHORTEST = 70
+
+
+class Page:
+    """Entries grouped by kind, then heading. A date stands once, before its run of entries."""
+
+    def __init__(self, room: int, year: str) -> None:
+        self.room = room
+        self.lines: dict[Entry, str] = {}
+        self.shortened: set[Entry] = set()
+        self.spent = dict.fromkeys(KIND_FILES, 0)
+        self._year = year
+        self._labels: set[tuple[str, ...]] = set()
+
+    def add(self, entry: Entry, at_most: int | None = None) -> bool:
+        """Show `entry` whole, or cut to `at_most` bytes if that is given. False if it can't be."""
+        if at_most is None and len(entry.text) > 4 * self.room:
+            return False
+        labels = self._labels_of(entry)
+        overhead = sum(size(text) for key, text in labels.items() if key not in self._labels)
+        overhead += len("  - \n" if entry.heading else "- \n")
+        freed = size(self.lines[entry]) + overhead if entry in self.lines else 0
+        marks = marks_of(entry)
+        available = self.room + freed - overhead - size(marks)
+        text = whole = quote(entry.text[: 8 * NOTE_BYTES], "    " if entry.heading else "  ")
+        if at_most is not None and min(at_most, available) >= _SHORTEST:
+            text = clip(whole, min(at_most, available), f"… (cut: show {one_line(entry.id, 20)})")
+        if size(text) > available:
+            return False
+        self.lines[entry] = text + marks
+        self._labels.update(labels)
+        (self.shortened.discard if text == whole else self.shortened.add)(entry)
+        cost = size(self.lines[entry]) + overhead - freed
+        self.room -= cost
+        self.spent[entry.kind] += cost
+        return True
+
+    def render(self) -> str:
+        # Undated entries come first, or they would seem to share the date above them.
+        entries = sorted(self.lines, key=lambda entry: entry.start)
+        entries.sort(key=lambda e: e.date or "9" if self._date(e) else "9", reverse=True)
+        entries.sort(key=lambda entry: (list(KIND_FILES).index(entry.kind), entry.heading))
+        written: set[tuple[str, ...]] = set()
+        parts = []
+        for entry in entries:
+            labels = self._labels_of(entry)
+            section, heading, date = ("" if key in written else labels[key] for key in labels)
+            written.update(labels)
+            margin = "  " if entry.heading else ""
+            parts.append(f"{section}{heading}{margin}- {date}{self.lines[entry]}\n")
+        return "".join(parts)
+
+    def _labels_of(self, entry: Entry) -> dict[tuple[str, ...], str]:
+        heading = quote(entry.heading, "")
+        heading = heading if entry.kind == "policy" else clip(heading, 160)
+        return {
+            (entry.kind,): f"## {plural(entry.kind).title()}\n",
+            (entry.kind, entry.heading): f"- {heading}:\n" if entry.heading else "",
+            (entry.kind, entry.heading, entry.date): self._date(entry),
+        }
+
+    def _date(self, entry: Entry) -> str:
+        if entry.kind in _UNDATED_KINDS or not entry.date:
+            return ""
+        return entry.date.removeprefix(self._year + "-") + " "
+
+
+def marks_of(entry: Entry) -> str:
+    marks = []
+    if entry.changed:
+        marks.append(f"{one_line(', '.join(entry.changed), 90)} changed since: check")
+    if entry.kind == "lesson" and entry.count > 1:
+        marks.append(f"seen {entry.count} times")
+    if entry.resolved:
+        marks.append("resolved")
+    if "expires" in entry.meta:
+        marks.append(f"expires {entry.expires}" if entry.expires else "unreadable expiry: check")
+    return f" ({'; '.join(marks)})" if marks else ""

@@ -1,0 +1,35 @@
+"""Stored text as the note shows it: unable to pass for the note's own lines."""
+
+import re
+
+from hotstate.memory.markdown import FENCE
+
+_CONTROLS = {
+    **dict.fromkeys([*range(9), *range(11, 32), *range(0x7F, 0xA0), 0x2028, 0x2029], " "),
+    **dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A), 0xFEFF], ""),
+}
+_OWN_LINE = (
+    r"(?i)#+ *(?:project memory|ai memory|state|policies|preferences|decisions|lessons|facts"
+    r"|problems)\b|not shown:|find:|save:|(?:format_version|authority|bundle_id|\w{1,20}_sha256) *="
+)
+_CLIENT_TAG = r"(?i)<(?=/?(?:system|hook_|developer|user_instructions|environment_context)|\|)"
+
+
+def quote(text: str, margin: str) -> str:
+    """Every line but the first is indented by `margin`; none can be a heading."""
+    if not text.isprintable():
+        text = text.translate(_CONTROLS)
+    if "<" in text:
+        text = re.sub(_CLIENT_TAG, r"<\\", text)
+    if "\n" not in text:
+        return "\\" + text if text.startswith("#") else text
+    lines = []
+    in_fence = False
+    for line in filter(str.strip, text.split("\n")):
+        words = line.strip()
+        in_fence ^= bool(FENCE.match(line))
+        is_heading = words.startswith("#") or not words.strip("=") or not words.strip("-")
+        if (is_heading and not in_fence) or re.match(_OWN_LINE, words):
+            line = line[: len(line) - len(line.lstrip())] + "\\" + words
+        lines.append(line)
+    return ("\n" + margin).join(lines)

@@ -1,0 +1,30 @@
+"""The bundle's other files, cut into passages that search can rank like entries."""
+
+from hotstate.memory.document import Document
+from hotstate.memory.entry import Entry
+from hotstate.memory.files import Unreadable
+from hotstate.memory.layout import ARCHIVE
+from hotstate.memory.sources import is_reference
+from hotstate.memory.store import Store
+
+
+def passages(store: Store, with_archive: bool) -> tuple[list[Entry], dict[str, str]]:
+    """The passages, each with its file and line as its source; and the files that were skipped."""
+    bundle = store.place.bundle
+    names = [name for extra in store.sources.extras for name in list(bundle.walk(extra)) or [extra]]
+    names += [name for name in bundle.walk("archive") if with_archive and name != ARCHIVE]
+    found: list[Entry] = []
+    skipped: dict[str, str] = {}
+    for name in filter(is_reference, names):
+        try:
+            document = Document(name, bundle.read(name), "reference")
+        except Unreadable as error:
+            skipped[name] = error.reason
+            continue
+        if not document.is_text:
+            skipped[name] = document.fault
+            continue
+        for entry in document.entries:
+            entry.meta = {**entry.meta, "source": f"{name}:{entry.start + 1}"}
+            found.append(entry)
+    return found, skipped
