@@ -37,7 +37,8 @@ def _safe_to_archive(store: Store) -> dict[Entry, str]:
     proposals = {}
     kept: dict[tuple[str, str, str], Entry] = {}
     on = today()
-    for entry in sorted(store.entries[::-1], key=lambda entry: not entry.pinned):
+    newest_first = store.entries[::-1]
+    for entry in sorted(newest_first, key=lambda entry: not entry.pinned):
         if entry.hold == RETIRED:
             proposals[entry] = "retired, and brought back by a merge"
         elif entry.expired(on):

@@ -1,0 +1,231 @@
+"""Time hotstate against floors that are measured in the same run. POSIX only.
+
+usage: python tools/benchmark.py [speed] [evidence] [search DATA.json]
+
+With no argument it runs speed and evidence. Exit status 1 means that a target was missed.
+"""
+
+import json
+import os
+import random
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT / "package"))
+
+from hotstate.live.stored import shell_command, stored_line  # noqa: E402
+from hotstate.memory.layout import BUNDLE, JOURNAL, KIND_FILES  # noqa: E402
+
+RUN = "sh .codex/hooks/hotstate/run"
+SIZES = (100, 10_000, 100_000)
+TARGETS = {
+    "session hook": (1.5, 1.5, None),
+    "tool hook": (1.5, 1.5, None),
+    "hook after a hand edit": (2.5, 6, 50),
+    "prompt hook": (2.5, 12, None),
+    "search": (3, 14, None),
+    "remember": (3, 9, None),
+}
+_WORDS = (
+    "billing webhook retry queue cache deploy staging token session schema index migration worker "
+    "timeout invoice refund tenant locale upload parser export cron backup replica shard alert"
+).split()
+
+
+class Bench:
+    def __init__(self, project: Path) -> None:
+        self.project = project
+        self.missed = False
+        project.mkdir()
+        install = [
+            sys.executable,
+            str(ROOT / "package/install.py"),
+            str(project),
+            "--recall",
+            "--remind",
+        ]
+        subprocess.run(install, check=True, capture_output=True)
+        python = (project / ".codex/hooks/hotstate/python").read_text().strip()
+        self.floor = f'{shlex.quote(python)} -I -S -c "import json, hashlib"'
+
+    def once(self, line: str, stdin: str = "", expect: str = "") -> float:
+        start = time.perf_counter()
+        result = subprocess.run(
+            shell_command(line),
+            cwd=self.project,
+            input=stdin.encode(),
+            capture_output=True,
+            check=True,
+        )
+        elapsed = time.perf_counter() - start
+        if expect not in result.stdout.decode():
+            raise RuntimeError(f"{line[-60:]} did not print {expect!r}")
+        return elapsed
+
+    def ratio(self, timed: Callable[[int], float], floor: str, rounds: int) -> float:
+        """Floor and command take turns, so that a busy moment slows both."""
+        pairs = [(self.once(floor), timed(round_)) for round_ in range(rounds)]
+        return statistics.median(cost / floor for floor, cost in pairs)
+
+    def megabytes(self, line: str, stdin: str = "") -> float:
+        """Peak memory, read in a small process: a child starts with its parent's peak."""
+        code = (
+            "import os, resource, sys; os.spawnv(os.P_WAIT, '/bin/sh', ['sh', '-c', sys.argv[1]]); "
+            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        )
+        command = [sys.executable, "-I", "-S", "-c", code, line]
+        output = subprocess.check_output(command, cwd=self.project, input=stdin.encode())
+        return int(output.split()[-1]) / (1e6 if sys.platform == "darwin" else 1e3)
+
+    def report(self, what: str, value: float, unit: str, target: float | None) -> None:
+        missed = target is not None and value > target
+        self.missed |= missed
+        goal = f"(at most {target}{', MISSED' if missed else ''})" if target else ""
+        print(f"  {what:<34}{value:8.2f} {unit:<7}{goal}", flush=True)
+
+
+def sentence(generator: random.Random) -> str:
+    """Common words, rare names and some Japanese, about 90 bytes."""
+    words = [*generator.sample(_WORDS, 6), f"svc{generator.randrange(5000)}", "when", "the"]
+    words += [f"get{generator.choice(_WORDS).title()}ById", str(generator.randrange(10**5))]
+    generator.shuffle(words)
+    return "The " + " ".join(words) + ("。設定を再確認する。" if generator.random() < 0.1 else ".")
+
+
+def fill(project: Path, size: int) -> None:
+    generator = random.Random(size)
+    for number in range(size):
+        kind = "policy" if number < 5 else generator.choice(("fact", "fact", "decision", "lesson"))
+        added = f"2026-{1 + 12 * number // size:02}-{1 + number % 28:02}"
+        with (project / BUNDLE / KIND_FILES[kind]).open("a", encoding="utf-8") as file:
+            file.write(
+                f'- {sentence(generator)} <!-- id={number:08x} added={added} source="user" -->\n'
+            )
+    with (project / BUNDLE / "canonical/facts.md").open("r+", encoding="utf-8") as file:
+        text = file.read()
+        file.seek(0)
+        file.write("- The quorum lease in the billing worker lasts 40 seconds.\n" + text)
+
+
+def speed(scratch: Path) -> bool:
+    missed = False
+    ratios: dict[str, list[float]] = {name: [] for name in TARGETS}
+    for column, size in enumerate(SIZES):
+        bench = Bench(scratch / f"store-{size}")
+        fill(bench.project, size)
+        bench.once(f"{RUN} state --objective 'Measure it.'")
+        floor = statistics.median(bench.once(bench.floor) for _ in range(9))
+        print(f"{size:,} entries (floor {1000 * floor:.1f} ms)")
+        hook = stored_line(str(bench.project))
+        bench.report(
+            "session hook, memory", bench.megabytes(hook, "{}"), "MB", 30 if column < 2 else None
+        )
+        for name, timed in _operations(bench).items():
+            ratios[name].append(bench.ratio(timed, bench.floor, 31 if column < 2 else 5))
+            bench.report(name, ratios[name][-1], "floors", TARGETS[name][column])
+        missed |= bench.missed
+    print("Ten times as much")
+    for name, measured in ratios.items():
+        bench.report(f"entries: {name}", measured[2] / measured[1], "times", 10)
+    journal = Bench(scratch / "journal")
+    journal.once(f"{RUN} remember fact 'One line of the journal.'")
+    record = (journal.project / BUNDLE / JOURNAL).read_bytes()
+    for name in ("remember fact {0}", "log --limit 1"):
+        costs = []
+        for records in (5_000, 50_000):
+            (journal.project / BUNDLE / JOURNAL).write_bytes(record * records)
+            costs.append(
+                min(journal.once(f"{RUN} {name.format(os.urandom(4).hex())}") for _ in range(5))
+            )
+        bench.report(f"journal: {name.split()[0]}", costs[1] / costs[0], "times", 10)
+    return missed or bench.missed
+
+
+def _operations(bench: Bench) -> dict[str, Callable[[int], float]]:
+    def hook(event: str, expect: str, **payload: str) -> Callable[[int], float]:
+        line = stored_line(str(bench.project), event)
+        chat = "chat" if event == "PostToolUse" else "chat {}"
+        return lambda n: bench.once(
+            line, json.dumps({"session_id": chat.format(n), **payload}), expect
+        )
+
+    def after_hand_edit(round_: int) -> float:
+        with (bench.project / BUNDLE / "canonical/facts.md").open("a", encoding="utf-8") as file:
+            file.write(f"- Typed by hand {round_}.\n")
+        return hook("SessionStart", f"Typed by hand {round_}.", source="startup")(round_)
+
+    question = "How long is the quorum lease in the billing worker?"
+    return {
+        "session hook": hook("SessionStart", "Measure it.", source="compact"),
+        "tool hook": hook("PostToolUse", "{"),
+        "hook after a hand edit": after_hand_edit,
+        "prompt hook": hook("UserPromptSubmit", "40 seconds", prompt=question),
+        "search": lambda n: bench.once(f"{RUN} search 'webhook retry timeout'", expect="webhook"),
+        "remember": lambda n: bench.once(
+            f"{RUN} remember fact {shlex.quote(sentence(random.Random(-n - 1)))}", expect="Saved"
+        ),
+    }
+
+
+def evidence(scratch: Path) -> bool:
+    bench = Bench(scratch / "chats")
+    sessions = scratch / "codex/sessions"
+    sessions.mkdir(parents=True)
+    generator = random.Random(1)
+
+    def line(kind: str, **payload: object) -> str:
+        record = {"timestamp": "2026-12-01T10:00:00Z", "type": kind, "payload": payload}
+        return json.dumps(record, ensure_ascii=False) + "\n"
+
+    texts = (
+        " ".join(sentence(generator) for _ in range(generator.randrange(1, 40)))
+        for _ in range(5000)
+    )
+    filler = "".join(
+        line("response_item", type="function_call_output", output=t) for t in texts
+    ).encode()
+    for number in range(10**9 // len(filler) + 1):
+        said = line(
+            "response_item", type="message", role="user", content=f"Zeppelin {number} flies."
+        )
+        start = line("session_meta", cwd=str(bench.project))
+        (sessions / f"rollout-{number:036}.jsonl").write_bytes(
+            start.encode() + filler + said.encode()
+        )
+    os.environ.update(CODEX_HOME=str(sessions.parent), CLAUDE_CONFIG_DIR=str(scratch))
+    print("1 GB of transcripts")
+    for word in ("zeppelin", "timeout"):
+        search = f"{RUN} evidence {word}"
+        grep = f"grep -ric {word} {shlex.quote(str(sessions))}"
+        ratio = statistics.median(
+            bench.once(search, expect="ref: ") / bench.once(grep) for _ in range(3)
+        )
+        bench.report(f"evidence {word}", ratio, "greps", 10)
+        bench.report(f"evidence {word}, memory", bench.megabytes(search), "MB", 100)
+    return bench.missed
+
+
+def main(arguments: list[str]) -> int:
+    missed = False
+    if "search" in arguments[:-1]:
+        import benchmark_search
+
+        missed |= benchmark_search.measure(Path(arguments[arguments.index("search") + 1]))
+    elif set(arguments) - {"speed", "evidence"}:
+        sys.exit(__doc__)
+    for part in (speed, evidence):
+        if part.__name__ in arguments or not arguments:
+            with tempfile.TemporaryDirectory(prefix="hotstate-benchmark-") as scratch:
+                missed |= part(Path(scratch).resolve())
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,104 @@
+"""Search and recall quality, beside SQLite FTS5 and (if installed) bm25s with PyStemmer.
+
+The data is a JSON list of stores: {"entries": [text], "questions": [{"query", "relevant": [n]}]}.
+"""
+
+import json
+import re
+import sqlite3
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from statistics import mean
+
+from hotstate.base import Data
+from hotstate.recall.rank import Ranking
+from hotstate.recall.relevance import bearing_on
+
+Searcher = Callable[[str], list[int]]
+SAMPLE = Path(__file__).resolve().parent.parent / "tests/recall/code_notes.json"
+
+
+def hotstate(entries: list[str]) -> Searcher:
+    return lambda query: Ranking(query, entries).hits
+
+
+def fts5(entries: list[str]) -> Searcher:
+    database = sqlite3.connect(":memory:")
+    database.execute("create virtual table notes using fts5(text, tokenize=porter)")
+    database.executemany("insert into notes(rowid, text) values (?, ?)", enumerate(entries))
+
+    def search(query: str) -> list[int]:
+        words = " OR ".join(
+            f'"{word}"' for word in dict.fromkeys(re.findall(r"\w+", query.lower()))
+        )
+        rows = database.execute("select rowid from notes(?) order by rank, rowid", [words])
+        return [row[0] for row in rows]
+
+    return search
+
+
+def bm25s(entries: list[str]) -> Searcher:
+    library, stemmer = import_module("bm25s"), import_module("Stemmer").Stemmer("english")
+    options = {"stopwords": "en", "stemmer": stemmer, "show_progress": False}
+    index = library.BM25()
+    index.index(library.tokenize(entries, **options), show_progress=False)
+    return lambda query: list(
+        index.retrieve(library.tokenize([query], **options), k=10, show_progress=False)[0][0]
+    )
+
+
+def quality(stores: list[Data], method: Callable[[list[str]], Searcher]) -> tuple[float, float]:
+    """hit@5 and MRR@10."""
+    ranks = []
+    for store in stores:
+        search = method(store["entries"])
+        for question in store["questions"]:
+            hits = enumerate(search(question["query"])[:10], 1)
+            ranks.append(next((rank for rank, n in hits if n in question["relevant"]), 0))
+    return mean(0 < rank <= 5 for rank in ranks), mean(rank and 1 / rank for rank in ranks)
+
+
+def recalled(stores: list[Data]) -> float:
+    return mean(
+        not set(bearing_on(question["query"], store["entries"])[:3]).isdisjoint(
+            question["relevant"]
+        )
+        for store in stores
+        for question in store["questions"]
+    )
+
+
+def silent(stores: list[Data], prompts: Callable[[Data], list[str]]) -> float:
+    return mean(
+        not bearing_on(text, store["entries"]) for store in stores for text in prompts(store)
+    )
+
+
+def measure(path: Path) -> bool:
+    """Print the figures; True if a target was missed."""
+    stores, notes = (json.loads(file.read_text(encoding="utf-8")) for file in (path, SAMPLE))
+    scores = {}
+    for method in (hotstate, fts5, bm25s):
+        try:
+            hit, mrr = scores[method] = quality(stores, method)
+            own = "{:.3f} / {:.3f}".format(*quality(notes, method))
+            print(f"{method.__name__:<9} hit@5 / MRR@10: {hit:.3f} / {mrr:.3f}; code notes {own}")
+        except ImportError:
+            print(f"{method.__name__} was not run: pip install bm25s PyStemmer")
+    hit, mrr = scores.pop(hotstate)
+    missed = hit < 0.73 or mrr < 0.62 or any(h >= hit or m >= mrr for h, m in scores.values())
+
+    def others(store: Data) -> list[str]:
+        return [q["query"] for other in stores if other is not store for q in other["questions"]]
+
+    for what, share, target in (
+        ("right entry", recalled(stores), 0.5),
+        ("right entry, code notes", recalled(notes), 0.5),
+        ("silent on the other stores' questions", silent(stores, others), 0.95),
+        ("silent, code notes, on those questions", silent(notes, others), 0.95),
+        ("silent, code notes, on coding prompts", silent(notes, lambda s: s["unrelated"]), 0.95),
+    ):
+        print(f"recall: {what:<42}{share:.3f} (at least {target})")
+        missed |= share < target
+    return missed

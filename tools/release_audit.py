@@ -1,0 +1,79 @@
+"""What may ship, and the audit that the files of a release must pass."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT / "package"))
+
+from hotstate.memory.document import Document  # noqa: E402
+from hotstate.memory.encoding import unix_lines  # noqa: E402
+from hotstate.memory.layout import KIND_FILES  # noqa: E402
+from hotstate.memory.secrets import secret_lines  # noqa: E402
+
+FILE_LIST = "tools/release_files.txt"
+_EMPTY_FILES = (*KIND_FILES.values(), "state/current.md", "references/README.md")
+_BUNDLE = "package/hotstate/template/bundle/"
+_MANIFEST_KEYS = ("bundle_id = ", "version = ", "entrypoint = ")
+_PRIVATE_PATH = re.compile(
+    r"(?i)(?<![\w.}])/(?:home|Users|root)/[\w.-]+|\b[A-Z]:[\\/]+Users[\\/]+[\w.-]+"
+)
+
+
+def shipped(root: Path) -> list[str]:
+    """Every file is listed by hand, so that nothing ships by lying in the right folder."""
+    return (root / FILE_LIST).read_text(encoding="utf-8").split()
+
+
+def audit(root: Path) -> list[str]:
+    """Every fault, as FILE:LINE: what. It never prints what it found there."""
+    listed = shipped(root)
+    present = [
+        path.relative_to(root).as_posix()
+        for path in sorted((root / "package").rglob("*"))
+        if path.is_symlink() or not (path.is_dir() or _is_build_litter(path))
+    ]
+    faults = []
+    for name in dict.fromkeys(listed + present):
+        path = root / name
+        if path.resolve() != root.resolve() / name:
+            faults.append(f"{name}:1: a link, or behind one")
+        elif name not in listed:
+            faults.append(f"{name}:1: not meant to ship (it is not in {FILE_LIST})")
+        elif not path.is_file():
+            faults.append(f"{name}:1: listed in {FILE_LIST} but missing")
+        else:
+            faults += [
+                f"{name}:{line}: {what}" for line, what in _faults_in(name, path.read_bytes())
+            ]
+    return faults
+
+
+def _is_build_litter(path: Path) -> bool:
+    return path.parent.name == "__pycache__" or path.parent.name.endswith(".egg-info")
+
+
+def _faults_in(name: str, data: bytes) -> Iterator[tuple[int, str]]:
+    try:
+        text = unix_lines(data.decode())
+    except UnicodeDecodeError as error:
+        yield data.count(b"\n", 0, error.start) + 1, "not UTF-8 text"
+        return
+    lines = list(enumerate(text.split("\n"), 1))
+    yield from ((number, "a secret") for number in secret_lines(text))
+    yield from ((number, "a private path") for number, line in lines if _PRIVATE_PATH.search(line))
+    inside = name.removeprefix(_BUNDLE)
+    memory: list[int] = []
+    if inside in _EMPTY_FILES:
+        outline = Document(inside, data, "fact").outline
+        memory = [entry.start + 1 for entry in outline.entries]
+        memory += [number for number, line in lines if "<!--" in line][1:]  # one hint is ours
+    elif inside == "manifest.toml":
+        memory = [number for number, line in lines if line and not line.startswith(_MANIFEST_KEYS)]
+    elif inside == "index.md":
+        memory = [number for number, line in lines if "<!-- id=" in line]
+    elif inside != name:
+        memory = [1]
+    yield from ((number, "memory in the template") for number in sorted(set(memory)))
