@@ -17,11 +17,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(ROOT / "package"))
-
-from hotstate.live.stored import shell_command, stored_line  # noqa: E402
-from hotstate.memory.layout import BUNDLE, JOURNAL, KIND_FILES  # noqa: E402
+from checkout import ROOT
+from hotstate.live.stored import shell_command, stored_line
+from hotstate.memory.layout import BUNDLE, JOURNAL, KIND_FILES
 
 RUN = "sh .codex/hooks/hotstate/run"
 SIZES = (100, 10_000, 100_000)

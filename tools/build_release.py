@@ -9,8 +9,9 @@ import sys
 import zipfile
 from pathlib import Path
 
+from checkout import ROOT
 from hotstate import __version__
-from release_audit import ROOT, audit, shipped
+from release_audit import audit, shipped
 
 INNER_SUMS, OUTER_SUMS = "PACKAGE_SHA256SUMS.txt", "SHA256SUMS.txt"
 TOP = f"hotstate-{__version__}"

@@ -13,7 +13,8 @@ import sys
 import venv
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from checkout import ROOT
+
 WORK = ROOT / ".check"
 PACKAGES = (
     "hypothesis==6.177.3",

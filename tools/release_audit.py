@@ -1,17 +1,13 @@
 """What may ship, and the audit that the files of a release must pass."""
 
 import re
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(ROOT / "package"))
-
-from hotstate.memory.document import Document  # noqa: E402
-from hotstate.memory.encoding import unix_lines  # noqa: E402
-from hotstate.memory.layout import KIND_FILES  # noqa: E402
-from hotstate.memory.secrets import secret_lines  # noqa: E402
+from hotstate.memory.document import Document
+from hotstate.memory.encoding import unix_lines
+from hotstate.memory.layout import KIND_FILES
+from hotstate.memory.secrets import secret_lines
 
 FILE_LIST = "tools/release_files.txt"
 _EMPTY_FILES = (*KIND_FILES.values(), "state/current.md", "references/README.md")

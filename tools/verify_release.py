@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from build_release import INNER_SUMS, OUTER_SUMS, checksum_list
+from checkout import ROOT
 from hotstate.live.stored import run_stored
-from release_audit import ROOT
 
 POLICY, OBJECTIVE = "Verify before release. 公開前に確認。", "Prove this release."
 SOURCES = ("startup", "resume", "clear", "fork", "compact")

@@ -6,7 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from checkout import ROOT
+
 CORE_TESTS = ("tests/memory", "tests/note", "tests/commands", "tests/install", "tests/test_hook.py")
 LOCALES = {"cp1252": "C.UTF-8", "cp932": "ja_JP.UTF-8"}
 _NEEDS = {"wine": "wine and wine64", "localedef": "locales", "micromamba": "micromamba"}
