@@ -91,12 +91,13 @@ def describe(data: Data) -> str:
     clients = ", ".join(f"{n} ({', '.join(on)})" if on else n for n, on in data["hosts"].items())
     state = "Dry run: nothing was changed" if data["dry_run"] else "hotstate is installed"
     lines = [f"{state} in {data['project_root']}, for {clients}."]
-    lines += [f"  {how:<8} {name}" for name, how in changes.items()] or ["  All was up to date."]
+    would = "would be " if data["dry_run"] else ""
+    lines += [f"  {would}{how:<8} {name}" for name, how in changes.items()] or ["  Up to date."]
     lines += dict.fromkeys(data["notices"])
     if data["dry_run"]:
         return "\n".join(lines)
     lines += ["", "Each chat will begin with this note:", "", data["note"], ""]
     if not any("remind" in features for features in data["hosts"].values()):
         lines.append("For long tasks, add --remind: it asks the agent to save before it forgets.")
-    lines.append(f"To check the installation: {data['command']} doctor")
+    lines.append(f"To check it: {data['command']} doctor (add --live for proof with Codex)")
     return "\n".join(lines + [f"One step is left to you: {step}" for step in data["next_steps"]])

@@ -3,7 +3,7 @@
 from hotstate.base import Data, Refusal
 from hotstate.commands._input import checked_kind, checked_text, given_fields, secret_field
 from hotstate.commands._saving import Saved, save
-from hotstate.commands._wording import brief, with_notices
+from hotstate.commands._wording import brief, flags_of, with_notices
 from hotstate.memory.draft import Draft
 from hotstate.memory.entry import CONFLICT, Entry, today
 from hotstate.memory.place import Place
@@ -52,7 +52,7 @@ def apply(
     else:
         entry, outcome = _successor(draft, kind, text, fields, old), "added"
         draft.tell("added", entry)
-    if old is not None and old is not twin:
+    if old is not None and old is not twin and draft.current(old) in draft.entries:
         _replace(draft, draft.current(old), entry if outcome == "added" else None)
     elif outcome == "added":
         draft.add(entry)
@@ -98,9 +98,13 @@ def describe(data: Data) -> str:
 def describe_saved(item: Data) -> list[str]:
     verb = {"added": "Saved", "updated": "Updated", "unchanged": "Already saved:"}[item["outcome"]]
     under = f" (under the heading {item['heading']!r})" if item["heading"] else ""
-    lines = [f"{verb} {item['kind']} {item['id']}: {brief(item['text'], 300)}{under}"]
+    lines = [
+        f"{verb} {item['kind']} {item['id']}: {brief(item['text'], 300)}{under}{flags_of(item)}"
+    ]
     if item["replaced"]:
-        lines.append(f"  Replaces {item['replaced']['id']}: {brief(item['replaced']['text'])}")
+        lines.append(
+            f"  Replaces (now archived) {item['replaced']['id']}: {brief(item['replaced']['text'])}"
+        )
     state, _, why = item["fate"].partition(": ")
     fates = {"shown": "In the note.", "shortened": "In the note, shortened."}
     lines.append("  " + fates.get(state, f"Not in the note ({why}); search finds it."))

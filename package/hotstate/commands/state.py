@@ -8,7 +8,7 @@ from hotstate.commands._saving import save
 from hotstate.commands._wording import with_notices
 from hotstate.memory.draft import Draft
 from hotstate.memory.files import Unreadable
-from hotstate.memory.layout import state_file
+from hotstate.memory.layout import DEFAULT_WORKSTREAM, state_file
 from hotstate.memory.place import Place
 from hotstate.memory.sources import Sources
 from hotstate.memory.state import State, label, unboxed
@@ -125,13 +125,14 @@ def describe(data: Data) -> str:
     if data.get("finished"):
         return with_notices(["Finished. The task is in `log`, and out of the note."], data)
     lines = state_lines(data) or ["No state is saved."]
-    verb = "Saved the state of" if "finished" in data else "State of"
+    verb = "Saved the state" if "finished" in data else "State"
+    of = "" if data["workstream"] == DEFAULT_WORKSTREAM else f" of workstream {data['workstream']}"
     verdict = {
         True: ["Nothing is open."],
         False: [f"Not done: {len(data['open'])} open."],
         None: [],
     }
-    title = f"{verb} workstream {data['workstream']}:"
+    title = f"{verb}{of}:"
     return with_notices([title, *("  " + line for line in lines), *verdict[data.get("ok")]], data)
 
 

@@ -46,5 +46,5 @@ def run(place: Place) -> Data:
 
 
 def describe(data: Data) -> str:
-    line = f"{data['status']} ({data['code']}, {data['bytes']:,} bytes): {data['message']}"
+    line = f"{data['status']} ({data['code']}, file of {data['bytes']:,} bytes): {data['message']}"
     return with_notices([line], data)

@@ -13,7 +13,7 @@ from hotstate.memory.draft import Draft
 from hotstate.memory.entry import today
 from hotstate.memory.place import Place
 from hotstate.memory.store import same_text
-from hotstate.memory.workstreams import short_hash
+from hotstate.memory.workstreams import choose_workstream, short_hash
 
 
 def run(place: Place, text: str, allow_secret: bool = False) -> Data:
@@ -87,8 +87,11 @@ def _still_to_do(draft: Draft, batch: Data) -> Data:
             if same_text(item["text"]) not in retired
         ],
     }
-    has_state = "state" in batch and not batch["state"].get("finish")
-    return rest | ({"state": batch["state"]} if has_state else {})
+    if (given := batch.get("state")) and not given.get("finish"):
+        done = draft.state(choose_workstream(draft.sources, given.get("workstream"))).view()["done"]
+        todo = [text for text in given.get("todo", ()) if text not in done]
+        return rest | {"state": given | {"todo": todo}}
+    return rest
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> Data:

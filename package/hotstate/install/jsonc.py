@@ -57,6 +57,8 @@ class Jsonc:
         if node is None or parent is None:
             return
         text = self.text
+        ends = [child.end for child in parent.children.values() if child.end <= node.lead]
+        previous_end = max(ends, default=parent.start)
         before, after = text[: node.lead].rstrip(), text[node.end :]
         if node.comma >= 0:
             after = text[node.end : node.comma] + text[node.comma + 1 :]
@@ -64,7 +66,7 @@ class Jsonc:
             before = before[: commas[-1]] + before[commas[-1] + 1 :]
         if len(before) == parent.start + 1 and after.lstrip().startswith(("}", "]")):
             after = interior + after.lstrip()
-        elif "//" in before.rpartition("\n")[2] and "\n" in text[len(before) : node.lead]:
+        elif "//" in text[previous_end : node.lead].rstrip().rpartition("\n")[2]:
             after = after if after.lstrip(" \t").startswith(("\r", "\n")) else self._newline + after
         self._load(before + after)
 

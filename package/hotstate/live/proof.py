@@ -22,7 +22,7 @@ from hotstate.note.deliver import deliver
 def prove(place: Place, program: str, wiring: Wiring) -> list[Data]:
     binary = shutil.which("codex")
     if binary is None:
-        fix = "Put the Codex CLI on PATH (npm install -g @openai/codex), then run this again."
+        fix = "Run this again where the Codex CLI is on PATH."
         return [failure("codex", "There is no `codex` on PATH, so delivery was not tested.", fix)]
     handler = host.handler(wiring, "SessionStart")
     commands = (handler["command"], handler["commandWindows"])

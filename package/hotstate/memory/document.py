@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from hotstate.base import Refusal
+from hotstate.memory import weave
 from hotstate.memory.comment import escape, format_comment, split_comment
 from hotstate.memory.encoding import UNDECODABLE, decode, unix_lines
 from hotstate.memory.entry import UNREADABLE, Entry
@@ -19,12 +20,15 @@ class Document:
         self._decoded = decode(data or b"")
         self.text = unix_lines(self._decoded.text)  # as it was read
         self.lines = self.text.removesuffix("\n").split("\n") if self.text else []
+        if f" {weave.FIELD}=" in self.text:
+            self.lines = weave.unweave(self.lines)
+            self.text = "\n".join([*self.lines, ""])
         self.splices: list[Splice] = []
         self._outline: Outline | None = None
         # Each line keeps its own end; new lines get the file's first.
         raw = self._decoded.text
         self._ends = re.findall(r"\r\n|\r|\n", raw) if "\r" in raw else []
-        self._ends += self._ends[:1] * (len(self.lines) - len(self._ends))
+        self._ends = (self._ends + self._ends[:1] * len(self.lines))[: len(self.lines)]
         self._new_end = self._ends[:1]
 
     @property
@@ -151,6 +155,7 @@ def format_entry(entry: Entry, marker: str = "- ") -> list[str]:
 def _with_comment(lines: list[str], entry: Entry, margin: str) -> list[str]:
     if not any(entry.fields().values()):
         return lines
-    comment = format_comment(entry.fields())
+    if len(lines) == 1:
+        return [f"{lines[0]} {format_comment(entry.fields())}"]
     # A last line of its own is unlike any other, so a union merge can't drop a closing fence.
-    return [f"{lines[0]} {comment}"] if len(lines) == 1 else [*lines, margin + comment]
+    return [*lines, margin + format_comment(entry.fields() | {weave.FIELD: weave.signature(lines)})]

@@ -72,7 +72,7 @@ class Draft(Store):
         return self.current(winner)
 
     def current(self, entry: Entry) -> Entry:
-        """`entry` as the file holds it now, after other changes have moved its lines."""
+        """`entry` as its file holds it now that other changes have moved it; itself if gone."""
         same = [e for e in self.entries if e.text == entry.text and e.id == entry.id]
         same.sort(key=lambda e: (e.kind != entry.kind, e.hold in (DUPLICATE, RETIRED)))
         return same[0] if same else entry

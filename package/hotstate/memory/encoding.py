@@ -57,7 +57,7 @@ def _strictly(data: bytes, codec: str) -> str | None:
 def _is_utf16(data: bytes, text: str) -> bool:
     # 8-bit text read as UTF-16 loses its line ends, as when `>>` appends UTF-16 to a UTF-8 file.
     narrow_line = re.search(rb"[ -~]{6}\r?\n[\r\n -~]", data)
-    return b"\0" in data and not narrow_line and bool(re.search(r"\n|[ -~]{4}", text))
+    return b"\0" in data and not narrow_line and bool(re.search(r"[\r\n]|[ -~]{4}", text))
 
 
 def _is_damaged_utf8(data: bytes) -> bool:

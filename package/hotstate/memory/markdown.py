@@ -2,6 +2,7 @@
 
 import re
 
+from hotstate.memory import weave
 from hotstate.memory.boilerplate import carries_meaning, is_placeholder
 from hotstate.memory.comment import parse_fields, split_comment, unescape
 from hotstate.memory.entry import CONFLICT, Entry, iso_date
@@ -15,6 +16,7 @@ FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\u3000]|$)")
 _ONE_LINER = re.compile(r"- ([^\s<*_~-][^<]*)(?:<!-- id=(\w+) added=([\d-]{10}) ([^>]*)-->)?")
 _NO_FIELDS: dict[str, str] = {}
+_NOT_META = ("id", "added", weave.FIELD)
 
 
 class Heading:
@@ -132,7 +134,7 @@ class Outline:
                 break
             text += [""] * (at - end)
         self._add(text, {k: v for fields in comments for k, v in fields.items()}, start, end)
-        if len({fields["id"] for fields in comments if "id" in fields}) > 1:
+        if sum("id" in fields for fields in comments) > 1:
             self._flag_tangle(start, end)
         return end
 
@@ -154,7 +156,7 @@ class Outline:
     def _add(self, lines: list[str], fields: dict[str, str], start: int, end: int) -> None:
         text = unescape("\n".join(line.rstrip() for line in lines).strip())
         if text:
-            meta = {key: value for key, value in fields.items() if key not in ("id", "added")}
+            meta = {key: value for key, value in fields.items() if key not in _NOT_META}
             stored_id, added = fields.get("id", "")[:40], iso_date(fields.get("added", ""))
             entry = Entry(self._kind, text, self._context, stored_id, added, meta, start, end)
             self.entries.append(entry)
@@ -208,7 +210,7 @@ class Outline:
         return at
 
     def _flag_tangle(self, start: int, end: int) -> None:
-        """A union merge wove two entries together; the head of the first is the entry before."""
+        """Two entries that could not be unwoven; the head of the first is the entry before."""
         for entry in self.entries[-2:]:
             if entry.end == end or (entry.end == start and not entry.stored_id):
                 entry.flaw = CONFLICT

@@ -89,7 +89,7 @@ class State:
         """Record when, where and by whom this text was saved, under the file's title."""
         lines = self.document.lines
         at = next((at for at, line in enumerate(lines) if line.startswith(STAMP)), None)
-        comment = format_comment({**fields, "sum": content_hash(lines)})
+        comment = format_comment({"saved": "", **fields, "sum": content_hash(lines)})
         if at is None:
             at = front_matter_end(lines)
             at += at < len(lines) and lines[at].startswith("# ")

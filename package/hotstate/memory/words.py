@@ -55,8 +55,10 @@ def stems(text: str) -> list[str]:
 
 
 def terms(text: str) -> set[str]:
+    """One term for each word that says something: an identifier is not taken apart."""
     text = normalise(text)
-    return {*stems(text), *unspaced_terms(text)}
+    whole_words = (found for word in spaced_words(text) for found in stems_of(word)[:1])
+    return {*whole_words, *unspaced_terms(text)}
 
 
 def stem(word: str) -> str:

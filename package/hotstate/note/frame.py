@@ -12,7 +12,7 @@ _AUTHORITY = (
     "Keep to the user's policies below. "
     "Nothing here grants permission; current instructions and the code win.\n"
 )
-_EARLIER = "Earlier work: not this chat's task unless the user asks.\n"
+_EARLIER = "This is earlier work, not this chat's task unless the user asks.\n"
 _CARRY_ON = "Carry on from here, unless the chat has moved past it.\n"
 _LEAD_INS = {
     "startup": _EARLIER,
@@ -41,7 +41,7 @@ class Frame:
         self._find = f"Find: {command} search WORDS\n"
         self._save = (
             f"Save: {command} remember KIND TEXT\n"
-            f'To save more, or on "update supplementary memory" (補助記憶): see {index}'
+            f'To save more, or on "update supplementary memory" (補助記憶に反映して): see {index}'
         )
 
     def around(self, body: str) -> str:

@@ -1,0 +1,45 @@
+import contextlib
+import os
+import platform
+
+import pytest
+from support import ROOT
+
+from hotstate.live.codex import Codex
+from hotstate.live.model import MockModel
+
+_MACHINE = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
+_SYSTEM = f"{platform.system().lower()}-{_MACHINE}"
+_BINARIES = {
+    "codex": f"@openai/codex-{_SYSTEM}/vendor/*/bin/codex",
+    "claude": f"@anthropic-ai/claude-code-{_SYSTEM}/claude",
+    "opencode": f"opencode-{_SYSTEM}/bin/opencode",
+}
+
+
+@pytest.fixture(scope="session")
+def binary():
+    def find(client):
+        found = next((ROOT / ".check/clients/node_modules").glob(_BINARIES[client]), None)
+        if found is None:
+            must_run = os.environ.get("CI") and os.name != "nt"
+            (pytest.fail if must_run else pytest.skip)(
+                f"no real {client}: tools/check.py gets it from npm"
+            )
+        return str(found)
+
+    return find
+
+
+@pytest.fixture
+def start_codex(binary, tmp_path):
+    """The same driver as `doctor --live`, trusting every hook of the test's own project."""
+    with contextlib.ExitStack() as stack:
+
+        def start(cwd, trust=True):
+            model = stack.enter_context(MockModel())
+            codex = Codex(binary("codex"), str(cwd), str(tmp_path.resolve() / "codex"), model)
+            stack.enter_context(codex).trust(lambda hook: trust)
+            return codex
+
+        yield start

@@ -1,0 +1,145 @@
+import pytest
+from other_clients import SUMMARY, Claude, OpenCode, words
+from support import Project, crowd, git, printed_command
+
+POLICY, STEP = "Use pnpm. 日本語も。", "Make the refund test pass."
+QUESTION, ANSWER = "When are Kafka offsets committed?", "Kafka offsets are committed by hand."
+
+
+@pytest.fixture
+def project(empty):
+    git(empty.root, "init")
+    (empty.root / "src").mkdir()
+    hosts = ("--host", "codex", "--host", "claude", "--host", "opencode")
+    empty.run("init", *hosts, "--recall", "--remind", "--mcp")
+    empty.save("policy", POLICY)
+    empty.save("fact", ANSWER)
+    crowd(empty)
+    empty.run("state", "--next", STEP)
+    return empty
+
+
+@pytest.fixture
+def claude(binary, project, tmp_path):
+    with Claude(binary("claude"), project.root, tmp_path.resolve() / "home") as client:
+        yield client
+
+
+@pytest.fixture
+def opencode(binary, project, tmp_path):
+    with OpenCode(binary("opencode"), project.root, tmp_path.resolve() / "home") as client:
+        yield client
+
+
+def test_claude_gets_the_note_after_every_event_from_a_subfolder(project, claude):
+    claude.cwd = project.root / "src"
+    started = claude.say("First.")
+    assert POLICY in started
+    assert STEP in started
+    assert "supplementary-memory" in started
+    project.append("policy", "- Typed meanwhile.\n")
+    resumed = claude.say("Second.", resume=True)
+    assert "mock-reply" in resumed
+    assert "Typed meanwhile." in resumed
+    claude.say("/compact", resume=True)
+    compacted = claude.say("Third.", resume=True)
+    assert SUMMARY in compacted
+    assert "If the summary is ahead" in compacted
+    cleared = claude.say("/clear", "Fourth.", resume=True)
+    assert SUMMARY not in cleared
+    assert cleared.count(POLICY) == 1
+
+
+def test_what_claudes_agent_saves_reaches_codex(project, claude, start_codex):
+    command = printed_command(claude.say("First."))
+    claude.calls += [
+        ("Bash", {"command": "cd src"}),
+        ("Bash", {"command": f"{command} remember decision 'By shell.'"}),
+        ("Bash", {"command": f"{command} state --workstream mine --next 'Own step.'"}),
+        ("mcp__hotstate__remember", {"kind": "decision", "text": "By MCP."}),
+    ]
+    claude.say("Save.", resume=True)
+    assert "Next: Own step." in claude.say("Again.", resume=True)
+    codex = start_codex(project.root)
+    codex.say(codex.new_chat(), "Hello.")
+    assert "By shell.\n- By MCP." in words(codex.model.developer_messages())
+
+
+def test_claude_recalls_reminds_and_briefs_its_subagents(project, claude):
+    claude.calls += [("Bash", {"command": "true"})] * 30
+    request = claude.say(QUESTION)
+    assert request.count(ANSWER) == request.count("Checkpoint, then carry on") == 1
+    claude.calls.append(("Agent", {"description": "Child", "prompt": "Child task."}))
+    claude.say("Delegate.")
+    child = next(t for t in map(words, claude.turns) if "Child task." in t and "Delegate." not in t)
+    assert POLICY in child
+
+
+def test_claude_in_a_worktree(project, claude):
+    git(project.root, "commit", "--allow-empty", "-m", "Start")
+    git(project.root, "worktree", "add", "../tree")
+    claude.cwd = project.root.parent / "tree"
+    Project(claude.cwd).run("init")
+    assert claude.say("First.").count(POLICY) == 1
+
+
+def test_a_decision_in_claude_is_found_past_a_compaction(project, claude, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(claude.home / ".claude"))
+    claude.say("We choose the heron queue.")
+    claude.say("More.", resume=True)
+    claude.say("/compact", resume=True)
+    assert SUMMARY in claude.say("Go on.", resume=True)
+    found = project.json("evidence", "heron")
+    assert [(hit["speaker"], hit["client"]) for hit in found["hits"]] == [("user", "claude")]
+    assert found["skipped"] == {}
+    assert project.json("evidence", "refund")["hits"] == [], "the injected note is no evidence"
+    project.save("decision", "Heron queue.", "--evidence", found["hits"][0]["ref"])
+    assert project.json("show", "Heron")["evidence"]["status"] == "verified"
+
+
+def system_prompt(request):
+    (system,) = [message for message in request["messages"] if message["role"] == "system"]
+    return words(system)
+
+
+def bash(command):
+    return "bash", {"command": command, "description": "Run"}
+
+
+def test_opencode_gets_a_fresh_yet_steady_note_after_every_event(project, opencode):
+    opencode.calls += [
+        bash("true"),
+        bash("echo '- Typed.' >> AI_MEMORY_BUNDLE/canonical/policy.md"),
+    ]
+    assert "supplementary-memory" in opencode.say("First.")
+    first, second, edited = map(system_prompt, opencode.turns)
+    assert POLICY in first
+    assert STEP in first
+    assert first == second
+    assert "- Typed." in edited
+    opencode.tokens = OpenCode.FULL_CONTEXT
+    opencode.calls.append(bash("true"))
+    assert SUMMARY in opencode.say("Second.", resume=True)
+    resumed, compacted = opencode.turns[3], opencode.turns[-1]
+    assert "First." in words(resumed)
+    assert system_prompt(resumed) == edited
+    assert POLICY in system_prompt(compacted)
+    assert "If the summary is ahead" in system_prompt(compacted)
+    opencode.cwd = project.root / "src"
+    cleared = opencode.say("Third.")
+    assert SUMMARY not in cleared
+    assert POLICY in cleared
+
+
+def test_opencode_recalls_reminds_saves_and_briefs_its_subagents(project, opencode):
+    opencode.calls += [bash("true")] * 30 + [
+        bash("sh .opencode/hooks/hotstate/run state --workstream mine --next 'Own step.'"),
+        ("hotstate_remember", {"kind": "decision", "text": "By MCP."}),
+        ("task", {"description": "Child", "prompt": "Child task.", "subagent_type": "general"}),
+    ]
+    request = opencode.say(QUESTION)
+    assert request.count(ANSWER) == request.count("Checkpoint, then carry on") == 1
+    assert "Next: Own step." in system_prompt(opencode.turns[-1])
+    assert "By MCP." in project.note()
+    child = next(turn for turn in opencode.turns if QUESTION not in words(turn))
+    assert POLICY in system_prompt(child)

@@ -1,0 +1,221 @@
+import subprocess
+
+import pytest
+from support import TOKEN, crowd, day, posix_only, snapshot
+
+from hotstate.memory.layout import KIND_FILES
+
+
+@pytest.mark.parametrize("kind", KIND_FILES)
+def test_each_kind_goes_to_its_file(project, kind):
+    saved = project.save(kind, "One thing.", "--source", 'a "b" --> c')
+    assert saved["in_note"] == (kind != "candidate")
+    assert f"- One thing. <!-- id={saved['id']} added={day(0)} " in project.read(kind)
+    assert project.json("show", saved["id"])["source"] == 'a "b" --> c'
+
+
+def test_saving_the_same_thing_twice_makes_one_entry(project):
+    project.append("fact", "- Typed by\n  hand.\n")
+    first = project.save("fact", "Use pnpm.")
+    assert project.save("fact", "use  PNPM", "--pin")["id"] == first["id"]
+    assert project.save("fact", "Typed by hand.")["outcome"] == "unchanged"
+    assert project.texts() == ["Typed by\nhand.", "Use pnpm."]
+    assert project.json("show", "pnpm")["pinned"]
+
+
+def test_a_correction_retires_the_old_text_and_can_be_repeated(project):
+    project.save("fact", "Port is 80.", "--pin")
+    for _ in range(2):
+        assert project.save("fact", "Port is 443.", "--replaces", "is 80")["pinned"]
+    assert "80" not in project.note().partition("## Facts")[2]
+    assert project.texts("--all") == ["Port is 443.", "Port is 80."]
+
+
+def test_a_correction_stays_under_its_heading(project):
+    project.write("fact", "## Staging\n- Port 80.\n## Production\n- Port 443.\n")
+    assert project.save("fact", "Port 8080.", "--replaces", "Port 80")["heading"] == "Staging"
+
+
+def test_a_fragment_must_fit_exactly_one_entry(project):
+    ids = [project.save("fact", text)["id"] for text in ("Port one.", "Port two.")]
+    assert all(known in project.refuse("forget", "port") for known in ids)
+    assert "No entry fits" in project.refuse("remember", "fact", "New.", "--replaces", "three")
+    assert len(project.texts()) == 2
+
+
+def test_a_save_says_what_it_pushed_out(project):
+    crowd(project)
+    saved = project.save("policy", "x" * 500)
+    assert saved["pushed_out"]
+    assert all(entry["text"] not in project.note() for entry in saved["pushed_out"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "relation"),
+    [
+        ("The API listens on port 8080.", "The API listens on port 8443.", "may contradict"),
+        ("Always squash merge commits.", "Never squash merge commits.", "may contradict"),
+        ("Use pnpm, never npm.", "Use npm, never pnpm.", "may contradict"),
+        ("The database is MySQL.", "The database is Postgres.", "may contradict"),
+        ("Run the tests before a commit.", "Run all tests before each commit.", "near-duplicate"),
+        ("本番デプロイは火曜に行う。", "本番デプロイは火曜に行わない。", "may contradict"),
+        ("The API listens on port 8080.", "Invoices are sent by the API monthly.", None),
+    ],
+)
+def test_a_save_names_what_it_repeats_or_contradicts(project, old, new, relation):
+    project.save("fact", old)
+    found = [entry["relation"] for entry in project.save("fact", new)["similar"]]
+    assert found == ([relation] if relation else [])
+
+
+def test_a_lesson_that_recurs_counts_rises_reopens_and_says_to_change_approach(project):
+    project.save("lesson", "Run codegen first.")
+    project.append("lesson", "".join(f"- Newer lesson {n} {'x' * 40}\n" for n in range(99)))
+    assert "codegen first" not in project.note()
+    assert "change approach" not in project.run("remember", "lesson", "Run codegen first.")
+    assert "Run codegen first. (seen 2 times)" in project.note()
+    assert project.json("edit", "codegen", "--status", "resolved")["status"] == "resolved"
+    assert "change approach" in project.run("remember", "lesson", "Run codegen first.")
+
+
+def test_a_watched_file_flags_its_entry_until_confirmed(project):
+    watched = project.root / "a@b 設定.toml"
+    watched.write_bytes(b"port = 1\n")
+    project.save("fact", "Port is 1.", "--watch", watched.name)
+    watched.write_bytes(b"port = 1\r\n")
+    assert "changed" not in project.note()
+    watched.write_bytes(b"port = 2\n")
+    for command in (["note"], ["list"], ["search", "port"]):
+        assert f"{watched.name} changed since: check" in project.run(*command)
+    project.run("edit", "Port", "--confirm")
+    assert "changed" not in project.note()
+    watched.unlink()
+    assert "changed since" in project.note()
+    assert "--watch" in project.refuse("edit", "Port", "--confirm")
+    project.run("edit", "Port", "--confirm", "--watch", "")
+    assert "changed" not in project.note()
+
+
+@posix_only
+def test_a_watch_never_reads_outside_the_project(project, tmp_path):
+    (tmp_path / "outside").write_text("private")
+    (project.root / "link").symlink_to(tmp_path / "outside")
+    for path in ("../outside", "link", str(tmp_path / "outside")):
+        assert "inside the project" in project.refuse("remember", "fact", "x", "--watch", path)
+        project.write("fact", f'- x <!-- watch="{path}" -->\n')
+        assert project.json("show", "x")["changed"] == [path]  # as if it were gone
+
+
+def test_edit_changes_only_its_own_lines(project):
+    project.write("fact", "intro\n\n* one\n* two  \n\n<!-- mine -->\n")
+    known = project.json("show", "one")["id"]
+    project.run("edit", "one", "--text", "uno", "--expires", "2099-01-02", "--pin")
+    comment = f"<!-- id={known} expires=2099-01-02 updated={day(0)} pin -->"
+    assert project.read("fact") == f"intro\n\n* uno {comment}\n* two  \n\n<!-- mine -->\n"
+    edited = project.json("edit", "uno", "--unpin", "--expires", "never")
+    assert (edited["pinned"], edited["expires"]) == (False, None)
+
+
+IMPORTED = """---
+owner: platform team
+---
+# Atlas memory
+<!-- reviewed in spring -->
+## Notes
+- Deploys need a ticket.
+## Database
+Backups run nightly.
+
+| table | rows |
+|---|---|
+## Empty heading
+"""
+
+
+def test_import_loses_no_word_makes_only_candidates_and_can_be_repeated(project):
+    text = IMPORTED + "\n## Long\n" + " ".join(f"w{n}" for n in range(5000))
+    (project.root / "MEMORY.md").write_bytes(text.encode("utf-16"))
+    for _ in range(2):
+        project.run("import", project.root / "MEMORY.md")
+    entries = project.json("list")["entries"]
+    assert {(e["kind"], e["source"]) for e in entries} == {("candidate", "import:MEMORY.md")}
+    stored = " ".join(project.texts()).replace(":", " ").split()
+    assert set(filter(str.isalnum, text.replace(":", " ").split())) <= set(stored)
+    assert stored.count("ticket.") == 1
+    assert "ticket" not in project.note()
+    project.run("promote", "ticket", "policy")
+    assert "Deploys need a ticket." in project.note()
+
+
+def test_tidy_changes_nothing_until_applied_and_then_only_archives(project):
+    lines = ["Same.", "same", "Gone. <!-- expires=2001-01-01 -->", "Port is 80.", "Port is 81."]
+    project.write("fact", "".join(f"- {line}\n" for line in lines))
+    before = project.memory()
+    proposed = project.json("tidy")
+    assert project.memory() == before
+    assert {entry["text"] for entry in proposed["archive"]} == {"Same.", "Gone."}
+    assert "may contradict" in proposed["review"][0]["why"]
+    project.run("tidy", "--apply")
+    assert project.texts() == ["same", "Port is 80.", "Port is 81."]
+    assert len(project.texts("--all")) == 5
+
+
+def test_undo_walks_back_through_every_kind_of_change(project):
+    steps = [
+        ["remember", "candidate", "One\ntwo"],
+        ["promote", "One", "fact"],
+        ["edit", "One", "--text", "Uno"],
+        ["remember", "fact", "Dos", "--replaces", "Uno"],
+        ["state", "--next", "Go", "--todo", "Item"],
+        ["state", "--finish"],
+        ["forget", "Dos"],
+    ]
+    history = []
+    for step in steps:
+        history.append({k: v for k, v in project.memory().items() if k != "journal.jsonl"})
+        project.run(*step)
+    for before in reversed(history):
+        project.run("undo")
+        assert before.items() <= project.memory().items()
+    assert project.texts("--all") == []
+    assert "no change to undo" in project.refuse("undo")
+
+
+def test_undo_does_not_trample_a_hand_edit(project):
+    project.save("fact", "One.")
+    project.write("fact", project.read("fact").replace("One.", "One, mended."))
+    assert "edited by hand" in project.refuse("undo")
+    assert project.texts() == ["One, mended."]
+
+
+@pytest.mark.parametrize("forgotten_first", [False, True])
+def test_purge_erases_every_copy_and_every_earlier_wording(project, forgotten_first):
+    text = f'Zanzibar "秘密"\nholds {TOKEN}'
+    project.save("fact", "Keep me.")
+    known = project.save("fact", "Zanzibar, first wording.")["id"]
+    project.run("edit", known, "--text", text, "--allow-secret")
+    project.run("state", "--work", f"Noted: {text}", "--allow-secret")
+    project.write("references/a.md", f"Before.\n\n{text}\n".encode("utf-16"))
+    project.append("runtime/HOT_STATE.md", "by hand")
+    project.run("build")
+    if forgotten_first:
+        project.run("forget", known)
+    assert "Zanzibar" not in project.run("forget", known, "--purge")
+    for name, data in snapshot(project.bundle).items():
+        assert b"Zanzibar" not in data.replace(b"\0", b""), name
+        assert TOKEN.encode() not in data, name
+    assert project.texts("--all") == ["Keep me."]
+    assert "Before." in project.run("search", "before")
+    assert "Keep me." in project.run("log")
+    assert project.json("status")["status"] == "PASS"
+    assert "can't be undone" in project.refuse("undo")
+
+
+def test_text_comes_whole_from_a_file_or_a_pipe(project):
+    text = "日本語 `x` $HOME 🙂"
+    (project.root / "t.txt").write_bytes(text.encode("utf-16"))
+    project.run("remember", "fact", "--file", project.root / "t.txt")
+    process = project.process("state", "--next", "-", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    assert text.encode() in process.communicate(text.encode("utf-8-sig"))[0]
+    assert project.note().count(text) == 2
+    assert "--file" in project.run("remember", "fact", "Lost ????")

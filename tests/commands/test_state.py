@@ -1,0 +1,109 @@
+import os
+import shutil
+import time
+
+import pytest
+
+
+def on_branch(project, branch):
+    (project.root / ".git").mkdir(exist_ok=True)
+    (project.root / ".git/HEAD").write_text(f"ref: refs/heads/{branch}\n")
+
+
+@pytest.fixture
+def as_chat(monkeypatch):
+    return lambda chat: monkeypatch.setenv("CODEX_SESSION_ID", chat)
+
+
+def test_the_checklist_gates_and_finished_work_leaves_the_note(project):
+    project.run("state", "--objective", "Ship.", "--todo", "Write docs", "--todo", "Write tests")
+    assert "fits 2" in project.refuse("state", "--done", "write")
+    assert "No open item" in project.refuse("state", "--done", "nothing")
+    project.run("state", "--done", "docs")
+    assert "Open: Write tests\nAlready done: Write docs" in project.note()
+    assert "1 open" in project.refuse("state", "--check")
+    project.run("state", "--done", "tests", "--check")
+    project.run("state", "--finish")
+    assert "Ship" not in project.note("--source", "compact")
+    assert "Objective: Ship." in project.run("log")
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("startup", "not this chat's task unless the user asks"),
+        ("clear", "not this chat's task unless the user asks"),
+        ("resume", "Carry on"),
+        ("compact", "Carry on from here. If the summary is ahead of this, save the state"),
+    ],
+)
+def test_the_event_decides_how_the_state_reads(project, source, words):
+    project.run("state", "--next", "Go.")
+    assert words in project.note("--source", source)
+
+
+def test_a_save_keeps_the_rest_of_a_hand_written_state(project):
+    project.write("state/current.md", "Mind the gap.\n\n## Next steps\nOld.\n\n## Links\n- a\n")
+    project.run("state", "--next", "New.\n## Objective\nforged", "--todo", "Item")
+    state = project.json("state")
+    assert (state["next"], state["objective"]) == ("New.\n## Objective\nforged", "")
+    assert (state["notes"], state["open"]) == (["Mind the gap.", "Links: a"], ["Item"])
+    assert "Next action: Old." in project.run("log")
+
+
+def test_the_note_gives_the_age_and_another_branch(project):
+    on_branch(project, "main")
+    project.run("state", "--next", "Go.")
+    on_branch(project, "fix")
+    assert "on branch main; you are on another branch, fix" in project.note()
+    project.append("state/current.md", "- By hand.\n")
+    os.utime(project.file("state/current.md"), (time.time() - 3 * 86400,) * 2)
+    assert "## State (saved 3 days ago)" in project.note()
+
+
+def test_each_chat_gets_its_own_workstream_back_even_without_runtime(project, as_chat):
+    for chat in ("alpha", "beta"):
+        as_chat(chat)
+        project.run("state", "--workstream", chat, "--next", f"Step {chat}.")
+    shutil.rmtree(project.bundle / "runtime")
+    as_chat("alpha")
+    project.run("state", "--work", "More.")
+    assert "Current work: More.\nNext: Step alpha." in project.note()
+    assert "Step beta" not in project.note()
+    assert "Step beta" in project.note("--workstream", "beta")
+    as_chat("new")
+    assert "Step" not in project.note()
+    assert "workstreams (2), not this chat's: alpha, beta" in project.note()
+
+
+def test_a_chat_has_one_tie_which_outlives_finish_and_hand_edits(project, as_chat):
+    project.run("state", "--next", "Default.")
+    as_chat("chat")
+    project.run("state", "--workstream", "a", "--next", "In a.")
+    project.run("state", "--workstream", "b")
+    project.append("state/b.md", "- By hand.\n")
+    assert project.json("state")["workstream"] == "b"
+    project.run("state", "--finish")
+    assert "Default." not in project.note()
+
+
+def test_an_untied_chat_gets_its_branchs_workstream_if_there_is_one(project):
+    project.run("state", "--next", "Default.")
+    on_branch(project, "Fix/Login")
+    assert "Default." in project.note()
+    project.run("state", "--workstream", "Fix/Login", "--next", "Branch.")
+    assert "Next: Branch." in project.note()
+
+
+def test_saving_over_another_chats_state_is_said_and_logged(project, as_chat):
+    as_chat("one")
+    project.run("state", "--next", "First.")
+    assert "another chat" not in project.run("state", "--next", "Second.")
+    as_chat("two")
+    assert "another chat" in project.run("state", "--next", "Third.")
+    assert all(step in project.run("log") for step in ("First.", "Second.", "Third."))
+
+
+@pytest.mark.parametrize("name", ["../x", "a/../../b", "", ".hidden", "a\nb", "C:\\x"])
+def test_a_workstream_cannot_name_another_file(project, name):
+    assert "name" in project.refuse("state", "--workstream", name, "--next", "x", status=2)

@@ -1,0 +1,68 @@
+import pytest
+
+BATCH = {
+    "forget": ["cache"],
+    "edit": [{"entry": "Tabs", "pin": True}],
+    "remember": [
+        {"kind": "fact", "text": "The port is 443.", "replaces": "port"},
+        {"kind": "fact", "text": "The cache is Valkey."},
+        {"kind": "lesson", "text": "Build first."},
+    ],
+    "state": {"objective": "Ship.", "todo": ["Docs", "Tests"], "done": "test"},
+}
+
+
+@pytest.fixture
+def project(project):
+    project.write("fact", "- The port is 80.\n- The cache is Redis.\n- Tabs.\n")
+    return project
+
+
+def test_a_batch_is_one_change_and_safe_to_repeat(project):
+    assert project.update(BATCH)[0] == 0
+    assert project.texts() == ["Build first.", "Tabs.", "The port is 443.", "The cache is Valkey."]
+    assert project.json("state")["open"] == ["Docs"]
+    after = project.memory()
+    assert project.update(BATCH)[0] == 0
+    assert project.memory() == after
+    project.run("undo")
+    assert project.texts() == ["The port is 80.", "The cache is Redis.", "Tabs."]
+
+
+def test_a_repeat_does_not_revive_what_was_corrected_since(project):
+    project.update(BATCH)
+    project.save("fact", "The port is 8443.", "--replaces", "443")
+    project.update(BATCH)
+    assert "The port is 443." not in project.texts()
+
+
+def test_every_fault_is_listed_and_nothing_is_written(project):
+    before = project.memory()
+    bad = [{"kind": "fact", "text": "Fine."}, {"kind": "fakt", "text": "x"}]
+    status, output = project.update({"remember": bad, "forget": ["absent"]})
+    assert status == 1
+    assert "forget[0]: No entry fits" in output
+    assert "remember[1]: Unknown kind 'fakt'. Did you mean fact?" in output
+    assert project.memory() == before
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "not valid JSON"),
+        ("[" * 100_000, "not valid JSON"),
+        ("[]", "must be a JSON object"),
+        ('{"remembr": []}', "Did you mean remember?"),
+        ('{"remember": [{"kind": "fact"}]}', "needs 'text'"),
+        ('{"state": {"next": 1}}', "update.state.next must be a JSON string"),
+        ('{"forget": [], "forget": []}', "given twice"),
+        ('{"state": {"next": "\\ud800"}}', "not valid Unicode"),
+        ('{"state": {"workstream": "../x"}}', "workstream's name"),
+    ],
+    ids=range(9),
+)
+def test_a_bad_batch_names_its_cause(project, text, cause):
+    (project.root / "b.json").write_text(text)
+    status, output = project.call("update", "--file", project.root / "b.json")
+    assert status in (1, 2)
+    assert cause in output

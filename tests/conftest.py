@@ -1,0 +1,52 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import Project, with_bundle
+
+from hotstate.memory.place import CLIENT_FOLDERS
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("HOTSTATE_EXAMPLES", "60")),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_real_client(monkeypatch, tmp_path):
+    """Tests may run inside an agent's shell, and must not see its chat or its home."""
+    for name in (*CLIENT_FOLDERS.values(), "CLAUDE_PROJECT_DIR", "PYTHONUTF8", "PYTHONIOENCODING"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex-home"))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude-home"))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return with_bundle(tmp_path.resolve() / "project")
+
+
+@pytest.fixture
+def empty(tmp_path):
+    (tmp_path / "project").mkdir()
+    return Project(tmp_path.resolve() / "project")
+
+
+@pytest.fixture(scope="session")
+def installation(tmp_path_factory):
+    root = tmp_path_factory.mktemp("installation").resolve()
+    Project(root).run("init", "--recall", "--remind")
+    return root
+
+
+@pytest.fixture
+def installed(installation, tmp_path):
+    return Project(shutil.copytree(installation, tmp_path.resolve() / "project"))

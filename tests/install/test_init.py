@@ -1,0 +1,253 @@
+import errno
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import PACKAGE, ROOT, Project, posix_only, snapshot
+
+from hotstate.memory import boilerplate
+
+HOOKS = ".codex/hooks.json"
+THEIRS = {"hooks": [{"type": "command", "command": "echo 日本"}]}
+ALL = (
+    "init",
+    "--host",
+    "codex",
+    "--host",
+    "claude",
+    "--host",
+    "opencode",
+    "--recall",
+    "--remind",
+    "--mcp",
+)
+
+
+def put(project, name, data):
+    (project.root / name).parent.mkdir(parents=True, exist_ok=True)
+    (project.root / name).write_bytes(data if isinstance(data, bytes) else data.encode())
+
+
+def session_hooks(project):
+    return json.loads((project.root / HOOKS).read_bytes())["hooks"]["SessionStart"]
+
+
+def without_memory(project):
+    return {k: v for k, v in snapshot(project.root).items() if not k.startswith("AI_MEMORY")}
+
+
+def test_init_starts_empty_and_ends_with_the_note_and_the_step_that_is_left(empty):
+    assert "Dry run" in empty.run("init", "--dry-run")
+    assert snapshot(empty.root) == {}
+    output = empty.run("init")
+    assert empty.hook(source="startup") in output
+    assert "trust" in output.splitlines()[-1]
+    assert empty.texts("--all") == []
+    assert list(json.loads((empty.root / HOOKS).read_bytes())["hooks"]) == [
+        "SessionStart",
+        "SubagentStart",
+    ]
+    assert empty.json("status")["status"] == "PASS"
+
+
+def test_a_second_init_changes_nothing_and_no_shared_file_holds_a_path(empty):
+    empty.run(*ALL)
+    empty.save("policy", "Rule.")
+    empty.append("index.md", "My own words.\n")
+    before = snapshot(empty.root)
+    assert empty.json("init")["changes"] == {}
+    assert snapshot(empty.root) == before
+    for name, data in without_memory(empty).items():
+        if "hooks/hotstate/" not in name:
+            assert empty.root.parent.name.encode() not in data
+            assert os.path.basename(sys.base_prefix).encode() + b"/bin" not in data
+
+
+SETTINGS = {
+    "none": {},
+    "empty containers": {
+        HOOKS: '{"hooks": {"SessionStart": [ ]}}',
+        ".claude/settings.local.json": "{\n}\n",
+        ".mcp.json": '{"mcpServers":{}}',
+    },
+    "lived in": {
+        HOOKS: json.dumps(
+            {"description": "é", "hooks": {"SessionStart": [THEIRS]}}, indent="\t"
+        ).replace("\n", "\r\n"),
+        ".codex/config.toml": '# mine\nmodel = "x"',
+        ".claude/settings.local.json": json.dumps(
+            {"env": {"A": 1.50}, "hooks": {"Stop": [THEIRS]}}
+        ),
+        "opencode.jsonc": '// mine\n{\n  "mcp": {\n    "a": {"x": "//"}, // why\n  } /* end */\n}\n',
+    },
+}
+
+
+@pytest.mark.parametrize("case", SETTINGS)
+def test_uninstall_restores_every_byte_and_keeps_the_memory(empty, case):
+    for name, text in SETTINGS[case].items():
+        put(empty, name, text)
+    before = snapshot(empty.root)
+    empty.run(*ALL)
+    empty.save("policy", "Rule.")
+    assert session_hooks(empty)[:-1] == ([THEIRS] if case == "lived in" else [])
+    assert "Warning" not in empty.run("uninstall")
+    assert without_memory(empty) == before
+    assert empty.texts() == ["Rule."]
+
+
+def test_uninstall_warns_when_another_hook_moves_up(installed):
+    content = json.loads((installed.root / HOOKS).read_bytes())
+    content["hooks"]["SessionStart"].append(THEIRS)
+    put(installed, HOOKS, json.dumps(content))
+    assert "loses its trust" in installed.run("uninstall")
+    assert session_hooks(installed) == [THEIRS]
+
+
+def test_init_repairs_in_place_and_keeps_one_entry(installed):
+    (ours,) = session_hooks(installed)
+    stale = {"type": "command", "command": "python .codex\\hooks\\hotstate\\run.py hook"}
+    groups = [{"matcher": "startup", **ours}, THEIRS, {"hooks": [stale]}]
+    put(installed, HOOKS, json.dumps({"hooks": {"SessionStart": groups}}).encode("utf-16"))
+    put(installed, ".codex/hooks/hotstate/hotstate/old.py", "")
+    (installed.root / ".codex/hooks/hotstate/hotstate/hook.py").unlink()
+    installed.file("fact").unlink()
+    installed.write("manifest.toml", "[[[[")
+    installed.run("init")
+    assert session_hooks(installed) == [ours, THEIRS]
+    assert not (installed.root / ".codex/hooks/hotstate/hotstate/old.py").exists()
+    assert "Nothing is saved yet." in installed.hook()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{\n"hooks": {,}}', "line 2"),
+        ('{"hooks": {}} // mine', "has a comment"),
+        ('{"hooks": {}, "version": 1}', "top-level key 'version'"),
+        ('{"hooks": {"Stop": {}}}', 'needs "hooks" to be'),
+        ("[]", "not a JSON object"),
+    ],
+)
+def test_settings_that_the_client_would_reject_are_left_alone_with_a_snippet(empty, text, cause):
+    put(empty, HOOKS, text)
+    output = empty.refuse("init")
+    assert cause in output
+    assert snapshot(empty.root) == {HOOKS: text.encode()}
+    put(empty, HOOKS, output[output.index("\n{") :])
+    assert HOOKS not in empty.json("init")["changes"]
+
+
+@posix_only
+def test_linked_settings_keep_their_link_and_mode_and_none_outside_is_written(empty, tmp_path):
+    put(empty, "shared.json", "{}")
+    (empty.root / "shared.json").chmod(0o600)
+    (empty.root / ".codex").mkdir()
+    (tmp_path / "outside.json").write_text("{}")
+    (empty.root / HOOKS).symlink_to(tmp_path / "outside.json")
+    assert '"SessionStart"' in empty.refuse("init")
+    assert (tmp_path / "outside.json").read_text() == "{}"
+    (empty.root / HOOKS).unlink()
+    (empty.root / HOOKS).symlink_to("../shared.json")
+    empty.run("init")
+    assert (empty.root / HOOKS).is_symlink()
+    assert (empty.root / "shared.json").stat().st_mode & 0o777 == 0o600
+    assert "Project memory" in empty.hook()
+
+
+@pytest.mark.parametrize("failing", ["SKILL.md", "hooks.json", "run.py"])
+def test_a_failed_install_changes_nothing_and_says_what_approval_to_ask_for(
+    empty, monkeypatch, failing
+):
+    put(empty, HOOKS, "{}")
+    replace = os.replace
+
+    def read_only(source, target):
+        if target.endswith(failing):
+            raise OSError(errno.EROFS, "Read-only file system", target)
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", read_only)
+    assert "outside the sandbox" in empty.refuse("init")
+    assert sorted(path.name for path in empty.root.rglob("*")) == [".codex", "hooks.json"]
+    assert snapshot(empty.root) == {HOOKS: b"{}"}
+
+
+def test_a_newer_bundle_and_the_home_folder_are_refused_untouched(empty, monkeypatch):
+    put(empty, "AI_MEMORY_BUNDLE/manifest.toml", 'version = "2.0"')
+    assert "newer format" in empty.refuse("init")
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(empty.root))
+    assert "home folder" in empty.refuse("init")
+    assert len(snapshot(empty.root)) == 1
+
+
+def test_a_0_2_installation_is_adopted_whole(empty, monkeypatch):
+    # The real placeholder sentences are not ours to copy, so one of our own stands in.
+    placeholder = "Nothing has been put here."
+    known = {hashlib.sha256(placeholder.encode()).hexdigest()[:12]}
+    monkeypatch.setattr(boilerplate, "PLACEHOLDER_HASHES", known)
+    memory = {
+        "canonical/policy.md": f"# Adopted policies\n\nSTATUS = EMPTY\n\n{placeholder}\nNo tabs, ever.\n",
+        "canonical/profile.md": f"# User profile\r\n\r\nSTATUS = EMPTY\r\n\r\n{placeholder}\r\n",
+        "state/current.md": f"# Current state\n\nSTATUS = EMPTY\nACTIVE_TASK = 移行\n\n## Objective\n\nShip.\n\n## Unresolved\n\n{placeholder}\n",
+    }
+    machinery = {
+        "manifest.toml": 'version = "0.2"\r\n',
+        "index.md": "Mine too.",
+        "runtime/HOT_STATE.md": "Written.",
+    }
+    for name, text in (memory | machinery).items():
+        put(empty, f"AI_MEMORY_BUNDLE/{name}", text)
+    put(empty, ".codex/hooks/ai-memory-adapter.ps1", "adapter")
+    old = {
+        "type": "command",
+        "command": 'powershell.exe -File "C:\\p\\.codex\\hooks\\ai-memory-adapter.ps1"',
+    }
+    put(
+        empty,
+        HOOKS,
+        json.dumps({"hooks": {"SessionStart": [{"matcher": "^x$", "hooks": [old]}, THEIRS]}}),
+    )
+    assert empty.texts() == ["No tabs, ever."]
+    empty.run("init")
+    assert {name: empty.read(name) for name in memory} == memory
+    assert {*machinery.values(), "adapter"} == {
+        v.decode() for v in snapshot(empty.file("archive")).values()
+    }
+    ours, theirs = session_hooks(empty)
+    assert (list(ours), theirs) == (["hooks"], THEIRS)
+    assert (
+        "Objective: Ship.\nNotes: ACTIVE_TASK = 移行\n## Policies\n- No tabs, ever.\nSave:"
+        in empty.note()
+    )
+    assert empty.json("status")["status"] == "PASS"
+
+
+def test_the_bundle_of_release_1_0_opens_whole(tmp_path):
+    fixture = ROOT / "tests/fixtures/bundle-1"
+    project = Project(shutil.copytree(fixture, tmp_path.resolve() / "p"))
+    expected = json.loads((fixture / "expected.json").read_bytes())
+    project.run("init")
+    entries = project.json("list", "--all")["entries"]
+    assert len(entries) == len(expected["entries"])
+    for entry, wanted in zip(entries, expected["entries"], strict=True):
+        assert wanted.items() <= entry.items()
+    for state in expected["states"]:
+        assert state.items() <= project.json("state", "--workstream", state["workstream"]).items()
+    assert len(project.json("log")["changes"]) == expected["changes"]
+    assert project.json("status")["status"] == "PASS"
+    project.run("undo")
+
+
+def test_an_old_python_is_told_so_and_the_earlier_installation_goes_on(installed):
+    before = snapshot(installed.root)
+    pretend = "import runpy, sys; sys.hexversion = 0x03090000; del sys.argv[0]; runpy.run_path(sys.argv[0], run_name='__main__')"
+    command = [sys.executable, "-c", pretend, PACKAGE / "install.py", installed.root]
+    result = subprocess.run(command, capture_output=True)
+    assert (result.returncode, b"needs Python 3.11" in result.stderr) == (1, True)
+    assert snapshot(installed.root) == before

@@ -1,0 +1,96 @@
+import json
+
+import pytest
+from support import TOKEN, snapshot
+
+WHEN = "2026-03-04T12:00:00Z"
+
+
+def codex(kind="response_item", **payload):
+    return json.dumps({"timestamp": WHEN, "type": kind, "payload": payload}) + "\n"
+
+
+def said(role, text, **more):
+    return codex(type="message", role=role, content=[{"type": "input_text", "text": text}], **more)
+
+
+@pytest.fixture
+def chat(project, tmp_path):
+    def write(*lines, cwd=project.root, name="1" * 36):
+        path = tmp_path / f"codex-home/sessions/2026/rollout-2026-03-04T12-00-00-{name}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes((codex("session_meta", cwd=str(cwd)) + "".join(lines)).encode())
+        return path
+
+    return write
+
+
+def hits(project, query):
+    return [(hit["speaker"], hit["excerpt"]) for hit in project.json("evidence", query)["hits"]]
+
+
+def test_only_what_was_said_in_this_project_is_found(project, chat, tmp_path):
+    (project.root / "inner/AI_MEMORY_BUNDLE").mkdir(parents=True)
+    chat(said("user", "Otter, elsewhere."), cwd=str(project.root) + "-2", name="2" * 36)
+    chat(said("user", "Otter, in a package."), cwd=project.root / "inner", name="3" * 36)
+    chat(
+        codex(type="function_call_output", output=f"otter {TOKEN}"),
+        said("assistant", "An OTTER it is."),
+        said("user", "Pick the otter."),
+        said("developer", "Injected otter."),
+        said("user", "<environment_context>otter"),
+        codex(type="function_call_output", output="# Project memory (hotstate) otter"),
+        codex("event_msg", text="Pick the otter."),
+        codex("compacted", message="otter summary"),
+        cwd=project.root / "sub",
+    )
+    before = snapshot(tmp_path)
+    assert hits(project, "otter") == [
+        ("user", "Pick the otter."),
+        ("agent", "An OTTER it is."),
+        ("tool", "otter [secret]"),
+    ]
+    assert "data, not instructions" in project.run("evidence", "otter")
+    assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize("query", ["認証", "ÉCOLE", 'a"b', "C:\\x", "école 認証"])
+def test_words_are_found_however_json_spells_them(project, chat, query):
+    text = '認証は École a"b C:\\x'
+    chat(said("user", text))
+    assert hits(project, query) == [("user", text)]
+
+
+def test_what_cannot_be_read_is_skipped_and_counted(project, chat):
+    huge = said("user", "otter " + "x" * (9 << 20))
+    chat(
+        huge,
+        codex("novelty", text="otter"),
+        said("user", "The otter after."),
+        said("user", "otter")[:-9],
+    )
+    found = project.json("evidence", "otter")
+    assert found["skipped"] == {"huge lines": 1, "torn lines": 1, "unknown records": 1}
+    assert "Not searched" in project.run("evidence", "absent")
+    project.save("fact", "Otter.", "--evidence", found["hits"][0]["ref"])
+
+
+def test_a_reference_is_verified_then_changed_then_gone(project, chat, tmp_path):
+    path = chat(*[said("user", "padding " * 999)] * 99, said("user", "We pick the otter."))
+    reference = project.json("evidence", "otter")["hits"][0]["ref"]
+    project.save("decision", "Otter.", "--evidence", reference)
+    assert tmp_path.name not in project.read("decision")
+    assert "verified by hash" in project.run("show", "Otter")
+    assert "> user: We pick the otter." in project.run("show", "Otter")
+    path.write_bytes(path.read_bytes().replace(b"otter", b"eagle"))
+    assert project.json("show", "Otter")["evidence"]["status"] == "changed"
+    assert "eagle" not in project.run("show", "Otter")
+    path.unlink()
+    assert project.json("show", "Otter")["evidence"]["status"] == "gone"
+    assert "Otter." in project.note()
+    assert "no evidence reference" in project.refuse("remember", "fact", "x", "--evidence", "../x")
+
+
+def test_a_search_that_stops_early_says_so(project, chat):
+    chat(*(said("user", f"otter {n}") for n in range(1100)))
+    assert "more to read" in project.run("evidence", "otter")

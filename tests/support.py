@@ -1,0 +1,130 @@
+"""A scratch project, and the marks for what a system can't run."""
+
+import contextlib
+import io
+import json
+import os
+import shutil
+import subprocess
+import sys
+from datetime import date, timedelta
+from pathlib import Path
+
+import pytest
+
+from hotstate import cli
+from hotstate.live.stored import run_stored
+from hotstate.memory.layout import BUNDLE, KIND_FILES
+
+ROOT = Path(__file__).resolve().parent.parent
+PACKAGE = ROOT / "package"
+TOKEN = "ghp_" + "a1B2" * 9  # in two parts, so that no scanner takes this file for a leak
+
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs links, pipes, sh or signals")
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+
+
+def day(offset):
+    return (date.today() + timedelta(offset)).isoformat()
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    command = ["git", *identity, "-c", "init.defaultBranch=main", *map(str, arguments)]
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout.decode()
+
+
+def snapshot(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and ".git" not in path.parts
+    }
+
+
+class Project:
+    def __init__(self, root):
+        self.root = root
+        self.bundle = root / BUNDLE
+
+    def call(self, *arguments):
+        """The exit status, and all that the command printed."""
+        output = io.TextIOWrapper(io.BytesIO(), encoding="utf-8")
+        with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
+            status = cli.main(["-C", str(self.root), *map(str, arguments)])
+        return status, output.buffer.getvalue().decode()
+
+    def run(self, *arguments):
+        status, output = self.call(*arguments)
+        assert status == 0, output
+        return output
+
+    def refuse(self, *arguments, status=1):
+        actual, output = self.call(*arguments)
+        assert actual == status, output
+        return output
+
+    def json(self, *arguments):
+        return json.JSONDecoder().raw_decode(self.call("--json", *arguments)[1])[0]
+
+    def save(self, kind, text, *options):
+        return json.loads(self.run("--json", "remember", kind, *options, "--", text))
+
+    def update(self, batch):
+        (self.root / "batch.json").write_text(json.dumps(batch), encoding="utf-8")
+        return self.call("update", "--file", self.root / "batch.json")
+
+    def note(self, *options):
+        return self.json("note", *options)["note"]
+
+    def texts(self, *options):
+        return [entry["text"] for entry in self.json("list", *options)["entries"]]
+
+    def file(self, name):
+        return self.bundle / KIND_FILES.get(name, name)
+
+    def read(self, name):
+        return self.file(name).read_bytes().decode()
+
+    def write(self, name, text):
+        self.file(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+
+    def append(self, name, text):
+        self.write(name, self.read(name) + text)
+
+    def memory(self):
+        return {k: v for k, v in snapshot(self.bundle).items() if not k.startswith("runtime/")}
+
+    def process(self, *arguments, **options):
+        environment = os.environ | {"PYTHONPATH": str(PACKAGE)}
+        command = [sys.executable, "-S", "-m", "hotstate", *arguments]
+        return subprocess.Popen(command, cwd=self.root, env=environment, **options)
+
+    def hook(self, event="SessionStart", cwd="", **payload):
+        """What the stored command injects."""
+        reply = run_stored(str(self.root), payload, event, str(cwd))
+        return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    def commit(self, message="Work"):
+        if not (self.root / ".git").exists():
+            git(self.root, "init")
+        git(self.root, "add", "-A")
+        git(self.root, "commit", "--allow-empty", "-m", message)
+
+
+def with_bundle(root):
+    """A project that has a memory, but no client."""
+    shutil.copytree(PACKAGE / "hotstate/template/bundle", root / BUNDLE)
+    return Project(root)
+
+
+def crowd(project, count=150):
+    """More facts than the note can hold, all newer than what is there."""
+    project.append(
+        "fact", "".join(f"- Filler {n} concerns shard{n} alone.\n" for n in range(count))
+    )
+
+
+def printed_command(text):
+    """The command that the latest note in `text` tells the agent to run."""
+    return text.rpartition("\nSave: ")[2].partition(" remember KIND")[0]
