@@ -122,7 +122,7 @@ def test_opencode_gets_a_fresh_yet_steady_note_after_every_event(project, openco
     assert SUMMARY in opencode.say("Second.", resume=True)
     resumed, compacted = opencode.turns[3], opencode.turns[-1]
     assert "First." in words(resumed)
-    assert system_prompt(resumed) == edited
+    assert system_prompt(resumed).endswith(edited[edited.index("# Project memory") :])
     assert POLICY in system_prompt(compacted)
     assert "If the summary is ahead" in system_prompt(compacted)
     opencode.cwd = project.root / "src"

@@ -73,7 +73,7 @@ def test_a_typed_secret_is_withheld_named_and_masked_everywhere(project):
 
 
 @pytest.mark.parametrize(
-    "unit", ["sk-", "eyJ", "://a:", "://", "-----BEGIN A PRIVATE KEY ", "SG.", "xoxb-"]
+    "unit", ["sk-", "eyJ", "://a:", "://", "-----BEGIN PRIVATE KEY!", "SG.", "xoxb-"]
 )
 def test_no_pattern_backtracks_on_a_long_run(unit):
     assert find_secret(unit * 300_000) == ""

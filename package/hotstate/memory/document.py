@@ -20,7 +20,7 @@ class Document:
         self._decoded = decode(data or b"")
         self.text = unix_lines(self._decoded.text)  # as it was read
         self.lines = self.text.removesuffix("\n").split("\n") if self.text else []
-        if f" {weave.FIELD}=" in self.text:
+        if weave.is_woven(self.text):
             self.lines = weave.unweave(self.lines)
             self.text = "\n".join([*self.lines, ""])
         self.splices: list[Splice] = []

@@ -18,22 +18,50 @@ def signature(lines: list[str]) -> str:
     return "".join(hashlib.sha256(line.rstrip().encode()).hexdigest()[:_WIDTH] for line in lines)
 
 
+def is_woven(text: str) -> bool:
+    """A weave always leaves one entry's tail hanging after another entry's comment."""
+    return f" {FIELD}=" in text and bool(re.search(r" -->\n+  ", text))
+
+
 def unweave(lines: list[str]) -> list[str]:
     """Lines that don't come apart cleanly, as after a hand edit, stay as they are."""
-    groups: list[list[list[int]]] = []
-    for picked in _signed_entries(lines):
-        group = [picked]
-        while groups and groups[-1][-1][-1] >= min(entry[0] for entry in group):
-            group = groups.pop() + group
-        groups.append(group)
-    for group in reversed([group for group in groups if len(group) > 1]):
-        start, end = min(entry[0] for entry in group), group[-1][-1] + 1
-        whole = [lines[at] for entry in group for at in entry]
-        claimed = set(whole)
-        others = [line for line in lines[start:end] if line.strip() and line not in claimed]
-        if all(line.startswith("- ") for line in others):  # entries of one line, caught in between
-            lines = lines[:start] + whole + others + lines[end:]
-    return lines
+    entries = _signed_entries(lines)
+    owned = {at for entry in entries for at in entry}
+    regions: list[tuple[int, list[list[int]]]] = []
+    for entry in entries:
+        start, group = _start_of(lines, entry, owned), [entry]
+        while regions and regions[-1][1][-1][-1] >= start:
+            earlier_start, earlier = regions.pop()
+            start, group = min(start, earlier_start), earlier + group
+        regions.append((start, group))
+    result = list(lines)
+    for start, group in reversed(regions):
+        end = group[-1][-1] + 1
+        if len(group) > 1 and is_woven("\n".join(lines[start:end])):
+            result[start:end] = _apart(lines, start, group) or lines[start:end]
+    return result
+
+
+def _apart(lines: list[str], start: int, group: list[list[int]]) -> list[str]:
+    """Each entry in one piece; nothing if more than one-line entries lie in between."""
+    claimed = {lines[at] for entry in group for at in entry}
+    others = [at for at in range(start, group[-1][-1]) if lines[at] and lines[at] not in claimed]
+    if not all(lines[at].startswith("- ") for at in others):
+        return []
+    pieces = sorted(group + [[at] for at in others], key=lambda piece: piece[-1])
+    return [lines[at] for piece in pieces for at in piece]
+
+
+def _start_of(lines: list[str], entry: list[int], owned: set[int]) -> int:
+    """A scattered entry may have picked another's equal lines, and left its own further up."""
+    start, own = entry[0], {lines[at] for at in entry}
+    is_scattered = entry[-1] - entry[0] >= len(entry)
+    for at in range(entry[0] - 1, max(-1, entry[0] - _REACH), -1) if is_scattered else ():
+        if at not in owned and lines[at] == lines[entry[0]]:
+            start = at
+        elif not (at in owned or lines[at] in own or lines[at].startswith("- ")):
+            break
+    return start
 
 
 def _signed_entries(lines: list[str]) -> list[list[int]]:
@@ -45,7 +73,7 @@ def _signed_entries(lines: list[str]) -> list[list[int]]:
         if not found:
             continue
         first = at - len(found[1]) // _WIDTH
-        if first >= 0 and signature(lines[first:at]) == found[1]:
+        if first >= max(0, at - _REACH) and signature(lines[first:at]) == found[1]:
             entries.append(list(range(first, at + 1)))
         elif (searches := searches + 1) <= _MOST_WOVEN and (picked := _pick(lines, at, found[1])):
             entries.append(picked)

@@ -27,7 +27,11 @@ class Client:
             root = Folder(os.path.realpath(os.path.join(home, folder)))
             for name in root.walk():
                 path = os.path.join(root.root, name)
-                if ".jsonl" in name and os.path.isfile(path) and not os.path.islink(path):
+                if (
+                    name.endswith((".jsonl", ".jsonl.zst"))
+                    and os.path.isfile(path)
+                    and not os.path.islink(path)
+                ):
                     yield path
 
 

@@ -1,0 +1,53 @@
+import ast
+import subprocess
+import sys
+
+import pytest
+from support import PACKAGE, ROOT
+
+LAYERS = [
+    "__main__", "demo", "cli", "hook", "mcp", "arguments", "terminal", "commands", "live", "hosts",
+    "install", "recall", "note", "memory", "base", "__version__",
+]  # fmt: skip
+NETWORK = {"socket", "http", "urllib", "ssl", "sqlite3", "asyncio"}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+def test_imports_point_one_way_and_only_the_mock_model_knows_the_network():
+    edges = 0
+    for path in (PACKAGE / "hotstate").rglob("*.py"):
+        layer = path.relative_to(PACKAGE / "hotstate").parts[0].removesuffix(".py")
+        for name in imports(path) if layer != "template" else ():
+            assert name[0] not in NETWORK or path.match("live/model.py"), path
+            if name[0] == "hotstate" and name[1:]:
+                edges += 1
+                assert LAYERS.index(name[1]) >= LAYERS.index(layer), f"{path} imports {name}"
+    assert edges > 100
+
+
+@pytest.mark.parametrize("folder", ["package", "tools"])
+def test_only_the_standard_library_is_imported(folder):
+    own = {"hotstate", *(path.stem for path in (ROOT / "tools").glob("*.py"))}
+    used = {name[0] for path in (ROOT / folder).rglob("*.py") for name in imports(path)}
+    assert used - own <= sys.stdlib_module_names
+
+
+def test_a_hook_with_a_valid_note_loads_no_parser_and_nothing_heavy(project):
+    project.save("fact", "One.")
+    code = (
+        "import sys; sys.path.insert(0, sys.argv[1]); from hotstate import hook; "
+        "print(ascii(hook.respond('SessionStart', {}, '')), *sys.modules)"
+    )
+    output = subprocess.check_output(
+        [sys.executable, "-I", "-S", "-c", code, PACKAGE], cwd=project.root
+    )
+    assert b"One." in output
+    heavy = {b"typing", b"pathlib", b"dataclasses", b"argparse", b"hotstate.memory.markdown"}
+    assert not heavy & set(output.split())

@@ -1,0 +1,68 @@
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+from support import ROOT
+
+from hotstate.arguments import COMMANDS
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+
+
+def blocks(name, language):
+    return re.findall(rf"(?s)```{language}\n(.*?)```", (ROOT / name).read_text(encoding="utf-8"))
+
+
+def commands(name):
+    lines = (line for block in blocks(name, "sh") for line in block.strip().splitlines())
+    return [shlex.split(line, comments=True) for line in lines]
+
+
+def test_the_readmes_commands_run_and_its_note_is_the_demos(empty):
+    demo, install, check = commands("README.md")
+    assert commands("README.ja.md") == [demo, install, check]
+    output = subprocess.check_output([sys.executable, *demo[1:]], cwd=ROOT).decode()
+    output = re.sub(r"Save: .*run\.py", "Save: sh .codex/hooks/hotstate/run", output)  # on Windows
+    (note,) = blocks("README.md", "text")
+    assert re.sub(r"\d", "0", output).endswith(re.sub(r"\d", "0", note))
+    subprocess.check_output([sys.executable, install[1], empty.root], cwd=ROOT)
+    assert "Nothing is saved yet." in empty.hook()
+    assert shlex.join(check) in (ROOT / ".ci/run").read_text(), "CI runs the third"
+
+
+def test_the_commands_of_daily_use_run_in_order(project):
+    (project.root / "package.json").write_text("{}")
+    for command in commands("docs/daily-use.md"):
+        project.run(*command[1:])
+    assert "The API listens on 8443." in project.texts()
+
+
+def test_the_agents_example_update_is_valid(project):
+    example = blocks("package/hotstate/template/bundle/index.md", "sh")[0].partition("\n")[2]
+    example = example.replace("<that file>", "batch.json")
+    for text in re.findall(r"<words of [^>]*>", example):
+        project.save("fact", text)
+        project.run("state", "--todo", text)
+    (project.root / "batch.json").write_text(example.removesuffix("EOF\n"))
+    assert "Saved the state" in project.run("update", "--file", project.root / "batch.json")
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_and_option_is_in_the_reference(name):
+    reference = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+    assert f"`{name}" in reference
+    assert [
+        option for option, _ in COMMANDS[name][1] if option[0] == "-" and option not in reference
+    ] == []
+
+
+def test_every_link_leads_to_a_file():
+    links = [
+        (page, link)
+        for page in PAGES
+        for link in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8"))
+    ]
+    assert len(links) > 20
+    assert [link for page, link in links if not (page.parent / link).exists()] == []
