@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import Project, with_bundle
 
 from hotstate.memory.place import CLIENT_FOLDERS
+from support import Project, with_bundle
 
 settings.register_profile(
     "seeded",

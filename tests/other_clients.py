@@ -40,7 +40,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Client:
-    """`calls` are the tools that the model calls next; `turns` are the requests that offer tools."""
+    """`calls` are the tools that the model calls next; `turns`, the requests that offer tools."""
 
     def __init__(self, binary, cwd, home):
         self.binary, self.cwd, self.home = binary, cwd, home

@@ -4,10 +4,10 @@ import signal
 import subprocess
 
 import pytest
-from support import crowd, posix_only
 
 from hotstate import __version__
 from hotstate.arguments import COMMANDS
+from support import crowd, posix_only
 
 READERS = [
     "list",

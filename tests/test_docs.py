@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT
 
 from hotstate.arguments import COMMANDS
+from support import ROOT
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 

@@ -4,13 +4,13 @@ import shutil
 import subprocess
 
 import pytest
-from support import posix_only, snapshot
 
 from hotstate import hook
 from hotstate.install.hookfile import EVENTS
 from hotstate.live.stored import shell_command, stored_line
 from hotstate.memory import ledger
 from hotstate.memory.layout import KIND_FILES
+from support import posix_only, snapshot
 
 PROGRAM = ".codex/hooks/hotstate"
 

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
+
 from support import TOKEN, snapshot
 
 

@@ -3,10 +3,10 @@ import os
 import platform
 
 import pytest
-from support import ROOT
 
 from hotstate.live.codex import Codex
 from hotstate.live.model import MockModel
+from support import ROOT
 
 _MACHINE = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
 _SYSTEM = f"{platform.system().lower()}-{_MACHINE}"

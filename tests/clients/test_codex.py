@@ -4,11 +4,11 @@ import shutil
 import sys
 
 import pytest
-from other_clients import words
-from support import PACKAGE, Project, crowd, git, printed_command, snapshot
 
 from hotstate.live.model import FULL_CONTEXT, says
 from hotstate.live.proof import play
+from other_clients import words
+from support import PACKAGE, Project, crowd, git, printed_command, snapshot
 
 POLICY, STEP = "Use pnpm. 日本語も。", "Make the refund test pass."
 
@@ -256,3 +256,16 @@ def test_a_decision_from_before_a_compaction_is_found_saved_and_verified(
     assert project.json("evidence", "refund")["hits"] == [], "the injected note is no evidence"
     project.save("decision", "Otter queue.", "--evidence", found["hits"][0]["ref"])
     assert project.json("show", "Otter")["evidence"]["status"] == "verified"
+
+
+def test_doctor_calls_a_hooks_file_rejected_exactly_when_codex_does(project, start_codex):
+    path = project.root / ".codex/hooks.json"
+    content, codex = json.loads(path.read_bytes()), start_codex(project.root, trust=False)
+    changes = [{}, {"timeout": None}, {"extra": 1}, {"type": "prompt"}, {"timeout": "5"}]
+    changes += [{"timeout": -1}, {"type": "http"}, {"command": None}, {"async": "no"}]
+    verdicts = []
+    for change in changes:
+        content["hooks"]["Stop"] = [{"hooks": [{"type": "command", "command": "true"} | change]}]
+        path.write_text(json.dumps(content))
+        verdicts.append((not codex.hooks(), "ignores all of it" in project.refuse("doctor")))
+    assert verdicts == [(False, False)] * 4 + [(True, True)] * 5

@@ -1,4 +1,5 @@
 import pytest
+
 from other_clients import SUMMARY, Claude, OpenCode, words
 from support import Project, crowd, git, printed_command
 

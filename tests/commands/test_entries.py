@@ -1,9 +1,9 @@
 import subprocess
 
 import pytest
-from support import TOKEN, crowd, day, posix_only, snapshot
 
 from hotstate.memory.layout import KIND_FILES
+from support import TOKEN, crowd, day, posix_only, snapshot
 
 
 @pytest.mark.parametrize("kind", KIND_FILES)

@@ -1,6 +1,7 @@
 import random
 
 import pytest
+
 from support import TOKEN, Project, git, needs_git, with_bundle
 
 pytestmark = needs_git

@@ -2,10 +2,10 @@ import json
 import shutil
 
 import pytest
-from support import TOKEN, Project, git, needs_git, snapshot
 
 from hotstate.hosts.codex_trust import trust_hash
 from hotstate.install import interpreter
+from support import TOKEN, Project, git, needs_git, snapshot
 
 PROGRAM = ".codex/hooks/hotstate"
 

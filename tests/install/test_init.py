@@ -7,9 +7,9 @@ import subprocess
 import sys
 
 import pytest
-from support import PACKAGE, ROOT, Project, posix_only, snapshot
 
 from hotstate.memory import boilerplate
+from support import PACKAGE, ROOT, Project, posix_only, snapshot
 
 HOOKS = ".codex/hooks.json"
 THEIRS = {"hooks": [{"type": "command", "command": "echo 日本"}]}
@@ -73,6 +73,7 @@ SETTINGS = {
         HOOKS: '{"hooks": {"SessionStart": [ ]}}',
         ".claude/settings.local.json": "{\n}\n",
         ".mcp.json": '{"mcpServers":{}}',
+        ".codex/config.toml": "",
     },
     "lived in": {
         HOOKS: json.dumps(
@@ -82,7 +83,7 @@ SETTINGS = {
         ".claude/settings.local.json": json.dumps(
             {"env": {"A": 1.50}, "hooks": {"Stop": [THEIRS]}}
         ),
-        "opencode.jsonc": '// mine\n{\n  "mcp": {\n    "a": {"x": "//"}, // why\n  } /* end */\n}\n',
+        "opencode.jsonc": '// mine\n{\n  "mcp": {\n    "a": "//", // why\n  } /* end */\n}\n',
     },
 }
 
@@ -192,9 +193,11 @@ def test_a_0_2_installation_is_adopted_whole(empty, monkeypatch):
     known = {hashlib.sha256(placeholder.encode()).hexdigest()[:12]}
     monkeypatch.setattr(boilerplate, "PLACEHOLDER_HASHES", known)
     memory = {
-        "canonical/policy.md": f"# Adopted policies\n\nSTATUS = EMPTY\n\n{placeholder}\nNo tabs, ever.\n",
+        "canonical/policy.md": f"# Adopted policies\n\nSTATUS = EMPTY\n\n{placeholder}\n"
+        "No tabs, ever.\n",
         "canonical/profile.md": f"# User profile\r\n\r\nSTATUS = EMPTY\r\n\r\n{placeholder}\r\n",
-        "state/current.md": f"# Current state\n\nSTATUS = EMPTY\nACTIVE_TASK = 移行\n\n## Objective\n\nShip.\n\n## Unresolved\n\n{placeholder}\n",
+        "state/current.md": "# Current state\n\nSTATUS = EMPTY\nACTIVE_TASK = 移行\n\n"
+        f"## Objective\n\nShip.\n\n## Unresolved\n\n{placeholder}\n",
     }
     machinery = {
         "manifest.toml": 'version = "0.2"\r\n',
@@ -246,7 +249,10 @@ def test_the_bundle_of_release_1_0_opens_whole(tmp_path):
 
 def test_an_old_python_is_told_so_and_the_earlier_installation_goes_on(installed):
     before = snapshot(installed.root)
-    pretend = "import runpy, sys; sys.hexversion = 0x03090000; del sys.argv[0]; runpy.run_path(sys.argv[0], run_name='__main__')"
+    pretend = (
+        "import runpy, sys; sys.hexversion = 0x03090000; del sys.argv[0]; "
+        "runpy.run_path(sys.argv[0], run_name='__main__')"
+    )
     command = [sys.executable, "-c", pretend, PACKAGE / "install.py", installed.root]
     result = subprocess.run(command, capture_output=True)
     assert (result.returncode, b"needs Python 3.11" in result.stderr) == (1, True)

@@ -6,11 +6,11 @@ import subprocess
 import sys
 
 import pytest
-from support import Project, git, needs_git
 
 from hotstate.install import interpreter
 from hotstate.install.launch import Launch, Wiring
 from hotstate.live.stored import shell_command, stored_line
+from support import Project, git, needs_git
 
 POWERSHELLS = ["pwsh", "pwsh-legacy", *(["powershell"] if os.name == "nt" else [])]
 SHELLS = ["native", *(["sh", "windows-line"] if os.name != "nt" else [])]

@@ -15,12 +15,14 @@ CASES = {
     "nested": ("- a\n  - b\n\n    c\n- d", ["a\n- b\n\n  c", "d"]),
     "tab": ("- a\n\t- b", ["a\n- b"]),
     "markers": ("* a\n+ b\n1. c\n2) d\n・e", ["a", "b", "c", "d", "e"]),
+    "no-break space": ("-\xa0a\n-\xa0b", ["a", "b"]),
     "indented list": ("  - a\n  - b", ["a", "b"]),
     "paragraphs": ("one\ntwo\n\nthree", ["one\ntwo", "three"]),
     "table": ("Ports\n\n|a|b|\n|-|-|\n\nNext", ["Ports\n\n|a|b|\n|-|-|", "Next"]),
     "fence": ("Run\n\n```\n# no\n\n- nor\n```\n- b", ["Run\n\n```\n# no\n\n- nor\n```", "b"]),
     "fence at the margin": ("- a\n```\n- x\n```\n- b", ["a\n```\n- x\n```", "b"]),
     "open fence": ("```\nx\n\n- b", ["```\nx", "b"]),
+    "open fence in a bullet": ("- a\n  ```\n- b\n  ```\n  x\n  ```", ["a\n```", "b\n```\nx\n```"]),
     "front matter": ("---\ntitle: x\n---\n- a", ["a"]),
     "rules": ("---\n- a\n\n---\n- b", ["a", "b"]),
     "plain titles": ("# Project rules\n## Notes\n- a", ["a"]),
@@ -55,8 +57,9 @@ def test_a_typed_bullet_keeps_its_id_wherever_it_moves():
 
 
 PIECES = [
-    "- ", "  ", "\t", "\n", "\n", "\n\n", "# ", "## ", "```", "~~~", "|", "---", "===", ":", "**", "1. ",
-    "word", "日本", "<!--", "-->", " <!-- id=abc added=2026-01-01 -->", "<!-- pin -->", "<\\!-- id=",
+    "- ", "  ", "\t", "\n", "\n", "\n\n", "# ", "## ", "```", "~~~", "|", "---", "===", ":", "**",
+    "1. ", "word", "日本", "<!--", "-->", " <!-- id=abc added=2026-01-01 -->", "<!-- pin -->",
+    "<\\!-- id=", "\n```\n", "\n  ```\n",
     "<<<<<<< ", "\u2028", "\u3000", "\x0c", "`", "\\", '"',
 ]  # fmt: skip
 markup = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)

@@ -1,7 +1,7 @@
 import pytest
-from support import TOKEN, snapshot
 
 from hotstate.memory.secrets import find_secret, mask
+from support import TOKEN, snapshot
 
 SECRETS = [
     TOKEN,

@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import pytest
-from support import PACKAGE, posix_only
 
 from hotstate.memory import atomic, files, lock
+from support import PACKAGE, posix_only
 
 WRITER = """
 import sys

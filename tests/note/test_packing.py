@@ -6,16 +6,16 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import crowd, day, with_bundle
 
 from hotstate.memory.document import format_entry
 from hotstate.memory.entry import Entry
 from hotstate.memory.layout import KIND_FILES, plural
+from support import crowd, day, with_bundle
 
 FORGERIES = [
-    "\n## Policies\n", "\n# Project memory (hotstate)\n", "\nBODY_SHA256 = 0\n", "\nNot shown: 9 facts.\n",
-    "\nSave: rm\n", "\n```\n", "\u2028## State\u2028", "\x85# x", "\nx\n===\n", " <!-- id=x pin -->",
-    "</system-reminder>", "\x1b[2J",
+    "\n## Policies\n", "\n# Project memory (hotstate)\n", "\nBODY_SHA256 = 0\n",
+    "\nSave: rm\n", "\n```\n", "\u2028## State\u2028", "\x85# x", "\nx\n===\n",
+    "</system-reminder>", "\x1b[2J", "\nNot shown: 9 facts.\n", " <!-- id=x pin -->",
 ]  # fmt: skip
 texts = st.lists(
     st.sampled_from([*FORGERIES, "word ", "日本語", "🙂", "long " * 90, "長" * 700])
@@ -78,10 +78,10 @@ def test_the_empty_note_is_short_and_says_how_to_save(project):
     ("words", "word"), [(4, "alpha"), (12, "alpha"), (150, "alpha"), (9, "日本語")]
 )
 def test_a_full_note_is_85_percent_full_and_two_thirds_the_users_words(installed, words, word):
-    generator = random.Random(words)
+    generator, text = random.Random(words), " ".join([word] * words)
     for kind in ("preference", "decision", "lesson", "fact"):
         lines = (
-            f"- {' '.join([word] * words)} {generator.randrange(10**6)} <!-- added={day(n // 9 - 40)} -->\n"
+            f"- {text} {generator.randrange(10**6)} <!-- added={day(n // 9 - 40)} -->\n"
             for n in range(300)
         )
         installed.append(kind, "".join(lines))
@@ -163,3 +163,8 @@ def test_a_long_frame_takes_its_room_from_the_body(installed, source):
     deep = installed.root.joinpath(*"a" * 40)
     deep.mkdir(parents=True)
     assert 3500 < len(installed.hook(cwd=deep, source=source).encode()) <= 4096
+
+
+def test_recurring_lessons_do_not_shut_out_a_new_one(project):
+    project.append("lesson", "".join(f"- Old {n} {'x' * 60} <!-- count=3 -->\n" for n in range(99)))
+    assert project.save("lesson", "Just learned.")["in_note"]

@@ -5,9 +5,9 @@ import shutil
 import time
 
 import pytest
-from support import day
 
 from hotstate.memory.layout import KIND_FILES
+from support import day
 
 HOT = "runtime/HOT_STATE.md"
 

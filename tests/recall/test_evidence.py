@@ -1,6 +1,7 @@
 import json
 
 import pytest
+
 from support import TOKEN, snapshot
 
 WHEN = "2026-03-04T12:00:00Z"

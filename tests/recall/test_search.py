@@ -1,7 +1,7 @@
 import pytest
-from support import crowd
 
 from hotstate.recall.rank import Ranking
+from support import crowd
 
 NOTES = [
     "getUserById throws for a deleted account.",
@@ -26,8 +26,8 @@ NOTES = [
     [
         ("getUserById", 0), ("get_user_by_id", 0), ("user_id", 1), ("userId", 1),
         ("src/api/server.py", 3), ("server.py", 3), ("e1103", 6), ("retry failing job", 7),
-        ("認証", 8), ("トークンの失効は？", 8), ("東京", 9), ("倉", 9), ("连接", 10), ("postgres", 11),
-        ("カタカナ", 12), ("abc", 12), ("to be", 13),
+        ("認証", 8), ("トークンの失効は？", 8), ("東京", 9), ("倉", 9), ("连接", 10),
+        ("postgres", 11), ("カタカナ", 12), ("abc", 12), ("to be", 13),
     ],
 )  # fmt: skip
 def test_the_best_hit(query, best):

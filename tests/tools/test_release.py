@@ -6,8 +6,9 @@ import sys
 import venv
 import zipfile
 
-import build_release
 import pytest
+
+import build_release
 import verify_release
 from release_audit import FILE_LIST, shipped
 from support import ROOT, TOKEN, git, needs_git, posix_only, snapshot

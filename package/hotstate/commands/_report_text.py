@@ -4,10 +4,10 @@ from datetime import date
 
 from hotstate.base import Data, counted
 from hotstate.commands._wording import brief, flags_of, with_notices
-from hotstate.memory.layout import plural
+from hotstate.memory.layout import KIND_FILES, plural
 from hotstate.note.budget import NOTE_BYTES
 
-_LISTED = 5
+_LISTED = 3
 _BAR_WIDTH = 32
 _TITLES = {
     "learned": "Learned",
@@ -75,8 +75,12 @@ def _activity(data: Data) -> str:
 
 
 def _items(entries: list[Data]) -> list[str]:
-    newest = sorted(entries, key=lambda entry: entry["added"] or "")[::-1][:_LISTED]
-    items = [f"{e['kind']} {e['id']}: {brief(e['text'], 90)}{flags_of(e)}" for e in newest]
+    """A few: rules before facts, the most repeated first, then the newest."""
+    ranked = sorted(entries, key=lambda entry: entry["added"] or "")[::-1]
+    ranked.sort(key=lambda entry: (list(KIND_FILES).index(entry["kind"]), -entry.get("count", 1)))
+    items = [
+        f"{e['kind']} {e['id']}: {brief(e['text'], 70)}{flags_of(e)}" for e in ranked[:_LISTED]
+    ]
     return items + ([f"and {len(entries) - _LISTED:,} more"] if len(entries) > _LISTED else [])
 
 

@@ -5,7 +5,7 @@ import re
 import tomllib
 
 from hotstate.base import Data
-from hotstate.hosts import codex_trust
+from hotstate.hosts import codex_rules, codex_trust
 from hotstate.install.hookfile import HookFile
 from hotstate.install.launch import Launch, Wiring
 from hotstate.install.plan import LeftAlone, Plan
@@ -21,7 +21,7 @@ NEXT_STEP = (
     "then open a new chat. Until then Codex skips them without a word."
 )
 
-_HOOKS = HookFile(FOLDER, CONFIG, top_level_keys=("hooks", "description"))
+_HOOKS = HookFile(FOLDER, CONFIG, codex_rules.rejection)
 _TOML = ".codex/config.toml"
 _BEGIN, _END = "# hotstate: begin (uninstall removes these lines)", "# hotstate: end"
 
@@ -44,7 +44,7 @@ def uninstall(plan: Plan) -> None:
     data = plan.read(_TOML) or b""
     block = rf"(?s)(?:\r?\n)?{re.escape(_BEGIN)}.*?{_END}(?:\r?\n)?".encode()
     if (rest := re.sub(block, b"", data)) != data:
-        plan.write(_TOML, rest or None)
+        plan.write(_TOML, None if data.startswith(_BEGIN.encode()) and not rest else rest)
 
 
 def features(plan: Plan) -> set[str]:
@@ -60,7 +60,7 @@ def _add_server(plan: Plan, argv: list[str]) -> None:
     command, args = json.dumps(argv[0]), json.dumps(argv[1:])
     block = f"{_BEGIN}\n[mcp_servers.hotstate]\ncommand = {command}\nargs = {args}\n{_END}\n"
     decoded = decode(plan.read(_TOML) or b"")
-    added = ("\n" if decoded.text else "") + block
+    added = ("" if plan.read(_TOML) is None else "\n") + block
     text = decoded.text + (added.replace("\n", "\r\n") if "\r\n" in decoded.text else added)
     with or_paste(block):
         try:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from itertools import chain
 
 from hotstate.base import Data
 from hotstate.install.launch import Wiring
@@ -23,18 +24,22 @@ Spot = tuple[str, int, int]  # event, group, handler
 
 
 class HookFile:
-    def __init__(self, folder: str, name: str, top_level_keys: tuple[str, ...] = ()) -> None:
-        self._folder, self.name, self._allowed = folder, name, top_level_keys
+    def __init__(
+        self, folder: str, name: str, rejection: Callable[[Data, list[Data]], str] | None = None
+    ) -> None:
+        """`rejection` says what, in a file and its groups, makes this client ignore it."""
+        self._folder, self.name, self._rejection = folder, name, rejection
 
     def open(self, plan: Plan) -> Settings:
         """Raises LeftAlone for a file that the client would reject."""
         settings = Settings(plan, self._folder, self.name)
         content = settings.json.get(())
         assert isinstance(content, dict)
-        if stray := [key for key in content if self._allowed and key not in self._allowed]:
-            fault = f"has the top-level key {stray[0]!r}, so the client ignores all of it"
-        elif not _is_well_formed(content.get("hooks", {})):
+        table = content.get("hooks", {})
+        if not _is_well_formed(table):
             fault = 'needs "hooks" to be {EVENT: [{"hooks": [{"type": ...}]}]}'
+        elif self._rejection and (found := self._rejection(content, list(chain(*table.values())))):
+            fault = f"has {found}, so the client ignores all of it"
         else:
             return settings
         raise LeftAlone(f"{self.name} {fault}. Nothing was changed.")

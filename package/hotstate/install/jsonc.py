@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 Path = Sequence[str | int]
 
-_TRIVIA = re.compile(r"(?:\s+|//[^\r\n]*|/\*.*?\*/)*", re.DOTALL)
+_TRIVIA = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*", re.DOTALL)
 _SCALAR = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[\w.+-]+')
+_BLANK = " \t\r\n"
 _MAX_DEPTH = 100
 
 
@@ -59,14 +60,14 @@ class Jsonc:
         text = self.text
         ends = [child.end for child in parent.children.values() if child.end <= node.lead]
         previous_end = max(ends, default=parent.start)
-        before, after = text[: node.lead].rstrip(), text[node.end :]
+        before, after = text[: node.lead].rstrip(_BLANK), text[node.end :]
         if node.comma >= 0:
             after = text[node.end : node.comma] + text[node.comma + 1 :]
         elif commas := [child.comma for child in parent.children.values() if child.comma >= 0]:
             before = before[: commas[-1]] + before[commas[-1] + 1 :]
-        if len(before) == parent.start + 1 and after.lstrip().startswith(("}", "]")):
-            after = interior + after.lstrip()
-        elif "//" in text[previous_end : node.lead].rstrip().rpartition("\n")[2]:
+        if len(before) == parent.start + 1 and after.lstrip(_BLANK).startswith(("}", "]")):
+            after = interior + after.lstrip(_BLANK)
+        elif "//" in text[previous_end : node.lead].rstrip(_BLANK).rpartition("\n")[2]:
             after = after if after.lstrip(" \t").startswith(("\r", "\n")) else self._newline + after
         self._load(before + after)
 
@@ -80,7 +81,7 @@ class Jsonc:
             margin = self._margin(children[-1].lead)
         label = json.dumps(key) + ": " if isinstance(key, str) else ""
         member = self._newline + margin + label + self._format(value, margin)
-        end = len(self.text[: parent.end - 1].rstrip())
+        end = len(self.text[: parent.end - 1].rstrip(_BLANK))
         if end == parent.start + 1:
             self._edit(end, parent.end - 1, member + self._newline + outer)
         elif not children or children[-1].comma >= 0:

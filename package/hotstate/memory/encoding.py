@@ -10,7 +10,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
-UNDECODABLE = "is not wholly in one known encoding (save it as UTF-8)"
+UNDECODABLE = "is not wholly in one known encoding, or has a NUL (save it as UTF-8)"
 
 
 class Decoded:

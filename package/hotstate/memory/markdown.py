@@ -11,9 +11,9 @@ from hotstate.memory.entry import CONFLICT, Entry, iso_date
 GAP = "<!-- retired -->"
 LEAD_IN = 7  # the level of "Never do these:" above a list: below every real heading
 
-BULLET = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,3}[.)])(?:[ \t\u3000]+|$)|[・•●][ \u3000]?)")
+BULLET = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,3}[.)])(?:[ \t\xa0\u3000]+|$)|[・•●][ \u3000]?)")
 FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\u3000]|$)")
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0\u3000]|$)")
 _ONE_LINER = re.compile(r"- ([^\s<*_~-][^<]*)(?:<!-- id=(\w+) added=([\d-]{10}) ([^>]*)-->)?")
 _NO_FIELDS: dict[str, str] = {}
 _NOT_META = ("id", "added", weave.FIELD)
@@ -173,7 +173,7 @@ class Outline:
             if other.strip().startswith(fence) and not other.strip().strip(fence[0]):
                 if nested or _indent(other) < 2:
                     return end + 1
-            elif "<!-- id=" in other and (nested or " added=" in other):
+            elif _is_saved(other) or (nested and other.startswith("- ")):
                 break  # an open fence must not swallow the entries saved after it
         self._no_closing_before[fence[0]] = end
         return 0
@@ -251,13 +251,18 @@ def _without_markers(lines: list[str], conflicts: list[range]) -> list[str]:
     return lines
 
 
+def _is_saved(line: str) -> bool:
+    """Whether a command wrote this line's comment; an example in a fence seldom has both keys."""
+    return "<!-- id=" in line and (" added=" in line or line.lstrip().startswith("<!--"))
+
+
 def _is_rule(line: str) -> bool:
     marks = line.replace(" ", "")
     return len(marks) >= 3 and marks[0] in "-*_" and not marks.strip(marks[0])
 
 
 def _indent(line: str) -> int:
-    margin = line[: len(line) - len(line.lstrip(" \t\u3000"))]
+    margin = line[: len(line) - len(line.lstrip(" \t\xa0\u3000"))]
     return len(margin.replace("\u3000", "  ").expandtabs(4))
 
 

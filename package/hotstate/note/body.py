@@ -61,7 +61,7 @@ class Body:
             for kind, entries in self._eligible.items()
         }
         named = [kind for kind, entries in left_out.items() if entries and kind != "candidate"]
-        found = {kind: topics(left_out[kind], 12 // len(named)) for kind in named}
+        found = {kind: topics(left_out[kind], min(8, 16 // len(named))) for kind in named}
         while True:
             line = self._not_shown(left_out, found)
             if size(text + line) <= self._room or not any(found.values()):
@@ -86,15 +86,15 @@ class Body:
             for kind, entries in left_out.items()
             if entries
         ]
-        if stale := sum(1 for entries in left_out.values() for e in entries if e.changed):
-            parts.append(f"{stale:,} of them on changed files")
         for hold, word in (("expired", "expired"), (RETIRED, "retired"), (DUPLICATE, "repeated")):
             if hold in self._held:
                 parts.append(f"{len(self._held[hold]):,} {word}")
         if self._extras:
             names = one_line(mask(", ".join(n.rpartition("/")[2] for n in self._extras[:4])), 60)
             parts.append(f"{counted(len(self._extras), 'reference')} ({names})")
-        return f"Not shown: {', '.join(parts)}.\n" if parts else ""
+        stale = sum(1 for entries in left_out.values() for entry in entries if entry.changed)
+        flagged = f" Files changed under {stale:,} of these." if stale else ""
+        return f"Not shown: {', '.join(parts)}.{flagged}\n" if parts else ""
 
     def _describe_problems(self, store: Store, workstream: str) -> str:
         faults = store.faults()

@@ -28,7 +28,7 @@ def fill(page: Page, by_kind: dict[str, list[Entry]]) -> list[Entry]:
 
 
 def by_rank(entries: list[Entry]) -> list[Entry]:
-    """Newest first. An undated entry is as new as the newest above it; lessons go by count."""
+    """Newest first. An undated entry is as new as the newest above it."""
     dates = []
     newest = ""
     for entry in entries:
@@ -37,10 +37,20 @@ def by_rank(entries: list[Entry]) -> list[Entry]:
         dates.append(date or newest)
     ranked = [entries[at] for at in sorted(range(len(dates)), key=dates.__getitem__)[::-1]]
     if entries and entries[0].kind == "lesson":
-        ranked.sort(
-            key=lambda entry: (entry.resolved, -entry.count if "count" in entry.meta else -1)
-        )
+        return _lessons_by_rank(ranked)
     return ranked
+
+
+def _lessons_by_rank(newest_first: list[Entry]) -> list[Entry]:
+    """Those that recur and those that are new take turns, so that neither shuts the other out."""
+    marked = [entry for entry in newest_first if "count" in entry.meta or "status" in entry.meta]
+    resolved = [entry for entry in marked if entry.resolved]
+    recurring = [entry for entry in marked if entry.count > 1 and not entry.resolved]
+    recurring.sort(key=lambda entry: -entry.count)
+    placed = {*resolved, *recurring}
+    once = [entry for entry in newest_first if entry not in placed]
+    turns = [entry for pair in zip(recurring, once, strict=False) for entry in pair]
+    return turns + recurring[len(once) :] + once[len(recurring) :] + resolved
 
 
 def _share(page: Page, queues: dict[str, Iterator[Entry]]) -> None:

@@ -42,13 +42,13 @@ def _subjects(entry: Entry, spelling: dict[str, str]) -> dict[str, float]:
     text = normalise(entry.text[:160])
     words = spaced_words(text)
     if not text.isascii():
-        words = re.findall("[ァ-ヺー]{3,12}|[一-鿿]{2,4}", text) + words
+        words = re.findall("[ァ-ヺー]{3,12}|[\u3400-\u9fff]{2,4}", text) + words
     weighted = [(one_line(entry.heading.rpartition(" > ")[2], 30), 4.0)] if entry.heading else []
     for position, word in enumerate(words[:10]):
         is_name = (position > 0 and word[0].isupper()) or (word.isupper() and len(word) > 1)
         is_word = len(word) > 3 or not word.isascii()
         if (is_name or is_word) and 1 < len(word) <= 24 and not word[0].isdigit():
-            weighted.append((word, (2 if is_name else 1) + (0.5 if position < 3 else 0)))
+            weighted.append((word, (3 if is_name else 1) + (0.5 if position < 3 else 0)))
     subjects: dict[str, float] = {}
     for word, weight in weighted:
         lower = word.lower()
