@@ -219,3 +219,41 @@ def test_text_comes_whole_from_a_file_or_a_pipe(project):
     assert text.encode() in process.communicate(text.encode("utf-8-sig"))[0]
     assert project.note().count(text) == 2
     assert "--file" in project.run("remember", "fact", "Lost ????")
+
+
+def test_the_same_words_are_a_new_entry_where_they_mean_something_else(project):
+    project.write(
+        "fact", "## 禁止事項\n- 金曜にデプロイ\n## Staging\n- Port 9\n## Prod\n- Port 1\n"
+    )
+    project.save("fact", "Set API_KEY.")
+    for text, *options in (
+        ["金曜にデプロイ"],
+        ["Set api_key."],
+        ["Port 9", "--replaces", "Port 1"],
+    ):
+        assert project.save("fact", text, *options)["outcome"] == "added"
+
+
+def test_purge_spares_other_entries_that_share_its_words_and_says_so(project):
+    rule = "Force push to the main branch"
+    project.write(
+        "policy", f"## Never\n- {rule}\n## Allowed\n- {rule}\n## Notes\n- 返答は日本語で\n"
+    )
+    project.save("preference", "日本語")
+    for wanted in ("Allowed: Force", "日本語"):
+        assert "stay in canonical/policy.md" in project.run("forget", wanted, "--purge")
+    assert project.texts("--all") == [rule, "返答は日本語で"]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["remember fact Other --replaces Zed", "forget Other --purge"],
+        ["undo", "forget Zed --purge"],
+    ],
+)
+def test_purge_reaches_replaced_and_undone_text(project, steps):
+    project.save("fact", "Zed owes")
+    for step in steps:
+        project.run(*step.split())
+    assert not [name for name, data in snapshot(project.bundle).items() if b"Zed" in data]

@@ -192,3 +192,35 @@ def test_random_additions_and_retirements_merge_to_their_sum(clones, seed):
             expected.add(clone.save("fact", text)["text"])
     assert set(merge(*clones)) == expected
     assert "Problems" not in clones[0].note()
+
+
+def test_a_branch_from_before_sharing_does_not_lay_private_files_open(project):
+    git(project.root, "init")
+    git(project.root, "commit", "--allow-empty", "-m", "Start")
+    git(project.root, "branch", "old")
+    project.run("share")
+    project.commit()
+    git(project.root, "checkout", "old")
+    assert git(project.root, "status", "--porcelain", "-uall") == ""
+
+
+def test_two_memories_that_were_both_shared_first_merge(project, tmp_path):
+    git(project.root, "init")
+    git(project.root, "commit", "--allow-empty", "-m", "Start")
+    git(tmp_path, "clone", "project", "mate")
+    mate = with_bundle(tmp_path.resolve() / "mate")
+    for one, text in ((project, "Ours."), (mate, "Theirs.")):
+        one.save("fact", text)
+        assert "BEFORE pulling" in one.run("share")
+    assert merge(project, mate) == ["Ours.", "Theirs."]
+
+
+def test_share_says_when_private_files_are_tracked_already(project):
+    project.commit()
+    assert "git rm --cached AI_MEMORY_BUNDLE/candidates/pending.md" in project.run("share")
+
+
+def test_a_clone_that_saves_before_init_exposes_nothing(clones):
+    theirs = clones[1]
+    theirs.save("preference", "Private taste.")
+    assert git(theirs.root, "status", "--porcelain", "-uall") == ""

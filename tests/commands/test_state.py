@@ -107,3 +107,18 @@ def test_saving_over_another_chats_state_is_said_and_logged(project, as_chat):
 @pytest.mark.parametrize("name", ["../x", "a/../../b", "", ".hidden", "a\nb", "C:\\x"])
 def test_a_workstream_cannot_name_another_file(project, name):
     assert "name" in project.refuse("state", "--workstream", name, "--next", "x", status=2)
+
+
+def test_a_nested_item_is_ticked_alone_and_keeps_the_gate_shut(project):
+    project.write("state/current.md", "## Unresolved\n- [x] Move\n  - [ ] users\n  * [ ] orders\n")
+    project.refuse("state", "--done", "users", "--check")
+    assert "  - [x] users\n  * [ ] orders\n" in project.read("state/current.md")
+    project.run("state", "--done", "orders", "--check")
+
+
+def test_the_users_title_remarks_and_subheadings_keep_their_place(project):
+    text = "# Billing\n## Objective\n<!-- mine -->\nOld.\n## Unresolved\n### Earlier\n- [x] a\n"
+    project.write("state/current.md", text)
+    state = project.json("state", "--objective", "New.", "--todo", "b")
+    assert (state["objective"], state["open"], state["notes"]) == ("New.", ["b"], ["Billing"])
+    assert "<!-- mine -->" in project.read("state/current.md")

@@ -29,11 +29,19 @@ def test_a_batch_is_one_change_and_safe_to_repeat(project):
     assert project.texts() == ["The port is 80.", "The cache is Redis.", "Tabs."]
 
 
-def test_a_repeat_does_not_revive_what_was_corrected_since(project):
-    project.update(BATCH)
-    project.save("fact", "The port is 8443.", "--replaces", "443")
-    project.update(BATCH)
-    assert "The port is 443." not in project.texts()
+def test_the_same_batch_works_again_once_there_is_something_to_do(project):
+    batch = {"forget": "Tabs", "state": {"finish": True}}
+    for task in ("First task.", "Second task."):
+        project.save("fact", "Tabs.")
+        project.run("state", "--objective", task)
+        project.update(batch)
+        assert task not in project.note()
+        assert "Tabs." not in project.note()
+
+
+def test_a_lesson_listed_twice_counts_once(project):
+    project.update({"remember": [{"kind": "lesson", "text": "Once."}] * 2})
+    assert project.json("show", "Once")["count"] == 1
 
 
 def test_every_fault_is_listed_and_nothing_is_written(project):

@@ -2,14 +2,16 @@ import errno
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
 
+from hotstate.install.launch import TAG
 from hotstate.memory import boilerplate
-from support import PACKAGE, ROOT, Project, posix_only, snapshot
+from support import PACKAGE, ROOT, Project, git, needs_git, posix_only, snapshot
 
 HOOKS = ".codex/hooks.json"
 THEIRS = {"hooks": [{"type": "command", "command": "echo 日本"}]}
@@ -257,3 +259,65 @@ def test_an_old_python_is_told_so_and_the_earlier_installation_goes_on(installed
     result = subprocess.run(command, capture_output=True)
     assert (result.returncode, b"needs Python 3.11" in result.stderr) == (1, True)
     assert snapshot(installed.root) == before
+
+
+def test_a_users_own_hook_that_runs_our_program_is_theirs(empty):
+    own = {"hooks": [{"type": "command", "command": "sh .codex/hooks/hotstate/run build"}]}
+    text = json.dumps({"hooks": {"SessionStart": [own], "PostToolUse": [own]}})
+    put(empty, HOOKS, text)
+    assert empty.json("init")["hosts"] == {"codex": []}
+    assert session_hooks(empty)[0] == own
+    empty.run("uninstall")
+    assert without_memory(empty) == {HOOKS: text.encode()}
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_uninstall_takes_only_our_table_from_a_config_that_grew_around_it(empty, newline):
+    empty.run("init", "--mcp")
+    ours = (empty.root / ".codex/config.toml").read_text()
+    more = (
+        '\nenabled = true\n\n[mcp_servers.hotstate.env]\nA = "1"\n# Mine.\n[features]\nx = true\n'
+    )
+    put(empty, ".codex/config.toml", f'model = "x"\n{ours}{more}'.replace("\n", newline))
+    empty.run("uninstall")
+    rest = (empty.root / ".codex/config.toml").read_text()
+    assert rest.split() == 'model = "x" # Mine. [features] x = true'.split()
+    assert "\n# Mine.\n[features]" in rest
+
+
+def test_a_teammates_committed_server_entry_is_made_to_work(empty):
+    empty.run("init", "--host", "claude", "--mcp")
+    committed = re.sub(TAG, "hotstate-01234567", (empty.root / ".mcp.json").read_text())
+    put(empty, ".mcp.json", committed)
+    assert "another project's" in empty.refuse("doctor")
+    empty.run("init")
+    assert "hotstate-01234567" in (empty.root / ".claude/settings.local.json").read_text()
+    assert (empty.root / ".mcp.json").read_text() == committed
+
+
+def test_a_copy_inside_its_original_gets_its_own_tag(installed, installation):
+    inner = Project(shutil.copytree(installation, installed.root / "inner"))
+    inner.save("fact", "Inner.")
+    assert "another project's" in inner.refuse("doctor")
+    inner.run("init")
+    assert "Inner." in inner.hook()
+
+
+@posix_only
+def test_folders_that_the_hook_could_not_start_from_are_refused(empty):
+    (empty.root / "tools").mkdir()
+    (empty.root / ".codex").symlink_to("tools")
+    assert "link" in empty.refuse("init")
+    empty.root.chmod(0o1777)
+    assert "sticky" in empty.refuse("init")
+    assert snapshot(empty.root) == {}
+
+
+@needs_git
+def test_uninstall_in_a_worktree_leaves_tracked_files(installed):
+    installed.commit()
+    git(installed.root, "worktree", "add", "../tree")
+    tree = Project(installed.root.parent / "tree")
+    for command in ("init", "uninstall"):
+        tree.run(command)
+    assert git(tree.root, "status", "--porcelain", "--ignored") == ""

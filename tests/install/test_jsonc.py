@@ -11,7 +11,7 @@ values = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("abc"), inner),
     max_leaves=8,
 )
-trivia = st.sampled_from(["", " ", "\n  ", "\r\n", " // c, }\n", "//\x1d\n", '/* " ] */'])
+trivia = st.sampled_from(["", " ", "\n  ", "\r\n", " // c, }\n", "//\x1d\n", '/* " // ] */'])
 
 
 @given(

@@ -23,6 +23,11 @@ CASES = {
     "fence at the margin": ("- a\n```\n- x\n```\n- b", ["a\n```\n- x\n```", "b"]),
     "open fence": ("```\nx\n\n- b", ["```\nx", "b"]),
     "open fence in a bullet": ("- a\n  ```\n- b\n  ```\n  x\n  ```", ["a\n```", "b\n```\nx\n```"]),
+    "bold sentence": ("**No force.**\n- a", ["**No force.**", "a"]),
+    "rejected record": (
+        "## Mongo\n**Status:** Rejected\n### Why\nFast.",
+        ["Mongo: **Status:** Rejected", "Mongo (Rejected) > Why: Fast."],
+    ),
     "front matter": ("---\ntitle: x\n---\n- a", ["a"]),
     "rules": ("---\n- a\n\n---\n- b", ["a", "b"]),
     "plain titles": ("# Project rules\n## Notes\n- a", ["a"]),
@@ -84,13 +89,33 @@ def test_saved_text_reads_back_exactly_and_changes_no_other_entry(before, texts,
 @pytest.mark.parametrize("case", CASES)
 def test_removing_or_changing_any_entry_leaves_the_others_as_they_were(case):
     text, entries = CASES[case]
-    for position in range(len(entries)):
+    for position in range(case == "rejected record", len(entries)):  # its status heads the rest
         removed, pinned = (Document("f", text.encode(), "fact") for _ in range(2))
         removed.replace(removed.entries[position], None)
         assert read(removed.encode()[0].decode()) == entries[:position] + entries[position + 1 :]
         pinned.replace(pinned.entries[position], pinned.entries[position].revised(pin="true"))
         assert read(pinned.encode()[0].decode()) == entries
         assert [e.pinned for e in pinned.entries].index(True) == position
+
+
+@pytest.mark.parametrize("ending", ["Never do these:\n\n", "**Never**", "- Wrapped\n:"])
+@pytest.mark.parametrize("text", ["Test.", "- -\nTest."])
+def test_a_new_entry_does_not_fall_under_a_last_label(project, ending, text):
+    project.write("policy", ending)
+    project.save("policy", text)
+    assert read(project.read("policy")) == [*read(ending), text]
+
+
+def test_a_paragraph_is_edited_as_a_paragraph(project):
+    project.write("fact", "**Database**\n\nPostgres 14.\n")
+    project.run("edit", "Postgres", "--text", "Postgres 16.")
+    assert project.read("fact").startswith("**Database**\n\nPostgres 16. <!--")
+
+
+def test_a_repeated_step_of_a_numbered_list_is_no_duplicate(project):
+    project.write("policy", "Release:\n1. Test\n2. Migrate\n3. Test\n")
+    project.run("tidy", "--apply")
+    assert "- Release:\n  - Test\n  - Migrate\n  - Test\n" in project.note()
 
 
 def test_a_new_entry_does_not_fall_under_the_last_heading(project):
@@ -101,7 +126,7 @@ def test_a_new_entry_does_not_fall_under_the_last_heading(project):
 
 def test_the_heading_stays_when_its_last_entry_goes_and_is_no_entry(project):
     project.write("fact", "## Database\n- It is MySQL.\n")
-    project.run("forget", "MySQL")
+    assert "Its heading (Database) is still in" in project.run("forget", "MySQL")
     assert "## Database" in project.read("fact")
     assert project.texts() == []
 

@@ -9,9 +9,18 @@ from hotstate.hosts import HOSTS, Host
 from hotstate.install.launch import TAG
 from hotstate.install.plan import Plan
 from hotstate.memory.encoding import decode
-from hotstate.memory.place import PROGRAM, Place
+from hotstate.memory.place import PROGRAM, Place, ancestors
 
-_TAGGED_FILES = (".mcp.json", ".codex/config.toml", "opencode.json", "opencode.jsonc")
+# Files that a teammate may have committed come first, and Claude Code's personal one last.
+_TAGGED_FILES = (
+    HOSTS["codex"].CONFIG,
+    HOSTS["opencode"].CONFIG,
+    ".mcp.json",
+    ".codex/config.toml",
+    "opencode.json",
+    "opencode.jsonc",
+    HOSTS["claude"].CONFIG,
+)
 
 
 def skill_of(host: Host) -> str:
@@ -36,9 +45,13 @@ def installed_hosts(plan: Plan) -> list[str]:
 
 
 def stored_tag(plan: Plan) -> str:
-    """A teammate's committed files may hold the tag before anything is installed here."""
-    names = (*(host.CONFIG for host in HOSTS.values()), *_TAGGED_FILES)
-    return next((tag[0] for name in names if (tag := re.search(TAG, _text(plan, name)))), "")
+    """The project's tag; "" if it has none, or has that of a project that it was copied into."""
+    found = next(
+        (tag[0] for name in _TAGGED_FILES if (tag := re.search(TAG, _text(plan, name)))), ""
+    )
+    outer = (Plan(folder) for folder in ancestors(plan.root)[1:])
+    is_taken = any(found in _text(above, host.CONFIG) for above in outer for host in HOSTS.values())
+    return "" if is_taken else found
 
 
 def stored_windows_python(plan: Plan) -> str:

@@ -11,6 +11,7 @@ from hotstate.memory.layout import BUNDLE, DEFAULT_WORKSTREAM, MANIFEST
 from hotstate.memory.lock import locked
 from hotstate.memory.manifest import refuse_newer
 from hotstate.memory.place import Place
+from hotstate.memory.sharing import guard_private_files
 from hotstate.memory.sources import Sources
 from hotstate.memory.workstreams import choose_workstream
 from hotstate.note.body import Body
@@ -42,6 +43,7 @@ def save(place: Place, action: str, change: Callable[[Draft], Data]) -> Saved:
     try:
         refuse_newer(place.bundle.read(MANIFEST))
         with locked(place.bundle):
+            guard_private_files(place.bundle)
             for _ in range(_ATTEMPTS - 1):
                 try:
                     return _attempt(place, action, change)

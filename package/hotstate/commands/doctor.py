@@ -5,7 +5,6 @@ import os
 from hotstate import __version__
 from hotstate.base import Data, Refusal, counted
 from hotstate.commands import _project
-from hotstate.commands.share import SHARED_FILES
 from hotstate.hosts import HOSTS, Host
 from hotstate.install import git, interpreter, program
 from hotstate.install.finding import failure, ok, warning
@@ -13,7 +12,7 @@ from hotstate.install.launch import Wiring
 from hotstate.install.plan import Plan
 from hotstate.memory.entry import CONFLICT, SECRET, today
 from hotstate.memory.files import Folder
-from hotstate.memory.layout import BUNDLE, DEFAULT_WORKSTREAM, KIND_FILES, RETIREMENTS, state_file
+from hotstate.memory.layout import BUNDLE, DEFAULT_WORKSTREAM, KIND_FILES, state_file
 from hotstate.memory.place import Place
 from hotstate.memory.sources import MISSING, Sources
 from hotstate.memory.state import hold_of
@@ -89,7 +88,9 @@ def _check_hook(host: Host, plan: Plan) -> Data:
     """The hook is right if `init` would leave it as it is."""
     host.install(plan, _wiring(plan, host.features(plan)), False)
     if plan.read(host.CONFIG) != Plan(plan.root).read(host.CONFIG):
-        message = f"In {host.CONFIG} our hook is missing or changed, or the file has a BOM."
+        message = (
+            f"In {host.CONFIG} our hook is missing, changed or another project's; or it has a BOM."
+        )
         return failure("hook", message, "Run `init` to repair it.")
     return ok("hook", f"Configured in {host.CONFIG}.")
 
@@ -125,15 +126,11 @@ def _check_store(place: Place) -> list[Data]:
 
 
 def _check_git(place: Place) -> list[Data]:
-    is_shared = os.path.exists(os.path.join(place.bundle.root, RETIREMENTS))
-    listed = git.ask(place.root, "ls-files", "--cached", "--others", "--exclude-standard", BUNDLE)
-    exposed = [
-        name for name in listed if not (is_shared and name.partition("/")[2] in SHARED_FILES)
-    ]
+    exposed = git.exposed_files(place.root)
     if not exposed:
         return []
     message = f"Git tracks, or would add, {counted(len(exposed), 'private file')} of the memory."
-    fix = f"Run `git rm -r --cached {BUNDLE}` and put `*` in its .gitignore; or run `share`."
+    fix = f"Run `init`, then `git rm -r --cached {BUNDLE}`. To track the team's part, run `share`."
     return [failure("git", message, fix)]
 
 

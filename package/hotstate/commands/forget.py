@@ -4,8 +4,14 @@ from hotstate.base import Data
 from hotstate.commands._saving import save
 from hotstate.commands._wording import brief, with_notices
 from hotstate.memory.draft import Draft
-from hotstate.memory.layout import ARCHIVE
+from hotstate.memory.entry import Entry, today
+from hotstate.memory.layout import ARCHIVE, DEFAULT_WORKSTREAM
 from hotstate.memory.place import Place
+from hotstate.memory.purge import find_anywhere
+from hotstate.memory.purge import purge as erase
+from hotstate.memory.secrets import mask
+from hotstate.note.body import Body
+from hotstate.note.build import write_hot_state
 
 
 def run(place: Place, entry: str, purge: bool = False) -> Data:
@@ -18,14 +24,26 @@ def apply(draft: Draft, wanted: str) -> Data:
     entry = draft.find(wanted)
     draft.tell("forgotten", entry)
     draft.retire(entry)
+    _mention_empty_heading(draft, entry)
     return {"id": entry.id, "kind": entry.kind, "text": entry.view()["text"]}
 
 
 def _purge(draft: Draft, wanted: str) -> Data:
-    from hotstate.memory.purge import purge
+    entry = find_anywhere(draft, wanted)
+    write_hot_state(draft.sources, Body(draft, DEFAULT_WORKSTREAM, today()))
+    names = erase(draft, entry)
+    _mention_empty_heading(draft, entry)
+    return {"id": entry.id, "kind": entry.kind, "purged_from": names}
 
-    entry = draft.find(wanted, archived=True, whole_conflict=True)
-    return {"id": entry.id, "kind": entry.kind, "purged_from": purge(draft, entry)}
+
+def _mention_empty_heading(draft: Draft, entry: Entry) -> None:
+    if entry.heading and not any(
+        other.heading.startswith(entry.heading) for other in draft.entries
+    ):
+        draft.notices.append(
+            f"Its heading ({brief(mask(entry.heading), 60)}) is still in the file, but now out of "
+            "the note. If the heading itself matters, `remember` it; if not, delete it."
+        )
 
 
 def describe(data: Data) -> str:

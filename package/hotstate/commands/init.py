@@ -1,6 +1,7 @@
 """Install, adopt, upgrade or repair."""
 
 import os
+import stat
 
 from hotstate.base import Data, Refusal
 from hotstate.commands import _project, note
@@ -34,10 +35,12 @@ def run(
     windows_python = interpreter.windows_name(_project.stored_windows_python(installation))
     asked = {feature for feature, on in wanted.items() if on}
     features = {name: asked | HOSTS[name].features(installation) for name in hosts}
-    for name in dict.fromkeys(
-        hosts + installed
-    ):  # copies of two versions would fight over the note
+    copies = list(dict.fromkeys(hosts + installed))  # two versions would fight over HOT_STATE.md
+    for name in copies:
         folder = HOSTS[name].FOLDER
+        Folder(root).path(
+            f"{folder}/{PROGRAM}"
+        )  # refuses a link: the copy finds its project by its path
         if not in_worktree:
             program.install(plan, folder, python, windows_python)
         elif name in hosts:
@@ -57,7 +60,7 @@ def run(
     if dry_run:
         return data
     _project.apply(plan)
-    for name in () if in_worktree else dict.fromkeys(hosts + installed):
+    for name in () if in_worktree else copies:
         copy = _project.program_of(root, HOSTS[name])
         program.compile_bytecode(copy, python)
     place = locate(root, _project.program_of(main, HOSTS[hosts[0]]))
@@ -72,6 +75,11 @@ def _check_folder(plan: Plan, main: str, new_hosts: list[str]) -> None:
     if plan.root == os.path.realpath(os.path.expanduser("~")):
         raise Refusal(
             "This is your home folder, whose client settings are user-wide. Give a project."
+        )
+    if os.stat(plan.root).st_mode & stat.S_ISVTX:
+        raise Refusal(
+            "This folder has the sticky bit, as /tmp has, and hooks run no program from such a "
+            "shared folder. Give a project's own folder, or run `chmod -t` on it."
         )
     if main != plan.root and new_hosts:
         raise Refusal(

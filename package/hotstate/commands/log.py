@@ -3,7 +3,7 @@
 from hotstate.base import Data
 from hotstate.commands._wording import brief
 from hotstate.commands.state import state_lines
-from hotstate.memory.journal import Journal
+from hotstate.memory.journal import Journal, map_texts
 from hotstate.memory.place import Place
 from hotstate.memory.secrets import mask
 
@@ -14,18 +14,10 @@ def run(place: Place, limit: int = 0) -> Data:
     journal = Journal(place.bundle)
     changes = [
         {key: record[key] for key in ("id", "at", "action")}
-        | {"events": masked(record["events"]), "undone": record["id"] in journal.undone}
+        | {"events": map_texts(mask, record["events"]), "undone": record["id"] in journal.undone}
         for record in journal.records[-max(0, limit) :][::-1]
     ]
     return {"changes": changes, "damaged": journal.damaged}
-
-
-def masked(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: masked(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return list(map(masked, value))
-    return mask(value) if isinstance(value, str) else value
 
 
 def describe(data: Data) -> str:

@@ -7,10 +7,10 @@ from hotstate.commands._wording import brief, flags_of, with_notices
 from hotstate.memory.draft import Draft
 from hotstate.memory.entry import CONFLICT, Entry, today
 from hotstate.memory.place import Place
-from hotstate.memory.store import same_text
+from hotstate.memory.store import same_statement
 from hotstate.memory.workstreams import choose_workstream
 from hotstate.note.body import Body
-from hotstate.recall.similar import Similar
+from hotstate.recall.similar import Similar, denied
 
 LOOP_COUNT = 3
 
@@ -45,6 +45,8 @@ def apply(
     fields |= {"evidence": _verified(evidence)} if evidence else {}
     twin = find_twin(draft, kind, text)
     old = _replaced(draft, replaces, twin)
+    if old is not None and twin is not None and twin.heading != old.heading:
+        twin = None  # what holds for Staging does not correct Production
     if old is not None and old is twin:
         entry, outcome = _update(draft, old, old.revised(text, **fields)), "updated"
     elif twin is not None:
@@ -61,13 +63,13 @@ def apply(
 
 
 def find_twin(draft: Draft, kind: str, text: str) -> Entry | None:
-    """The entry that already says this."""
-    wanted = same_text(text)
-    word = max(wanted.split() or [""], key=len)
-    for entry in draft.live():
-        if entry.kind == kind and word in entry.text.casefold() and same_text(entry.text) == wanted:
-            return entry
-    return None
+    """The entry that already says this. Under "Never do", the same words say the opposite."""
+    wanted = same_statement(text)
+    word = max(wanted.casefold().split() or [""], key=len)
+    alike = (e for e in draft.live() if e.kind == kind and word in e.text.casefold())
+    return next(
+        (e for e in alike if same_statement(e.text) == wanted and not denied(e.heading)), None
+    )
 
 
 def shown_in_note(draft: Draft) -> list[Entry]:
@@ -101,6 +103,8 @@ def describe_saved(item: Data) -> list[str]:
     lines = [
         f"{verb} {item['kind']} {item['id']}: {brief(item['text'], 300)}{under}{flags_of(item)}"
     ]
+    if item["heading"] and item["outcome"] == "added":
+        lines.append("  If that heading changes its meaning, `forget` it and save it anew.")
     if item["replaced"]:
         lines.append(
             f"  Replaces (now archived) {item['replaced']['id']}: {brief(item['replaced']['text'])}"

@@ -10,25 +10,23 @@ from hotstate.memory.atomic import Replacement, replace_files
 from hotstate.memory.document import Document
 from hotstate.memory.draft import Draft
 from hotstate.memory.files import Unreadable
-from hotstate.memory.layout import BUNDLE, INDEX, KIND_FILES, MANIFEST, RETIREMENTS, SHARED_KINDS
+from hotstate.memory.layout import BUNDLE, INDEX, MANIFEST, RETIREMENTS
 from hotstate.memory.place import Place
 from hotstate.memory.retirements import HEADER
 from hotstate.memory.secrets import secret_lines
+from hotstate.memory.sharing import RULES, SHARED_FILES, SHARED_MEMORY, with_rules
 from hotstate.memory.sources import Sources
-
-_MEMORY = tuple(KIND_FILES[kind] for kind in SHARED_KINDS)
-SHARED_FILES = (".gitignore", ".gitattributes", MANIFEST, INDEX, RETIREMENTS, *_MEMORY)
-_RULES = {
-    ".gitignore": ["*", "!/canonical/", "!/decisions/", *(f"!/{name}" for name in SHARED_FILES)],
-    ".gitattributes": [f"/{name} text=auto merge=union" for name in (*_MEMORY, RETIREMENTS)],
-}
 
 
 def run(place: Place) -> Data:
     data = save(place, "share", _share).data
-    if git.ask(place.root, "check-ignore", f"{BUNDLE}/{_MEMORY[0]}"):
+    if git.ask(place.root, "check-ignore", f"{BUNDLE}/{SHARED_MEMORY[0]}"):
         data["notices"].append(
             f"Warning: another ignore file still hides {BUNDLE}/. Take it out there."
+        )
+    if exposed := git.exposed_files(place.root):
+        data["notices"].append(
+            f"Warning: git tracks private files. Run: git rm --cached {' '.join(exposed[:9])}"
         )
     return data
 
@@ -37,7 +35,7 @@ def _share(draft: Draft) -> Data:
     bundle = draft.place.bundle
     contents = {RETIREMENTS: bundle.read(RETIREMENTS) or HEADER.encode()}
     found = []
-    for name in (*_MEMORY, INDEX, MANIFEST):
+    for name in (*SHARED_MEMORY, INDEX, MANIFEST):
         draft.check_writable(name)
         document = Document(name, bundle.read(name), "")
         if document.fault:
@@ -53,10 +51,7 @@ def _share(draft: Draft) -> Data:
         raise Refusal(
             f"Nothing was shared: a likely secret is at {', '.join(found[:10])}. Remove it."
         )
-    for name, rules in _RULES.items():
-        lines = Document(name, bundle.read(name), "").lines
-        if missing := [rule for rule in rules if rule not in lines]:
-            contents[name] = "\n".join([*lines, *missing, ""]).encode()
+    contents |= {name: with_rules(name, bundle.read(name)) for name in RULES}
     changes = [Replacement(bundle.path(n), bundle.read(n), new) for n, new in contents.items()]
     replace_files([change for change in changes if change.old != change.new])
     draft.reload(Sources(draft.place))
@@ -68,6 +63,7 @@ def describe(data: Data) -> str:
         "Git can now track policies, decisions, lessons and facts.",
         "Preferences, candidates, state, references, archive, journal and runtime/ stay private.",
         f"Nothing was staged. Review, then: git add {BUNDLE}",
-        "A teammate clones and runs `init`.",
+        "A teammate clones and runs `init`. One who has a memory here already must run `share` and",
+        "commit BEFORE pulling: git overwrites ignored files without a word.",
     ]
     return with_notices(lines, data)

@@ -75,7 +75,7 @@ def apply(
             draft.notices.append(
                 f"Still open, and now only in the log: {'; '.join(result['open'])}"
             )
-    if state.document.splices:
+    if state.document.is_changed:
         what = "finished" if finished else "state"
         draft.record["events"].append({"what": what, "state": result, "was": before})
         stamp = _new_stamp(draft, state, stamp, before)
@@ -88,7 +88,7 @@ def _tick(state: State, fragment: str) -> None:
     exact = [e for e in state.section("todo") if same_text(unboxed(e.text)) == same_text(fragment)]
     still_open = [entry for entry in still_open if entry in exact or not exact]
     if still_open:
-        state.tick(only(still_open, fragment, label))
+        state.tick(only(still_open, fragment, label), fragment)
     elif not matching(state.todos(done=True), fragment):
         raise Refusal(f"No open item fits {fragment!r}. See the items with `state`.")
 
@@ -116,7 +116,7 @@ def _stamp_and_tie(draft: Draft, state: State, stamp: dict[str, str], tie: bool)
         stamp = stamp if "saved" in stamp else stamp_of(draft.sources, state.workstream)
         chats = dict.fromkeys([*stamp.get("chats", "").split(), chat])
         stamp = stamp | {"chats": " ".join(list(chats)[-_TIES_KEPT:])}
-    elif not state.document.splices:
+    elif not state.document.is_changed:
         return
     state.write_stamp(stamp)
 

@@ -8,7 +8,7 @@ from hotstate.memory.entry import CONFLICT, DUPLICATE, RETIRED, Entry, today
 from hotstate.memory.layout import KIND_FILES
 from hotstate.memory.place import Place
 from hotstate.memory.sources import Sources
-from hotstate.memory.store import Store, same_text
+from hotstate.memory.store import Store, same_statement
 from hotstate.recall.similar import Similar
 
 _NEWEST_COMPARED = 500
@@ -43,8 +43,10 @@ def _safe_to_archive(store: Store) -> dict[Entry, str]:
             proposals[entry] = "retired, and brought back by a merge"
         elif entry.expired(on):
             proposals[entry] = f"expired on {entry.expires}"
-        elif entry.hold in ("", DUPLICATE):
-            twin = kept.setdefault((entry.kind, entry.heading, same_text(entry.text)), entry)
+        elif entry.hold in ("", DUPLICATE) and not store.document(KIND_FILES[entry.kind]).is_step(
+            entry
+        ):
+            twin = kept.setdefault((entry.kind, entry.heading, same_statement(entry.text)), entry)
             if twin is not entry:
                 proposals[entry] = f"merges into {twin.id}, which says the same"
     return proposals

@@ -3,11 +3,12 @@
 from hotstate.base import Data, Refusal
 from hotstate.commands._saving import save
 from hotstate.commands._wording import with_notices
-from hotstate.commands.log import event_lines, masked
+from hotstate.commands.log import event_lines
 from hotstate.memory.draft import Draft, lines_hash
-from hotstate.memory.journal import Journal
+from hotstate.memory.journal import Journal, map_texts
 from hotstate.memory.layout import ARCHIVE, KIND_FILES
 from hotstate.memory.place import Place
+from hotstate.memory.secrets import mask
 
 
 def run(place: Place) -> Data:
@@ -28,7 +29,7 @@ def _undo(draft: Draft) -> Data:
             return {
                 "action": record["action"],
                 "at": record["at"],
-                "events": masked(record["events"]),
+                "events": map_texts(mask, record["events"]),
             }
     raise Refusal("There is no change to undo. `log` shows the history.")
 

@@ -3,7 +3,7 @@
 from hotstate.base import Data
 from hotstate.commands import _project
 from hotstate.hosts import HOSTS
-from hotstate.install import bundle, program
+from hotstate.install import bundle, git, program
 from hotstate.install.plan import Plan
 from hotstate.memory.layout import BUNDLE
 from hotstate.memory.place import PROGRAM, Place
@@ -17,6 +17,9 @@ def run(place: Place) -> Data:
         host.uninstall(plan)
         bundle.write_sealed(plan, _project.skill_of(host), None)
         program.uninstall(plan, host.FOLDER)
+    if _project.main_folder(place) != place.workspace:  # these came by git, not by init
+        plan.keep(git.ask(plan.root, "ls-files"))
+        plan.notices.append("This is a linked worktree: the main checkout's installation stays.")
     changes = {name: how for name, how in plan.changes().items() if PROGRAM not in name}
     _project.apply(plan)
     return {"hosts": hosts, "changes": changes, "notices": plan.notices}

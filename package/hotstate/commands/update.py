@@ -10,10 +10,10 @@ from hotstate.commands._schema import BATCH, checked
 from hotstate.commands._wording import brief, entry_line, with_notices
 from hotstate.memory import journal
 from hotstate.memory.draft import Draft
-from hotstate.memory.entry import today
+from hotstate.memory.entry import ARCHIVED, today
 from hotstate.memory.place import Place
-from hotstate.memory.store import same_text
-from hotstate.memory.workstreams import choose_workstream, short_hash
+from hotstate.memory.store import matching, same_text
+from hotstate.memory.workstreams import short_hash
 
 
 def run(place: Place, text: str, allow_secret: bool = False) -> Data:
@@ -48,6 +48,8 @@ def _apply(draft: Draft, batch: Data, allow_secret: bool) -> Data:
     for name, step in steps.items():
         items = [batch[name]] if name == "state" and name in batch else batch.get(name, [])
         for number, item in enumerate(items):
+            if item in items[:number]:
+                continue
             try:
                 results[name].append(step(item))
             except Refusal as error:
@@ -62,7 +64,6 @@ def _apply(draft: Draft, batch: Data, allow_secret: bool) -> Data:
         "edited": results["edit"],
         "forgotten": results["forget"],
         "state": results["state"][0] if results["state"] else None,
-        "repeat": bool(ran_on),
     }
 
 
@@ -76,22 +77,23 @@ def _last_run(draft: Draft) -> str:
 
 
 def _still_to_do(draft: Draft, batch: Data) -> Data:
-    """A repeated batch, less its fragments, which might now fit other entries than they meant."""
-    ids = {entry.id for entry in draft.live()}
-    retired = {same_text(entry.text) for entry in draft.archived()}
-    rest = {
-        "edit": [item for item in batch.get("edit", ()) if item["entry"] in ids],
+    """A repeated batch, less what is done: a fragment may now fit nothing, or a wrong entry."""
+    saves = batch.get("remember", [])
+    own = {same_text(item["text"]) for item in saves}
+    live = [entry for entry in draft.live() if same_text(entry.text) not in own]
+    archived = draft.archived()
+
+    def is_there(wanted: str) -> bool:
+        return any(entry.hold != ARCHIVED for entry in matching(live + archived, wanted))
+
+    return batch | {
+        "forget": list(filter(is_there, batch.get("forget", ()))),
+        "edit": [item for item in batch.get("edit", ()) if matching(draft.live(), item["entry"])],
         "remember": [
-            {key: value for key, value in item.items() if key != "replaces"}
-            for item in batch.get("remember", ())
-            if same_text(item["text"]) not in retired
+            item if is_there(item.get("replaces", "")) else item | {"replaces": None}
+            for item in saves
         ],
     }
-    if (given := batch.get("state")) and not given.get("finish"):
-        done = draft.state(choose_workstream(draft.sources, given.get("workstream"))).view()["done"]
-        todo = [text for text in given.get("todo", ()) if text not in done]
-        return rest | {"state": given | {"todo": todo}}
-    return rest
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> Data:
@@ -101,10 +103,9 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> Data:
 
 
 def describe(data: Data) -> str:
-    lines = ["This update was applied before."] if data["repeat"] else []
-    lines += [f"Forgot {item['id']}: {brief(item['text'])}" for item in data["forgotten"]]
+    lines = [f"Forgot {item['id']}: {brief(item['text'])}" for item in data["forgotten"]]
     lines += ["Now: " + entry_line(item) for item in data["edited"]]
     lines += [line for item in data["saved"] for line in remember.describe_saved(item)]
     lines += remember.describe_pushed_out(data)
     lines += [state.describe(data["state"])] if data["state"] else []
-    return with_notices(lines or ["The update is empty. Nothing was saved."], data)
+    return with_notices(lines or ["There was nothing to change."], data)

@@ -1,6 +1,7 @@
 """Claude Code: hooks in the personal settings file, which it also reads from a subfolder."""
 
 import os
+import re
 
 from hotstate.base import Data
 from hotstate.install.finding import failure, ok
@@ -36,7 +37,7 @@ def install(plan: Plan, wiring: Wiring, in_worktree: bool) -> None:
     _HOOKS.install(plan, wiring, handler)
     if "mcp" in wiring.features:
         command, *args = launch.mcp_argv()
-        add_server(plan, *_SERVERS, {"command": command, "args": args})
+        add_server(plan, *_SERVERS, {"command": command, "args": args}, wiring.tag)
 
 
 def uninstall(plan: Plan) -> None:
@@ -50,6 +51,7 @@ def features(plan: Plan) -> set[str]:
 
 
 def diagnose(place: Place, plan: Plan) -> list[Data]:
-    if _HOOKS.open(plan).json.get(["disableAllHooks"]):
-        return [failure("hooks", "Hooks are off.", f"Remove disableAllHooks from {CONFIG}.")]
+    for name in (CONFIG, ".claude/settings.json"):
+        if re.search(rb'"disableAllHooks"\s*:\s*true', plan.read(name) or b""):
+            return [failure("hooks", "Hooks are off.", f"Remove disableAllHooks from {name}.")]
     return [ok("trust", "Not checked: Claude Code asks about folder trust when it starts.")]

@@ -86,9 +86,8 @@ def _hook_trust(event: str, state: Data, expected: str) -> Data:
 
 def _sandbox(place: Place, user: Data, project: Data, root: str) -> list[Data]:
     mode = project.get("sandbox_mode", user.get("sandbox_mode"))
-    roots = table(project, "sandbox_workspace_write").get("writable_roots") or table(
-        user, "sandbox_workspace_write"
-    ).get("writable_roots", [])
+    limits = table(user, "sandbox_workspace_write") | table(project, "sandbox_workspace_write")
+    roots = limits["writable_roots"] if isinstance(limits.get("writable_roots"), list) else []
     writable = [place.cwd, *(os.path.join(root, ".codex", str(folder)) for folder in roots)]
     if mode == "read-only":
         message, fix = "The sandbox is read-only, so the agent can't save.", "Run `init --mcp`."

@@ -36,7 +36,8 @@ def install(plan: Plan, wiring: Wiring, in_worktree: bool) -> None:
         plan.write(CONFIG, plugin)
     if "mcp" in wiring.features:
         name = next((name for name in _SETTINGS if plan.read(name) is not None), _SETTINGS[-1])
-        add_server(plan, FOLDER, name, "mcp", {"type": "local", "command": launch.mcp_argv()})
+        server = {"type": "local", "command": launch.mcp_argv()}
+        add_server(plan, FOLDER, name, "mcp", server, wiring.tag)
 
 
 def uninstall(plan: Plan) -> None:

@@ -5,7 +5,7 @@ import re
 
 from hotstate.install.plan import Plan
 from hotstate.install.program import IGNORE_ALL, template, template_names
-from hotstate.memory import manifest
+from hotstate.memory import manifest, sharing
 from hotstate.memory.files import Folder
 from hotstate.memory.layout import BUNDLE, INDEX, MANIFEST
 from hotstate.memory.watch import normalised
@@ -31,7 +31,10 @@ def install(plan: Plan, bundle: Folder) -> None:
         _adopt_legacy(plan, bundle)
     elif version is None:
         _archive(plan, f"{BUNDLE}/{MANIFEST}", f"archive/{MANIFEST}")
-    if bundle.read(".gitignore") is None:
+    ignored = bundle.read(".gitignore")
+    if sharing.is_shared(plan.root):
+        plan.write(f"{BUNDLE}/.gitignore", sharing.with_rules(".gitignore", ignored))
+    elif ignored is None:
         plan.write(f"{BUNDLE}/.gitignore", IGNORE_ALL)
     for source in template_names("bundle"):
         name = source.removeprefix("bundle/")

@@ -2,6 +2,9 @@
 
 import subprocess
 
+from hotstate.memory.layout import BUNDLE
+from hotstate.memory.sharing import SHARED_FILES, is_shared
+
 
 def ask(folder: str, *arguments: str) -> list[str]:
     """The lines that git prints; none if there is no git or no repository."""
@@ -11,3 +14,10 @@ def ask(folder: str, *arguments: str) -> list[str]:
     except (OSError, subprocess.TimeoutExpired):
         return []
     return result.stdout.decode(errors="replace").splitlines()
+
+
+def exposed_files(project: str) -> list[str]:
+    """The private files that git tracks, or would add."""
+    listed = ask(project, "ls-files", "--cached", "--others", "--exclude-standard", BUNDLE)
+    allowed = (".gitignore", *SHARED_FILES) if is_shared(project) else ()
+    return [name for name in listed if name.partition("/")[2] not in allowed]

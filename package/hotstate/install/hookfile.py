@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import chain
 
 from hotstate.base import Data
-from hotstate.install.launch import Wiring
+from hotstate.install.launch import TAG, Wiring
 from hotstate.install.plan import LeftAlone, Plan
 from hotstate.install.settings import Settings, or_paste
 from hotstate.memory.encoding import decode
@@ -18,7 +18,8 @@ EVENTS = {
     "PostCompact": "recall",  # the session hook may write nothing, so this one resets the recall
     "PostToolUse": "remind",
 }
-_OURS = re.compile(r"hooks[/\\]+hotstate[/\\]+run|ai-memory-adapter\.ps1")
+# A user's own hook may run our program too, for `report` say: only `hook` makes one ours.
+_OURS = re.compile(rf"{TAG}|hotstate[/\\]+run(?:\.py)?[\\\"']* hook|ai-memory-adapter\.ps1")
 
 Spot = tuple[str, int, int]  # event, group, handler
 

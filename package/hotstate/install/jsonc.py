@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 Path = Sequence[str | int]
 
-_TRIVIA = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*", re.DOTALL)
+_COMMENT = r"//[^\r\n]*|/\*(?s:.*?)\*/"
+_TRIVIA = re.compile(rf"(?:[ \t\r\n]+|{_COMMENT})*")
 _SCALAR = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[\w.+-]+')
 _BLANK = " \t\r\n"
 _MAX_DEPTH = 100
@@ -67,7 +68,7 @@ class Jsonc:
             before = before[: commas[-1]] + before[commas[-1] + 1 :]
         if len(before) == parent.start + 1 and after.lstrip(_BLANK).startswith(("}", "]")):
             after = interior + after.lstrip(_BLANK)
-        elif "//" in text[previous_end : node.lead].rstrip(_BLANK).rpartition("\n")[2]:
+        elif "".join(re.findall(_COMMENT, text[previous_end : node.lead])[-1:]).startswith("//"):
             after = after if after.lstrip(" \t").startswith(("\r", "\n")) else self._newline + after
         self._load(before + after)
 

@@ -8,6 +8,7 @@ worktree stands for its main checkout. The walk stops below a shared folder such
 
 import json
 import os
+import re
 
 from hotstate.memory.place import PROGRAM
 
@@ -72,6 +73,10 @@ class Launch:
     def _fill(self, template: str, start: str) -> str:
         template = template.replace("CONFIG", self._config).replace("FOLDER", self._program)
         return template.replace("TAG", self._wiring.tag).replace("START", start)
+
+
+def retagged(text: str, tag: str) -> str:
+    return re.sub(TAG, tag, text)
 
 
 def _reply(event: str) -> dict[str, object]:

@@ -35,6 +35,11 @@ class Plan:
             )
         self._changes.setdefault(path, Replacement(path, old, data)).new = data
 
+    def keep(self, names: list[str]) -> None:
+        """Drop whatever was planned for these files."""
+        for name in names:
+            self._changes.pop(os.path.normpath(os.path.join(self.root, name)), None)
+
     def changes(self) -> dict[str, str]:
         """Each name, and whether it is created, changed or removed."""
         return {

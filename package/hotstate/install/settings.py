@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from hotstate.base import Data
 from hotstate.install.jsonc import Jsonc, Path
+from hotstate.install.launch import retagged
 from hotstate.install.plan import LeftAlone, Plan
 from hotstate.memory.encoding import UNDECODABLE, decode
 from hotstate.memory.files import is_link
@@ -90,12 +91,14 @@ def or_paste(snippet: str) -> Iterator[None]:
         ) from None
 
 
-def add_server(plan: Plan, folder: str, name: str, key: str, server: Data) -> None:
+def add_server(plan: Plan, folder: str, name: str, key: str, server: Data, tag: str) -> None:
     """Register the MCP server. An entry that is there stays: the user may have added flags."""
     with or_paste(json.dumps({key: {"hotstate": server}}, indent=2)):
         settings = Settings(plan, folder, name, comments=folder == ".opencode")
-        if settings.json.get((key, "hotstate")) is None:
-            settings.set((key, "hotstate"), server)
+        present = settings.json.get((key, "hotstate"))
+        wanted = server if present is None else json.loads(retagged(json.dumps(present), tag))
+        if wanted != present:
+            settings.set((key, "hotstate"), wanted)
 
 
 def remove_server(plan: Plan, folder: str, name: str, key: str) -> None:

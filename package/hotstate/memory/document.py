@@ -9,7 +9,7 @@ from hotstate.memory.comment import escape, format_comment, split_comment
 from hotstate.memory.encoding import UNDECODABLE, decode, unix_lines
 from hotstate.memory.entry import UNREADABLE, Entry
 from hotstate.memory.files import Unreadable
-from hotstate.memory.markdown import BULLET, GAP, LEAD_IN, Outline
+from hotstate.memory.markdown import BULLET, GAP, LEAD_IN, Outline, is_label, is_rule
 
 Splice = tuple[int, list[str], list[str]]  # at this line, these lines became those
 
@@ -54,12 +54,20 @@ class Document:
         return ""
 
     @property
+    def is_changed(self) -> bool:
+        return bool(self.splices) and "\n".join(self.lines) != self.text.removesuffix("\n")
+
+    @property
     def is_text(self) -> bool:
         return bool(self._decoded.codec)
 
     @property
     def is_utf8(self) -> bool:
         return self._decoded.codec == "utf-8"
+
+    def is_step(self, entry: Entry) -> bool:
+        """In a numbered list, the same words twice are two steps and no repetition."""
+        return self.lines[entry.start].lstrip()[0].isdigit()
 
     def splice(self, start: int, end: int, new: list[str]) -> None:
         if not self.splices and self.fault:
@@ -73,8 +81,10 @@ class Document:
         """Add `entry` at the end, where no heading of the user's changes its meaning."""
         outline, at = self.outline, len(self.lines)
         levels = [heading.level for heading in outline.open_headings if heading.meaningful]
-        if levels:
-            lead = ["", "#" * (2 if levels[0] == LEAD_IN else levels[0]) + " Other notes", ""]
+        last = next((line for line in reversed(self.lines) if line.strip()), "")
+        if levels or is_label(last):
+            level = levels[0] if levels and levels[0] != LEAD_IN else 2
+            lead = ["", "#" * level + " Other notes", ""]
         elif not self.lines or not self.lines[-1].strip() or self._ends_with_bullet():
             lead = []
         else:
@@ -138,14 +148,16 @@ class Document:
         if not bullet and new.text == old.text:  # a paragraph or heading stays one
             kept = [split_comment(line)[0] for line in own]
             yield _with_comment(kept if kept[-1] else kept[:-1], new, "")
-        if not bullet and own[0].startswith("#") and "\n" not in new.text:
-            yield _with_comment([own[0].split()[0] + " " + escape(new.text)], new, "")
+        if not bullet and "\n" not in new.text:
+            hashes = own[0].split()[0] + " " if own[0].startswith("#") else ""
+            yield _with_comment([hashes + escape(new.text)], new, "")
         block = format_entry(new, bullet[0] if bullet and bullet[0].endswith(" ") else "- ")
         yield from (block, [*block, GAP], [GAP, *block, GAP])
 
 
 def format_entry(entry: Entry, marker: str = "- ") -> list[str]:
     first, *rest = escape(entry.text).split("\n")
+    marker = "+ " if is_rule(marker + first) else marker
     margin = " " * len(marker)
     return _with_comment(
         [marker + first, *(line and margin + line for line in rest)], entry, margin

@@ -46,7 +46,7 @@ class Draft(Store):
         """Replace or remove `old`, and drop the lines that only repeat it."""
         document = self.document(KIND_FILES[old.kind])
         same = [e for e in document.entries if e.text == old.text and e.heading == old.heading]
-        same = [entry for entry in same if entry.start != old.start]
+        same = [entry for entry in same if entry.start != old.start and not document.is_step(entry)]
         document.remove([entry for entry in same if entry.start > old.start])
         document.replace(next(e for e in document.entries if e.start == old.start), new)
         document.remove([entry for entry in same if entry.start < old.start])
@@ -79,7 +79,7 @@ class Draft(Store):
 
     def contents(self) -> dict[str, tuple[bytes | None, bytes]]:
         """Each changed file's old and new bytes, in the order in which to write them."""
-        changed = sorted((d for d in self.documents.values() if d.splices), key=_write_order)
+        changed = sorted((d for d in self.documents.values() if d.is_changed), key=_write_order)
         contents = {document.name: (document.data, self._encode(document)) for document in changed}
         if retirements := self._retirements_after(changed):
             contents[RETIREMENTS] = (self.sources.files[RETIREMENTS], retirements)
@@ -88,11 +88,10 @@ class Draft(Store):
     def commit(self, action: str) -> None:
         contents, bundle = self.contents(), self.place.bundle
         if contents:
-            files = {d.name: _reversible(d) for d in self.documents.values() if d.splices}
+            files = {d.name: _reversible(d) for d in self.documents.values() if d.is_changed}
             replacements = [Replacement(bundle.path(n), *pair) for n, pair in contents.items()]
-            with journal.recorded(
-                bundle, journal.new_record(action) | self.record | {"files": files}
-            ):
+            record = journal.new_record(action) | self.record | {"files": files}
+            with journal.recorded(bundle, record):
                 replace_files(replacements)
             self._adopt({name: new for name, (_, new) in contents.items()})
 

@@ -5,7 +5,7 @@ import json
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from hotstate.base import Data
 from hotstate.memory.files import SAFE_OPEN, Folder, Unreadable
@@ -42,6 +42,15 @@ def parse_record(line: bytes) -> Data | None:
     except (ValueError, RecursionError, TypeError, KeyError):
         return None
     return dict(record) if all(isinstance(text, str) for text in texts) else None
+
+
+def map_texts(change: Callable[[str], object], value: object) -> object:
+    """A copy of part of a record, with `change` applied to every string in it."""
+    if isinstance(value, dict):
+        return {key: map_texts(change, inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [map_texts(change, inner) for inner in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def new_record(action: str) -> Data:

@@ -15,6 +15,7 @@ BULLET = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,3}[.)])(?:[ \t\xa0\u3000]+|$)|[・�
 FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0\u3000]|$)")
 _ONE_LINER = re.compile(r"- ([^\s<*_~-][^<]*)(?:<!-- id=(\w+) added=([\d-]{10}) ([^>]*)-->)?")
+_DEAD_STATUS = r"(?i)[*_]*(?:status|状態)[*_:： ]+(rejected|superseded|deprecated|却下|廃止)"
 _NO_FIELDS: dict[str, str] = {}
 _NOT_META = ("id", "added", weave.FIELD)
 
@@ -47,7 +48,7 @@ class Outline:
         while at <= last:
             # Nearly every line of a large file is a bullet followed by another: take those fast.
             match = _ONE_LINER.fullmatch(lines[at])
-            if match and at < last and lines[at + 1].startswith("- "):
+            if match and at < last and lines[at + 1].startswith("- ") and match[1][:6] != "Status":
                 text, stored_id, added, rest = match.groups("")
                 if rest not in known_fields:
                     known_fields[rest] = parse_fields(rest)
@@ -66,7 +67,7 @@ class Outline:
         line = self._lines[at]
         if not line.strip():
             return at + 1
-        if line.rstrip() == GAP or _is_rule(line):
+        if line.rstrip() == GAP or is_rule(line):
             self._close_headings(LEAD_IN)
             return at + 1
         if bullet := BULLET.match(line):
@@ -92,8 +93,11 @@ class Outline:
         heading = Heading(title, level, start, end)
         heading.meaningful |= self._keep_all_headings
         following = self._next_filled(end)
-        if heading.meaningful and (fields or self._ends_section(following, level)):
+        # A state's own title is shown once, not before every one of its fields.
+        is_title = self._kind == "state" and level == 1 and not self.headings
+        if heading.meaningful and (fields or is_title or self._ends_section(following, level)):
             self._add([title], fields or _NO_FIELDS, start, end)
+        heading.meaningful &= not is_title
         self.headings.append(heading)
         self.open_headings.append(heading)
         self._update_context()
@@ -145,7 +149,7 @@ class Outline:
         is_bullet = BULLET.match(line)
         if width and _indent(line) >= _indent(self._lines[start]) + (2 if is_bullet else 1):
             return True
-        if closed or is_bullet or _HEADING.match(line) or _is_rule(line) or is_placeholder(line):
+        if closed or is_bullet or _HEADING.match(line) or is_rule(line) or is_placeholder(line):
             return False
         if line.startswith("<!--"):
             return not after_blank and split_comment(line)[1] is not None
@@ -160,6 +164,18 @@ class Outline:
             stored_id, added = fields.get("id", "")[:40], iso_date(fields.get("added", ""))
             entry = Entry(self._kind, text, self._context, stored_id, added, meta, start, end)
             self.entries.append(entry)
+            self._note_status(entry)
+
+    def _note_status(self, entry: Entry) -> None:
+        """A rejected decision record says so once, but any one of its paragraphs may be shown."""
+        own = self.open_headings[-1].title if self.open_headings else ""
+        under_status = own.lower() == "status"
+        status = (
+            re.match(_DEAD_STATUS, "status: " * under_status + entry.text[:60]) if own else None
+        )
+        if status and len(self.open_headings) > under_status:
+            self.open_headings[-1 - under_status].title += f" ({status[1]})"
+            self._update_context()
 
     def _fence_end(self, at: int, line: str) -> int:
         """The line after the fence that opens at `at`; 0 if none opens there or it never closes."""
@@ -196,9 +212,7 @@ class Outline:
         return 1 if not under.strip("=") else 2 if not under.strip("-") else 0
 
     def _is_lead_in(self, at: int) -> bool:
-        line = self._lines[at].strip()
-        bold = line.startswith("**") and line.endswith("**") and line.count("**") == 2
-        if not (bold or line.rstrip("*").endswith((":", "："))):
+        if not is_label(self._lines[at]):
             return False
         at = self._next_filled(at + 1)
         following = self._lines[at] if at < len(self._lines) else ""
@@ -256,7 +270,17 @@ def _is_saved(line: str) -> bool:
     return "<!-- id=" in line and (" added=" in line or line.lstrip().startswith("<!--"))
 
 
-def _is_rule(line: str) -> bool:
+def is_label(line: str) -> bool:
+    """Whether a list below this line would be read as belonging to it."""
+    line = line.strip()
+    is_bold = line.startswith("**") and line.endswith("**") and line.count("**") == 2
+    endings = line.rstrip("*")[-1:]
+    return not BULLET.match(line) and (
+        endings in (":", "：") or (is_bold and endings not in ".。!")
+    )
+
+
+def is_rule(line: str) -> bool:
     marks = line.replace(" ", "")
     return len(marks) >= 3 and marks[0] in "-*_" and not marks.strip(marks[0])
 

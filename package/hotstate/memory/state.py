@@ -20,6 +20,7 @@ TITLES = {
 EMPTY = ["# Current state", *(line for title in TITLES.values() for line in ("", f"## {title}"))]
 _NOTHING = ("none", "nothing", "n/a", "なし", "特になし")
 _BOX = r"^\[[ xX]\]\s*"
+_NESTED_BOX = r"(?m)^([ \t]{0,40}(?:[-*+]|\d{1,3}[.)]) )\[ \]"
 
 
 class State:
@@ -62,6 +63,9 @@ class State:
         for number, span in reversed(list(enumerate(s for n, s in self._spans() if n == field))):
             block = format_entry(_item(text, meta)) if text and number == 0 else []
             gap = [""] if span.stop < len(self.document.lines) else []
+            old = self.document.lines[span.start : span.stop]
+            remarks = [line for line in old if line.startswith("<!--") and line.endswith("-->")]
+            block = remarks + block
             self.document.splice(span.start, span.stop, (["", *block] if block else []) + gap)
 
     def add_todo(self, text: str, meta: dict[str, str]) -> None:
@@ -72,15 +76,25 @@ class State:
                 self.document.replace(entry, _item("[ ] " + text, meta))
                 return
         span = self._span("todo")
-        at = span.stop
+        inner = (
+            heading.start for heading in self.document.outline.headings if heading.start in span
+        )
+        at = next(inner, span.stop)  # above any heading of the user's, such as "Done earlier"
         while at > span.start and not self.document.lines[at - 1].strip():
             at -= 1
         lead = [""] if at == span.start else []
         self.document.splice(at, at, lead + format_entry(_item("[ ] " + text, meta)))
 
-    def tick(self, entry: Entry) -> None:
-        text = re.sub(r"(?m)^([ \t]*[-*+] )\[ \]", r"\1[x]", unboxed(entry.text))
-        self.document.replace(entry, _item("[x] " + text, entry.meta))
+    def tick(self, entry: Entry, fragment: str) -> None:
+        """Tick the nested item that `fragment` names, or else the item with all that is in it."""
+        first, *rest = entry.text.split("\n")
+        named = [n for n, line in enumerate(rest) if fragment.casefold() in line.casefold()]
+        named = [n for n in named if re.match(_NESTED_BOX, rest[n])]
+        if not named or fragment.casefold() in first.casefold():
+            first, named = "[x] " + unboxed(first), list(range(len(rest)))
+        for number in named:
+            rest[number] = re.sub(_NESTED_BOX, r"\1[x]", rest[number])
+        self.document.replace(entry, _item("\n".join([first, *rest]), entry.meta))
 
     def clear(self) -> None:
         self.document.splice(0, len(self.document.lines), list(EMPTY))
@@ -140,7 +154,7 @@ def hold_of(entry: Entry) -> str:
 
 
 def _is_done(entry: Entry) -> bool:
-    return entry.text.startswith(("[x]", "[X]")) and "- [ ]" not in entry.text
+    return entry.text.startswith(("[x]", "[X]")) and not re.search(_NESTED_BOX, entry.text)
 
 
 def _item(text: str, meta: dict[str, str]) -> Entry:

@@ -108,7 +108,7 @@ class Store:
                 entry.changed = self._changed_files(entry)
             if not hold:
                 key = entry.heading + "\n" + entry.text if entry.heading else entry.text
-                hold = DUPLICATE if key in seen else ""
+                hold = DUPLICATE if key in seen and not document.is_step(entry) else ""
                 seen.add(key)
             entry.hold = hold
         return entries
@@ -141,6 +141,12 @@ def only(matches: list[Entry], wanted: str, describe: Callable[[Entry], str]) ->
 def same_text(text: str) -> str:
     """Equal for texts that differ only in case, spacing or a final full stop."""
     return " ".join(text.casefold().split()).rstrip(".。")
+
+
+def same_statement(text: str) -> str:
+    """As `same_text`, but the case of an identifier or a path counts: API_KEY is not api_key."""
+    words = (word if set(word) & set("_/=`") else word.casefold() for word in text.split())
+    return " ".join(words).rstrip(".。")
 
 
 def _flag_rivals(entries: list[Entry]) -> None:

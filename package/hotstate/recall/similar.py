@@ -43,18 +43,22 @@ def _relation(text: str, other_text: str, own: set[str], other: set[str], overla
     if overlap < 0.5:
         return ""
     added, dropped = own - other, other - own
-    denied, other_denied = _denied(text), _denied(other_text)
-    opposed = bool(denied) != bool(other_denied) and (denied | other_denied) & (own & other | {""})
-    reversed_roles = denied != other_denied and denied and other_denied and not (added or dropped)
+    own_denied, other_denied = denied(text), denied(other_text)
+    opposed = bool(own_denied) != bool(other_denied) and (own_denied | other_denied) & (
+        own & other | {""}
+    )
+    reversed_roles = (
+        own_denied != other_denied and own_denied and other_denied and not (added or dropped)
+    )
     new_number = all(any(c.isdigit() for c in "".join(side)) for side in (added, dropped))
     if opposed or reversed_roles or new_number or len(added) == len(dropped) == 1:
         return CONTRADICTION
     return NEAR_DUPLICATE if overlap >= 0.6 else ""
 
 
-def _denied(text: str) -> set[str]:
+def denied(text: str) -> set[str]:
     """The terms that follow a negation; "" stands for one whose object is not known."""
     pattern = r"(?:\b(?:not|no|never|cannot|avoid|without)\b|n['’]t\b)([^,.;]{0,40})"
     clauses = re.findall(pattern, text.casefold())
-    denied = {term for clause in clauses for term in terms(clause)} - _FILLERS
-    return denied | ({""} if re.search("ない|ません|禁止|不要|不可|避け", text) else set())
+    found = {term for clause in clauses for term in terms(clause)} - _FILLERS
+    return found | ({""} if re.search("ない|ません|禁止|不要|不可|避け", text) else set())

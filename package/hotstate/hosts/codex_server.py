@@ -1,0 +1,79 @@
+"""Our MCP server's table in `.codex/config.toml`. The library reads TOML but can't write it."""
+
+import json
+import re
+import tomllib
+
+from hotstate.base import Data
+from hotstate.install.launch import retagged
+from hotstate.install.plan import LeftAlone, Plan
+from hotstate.install.settings import or_paste
+from hotstate.memory.encoding import decode
+from hotstate.memory.place import PROGRAM
+
+TOML = ".codex/config.toml"
+# The table or one of its subtables, with the line end that we put before it, to its last key.
+_OUR_TABLE = (
+    r"(?m)(?:\r?\n)?^\[mcp_servers\.hotstate[].].*(?:(?:\n[ \t\r]*(?:#.*)?$)*\n(?!\[|$|\r|#).+)*\n?"
+)
+
+
+def is_registered(plan: Plan) -> bool:
+    return PROGRAM.encode() in (plan.read(TOML) or b"")
+
+
+def add(plan: Plan, argv: list[str], tag: str) -> None:
+    """A table that is there stays: the user may have added flags."""
+    block = (
+        f"[mcp_servers.hotstate]\ncommand = {json.dumps(argv[0])}\nargs = {json.dumps(argv[1:])}\n"
+    )
+    with or_paste(block):
+        data = plan.read(TOML)
+        text = decode(data or b"").text
+        if "hotstate" in _servers(text, data):
+            if retagged(text, tag) != text:
+                plan.write(TOML, retagged(text, tag).encode())
+            return
+        block = block if data is None else "\n" + block
+        text += block.replace("\n", "\r\n") if "\r\n" in text else block
+        _servers(text, data)
+        plan.write(TOML, text.encode())
+
+
+def remove(plan: Plan) -> None:
+    if not is_registered(plan):
+        return
+    text = decode(plan.read(TOML) or b"").text
+
+    def gap(table: re.Match[str]) -> str:
+        before = text[: table.start()]
+        joins_lines = before and not before.endswith("\n") and table.end() < len(text)
+        return table[0][: table[0].index("[")] if joins_lines else ""
+
+    rest = re.sub(_OUR_TABLE, gap, text)
+    if _without_ours(_parse(rest)) != _without_ours(_parse(text)) or PROGRAM in rest:
+        plan.notices.append(f"Warning: take [mcp_servers.hotstate] out of {TOML} by hand.")
+    else:
+        plan.write(TOML, rest.encode() if rest or not text.startswith("[") else None)
+
+
+def _servers(text: str, data: bytes | None) -> Data:
+    try:
+        if not decode(data or b"").codec:
+            raise ValueError("it is not UTF-8")
+        return dict(tomllib.loads(text).get("mcp_servers", {}))
+    except (ValueError, TypeError) as error:
+        raise LeftAlone(f"{TOML} can't take the server ({error}). Nothing was changed.") from None
+
+
+def _parse(text: str) -> Data:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return {"unreadable": text}
+
+
+def _without_ours(config: Data) -> Data:
+    servers = config.get("mcp_servers", {})
+    others = {name: server for name, server in dict(servers).items() if name != "hotstate"}
+    return config | {"mcp_servers": others}

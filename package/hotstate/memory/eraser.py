@@ -1,0 +1,67 @@
+"""Takes a purged entry's words out of a file's bytes, whatever kind of file it is."""
+
+import json
+import re
+
+from hotstate.base import Data
+from hotstate.memory import journal
+from hotstate.memory.comment import escape
+from hotstate.memory.encoding import decode
+from hotstate.memory.secrets import secrets_in
+
+MARK = "[purged]"
+
+
+class Eraser:
+    """`spared` are texts that other entries still say in their own right."""
+
+    def __init__(self, ids: set[str], texts: set[str], spared: set[str]) -> None:
+        self._ids, self._texts = ids, texts
+        quotes = {form for text in texts - spared for form in (text, escape(text))}
+        quotes = set(filter(_is_distinctive, quotes))
+        quotes |= {secret for text in texts for secret in secrets_in(text)}
+        longest_first = sorted(quotes, key=len, reverse=True)
+        patterns = (r"\s+".join(map(re.escape, quote.split())) for quote in longest_first)
+        self._pattern = re.compile("|".join(patterns) or "(?!)")
+
+    def from_text(self, data: bytes, is_note: bool) -> bytes:
+        decoded = decode(data)
+        text = decoded.text if decoded.codec else data.decode(errors="surrogateescape")
+        erased = self._pattern.sub(MARK, text)
+        for own in map(
+            escape, self._texts if is_note else ()
+        ):  # as a note shows an entry, or cuts it
+            opening = re.escape(own.partition("\n")[0][:24])
+            erased = re.sub(rf"(?m)^( *- (?:[\d-]+ )?){opening}.*(?:\n  .*)*", rf"\1{MARK}", erased)
+        if erased == text:
+            return data
+        encoded = decoded.encode(erased) if decoded.codec else None
+        return encoded or erased.encode(errors="surrogateescape")
+
+    def from_journal(self, data: bytes) -> bytes:
+        return b"".join(map(self._from_record, data.splitlines(keepends=True)))
+
+    def _from_record(self, line: bytes) -> bytes:
+        record = journal.parse_record(line)
+        if record is None:  # a torn record may hold any part of the text
+            starts = (json.dumps(text[:12], ensure_ascii=False)[1:-1] for text in self._texts)
+            return b"" if any(start.encode() in line for start in starts) else line
+        events = list(map(self._from_event, record["events"]))
+        lines: list[str] = []
+        journal.map_texts(lines.append, record.get("files"))
+        spliced = "\n".join(lines)
+        holds_it = self._pattern.search(spliced) or any(f"id={own}" in spliced for own in self._ids)
+        if events == record["events"] and not holds_it:
+            return line
+        record.pop("files", None)  # it stays in the log, but can no longer be undone
+        return journal.format_record(record | {"events": events})
+
+    def _from_event(self, event: Data) -> object:
+        if str(event.get("id")) in self._ids:
+            return {key: event.get(key) for key in ("what", "id", "kind")} | {"text": MARK}
+        return journal.map_texts(lambda text: self._pattern.sub(MARK, text), event)
+
+
+def _is_distinctive(text: str) -> bool:
+    """Inside another text, "Use pnpm" is an ordinary phrase; a sentence or a token is a copy."""
+    return len(text.encode()) >= 20 or (len(text) >= 8 and len(text.split()) == 1)
