@@ -79,7 +79,8 @@ def shown_in_note(draft: Draft) -> list[Entry]:
 def explain(saved: Saved) -> None:
     """Turn what `apply` returned into data that says how each entry fares in the note."""
     draft, note, data = saved.draft, saved.note, saved.data
-    live = [entry for entry in draft.live() if not entry.expired(today())]
+    on = today()
+    live = [entry for entry in draft.live() if not entry.expired(on)]
     similar = Similar(live)
     for item in data["saved"]:
         entry = draft.current(item.pop("entry"))

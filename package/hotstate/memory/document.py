@@ -10,6 +10,7 @@ from hotstate.memory.encoding import UNDECODABLE, decode, unix_lines
 from hotstate.memory.entry import UNREADABLE, Entry
 from hotstate.memory.files import Unreadable
 from hotstate.memory.markdown import BULLET, GAP, LEAD_IN, Outline, is_label, is_rule
+from hotstate.memory.secrets import find_secret
 
 Splice = tuple[int, list[str], list[str]]  # at this line, these lines became those
 
@@ -25,6 +26,7 @@ class Document:
             self.text = "\n".join([*self.lines, ""])
         self.splices: list[Splice] = []
         self._outline: Outline | None = None
+        self._had_secret: bool | None = None
         # Each line keeps its own end; new lines get the file's first.
         raw = self._decoded.text
         self._ends = re.findall(r"\r\n|\r|\n", raw) if "\r" in raw else []
@@ -64,6 +66,12 @@ class Document:
     @property
     def is_utf8(self) -> bool:
         return self._decoded.codec == "utf-8"
+
+    def may_hold_secret(self) -> bool:
+        """One pass over the file spares one over each entry. The file is scanned only once."""
+        if self._had_secret is None:
+            self._had_secret = bool(find_secret(self.text))
+        return self._had_secret or any(find_secret("\n".join(new)) for _, _, new in self.splices)
 
     def is_step(self, entry: Entry) -> bool:
         """In a numbered list, the same words twice are two steps and no repetition."""

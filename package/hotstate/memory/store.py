@@ -95,8 +95,7 @@ class Store:
 
     def _judged(self, document: Document) -> list[Entry]:
         entries, retired = document.entries, self.retirements
-        text = "\n".join(document.lines) if document.splices else document.text
-        has_secret = bool(find_secret(text))
+        has_secret = document.may_hold_secret()
         seen: set[str] = set()
         for entry in reversed(entries):
             hold = entry.flaw

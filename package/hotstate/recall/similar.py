@@ -21,7 +21,9 @@ class Similar:
     def to(self, text: str) -> list[tuple[Entry, str]]:
         """The entries most like `text`, closest first, each with its relation to it."""
         own = terms(text) - _FILLERS
-        rarest = sorted(map(self._holding, sorted(own)[:24]), key=len)[:8]
+        rarest = sorted(
+            map(self._holding, sorted(own, key=lambda term: (-len(term), term))[:12]), key=len
+        )[:8]
         counts = Counter(position for holders in rarest for position in holders)
         found = []
         for position, _ in counts.most_common(_SHORTLIST):
