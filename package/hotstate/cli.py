@@ -22,9 +22,8 @@ def main(arguments: list[str], program: str = "") -> int:
         except Refusal as error:
             return _refuse(mask(str(error)), error.exit_code, "--json" in arguments)
     except BrokenPipeError:
-        os.dup2(
-            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
-        )  # or Python complains on exit
+        # Python flushes stdout once more on exit, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
         return _refuse(f"{error}. Mend that and try again.", 1, "--json" in arguments)

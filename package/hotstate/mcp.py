@@ -72,10 +72,10 @@ class Server:
         if isinstance(meta, dict) and isinstance(meta.get("sessionId"), str):
             place.chat = meta["sessionId"]
         try:
-            data, text = self._tools[params["name"]].call(place, params.get("arguments") or {})
+            text = self._tools[params["name"]].call(place, params.get("arguments") or {})
         except (Refusal, OSError) as error:
             return {"content": [{"type": "text", "text": mask(str(error))}], "isError": True}
-        return {"content": [{"type": "text", "text": text}], "structuredContent": data}
+        return {"content": [{"type": "text", "text": text}]}
 
 
 def serve(place: Place, profile: str = "write", evidence: bool = False) -> int:

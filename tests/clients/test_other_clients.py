@@ -76,12 +76,14 @@ def test_claude_recalls_reminds_and_briefs_its_subagents(project, claude):
     assert POLICY in child
 
 
-def test_claude_in_a_worktree(project, claude):
+@pytest.mark.parametrize("name", ["claude", "opencode"])
+def test_in_a_worktree_once_init_has_run_there(project, request, name):
+    client = request.getfixturevalue(name)
     git(project.root, "commit", "--allow-empty", "-m", "Start")
     git(project.root, "worktree", "add", "../tree")
-    claude.cwd = project.root.parent / "tree"
-    Project(claude.cwd).run("init")
-    assert claude.say("First.").count(POLICY) == 1
+    client.cwd = project.root.parent / "tree"
+    Project(client.cwd).run("init")
+    assert client.say("First.").count(POLICY) == 1
 
 
 def test_a_decision_in_claude_is_found_past_a_compaction(project, claude, monkeypatch):

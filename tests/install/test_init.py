@@ -321,3 +321,13 @@ def test_uninstall_in_a_worktree_leaves_tracked_files(installed):
     for command in ("init", "uninstall"):
         tree.run(command)
     assert git(tree.root, "status", "--porcelain", "--ignored") == ""
+
+
+@posix_only
+def test_a_skill_folder_that_two_clients_share_is_written_once(empty):
+    (empty.root / ".agents/skills").mkdir(parents=True)
+    (empty.root / ".claude").mkdir()
+    (empty.root / ".claude/skills").symlink_to("../.agents/skills")
+    changes = empty.json("init", "--host", "codex", "--host", "claude")["changes"]
+    assert len([name for name in changes if name.endswith("supplementary-memory/SKILL.md")]) == 1
+    assert (empty.root / ".claude/skills").is_symlink()

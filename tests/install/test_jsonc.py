@@ -23,7 +23,7 @@ trivia = st.sampled_from(["", " ", "\n  ", "\r\n", " // c, }\n", "//\x1d\n", '/*
 )
 def test_adding_then_removing_restores_every_byte(content, between, last, trailing_comma, added):
     body = json.dumps(content, separators=(f"{between},{between}", f":{between}"))[:-1]
-    text = f"{between}{body}{',' * trailing_comma}{last}}}{last}"
+    text = f"{between}{body}{(between + ',') * trailing_comma}{last}}}{last}"
     document = Jsonc(text)
     assert document.get(()) == content
     document.set(("new", "inner"), added)

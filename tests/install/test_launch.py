@@ -125,3 +125,21 @@ def test_the_windows_name_is_chosen_by_running_it(monkeypatch):
         windows.setattr(os, "name", "nt")
         chosen = [interpreter.windows_name(stored) for stored in ("", "py -3", "python")]
     assert chosen == ["python3", "python3", "python"]
+
+
+def test_claudes_stored_hook_and_server_start_on_this_system(empty):
+    empty.run("init", "--host", "claude", "--mcp")
+    empty.save("policy", "Rule.")
+    settings = json.loads((empty.root / ".claude/settings.local.json").read_bytes())
+    (hook,) = settings["hooks"]["SessionStart"][0]["hooks"]
+    assert ("args" in hook) == (os.name == "nt"), "on Windows no shell may see the command"
+    command = [hook["command"], *hook["args"]] if "args" in hook else ["sh", "-c", hook["command"]]
+    environment = os.environ | {"CLAUDE_PROJECT_DIR": str(empty.root)}
+    elsewhere = empty.root.parent  # the hook follows the agent's cd
+    assert b"Rule." in subprocess.check_output(command, cwd=elsewhere, env=environment, input=b"{}")
+    server = json.loads((empty.root / ".mcp.json").read_bytes())["mcpServers"]["hotstate"]
+    ping = b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'
+    reply = subprocess.check_output(
+        [server["command"], *server["args"]], cwd=empty.root, input=ping
+    )
+    assert json.loads(reply)["result"] == {}

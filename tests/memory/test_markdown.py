@@ -150,3 +150,7 @@ def test_the_heading_stays_when_its_last_entry_goes_and_is_no_entry(project):
 def test_a_long_run_of_one_mark_is_read(unit):
     # Quadratic work on 200,000 of these would outlast any test run.
     assert read(unit * 200_000 + "\n\n# Notes\n- end")[-1].endswith("end")
+
+
+def test_a_heading_does_not_grow_with_each_status_line():
+    assert read("## A\n" + "Status: rejected\n\n" * 9)[-1] == "A (rejected): Status: rejected"

@@ -133,6 +133,8 @@ def test_limits_are_refused_by_name(project):
     project.save("fact", "x" * 16384)
     assert "1000 items" in project.update({"forget": ["x"] * 1001})[1]
     assert "8 MB" in project.update({"forget": ["x" * (8 << 20)]})[1]
+    project.write("lesson", "- a\n" * 300_001)
+    assert "300,000 lines" in project.refuse("remember", "lesson", "More.")
     os.truncate(project.file("fact"), (32 << 20) + 1)
     assert "32 MB" in project.refuse("remember", "fact", "More.")
     assert "canonical/facts.md is over the limit of 32 MB" in project.note()
@@ -144,3 +146,18 @@ def test_a_torn_journal_line_costs_only_itself(project):
     project.save("fact", "Two.")
     log = project.json("log")
     assert (len(log["changes"]), log["damaged"]) == (2, 1)
+
+
+def test_a_file_that_cannot_be_opened_is_named_and_not_replaced(project, monkeypatch):
+    project.save("fact", "Old.")
+    before, real_open = project.memory(), os.open
+
+    def denied(path, *arguments):
+        if path.endswith("facts.md"):
+            raise OSError(errno.EIO, "Input/output error")
+        return real_open(path, *arguments)
+
+    monkeypatch.setattr(os, "open", denied)
+    assert "canonical/facts.md can't be read" in project.refuse("remember", "fact", "New.")
+    assert "canonical/facts.md can't be read" in project.note()
+    assert project.memory() == before

@@ -45,7 +45,7 @@ class Tool:
             "annotations": hints,
         }
 
-    def call(self, place: Place, arguments: object) -> tuple[Data, str]:
+    def call(self, place: Place, arguments: object) -> str:
         options = checked(arguments, self._schema, self._command)
         assert isinstance(options, dict)
         saves = [options, *options.get("remember", ())]
@@ -56,8 +56,7 @@ class Tool:
         elif self._command == "show":
             options["open_evidence"] = self._may_read_chats
         command = import_module(f"hotstate.commands.{self._command}")
-        data = command.run(place, **options)
-        return data, command.describe(data)
+        return str(command.describe(command.run(place, **options)))
 
 
 def offered(profile: str, evidence: bool) -> dict[str, Tool]:

@@ -9,7 +9,7 @@ from hotstate.commands._wording import with_notices
 from hotstate.memory.draft import Draft
 from hotstate.memory.encoding import unix_lines
 from hotstate.memory.entry import Entry, today
-from hotstate.memory.layout import MAX_ENTRY_BYTES
+from hotstate.memory.layout import MAX_ENTRY_BYTES, MAX_FILE_LINES, TOO_MANY_LINES
 from hotstate.memory.markdown import Outline
 from hotstate.memory.place import Place
 from hotstate.memory.secrets import secret_lines
@@ -18,6 +18,8 @@ from hotstate.memory.store import same_text
 
 def run(place: Place, text: str, file: str, allow_secret: bool = False) -> Data:
     text = unix_lines(text)
+    if text.count("\n") > MAX_FILE_LINES:
+        raise Refusal(f"{file} {TOO_MANY_LINES}. Split it.")
     if not allow_secret and (lines := secret_lines(text)):
         raise Refusal(
             f"Line {lines[0]} of {file} seems to hold a secret, so nothing was imported. "

@@ -38,9 +38,8 @@ def run(
     copies = list(dict.fromkeys(hosts + installed))  # two versions would fight over HOT_STATE.md
     for name in copies:
         folder = HOSTS[name].FOLDER
-        Folder(root).path(
-            f"{folder}/{PROGRAM}"
-        )  # refuses a link: the copy finds its project by its path
+        # This refuses a link, since a copy finds its project by its own path.
+        Folder(root).path(f"{folder}/{PROGRAM}")
         if not in_worktree:
             program.install(plan, folder, python, windows_python)
         elif name in hosts:

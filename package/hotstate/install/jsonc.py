@@ -59,7 +59,7 @@ class Jsonc:
         if node is None or parent is None:
             return
         text = self.text
-        ends = [child.end for child in parent.children.values() if child.end <= node.lead]
+        ends = [child.comma for child in parent.children.values() if child.end <= node.lead]
         previous_end = max(ends, default=parent.start)
         before, after = text[: node.lead].rstrip(_BLANK), text[node.end :]
         if node.comma >= 0:

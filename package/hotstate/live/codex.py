@@ -51,9 +51,8 @@ class Codex:
         }
         checkout = find_checkout(cwd)
         top = checkout.top if checkout else cwd
-        self.layers = ancestors(cwd)[
-            : ancestors(cwd).index(top) + 1
-        ]  # folders that may configure it
+        # The folders whose config Codex loads.
+        self.layers = ancestors(cwd)[: ancestors(cwd).index(top) + 1]
         self.layers += [checkout.in_main(f) for f in self.layers if checkout and checkout.main]
         for folder in self.layers:
             self.configure(f"[projects.{_quoted(folder)}]", 'trust_level = "trusted"')

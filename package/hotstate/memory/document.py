@@ -9,8 +9,10 @@ from hotstate.memory.comment import escape, format_comment, split_comment
 from hotstate.memory.encoding import UNDECODABLE, decode, unix_lines
 from hotstate.memory.entry import UNREADABLE, Entry
 from hotstate.memory.files import Unreadable
-from hotstate.memory.markdown import BULLET, GAP, LEAD_IN, Outline, is_label, is_rule
+from hotstate.memory.layout import MAX_FILE_LINES, TOO_MANY_LINES
+from hotstate.memory.markdown import GAP, LEAD_IN, Outline
 from hotstate.memory.secrets import find_secret
+from hotstate.memory.syntax import BULLET, is_label, is_rule
 
 Splice = tuple[int, list[str], list[str]]  # at this line, these lines became those
 
@@ -20,6 +22,8 @@ class Document:
         self.name, self.data, self.kind = name, data, kind
         self._decoded = decode(data or b"")
         self.text = unix_lines(self._decoded.text)  # as it was read
+        self._is_too_long = self.text.count("\n") > MAX_FILE_LINES  # each may become an entry
+        self.text = "" if self._is_too_long else self.text
         self.lines = self.text.removesuffix("\n").split("\n") if self.text else []
         if weave.is_woven(self.text):
             self.lines = weave.unweave(self.lines)
@@ -28,7 +32,7 @@ class Document:
         self._outline: Outline | None = None
         self._had_secret: bool | None = None
         # Each line keeps its own end; new lines get the file's first.
-        raw = self._decoded.text
+        raw = self._decoded.text if self.lines else ""
         self._ends = re.findall(r"\r\n|\r|\n", raw) if "\r" in raw else []
         self._ends = (self._ends + self._ends[:1] * len(self.lines))[: len(self.lines)]
         self._new_end = self._ends[:1]
@@ -51,6 +55,8 @@ class Document:
         """What keeps this file from being read whole, and so from being written."""
         if not self.is_text:
             return UNDECODABLE
+        if self._is_too_long:
+            return TOO_MANY_LINES
         if self.outline.conflicts:
             return f"has git conflict markers at line {self.outline.conflicts[0].start + 1}"
         return ""

@@ -11,6 +11,7 @@ from hotstate.memory.layout import (
     ARCHIVE,
     KIND_FILES,
     MAX_FILE_BYTES,
+    MAX_FILE_LINES,
     RETIREMENTS,
     SHARED_KINDS,
     plural,
@@ -106,10 +107,10 @@ class Draft(Store):
     def _encode(self, document: Document) -> bytes:
         self.check_writable(document.name)
         data, converted = document.encode()
-        if len(data) > MAX_FILE_BYTES:
+        if len(data) > MAX_FILE_BYTES or len(document.lines) > MAX_FILE_LINES:
             raise Refusal(
-                f"{document.name} would pass the limit of {MAX_FILE_BYTES >> 20} MB for one memory "
-                "file. Nothing was saved; move part of it to references/."
+                f"{document.name} would pass the limit of {MAX_FILE_BYTES >> 20} MB or "
+                f"{MAX_FILE_LINES:,} lines. Nothing was saved; move part of it to references/."
             )
         if converted:
             self.notices.append(f"{document.name} is now UTF-8: its encoding can't hold the text.")

@@ -28,9 +28,8 @@ class Eraser:
         decoded = decode(data)
         text = decoded.text if decoded.codec else data.decode(errors="surrogateescape")
         erased = self._pattern.sub(MARK, text)
-        for own in map(
-            escape, self._texts if is_note else ()
-        ):  # as a note shows an entry, or cuts it
+        # A note may show the entry cut short.
+        for own in map(escape, self._texts if is_note else ()):
             opening = re.escape(own.partition("\n")[0][:24])
             erased = re.sub(rf"(?m)^( *- (?:[\d-]+ )?){opening}.*(?:\n  .*)*", rf"\1{MARK}", erased)
         if erased == text:

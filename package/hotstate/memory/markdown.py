@@ -6,16 +6,27 @@ from hotstate.memory import weave
 from hotstate.memory.boilerplate import carries_meaning, is_placeholder
 from hotstate.memory.comment import parse_fields, split_comment, unescape
 from hotstate.memory.entry import CONFLICT, Entry, iso_date
+from hotstate.memory.syntax import (
+    BULLET,
+    FENCE,
+    HEADING,
+    conflict_spans,
+    dedent,
+    front_matter_end,
+    indent,
+    is_label,
+    is_rule,
+    is_saved,
+    without_markers,
+)
 
 # Stands where an entry was, if its neighbours would otherwise be read differently.
 GAP = "<!-- retired -->"
 LEAD_IN = 7  # the level of "Never do these:" above a list: below every real heading
 
-BULLET = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,3}[.)])(?:[ \t\xa0\u3000]+|$)|[・•●][ \u3000]?)")
-FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0\u3000]|$)")
 _ONE_LINER = re.compile(r"- ([^\s<*_~-][^<]*)(?:<!-- id=(\w+) added=([\d-]{10}) ([^>]*)-->)?")
 _DEAD_STATUS = r"(?i)[*_]*(?:status|状態)[*_:： ]+(rejected|superseded|deprecated|却下|廃止)"
+_LONGEST_TITLE = 1000  # a heading is repeated with each of its entries
 _NO_FIELDS: dict[str, str] = {}
 _NOT_META = ("id", "added", weave.FIELD)
 
@@ -23,6 +34,7 @@ _NOT_META = ("id", "added", weave.FIELD)
 class Heading:
     def __init__(self, title: str, level: int, start: int, end: int) -> None:
         self.title, self.level, self.start, self.end = title, level, start, end
+        self.status = ""
         self.meaningful = carries_meaning(title)
 
 
@@ -33,9 +45,9 @@ class Outline:
         self.entries: list[Entry] = []
         self.headings: list[Heading] = []
         self.open_headings: list[Heading] = []  # those in force at the line being read
-        self.conflicts = _conflict_spans(lines)
+        self.conflicts = conflict_spans(lines)
         self._kind, self._keep_all_headings = kind, keep_all_headings
-        self._lines = _without_markers(lines, self.conflicts)
+        self._lines = without_markers(lines, self.conflicts)
         self._context = ""
         self._no_closing_before: dict[str, int] = {}
         self._read(front_matter_end(lines))
@@ -72,7 +84,7 @@ class Outline:
             return at + 1
         if bullet := BULLET.match(line):
             return self._read_entry(at, bullet.end())
-        if heading := _HEADING.match(line):
+        if heading := HEADING.match(line):
             title = line[heading.end() :].strip()
             title = title.rstrip("#").rstrip() if title.rstrip("#").endswith(" ") else title
             return self._read_heading(title, len(heading[1]), at, at + 1)
@@ -106,7 +118,7 @@ class Outline:
     def _ends_section(self, at: int, level: int) -> bool:
         if at == len(self._lines):
             return True
-        heading = _HEADING.match(self._lines[at])
+        heading = HEADING.match(self._lines[at])
         return 0 < (len(heading[1]) if heading else self._underline_level(at)) <= level
 
     def _close_headings(self, level: int) -> None:
@@ -115,7 +127,9 @@ class Outline:
             self._update_context()
 
     def _update_context(self) -> None:
-        self._context = " > ".join(h.title for h in self.open_headings if h.meaningful)
+        self._context = " > ".join(
+            h.title[:_LONGEST_TITLE] + h.status for h in self.open_headings if h.meaningful
+        )
 
     def _read_entry(self, start: int, marker_width: int) -> int:
         """A bullet, or a paragraph if `marker_width` is 0, with all that belongs to it."""
@@ -124,10 +138,10 @@ class Outline:
         comments: list[dict[str, str]] = []
         at = start
         while True:
-            line = lines[at][marker_width:] if at == start else _dedent(lines[at], marker_width)
+            line = lines[at][marker_width:] if at == start else dedent(lines[at], marker_width)
             end = self._fence_end(at, line)
             if end:
-                text += [line, *(_dedent(inner, marker_width) for inner in lines[at + 1 : end])]
+                text += [line, *(dedent(inner, marker_width) for inner in lines[at + 1 : end])]
             else:
                 end = at + 1
                 line, fields = split_comment(line)
@@ -147,14 +161,14 @@ class Outline:
             return False
         line = self._lines[at]
         is_bullet = BULLET.match(line)
-        if width and _indent(line) >= _indent(self._lines[start]) + (2 if is_bullet else 1):
+        if width and indent(line) >= indent(self._lines[start]) + (2 if is_bullet else 1):
             return True
-        if closed or is_bullet or _HEADING.match(line) or is_rule(line) or is_placeholder(line):
+        if closed or is_bullet or HEADING.match(line) or is_rule(line) or is_placeholder(line):
             return False
         if line.startswith("<!--"):
             return not after_blank and split_comment(line)[1] is not None
         if after_blank:
-            return bool(FENCE.match(line)) or line.lstrip().startswith("|") or _indent(line) >= 4
+            return bool(FENCE.match(line)) or line.lstrip().startswith("|") or indent(line) >= 4
         return not self._is_lead_in(at)
 
     def _add(self, lines: list[str], fields: dict[str, str], start: int, end: int) -> None:
@@ -174,7 +188,7 @@ class Outline:
             re.match(_DEAD_STATUS, "status: " * under_status + entry.text[:60]) if own else None
         )
         if status and len(self.open_headings) > under_status:
-            self.open_headings[-1 - under_status].title += f" ({status[1]})"
+            self.open_headings[-1 - under_status].status = f" ({status[1]})"
             self._update_context()
 
     def _fence_end(self, at: int, line: str) -> int:
@@ -187,9 +201,9 @@ class Outline:
         for end in range(at + 1, len(self._lines)):
             other = self._lines[end]
             if other.strip().startswith(fence) and not other.strip().strip(fence[0]):
-                if nested or _indent(other) < 2:
+                if nested or indent(other) < 2:
                     return end + 1
-            elif _is_saved(other) or (nested and other.startswith("- ")):
+            elif is_saved(other) or (nested and other.startswith("- ")):
                 break  # an open fence must not swallow the entries saved after it
         self._no_closing_before[fence[0]] = end
         return 0
@@ -234,63 +248,3 @@ class Outline:
         for entry in self.entries if inside else ():
             if not inside.isdisjoint(range(entry.start, entry.end)):
                 entry.flaw = CONFLICT
-
-
-def front_matter_end(lines: list[str]) -> int:
-    """The first line after YAML front matter; 0 if the file has none."""
-    if len(lines) > 2 and lines[0].rstrip() == "---" and re.match(r"[\w-]+:(?: |$)", lines[1]):
-        for end, line in enumerate(lines[2:200], 3):
-            if "<!-- id=" in line:
-                break
-            if line.rstrip() in ("---", "..."):
-                return end
-    return 0
-
-
-def _conflict_spans(lines: list[str]) -> list[range]:
-    starts = [at for at, line in enumerate(lines) if line[:8] in ("<<<<<<< ", "<<<<<<<")]
-    return [
-        range(
-            start, next((at + 1 for at in range(start, limit) if lines[at][:7] == ">>>>>>>"), limit)
-        )
-        for start, limit in zip(starts, [*starts[1:], len(lines)], strict=False)
-    ]
-
-
-def _without_markers(lines: list[str], conflicts: list[range]) -> list[str]:
-    lines = list(lines) if conflicts else lines
-    for at in (at for span in conflicts for at in span):
-        if lines[at][:7] in ("<<<<<<<", "|||||||", "=======", ">>>>>>>"):
-            lines[at] = ""
-    return lines
-
-
-def _is_saved(line: str) -> bool:
-    """Whether a command wrote this line's comment; an example in a fence seldom has both keys."""
-    return "<!-- id=" in line and (" added=" in line or line.lstrip().startswith("<!--"))
-
-
-def is_label(line: str) -> bool:
-    """Whether a list below this line would be read as belonging to it."""
-    line = line.strip()
-    is_bold = line.startswith("**") and line.endswith("**") and line.count("**") == 2
-    endings = line.rstrip("*")[-1:]
-    return not BULLET.match(line) and (
-        endings in (":", "：") or (is_bold and endings not in ".。!")
-    )
-
-
-def is_rule(line: str) -> bool:
-    marks = line.replace(" ", "")
-    return len(marks) >= 3 and marks[0] in "-*_" and not marks.strip(marks[0])
-
-
-def _indent(line: str) -> int:
-    margin = line[: len(line) - len(line.lstrip(" \t\xa0\u3000"))]
-    return len(margin.replace("\u3000", "  ").expandtabs(4))
-
-
-def _dedent(line: str, width: int) -> str:
-    if width and line.startswith(("\t", "\u3000")):
-        return line[1:]
-    return line[min(width, len(line) - len(line.lstrip(" "))) :]

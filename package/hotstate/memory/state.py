@@ -7,8 +7,9 @@ from hotstate.memory.boilerplate import STATE_SECTIONS
 from hotstate.memory.comment import format_comment
 from hotstate.memory.document import Document, format_entry
 from hotstate.memory.entry import SECRET, Entry
-from hotstate.memory.markdown import LEAD_IN, front_matter_end
+from hotstate.memory.markdown import LEAD_IN
 from hotstate.memory.secrets import find_secret, mask
+from hotstate.memory.syntax import front_matter_end
 from hotstate.memory.workstreams import STAMP, content_hash
 
 TITLES = {
@@ -29,11 +30,11 @@ class State:
 
     def section(self, field: str) -> list[Entry]:
         """The entries of one section; those outside the four if `field` is "notes"."""
-        spans = [span for name, span in self._spans() if field in (name, "notes")]
+        inside = {at for name, span in self._spans() if field in (name, "notes") for at in span}
         return [
             entry
             for entry in self.document.entries
-            if any(entry.start in span for span in spans) != (field == "notes")
+            if (entry.start in inside) != (field == "notes")
             and entry.text.lower().strip("().。") not in _NOTHING
         ]
 

@@ -23,7 +23,7 @@ _HOLD_REASONS = {
 
 
 class Body:
-    """`page` has the entries that are shown; `text` is the body; `code` is OK or what is wrong."""
+    """`page` has the entries that are shown; `code` is OK or what is wrong."""
 
     def __init__(self, store: Store, workstream: str, today: str, room: int = BODY_BYTES) -> None:
         self._today = today
@@ -43,7 +43,7 @@ class Body:
         self._head = self._problems + self.state + _other_workstreams(store, workstream)
         self._room = room
 
-        # The year of the latest entry is written only once, in the title's "as of".
+        # Dates in the year of the latest entry are written without it.
         year = max([entry.added for entry in everything], default="")[:4]
         showable = {kind: es for kind, es in self._eligible.items() if kind != "candidate"}
         reserve = size(self._not_shown(self._eligible, {})) + _TOPIC_BYTES
@@ -65,7 +65,8 @@ class Body:
         while True:
             line = self._not_shown(left_out, found)
             if size(text + line) <= self._room or not any(found.values()):
-                return text + line or EMPTY
+                # Only a frame of freak length leaves too little room for problems and state.
+                return clip(text + line or EMPTY, self._room, "… (cut: run note)\n")
             max(found.values(), key=len).pop()
 
     def fate(self, entry: Entry) -> str:

@@ -4,6 +4,7 @@ import os
 
 from hotstate.memory.layout import INDEX
 from hotstate.memory.place import CLIENT_FOLDERS, PROGRAM, Place
+from hotstate.note.budget import size
 
 WINDOWS_LAUNCHER = "launcher"  # beside the program: the name that starts Python there
 _LONGEST_PATH = 400
@@ -36,7 +37,7 @@ def _reach(place: Place, path: str) -> str:
         ways = [path]
     if ".claude" in place.program.split(os.sep)[-3:]:  # its shell stays wherever the agent cd'd
         ways.reverse()
-    usable = [way for way in ways if way.isprintable() and len(way.encode()) <= _LONGEST_PATH]
+    usable = [way for way in ways if way.isprintable() and size(_shell_word(way)) <= _LONGEST_PATH]
     return (usable[0] if usable else os.path.relpath(path, place.root)).replace(os.sep, "/")
 
 

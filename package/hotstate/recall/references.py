@@ -21,10 +21,9 @@ def passages(store: Store, with_archive: bool) -> tuple[list[Entry], dict[str, s
         except Unreadable as error:
             skipped[name] = error.reason
             continue
-        if not document.is_text:
+        if document.fault:
             skipped[name] = document.fault
-            continue
-        for entry in document.entries:
+        for entry in document.entries if document.is_text else ():
             entry.meta = {**entry.meta, "source": f"{name}:{entry.start + 1}"}
             found.append(entry)
     return found, skipped

@@ -21,9 +21,8 @@ class Similar:
     def to(self, text: str) -> list[tuple[Entry, str]]:
         """The entries most like `text`, closest first, each with its relation to it."""
         own = terms(text) - _FILLERS
-        rarest = sorted(
-            map(self._holding, sorted(own, key=lambda term: (-len(term), term))[:12]), key=len
-        )[:8]
+        longest = sorted(own, key=lambda term: (-len(term), term))[:12]
+        rarest = sorted(map(self._holding, longest), key=len)[:8]
         counts = Counter(position for holders in rarest for position in holders)
         found = []
         for position, _ in counts.most_common(_SHORTLIST):
@@ -45,17 +44,15 @@ def _relation(text: str, other_text: str, own: set[str], other: set[str], overla
     if overlap < 0.5:
         return ""
     added, dropped = own - other, other - own
-    own_denied, other_denied = denied(text), denied(other_text)
-    opposed = bool(own_denied) != bool(other_denied) and (own_denied | other_denied) & (
-        own & other | {""}
-    )
-    reversed_roles = (
-        own_denied != other_denied and own_denied and other_denied and not (added or dropped)
-    )
-    new_number = all(any(c.isdigit() for c in "".join(side)) for side in (added, dropped))
-    if opposed or reversed_roles or new_number or len(added) == len(dropped) == 1:
+    new_number = all(any(map(str.isdigit, "".join(side))) for side in (added, dropped))
+    if new_number or len(added) == len(dropped) == 1 or _opposed(text, other_text, own & other):
         return CONTRADICTION
     return NEAR_DUPLICATE if overlap >= 0.6 else ""
+
+
+def _opposed(text: str, other_text: str, shared: set[str]) -> bool:
+    """Whether one denies something that both speak of, and the other does not."""
+    return bool((denied(text) ^ denied(other_text)) & (shared | {""}))
 
 
 def denied(text: str) -> set[str]:

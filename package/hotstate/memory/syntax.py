@@ -1,0 +1,67 @@
+"""What a line of Markdown is, by its looks."""
+
+import re
+
+BULLET = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,3}[.)])(?:[ \t\xa0\u3000]+|$)|[・•●][ \u3000]?)")
+FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
+HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0\u3000]|$)")
+
+
+def front_matter_end(lines: list[str]) -> int:
+    """The first line after YAML front matter; 0 if the file has none."""
+    if len(lines) > 2 and lines[0].rstrip() == "---" and re.match(r"[\w-]+:(?: |$)", lines[1]):
+        for end, line in enumerate(lines[2:200], 3):
+            if "<!-- id=" in line:
+                break
+            if line.rstrip() in ("---", "..."):
+                return end
+    return 0
+
+
+def conflict_spans(lines: list[str]) -> list[range]:
+    starts = [at for at, line in enumerate(lines) if line[:8] in ("<<<<<<< ", "<<<<<<<")]
+    return [
+        range(
+            start, next((at + 1 for at in range(start, limit) if lines[at][:7] == ">>>>>>>"), limit)
+        )
+        for start, limit in zip(starts, [*starts[1:], len(lines)], strict=False)
+    ]
+
+
+def without_markers(lines: list[str], conflicts: list[range]) -> list[str]:
+    lines = list(lines) if conflicts else lines
+    for at in (at for span in conflicts for at in span):
+        if lines[at][:7] in ("<<<<<<<", "|||||||", "=======", ">>>>>>>"):
+            lines[at] = ""
+    return lines
+
+
+def is_saved(line: str) -> bool:
+    """Whether a command wrote this line's comment; an example in a fence seldom has both keys."""
+    return "<!-- id=" in line and (" added=" in line or line.lstrip().startswith("<!--"))
+
+
+def is_label(line: str) -> bool:
+    """Whether a list below this line would be read as belonging to it."""
+    line = line.strip()
+    is_bold = line.startswith("**") and line.endswith("**") and line.count("**") == 2
+    endings = line.rstrip("*")[-1:]
+    return not BULLET.match(line) and (
+        endings in (":", "：") or (is_bold and endings not in ".。!")
+    )
+
+
+def is_rule(line: str) -> bool:
+    marks = line.replace(" ", "")
+    return len(marks) >= 3 and marks[0] in "-*_" and not marks.strip(marks[0])
+
+
+def indent(line: str) -> int:
+    margin = line[: len(line) - len(line.lstrip(" \t\xa0\u3000"))]
+    return len(margin.replace("\u3000", "  ").expandtabs(4))
+
+
+def dedent(line: str, width: int) -> str:
+    if width and line.startswith(("\t", "\u3000")):
+        return line[1:]
+    return line[min(width, len(line) - len(line.lstrip(" "))) :]
