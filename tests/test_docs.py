@@ -62,7 +62,7 @@ def test_every_link_leads_to_a_file():
     links = [
         (page, link)
         for page in PAGES
-        for link in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8"))
+        for link in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8"))
     ]
     assert len(links) > 20
     assert [link for page, link in links if not (page.parent / link).exists()] == []
