@@ -31,7 +31,10 @@ class Stress:
 
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(
-            [*self.command, *arguments], cwd=self.project, stdout=subprocess.DEVNULL
+            [*self.command, *arguments],
+            cwd=self.project,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
         )
 
     def check_note(self) -> None:

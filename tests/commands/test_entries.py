@@ -257,3 +257,52 @@ def test_purge_reaches_replaced_and_undone_text(project, steps):
     for step in steps:
         project.run(*step.split())
     assert not [name for name, data in snapshot(project.bundle).items() if b"Zed" in data]
+
+
+@pytest.mark.parametrize("ending", ["80", " and 443"])
+def test_purging_an_old_wording_spares_its_correction_and_a_near_twin(project, ending):
+    old = "The staging API_URL is on port 80"
+    known = project.save("fact", old)["id"]
+    project.save("fact", old + ending, "--replaces", known)
+    project.save("fact", old.replace("API_URL", "api_url"))
+    project.run("forget", known, "--purge")
+    assert project.texts("--all") == [old + ending, old.replace("API_URL", "api_url")]
+
+
+def test_a_pin_and_a_source_survive_meeting_an_entry_that_says_the_same(project):
+    project.save("fact", "Limit is 100.", "--expires", "2020-01-01")
+    known = project.save("candidate", "Limit is 100.", "--source", "docs")["id"]
+    project.run("promote", known, "fact")
+    project.save("fact", "Limit is 5.", "--pin")
+    saved = project.save("fact", "Limit is 100.", "--replaces", "is 5")
+    assert (saved["pinned"], saved["source"], saved["in_note"]) == (True, "docs", True)
+    assert project.texts() == ["Limit is 100."]
+
+
+def test_a_repeated_line_never_displaces_a_pinned_or_permanent_one(project):
+    lines = [
+        "A <!-- pin -->",
+        "A",
+        "B",
+        "B <!-- expires=2001-01-01 -->",
+        "C",
+        "c <!-- expires=2099-01-01 -->",
+    ]
+    project.write("fact", "".join(f"- {line}\n" for line in lines))
+    for _ in range(2):
+        entries = project.json("list")["entries"]
+        assert [(e["text"], e["pinned"]) for e in entries][:3] == [
+            ("A", True),
+            ("B", False),
+            ("C", False),
+        ]
+        project.run("tidy", "--apply")
+
+
+def test_undo_after_a_revert_by_hand_does_not_reach_further_back(project):
+    project.save("fact", "Alpha.")
+    before = project.read("fact")
+    project.save("fact", "Beta.")
+    project.write("fact", before)
+    assert "only the log has changed" in project.run("undo")
+    assert project.texts() == ["Alpha."]

@@ -111,14 +111,15 @@ def test_a_workstream_cannot_name_another_file(project, name):
 
 def test_a_nested_item_is_ticked_alone_and_keeps_the_gate_shut(project):
     project.write("state/current.md", "## Unresolved\n- [x] Move\n  - [ ] users\n  * [ ] orders\n")
-    project.refuse("state", "--done", "users", "--check")
+    for fragment in ("Users.", "users"):
+        project.refuse("state", "--done", fragment, "--check")
     assert "  - [x] users\n  * [ ] orders\n" in project.read("state/current.md")
     project.run("state", "--done", "orders", "--check")
 
 
 def test_the_users_title_remarks_and_subheadings_keep_their_place(project):
-    text = "# Billing\n## Objective\n<!-- mine -->\nOld.\n## Unresolved\n### Earlier\n- [x] a\n"
+    text = "# Billing\n## Objective\n<!--\nmine\n-->\nOld.\n## Unresolved\n### Earlier\n- [x] a\n"
     project.write("state/current.md", text)
     state = project.json("state", "--objective", "New.", "--todo", "b")
     assert (state["objective"], state["open"], state["notes"]) == ("New.", ["b"], ["Billing"])
-    assert "<!-- mine -->" in project.read("state/current.md")
+    assert "<!--\nmine\n-->" in project.read("state/current.md")

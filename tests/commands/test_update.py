@@ -74,3 +74,20 @@ def test_a_bad_batch_names_its_cause(project, text, cause):
     status, output = project.call("update", "--file", project.root / "b.json")
     assert status in (1, 2)
     assert cause in output
+
+
+@pytest.mark.parametrize(
+    "batch",
+    [
+        {
+            "edit": {"entry": "is 80", "text": "The port is 443."},
+            "remember": {"kind": "policy", "text": "No port is 80."},
+        },
+        {"forget": "Redis", "edit": {"entry": "Tabs", "text": "Tabs, not Redis."}},
+    ],
+)
+def test_a_repeat_does_not_mistake_its_own_words_for_its_targets(project, batch):
+    assert project.update(batch)[0] == 0
+    after = project.memory()
+    assert project.update(batch)[0] == 0
+    assert project.memory() == after

@@ -77,3 +77,17 @@ def test_a_typed_secret_is_withheld_named_and_masked_everywhere(project):
 )
 def test_no_pattern_backtracks_on_a_long_run(unit):
     assert find_secret(unit * 300_000) == ""
+
+
+@pytest.mark.parametrize("bullet", ["", "- "])
+def test_a_key_with_a_blank_line_is_withheld_whole(project, bullet):
+    key = SECRETS[-2].replace("MIIB", "Proc-Type: 4,ENCRYPTED\n\nMIIB")
+    project.write("fact", f"{bullet}{key}\n\n- After.\n")
+    assert "MIIB" not in project.note() + project.run("list")
+    assert "- After." in project.note()
+
+
+def test_an_edit_keeps_the_override_that_the_source_needs(project):
+    project.save("fact", "One.", "--source", TOKEN, "--allow-secret")
+    project.run("edit", "One", "--text", "Two.")
+    assert "Two." in project.note()

@@ -34,7 +34,7 @@ def apply(
     text = old.text if text is None else checked_text(draft, text, allow_secret)
     if text != old.text:
         fields |= {"updated": today(), "secret": ""}
-    if allow_secret:
+    if allow_secret or "secret" in old.meta:
         fields |= secret_field(text, fields.get("source", old.meta.get("source")))
     if pin is not None:
         fields["pin"] = "true" if pin else ""

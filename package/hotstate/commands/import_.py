@@ -13,7 +13,7 @@ from hotstate.memory.layout import MAX_ENTRY_BYTES, MAX_FILE_LINES, TOO_MANY_LIN
 from hotstate.memory.markdown import Outline
 from hotstate.memory.place import Place
 from hotstate.memory.secrets import secret_lines
-from hotstate.memory.store import same_text
+from hotstate.memory.words import same_text
 
 
 def run(place: Place, text: str, file: str, allow_secret: bool = False) -> Data:

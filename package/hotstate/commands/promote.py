@@ -19,11 +19,15 @@ def run(place: Place, entry: str, kind: str) -> Data:
             raise Refusal(f"{old.id} is a {kind} already. Nothing was changed.")
         new = old.revised(old.full_text, kind, updated=today())
         twin = find_twin(draft, kind, new.text)
+        draft.rewrite(old, None)
         if twin is None:
             draft.add(new)
-        draft.rewrite(old, None)
-        draft.tell("promoted", twin or new)
-        return (twin or new).view()
+        else:
+            renewed = {"expires": ""} if twin.expired(today()) else {}
+            new = twin.revised(**renewed | new.meta)
+            draft.rewrite(twin, new)
+        draft.tell("promoted", new)
+        return new.view()
 
     return save(place, "promote", change).data
 

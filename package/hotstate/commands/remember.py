@@ -7,7 +7,7 @@ from hotstate.commands._wording import brief, flags_of, with_notices
 from hotstate.memory.draft import Draft
 from hotstate.memory.entry import CONFLICT, Entry, today
 from hotstate.memory.place import Place
-from hotstate.memory.store import same_statement
+from hotstate.memory.words import same_statement
 from hotstate.memory.workstreams import choose_workstream
 from hotstate.note.body import Body
 from hotstate.recall.similar import Similar, denied
@@ -47,6 +47,7 @@ def apply(
     old = _replaced(draft, replaces, twin)
     if old is not None and twin is not None and twin.heading != old.heading:
         twin = None  # what holds for Staging does not correct Production
+    fields |= {"pin": "true"} if old is not None and old.pinned else {}
     if old is not None and old is twin:
         entry, outcome = _update(draft, old, old.revised(text, **fields)), "updated"
     elif twin is not None:
@@ -148,8 +149,7 @@ def _successor(
 ) -> Entry:
     inherited: dict[str, str] = {}
     if old is not None:
-        inherited = {key: old.meta[key] for key in ("pin", "count") if key in old.meta}
-        inherited["replaces"] = old.lineage
+        inherited = {"replaces": old.lineage, "count": old.meta.get("count", "")}
     return Entry(kind, text, "", draft.new_id(), today(), inherited).revised(**fields)
 
 

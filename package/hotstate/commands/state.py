@@ -12,7 +12,8 @@ from hotstate.memory.layout import DEFAULT_WORKSTREAM, state_file
 from hotstate.memory.place import Place
 from hotstate.memory.sources import Sources
 from hotstate.memory.state import State, label, unboxed
-from hotstate.memory.store import Store, matching, only, same_text
+from hotstate.memory.store import Store, matching, only
+from hotstate.memory.words import same_text
 from hotstate.memory.workstreams import (
     TIME_FORMAT,
     choose_workstream,

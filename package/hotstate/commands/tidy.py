@@ -8,7 +8,8 @@ from hotstate.memory.entry import CONFLICT, DUPLICATE, RETIRED, Entry, today
 from hotstate.memory.layout import KIND_FILES
 from hotstate.memory.place import Place
 from hotstate.memory.sources import Sources
-from hotstate.memory.store import Store, same_statement
+from hotstate.memory.store import Store
+from hotstate.memory.words import same_statement
 from hotstate.recall.similar import Similar
 
 _NEWEST_COMPARED = 500
@@ -35,7 +36,7 @@ def run(place: Place, apply: bool = False) -> Data:
 def _safe_to_archive(store: Store) -> dict[Entry, str]:
     """What can go with no judgement: the note shows none of it, or shows the same words."""
     proposals = {}
-    kept: dict[tuple[str, str, str], Entry] = {}
+    kept: dict[tuple[str, ...], Entry] = {}
     on = today()
     newest_first = store.entries[::-1]
     for entry in sorted(newest_first, key=lambda entry: not entry.pinned):
@@ -46,7 +47,9 @@ def _safe_to_archive(store: Store) -> dict[Entry, str]:
         elif entry.hold in ("", DUPLICATE) and not store.document(KIND_FILES[entry.kind]).is_step(
             entry
         ):
-            twin = kept.setdefault((entry.kind, entry.heading, same_statement(entry.text)), entry)
+            twin = kept.setdefault(
+                (entry.kind, entry.heading, entry.expires, same_statement(entry.text)), entry
+            )
             if twin is not entry:
                 proposals[entry] = f"merges into {twin.id}, which says the same"
     return proposals

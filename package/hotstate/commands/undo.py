@@ -16,22 +16,22 @@ def run(place: Place) -> Data:
 
 
 def _undo(draft: Draft) -> Data:
-    for record in reversed(Journal(draft.place.bundle).standing()):
-        if not record.get("files"):
-            raise Refusal("The last change was a purge, or held purged text: it can't be undone.")
-        try:
-            changed = [_reverse(draft, name, file) for name, file in record["files"].items()]
-        except (AttributeError, KeyError, TypeError, ValueError):
-            raise Refusal("The journal's last record is damaged. Use `edit` or `forget`.") from None
-        if any(changed):  # if not, its writer died before it wrote anything
-            draft.record["undoes"] = record["id"]
-            draft.record["events"].append({"what": f"undid {record['action']} of {record['at']}"})
-            return {
-                "action": record["action"],
-                "at": record["at"],
-                "events": map_texts(mask, record["events"]),
-            }
-    raise Refusal("There is no change to undo. `log` shows the history.")
+    standing = Journal(draft.place.bundle).standing()
+    if not standing:
+        raise Refusal("There is no change to undo. `log` shows the history.")
+    record = standing[-1]
+    if not record.get("files"):
+        raise Refusal("The last change was a purge, or held purged text: it can't be undone.")
+    try:
+        changed = [_reverse(draft, name, file) for name, file in record["files"].items()]
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise Refusal("The journal's last record is damaged. Use `edit` or `forget`.") from None
+    if not any(changed):  # reversed by hand, or its writer died before it wrote anything
+        draft.notices.append("The files were already as before it, so only the log has changed.")
+    draft.record["undoes"] = record["id"]
+    draft.record["events"].append({"what": f"undid {record['action']} of {record['at']}"})
+    events = map_texts(mask, record["events"])
+    return {"action": record["action"], "at": record["at"], "events": events}
 
 
 def _reverse(draft: Draft, name: str, file: Data) -> bool:

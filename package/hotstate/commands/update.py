@@ -10,9 +10,10 @@ from hotstate.commands._schema import BATCH, checked
 from hotstate.commands._wording import brief, entry_line, with_notices
 from hotstate.memory import journal
 from hotstate.memory.draft import Draft
-from hotstate.memory.entry import ARCHIVED, today
+from hotstate.memory.entry import ARCHIVED, Entry, today
 from hotstate.memory.place import Place
-from hotstate.memory.store import matching, same_text
+from hotstate.memory.store import matching
+from hotstate.memory.words import same_text
 from hotstate.memory.workstreams import short_hash
 
 
@@ -31,14 +32,14 @@ def run(place: Place, text: str, allow_secret: bool = False) -> Data:
 
 def _apply(draft: Draft, batch: Data, allow_secret: bool) -> Data:
     draft.record["batch"] = short_hash(json.dumps(batch, sort_keys=True))
-    ran_on = _last_run(draft)
-    if ran_on:
-        batch = _still_to_do(draft, batch)
+    earlier = _earlier_runs(draft)
+    batch = _still_to_do(draft, batch, earlier) if earlier else batch
+    ran_today = any(record["at"].startswith(today()) for record in earlier)
     steps: dict[str, Callable[[Data], Data]] = {
         "forget": lambda item: forget.apply(draft, str(item)),
         "edit": lambda item: edit.apply(draft, **item, allow_secret=allow_secret),
         "remember": lambda item: remember.apply(
-            draft, **item, allow_secret=allow_secret, count_again=ran_on != today()
+            draft, **item, allow_secret=allow_secret, count_again=not ran_today
         ),
         "state": lambda item: state.apply(draft, **item, allow_secret=allow_secret),
     }
@@ -67,31 +68,35 @@ def _apply(draft: Draft, batch: Data, allow_secret: bool) -> Data:
     }
 
 
-def _last_run(draft: Draft) -> str:
-    """The day on which this very batch was last applied, or ""."""
+def _earlier_runs(draft: Draft) -> list[Data]:
+    """The journal's records of this very batch."""
     bundle, digest = draft.place.bundle, draft.record["batch"]
     if digest.encode() not in journal.read_bytes(bundle):
-        return ""
-    runs = [r["at"][:10] for r in journal.Journal(bundle).standing() if r.get("batch") == digest]
-    return max(runs, default="")
+        return []
+    return [
+        record for record in journal.Journal(bundle).standing() if record.get("batch") == digest
+    ]
 
 
-def _still_to_do(draft: Draft, batch: Data) -> Data:
-    """A repeated batch, less what is done: a fragment may now fit nothing, or a wrong entry."""
+def _still_to_do(draft: Draft, batch: Data, earlier: list[Data]) -> Data:
+    """A repeated batch, less what is done. Its fragments never meant the words that it wrote."""
+    events = [event for record in earlier for event in record["events"]]
+    edited = {str(event.get("id")) for event in events if event.get("was")}
     saves = batch.get("remember", [])
     own = {same_text(item["text"]) for item in saves}
-    live = [entry for entry in draft.live() if same_text(entry.text) not in own]
-    archived = draft.archived()
+    editable = [entry for entry in draft.live() if same_text(entry.text) not in own]
+    untouched = [entry for entry in editable if entry.id not in edited] + draft.archived()
 
-    def is_there(wanted: str) -> bool:
-        return any(entry.hold != ARCHIVED for entry in matching(live + archived, wanted))
+    def target(wanted: str, entries: list[Entry]) -> str | None:
+        found = [entry for entry in matching(entries, wanted) if entry.hold != ARCHIVED]
+        return wanted if len(found) > 1 else found[0].id if found else None
 
+    edits = [item | {"entry": target(item["entry"], editable)} for item in batch.get("edit", ())]
     return batch | {
-        "forget": list(filter(is_there, batch.get("forget", ()))),
-        "edit": [item for item in batch.get("edit", ()) if matching(draft.live(), item["entry"])],
+        "forget": [found for item in batch.get("forget", ()) if (found := target(item, untouched))],
+        "edit": [item for item in edits if item["entry"]],
         "remember": [
-            item if is_there(item.get("replaces", "")) else item | {"replaces": None}
-            for item in saves
+            item | {"replaces": target(item.get("replaces", ""), untouched)} for item in saves
         ],
     }
 

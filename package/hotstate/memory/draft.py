@@ -47,6 +47,7 @@ class Draft(Store):
         """Replace or remove `old`, and drop the lines that only repeat it."""
         document = self.document(KIND_FILES[old.kind])
         same = [e for e in document.entries if e.text == old.text and e.heading == old.heading]
+        same = [entry for entry in same if entry.expires == old.expires]
         same = [entry for entry in same if entry.start != old.start and not document.is_step(entry)]
         document.remove([entry for entry in same if entry.start > old.start])
         document.replace(next(e for e in document.entries if e.start == old.start), new)
@@ -88,7 +89,7 @@ class Draft(Store):
 
     def commit(self, action: str) -> None:
         contents, bundle = self.contents(), self.place.bundle
-        if contents:
+        if contents or "undoes" in self.record:
             files = {d.name: _reversible(d) for d in self.documents.values() if d.is_changed}
             replacements = [Replacement(bundle.path(n), *pair) for n, pair in contents.items()]
             record = journal.new_record(action) | self.record | {"files": files}

@@ -19,9 +19,11 @@ class Eraser:
         self._ids, self._texts = ids, texts
         quotes = {form for text in texts - spared for form in (text, escape(text))}
         quotes = set(filter(_is_distinctive, quotes))
-        quotes |= {secret for text in texts for secret in secrets_in(text)}
         longest_first = sorted(quotes, key=len, reverse=True)
-        patterns = (r"\s+".join(map(re.escape, quote.split())) for quote in longest_first)
+        spaced = (r"\s+".join(map(re.escape, quote.split())) for quote in longest_first)
+        # "Port 80" is no part of "Port 8080".
+        patterns = [rf"{pattern}(?![A-Za-z0-9])" for pattern in spaced]
+        patterns += [re.escape(secret) for text in texts for secret in secrets_in(text)]
         self._pattern = re.compile("|".join(patterns) or "(?!)")
 
     def from_text(self, data: bytes, is_note: bool) -> bytes:

@@ -17,6 +17,7 @@ from hotstate.memory.syntax import (
     is_label,
     is_rule,
     is_saved,
+    private_key_end,
     without_markers,
 )
 
@@ -139,7 +140,7 @@ class Outline:
         at = start
         while True:
             line = lines[at][marker_width:] if at == start else dedent(lines[at], marker_width)
-            end = self._fence_end(at, line)
+            end = self._fence_end(at, line) or private_key_end(lines, at)
             if end:
                 text += [line, *(dedent(inner, marker_width) for inner in lines[at + 1 : end])]
             else:

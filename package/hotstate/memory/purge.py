@@ -21,7 +21,8 @@ from hotstate.memory.layout import (
 )
 from hotstate.memory.lock import LOCK
 from hotstate.memory.sources import Sources
-from hotstate.memory.store import NoSuchEntry, matching, only, same_text
+from hotstate.memory.store import NoSuchEntry, matching, only
+from hotstate.memory.words import same_statement
 
 _NOT_MEMORY = (MANIFEST, INDEX, RETIREMENTS, ".gitignore", ".gitattributes")
 
@@ -49,8 +50,10 @@ def purge(draft: Draft, entry: Entry) -> list[str]:
     The caller rebuilds the note before, so that a hand-written one is in the archive, and after.
     """
     archived = draft.archived()
-    statement = (entry.heading, same_text(entry.text))
-    copies = [e for e in draft.entries + archived if (e.heading, same_text(e.text)) == statement]
+    statement = (entry.heading, same_statement(entry.text))
+    copies = [
+        e for e in draft.entries + archived if (e.heading, same_statement(e.text)) == statement
+    ]
     copies += [e for e in archived if e.lineage == entry.lineage]
     ids = {entry.id, *(copy.id for copy in copies)}
     texts = {e.text for e in (entry, *draft.entries, *copies, *_wordings(draft)) if e.id in ids}
@@ -58,7 +61,9 @@ def purge(draft: Draft, entry: Entry) -> list[str]:
         document = draft.document(name)
         document.remove([found for found in document.entries if found.id in ids])
     draft.judge_again()
-    spared = {other.text for other in draft.entries}
+    successors = [other.text for other in draft.entries if other.lineage == entry.lineage]
+    spared = {text for text in texts if any(text in successor for successor in successors)}
+    spared |= {other.text for other in draft.entries}
     replacements = _erase_everywhere(draft, Eraser(ids, texts, spared), entry)
     replace_files(list(replacements.values()))
     event = {"what": "purged", "id": entry.id, "kind": entry.kind}
@@ -86,7 +91,11 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
         if name == JOURNAL:
             new = eraser.from_journal(new)
         elif name not in _NOT_MEMORY:
-            new = eraser.from_text(new, is_note="HOT_STATE" in name)
+            new, unerased = eraser.from_text(new, is_note="HOT_STATE" in name), new
+            if new != unerased and not name.startswith("archive/"):
+                draft.notices.append(
+                    f"Another text in {name} quoted it, and now says {MARK} there."
+                )
             if entry.text in decode(new).text:
                 draft.notices.append(f"The same words stay in {name}, as part of another text.")
         if new != old:

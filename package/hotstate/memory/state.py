@@ -3,13 +3,14 @@
 import re
 
 from hotstate.base import Data
-from hotstate.memory.boilerplate import STATE_SECTIONS
+from hotstate.memory.boilerplate import STATE_SECTIONS, is_placeholder
 from hotstate.memory.comment import format_comment
 from hotstate.memory.document import Document, format_entry
 from hotstate.memory.entry import SECRET, Entry
 from hotstate.memory.markdown import LEAD_IN
 from hotstate.memory.secrets import find_secret, mask
 from hotstate.memory.syntax import front_matter_end
+from hotstate.memory.words import same_text
 from hotstate.memory.workstreams import STAMP, content_hash
 
 TITLES = {
@@ -61,11 +62,14 @@ class State:
         if [entry.text for entry in self.section(field)] == ([text] if text else []):
             return
         self._span(field)
+        lines, outline = self.document.lines, self.document.outline
+        owned = {at for entry in outline.entries for at in range(entry.start, entry.end)}
+        owned |= {at for heading in outline.headings for at in range(heading.start, heading.end)}
         for number, span in reversed(list(enumerate(s for n, s in self._spans() if n == field))):
             block = format_entry(_item(text, meta)) if text and number == 0 else []
             gap = [""] if span.stop < len(self.document.lines) else []
-            old = self.document.lines[span.start : span.stop]
-            remarks = [line for line in old if line.startswith("<!--") and line.endswith("-->")]
+            remarks = [lines[at] for at in span if at not in owned and lines[at].strip()]
+            remarks = [line for line in remarks if not is_placeholder(line)]
             block = remarks + block
             self.document.splice(span.start, span.stop, (["", *block] if block else []) + gap)
 
@@ -89,9 +93,9 @@ class State:
     def tick(self, entry: Entry, fragment: str) -> None:
         """Tick the nested item that `fragment` names, or else the item with all that is in it."""
         first, *rest = entry.text.split("\n")
-        named = [n for n, line in enumerate(rest) if fragment.casefold() in line.casefold()]
-        named = [n for n in named if re.match(_NESTED_BOX, rest[n])]
-        if not named or fragment.casefold() in first.casefold():
+        wanted = same_text(fragment)
+        named = [n for n, line in enumerate(rest) if "] " in line and wanted in same_text(line)]
+        if not named or wanted in same_text(first):
             first, named = "[x] " + unboxed(first), list(range(len(rest)))
         for number in named:
             rest[number] = re.sub(_NESTED_BOX, r"\1[x]", rest[number])

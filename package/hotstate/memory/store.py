@@ -12,6 +12,7 @@ from hotstate.memory.retirements import Retirements
 from hotstate.memory.secrets import find_secret, mask
 from hotstate.memory.sources import MISSING, Sources
 from hotstate.memory.state import State
+from hotstate.memory.words import same_text
 
 _FILE_KINDS = {name: kind for kind, name in KIND_FILES.items()}
 
@@ -96,7 +97,7 @@ class Store:
     def _judged(self, document: Document) -> list[Entry]:
         entries, retired = document.entries, self.retirements
         has_secret = document.may_hold_secret()
-        seen: set[str] = set()
+        seen: dict[tuple[str, str, str | None], Entry] = {}
         for entry in reversed(entries):
             hold = entry.flaw
             if retired.ids and entry.id in retired.ids:
@@ -106,9 +107,13 @@ class Store:
             if "watch" in entry.meta:
                 entry.changed = self._changed_files(entry)
             if not hold:
-                key = entry.heading + "\n" + entry.text if entry.heading else entry.text
-                hold = DUPLICATE if key in seen and not document.is_step(entry) else ""
-                seen.add(key)
+                key = (entry.heading, entry.text, entry.meta.get("expires"))
+                newer = seen.setdefault(key, entry)
+                if newer is not entry and not document.is_step(entry):
+                    if entry.pinned and not newer.pinned:
+                        newer.hold, seen[key] = DUPLICATE, entry
+                    else:
+                        hold = DUPLICATE
             entry.hold = hold
         return entries
 
@@ -135,17 +140,6 @@ def only(matches: list[Entry], wanted: str, describe: Callable[[Entry], str]) ->
         listed = "".join("\n  " + " ".join(mask(describe(e)).split())[:100] for e in matches[:8])
         raise Refusal(f"{wanted!r} fits {len(matches)} entries. Name one more exactly:{listed}")
     return matches[0]
-
-
-def same_text(text: str) -> str:
-    """Equal for texts that differ only in case, spacing or a final full stop."""
-    return " ".join(text.casefold().split()).rstrip(".。")
-
-
-def same_statement(text: str) -> str:
-    """As `same_text`, but the case of an identifier or a path counts: API_KEY is not api_key."""
-    words = (word if set(word) & set("_/=`") else word.casefold() for word in text.split())
-    return " ".join(words).rstrip(".。")
 
 
 def _flag_rivals(entries: list[Entry]) -> None:

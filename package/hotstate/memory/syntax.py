@@ -18,6 +18,17 @@ def front_matter_end(lines: list[str]) -> int:
     return 0
 
 
+def private_key_end(lines: list[str], start: int) -> int:
+    """The line after a key that begins at `start`, or 0. Split at a blank line, half would leak."""
+    if "-----BEGIN " in lines[start] and "PRIVATE KEY" in lines[start]:
+        for end, line in enumerate(lines[start : start + 200], start + 1):
+            if is_saved(line) or (end > start + 1 and line.startswith("- ")):
+                break
+            if "-----END " in line:
+                return end
+    return 0
+
+
 def conflict_spans(lines: list[str]) -> list[range]:
     starts = [at for at, line in enumerate(lines) if line[:8] in ("<<<<<<< ", "<<<<<<<")]
     return [

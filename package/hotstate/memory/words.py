@@ -21,6 +21,17 @@ def normalise(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFKC", text)
 
 
+def same_text(text: str) -> str:
+    """Equal for texts that differ only in case, spacing or a final full stop."""
+    return " ".join(text.casefold().split()).rstrip(".。")
+
+
+def same_statement(text: str) -> str:
+    """As `same_text`, but the case of an identifier or a path counts: API_KEY is not api_key."""
+    words = (word if set(word) & set("_/=`") else word.casefold() for word in text.split())
+    return " ".join(words).rstrip(".。")
+
+
 def spaced_words(text: str) -> list[str]:
     """The words of a normalised text, as written, leaving out scripts that use no spaces."""
     if text.isascii():
