@@ -45,6 +45,7 @@ class Client:
     def __init__(self, binary, cwd, home):
         self.binary, self.cwd, self.home = binary, cwd, home
         self.turns, self.calls, self.tokens = [], [], 1000
+        self.asked = threading.Event()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.server.client = self
         self.url = f"http://127.0.0.1:{self.server.server_port}"
@@ -68,31 +69,42 @@ class Client:
         if not request.get("tools") or "<summary> block" in last:
             return self.stream(f"<summary>{SUMMARY}</summary>", None, 1000)
         self.turns.append(request)
+        self.asked.set()
         tokens, self.tokens = self.tokens, 1000
         return self.stream("mock-reply", self.calls.pop(0) if self.calls else None, tokens)
 
-    def run(self, *arguments, stdin):
+    def run(self, *arguments, stdin, mid_turn=""):
         """Returns the text of the last request."""
         before = len(self.turns)
-        result = subprocess.run(
-            [self.binary, *arguments], cwd=self.cwd, env=self.environment,
-            input=stdin.encode(), capture_output=True, timeout=240,
-        )  # fmt: skip
-        assert result.returncode == 0, result
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        process = subprocess.Popen(
+            [self.binary, *arguments], cwd=self.cwd, env=self.environment, **pipes
+        )
+        try:
+            process.stdin.write(stdin.encode())
+            process.stdin.flush()
+            if mid_turn:
+                assert self.asked.wait(120)
+            output = process.communicate(mid_turn.encode(), timeout=240)[0]
+        finally:
+            process.kill()
+        assert process.returncode == 0, output
         return words(self.turns[-1]) if len(self.turns) > before else ""
 
 
+def typed(prompts):
+    messages = ({"type": "user", "message": {"role": "user", "content": text}} for text in prompts)
+    return "".join(json.dumps(message) + "\n" for message in messages)
+
+
 class Claude(Client):
-    def say(self, *prompts, resume=False):
+    def say(self, *prompts, resume=False, mid_turn=()):
         self.environment |= {
             "ANTHROPIC_BASE_URL": self.url,
             "ANTHROPIC_API_KEY": "mock",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_TMPDIR": self.environment["TMPDIR"],
         }
-        lines = [
-            json.dumps({"type": "user", "message": {"role": "user", "content": p}}) for p in prompts
-        ]
         options = [
             "-p",
             "--verbose",
@@ -102,7 +114,9 @@ class Claude(Client):
             "stream-json",
         ]
         options += ["--permission-mode", "default", "--allowedTools", "Bash,Agent,mcp__hotstate"]
-        return self.run(*options, *["--continue"] * resume, stdin="\n".join(lines) + "\n")
+        return self.run(
+            *options, *["--continue"] * resume, stdin=typed(prompts), mid_turn=typed(mid_turn)
+        )
 
     def stream(self, text, call, tokens):
         serial = os.urandom(4).hex()

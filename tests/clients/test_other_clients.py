@@ -146,3 +146,10 @@ def test_opencode_recalls_reminds_saves_and_briefs_its_subagents(project, openco
     assert "By MCP." in project.note()
     child = next(turn for turn in opencode.turns if QUESTION not in words(turn))
     assert POLICY in system_prompt(child)
+
+
+def test_a_message_typed_while_claude_works_is_evidence_too(project, claude, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(claude.home / ".claude"))
+    claude.calls.append(("Bash", {"command": "sleep 2"}))
+    assert "crane" in claude.say("First.", mid_turn=["No, the crane queue."])
+    assert [hit["speaker"] for hit in project.json("evidence", "crane")["hits"]] == ["user"]

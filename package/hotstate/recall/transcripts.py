@@ -104,6 +104,9 @@ _CLAUDE_WRAPPERS = ("<system-reminder", "<command-", "<local-command", "<task-no
 
 def _read_claude(record: Data) -> Speech | None:
     kind = str(record.get("type"))
+    attached = record.get("attachment", {})
+    if attached.get("type") == "queued_command" and attached.get("commandMode") == "prompt":
+        return [("user", _text(attached["prompt"]))]  # typed in mid-turn: it gets no `user` record
     if kind not in ("user", "assistant"):
         return [] if kind.startswith(_CLAUDE_BOOKKEEPING) else None
     if record.get("isCompactSummary") or record.get("isMeta"):
