@@ -28,6 +28,8 @@ CASES = {
         "## Mongo\n**Status:** Rejected\n### Why\nFast.",
         ["Mongo: **Status:** Rejected", "Mongo (Rejected) > Why: Fast."],
     ),
+    "open fence, then a plus": ("  ```\n\n+ ---\n  ```", ["```", "---\n```"]),
+    "open comment, then an arrow": ("<!--\n- a -->\n  b\n  <!-- id=1 -->", ["<!--", "a -->\nb"]),
     "front matter": ("---\ntitle: x\n---\n- a", ["a"]),
     "rules": ("---\n- a\n\n---\n- b", ["a", "b"]),
     "plain titles": ("# Project rules\n## Notes\n- a", ["a"]),

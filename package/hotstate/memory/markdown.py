@@ -11,6 +11,7 @@ from hotstate.memory.syntax import (
     FENCE,
     HEADING,
     conflict_spans,
+    cuts_saved_entry,
     dedent,
     front_matter_end,
     indent,
@@ -204,7 +205,7 @@ class Outline:
             if other.strip().startswith(fence) and not other.strip().strip(fence[0]):
                 if nested or indent(other) < 2:
                     return end + 1
-            elif is_saved(other) or (nested and other.startswith("- ")):
+            elif is_saved(other) or (nested and other.startswith(("- ", "+ "))):
                 break  # an open fence must not swallow the entries saved after it
         self._no_closing_before[fence[0]] = end
         return 0
@@ -217,7 +218,8 @@ class Outline:
                 if end > at and "<!--" in line:
                     break
                 if "-->" in line:
-                    return end + 1 if line.find("-->") == len(line) - 3 else 0
+                    is_last = line.find("-->") == len(line) - 3
+                    return end + 1 if is_last and not cuts_saved_entry(self._lines, at, end) else 0
         return 0
 
     def _underline_level(self, at: int) -> int:

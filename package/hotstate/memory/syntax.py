@@ -52,6 +52,15 @@ def is_saved(line: str) -> bool:
     return "<!-- id=" in line and (" added=" in line or line.lstrip().startswith("<!--"))
 
 
+def cuts_saved_entry(lines: list[str], start: int, end: int) -> bool:
+    """Whether a comment on these lines would swallow the head of a long entry saved after it."""
+    if any(line.startswith(("- ", "+ ")) for line in lines[start : end + 1]):
+        for at in range(end + 1, len(lines)):
+            if lines[at][:1].strip() or is_saved(lines[at]):
+                return lines[at].startswith("  ")
+    return False
+
+
 def is_label(line: str) -> bool:
     """Whether a list below this line would be read as belonging to it."""
     line = line.strip()
