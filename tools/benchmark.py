@@ -18,6 +18,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from checkout import ROOT
+from hotstate.commands._remind import FIRST_REMINDER
 from hotstate.live.stored import shell_command, stored_line
 from hotstate.memory.layout import BUNDLE, JOURNAL, KIND_FILES
 
@@ -37,19 +38,17 @@ _WORDS = (
 ).split()
 
 
+def install(project: Path) -> None:
+    project.mkdir()
+    command = [sys.executable, str(ROOT / "package/install.py"), str(project)]
+    subprocess.run([*command, "--recall", "--remind"], check=True, capture_output=True)
+
+
 class Bench:
     def __init__(self, project: Path) -> None:
         self.project = project
         self.missed = False
-        project.mkdir()
-        install = [
-            sys.executable,
-            str(ROOT / "package/install.py"),
-            str(project),
-            "--recall",
-            "--remind",
-        ]
-        subprocess.run(install, check=True, capture_output=True)
+        install(project)
         python = (project / ".codex/hooks/hotstate/python").read_text().strip()
         self.floor = f'{shlex.quote(python)} -I -S -c "import json, hashlib"'
 
@@ -67,9 +66,9 @@ class Bench:
             raise RuntimeError(f"{line[-60:]} did not print {expect!r}")
         return elapsed
 
-    def ratio(self, timed: Callable[[int], float], floor: str, rounds: int) -> float:
+    def ratio(self, timed: Callable[[int], float], rounds: int) -> float:
         """Floor and command take turns, so that a busy moment slows both."""
-        pairs = [(self.once(floor), timed(round_)) for round_ in range(rounds)]
+        pairs = [(self.once(self.floor), timed(round_)) for round_ in range(rounds)]
         return statistics.median(cost / floor for floor, cost in pairs)
 
     def megabytes(self, line: str, stdin: str = "") -> float:
@@ -126,7 +125,7 @@ def speed(scratch: Path) -> bool:
             "session hook, memory", bench.megabytes(hook, "{}"), "MB", 30 if column < 2 else None
         )
         for name, timed in _operations(bench).items():
-            ratios[name].append(bench.ratio(timed, bench.floor, 31 if column < 2 else 5))
+            ratios[name].append(bench.ratio(timed, 31 if column < 2 else 5))
             bench.report(name, ratios[name][-1], "floors", TARGETS[name][column])
         missed |= bench.missed
     print("Ten times as much")
@@ -159,10 +158,14 @@ def _operations(bench: Bench) -> dict[str, Callable[[int], float]]:
             file.write(f"- Typed by hand {round_}.\n")
         return hook("SessionStart", f"Typed by hand {round_}.", source="startup")(round_)
 
+    def tool_call(round_: int) -> float:
+        expect = "Checkpoint" if round_ + 1 == FIRST_REMINDER else "{}"
+        return hook("PostToolUse", expect)(round_)
+
     question = "How long is the quorum lease in the billing worker?"
     return {
         "session hook": hook("SessionStart", "Measure it.", source="compact"),
-        "tool hook": hook("PostToolUse", "{"),
+        "tool hook": tool_call,
         "hook after a hand edit": after_hand_edit,
         "prompt hook": hook("UserPromptSubmit", "40 seconds", prompt=question),
         "search": lambda n: bench.once(f"{RUN} search 'webhook retry timeout'", expect="webhook"),

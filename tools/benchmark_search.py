@@ -11,12 +11,13 @@ from importlib import import_module
 from pathlib import Path
 from statistics import mean
 
+from checkout import ROOT
 from hotstate.base import Data
 from hotstate.recall.rank import Ranking
 from hotstate.recall.relevance import bearing_on
 
 Searcher = Callable[[str], list[int]]
-SAMPLE = Path(__file__).resolve().parent.parent / "tests/recall/code_notes.json"
+SAMPLE = ROOT / "tests/recall/code_notes.json"
 
 
 def hotstate(entries: list[str]) -> Searcher:

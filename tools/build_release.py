@@ -3,7 +3,6 @@
 The bytes depend on the files' text alone: not on the folder, the time, line ends or zlib.
 """
 
-import hashlib
 import io
 import sys
 import zipfile
@@ -11,15 +10,11 @@ from pathlib import Path
 
 from checkout import ROOT
 from hotstate import __version__
+from hotstate.install.program import checksum_list
 from release_audit import audit, shipped
 
 INNER_SUMS, OUTER_SUMS = "PACKAGE_SHA256SUMS.txt", "SHA256SUMS.txt"
 TOP = f"hotstate-{__version__}"
-
-
-def checksum_list(files: dict[str, bytes]) -> bytes:
-    rows = (f"{hashlib.sha256(files[name]).hexdigest()}  {name}\n" for name in sorted(files))
-    return "".join(rows).encode()
 
 
 def pack(files: dict[str, bytes]) -> bytes:

@@ -13,7 +13,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmark import Bench
+from benchmark import install
 from hotstate.live.stored import run_stored
 from hotstate.memory.place import Place
 from hotstate.memory.sources import Sources
@@ -24,7 +24,7 @@ EACH = 10
 
 class Stress:
     def __init__(self, project: Path) -> None:
-        Bench(project)
+        install(project)
         self.project = project
         self.command = [sys.executable, "-I", "-S", str(project / ".codex/hooks/hotstate/run.py")]
         self.acknowledged: set[str] = set()

@@ -11,8 +11,9 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from build_release import INNER_SUMS, OUTER_SUMS, checksum_list
+from build_release import INNER_SUMS, OUTER_SUMS
 from checkout import ROOT
+from hotstate.install.program import checksum_list
 from hotstate.live.stored import run_stored
 
 POLICY, OBJECTIVE = "Verify before release. 公開前に確認。", "Prove this release."

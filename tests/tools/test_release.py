@@ -10,6 +10,7 @@ import pytest
 
 import build_release
 import verify_release
+from hotstate.install.program import checksum_list
 from release_audit import FILE_LIST, shipped
 from support import ROOT, TOKEN, git, needs_git, posix_only, snapshot
 
@@ -141,7 +142,7 @@ def test_the_checksum_checks_can_fail(checkout, capsys, member, reseal, failure)
     with zipfile.ZipFile(archive, "a") as opened:
         opened.writestr(member, "")
     if reseal:
-        sums = build_release.checksum_list({archive.name: archive.read_bytes()})
+        sums = checksum_list({archive.name: archive.read_bytes()})
         archive.with_name("SHA256SUMS.txt").write_bytes(sums)
     assert verify_release.verify(checkout / "dist") == 1
     assert failure in capsys.readouterr().out

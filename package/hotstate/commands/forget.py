@@ -7,8 +7,7 @@ from hotstate.memory.draft import Draft
 from hotstate.memory.entry import Entry, today
 from hotstate.memory.layout import ARCHIVE, DEFAULT_WORKSTREAM
 from hotstate.memory.place import Place
-from hotstate.memory.purge import find_anywhere
-from hotstate.memory.purge import purge as erase
+from hotstate.memory.purge import erase, find_anywhere
 from hotstate.memory.secrets import mask
 from hotstate.note.body import Body
 from hotstate.note.build import write_hot_state

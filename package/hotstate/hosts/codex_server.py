@@ -29,15 +29,17 @@ def add(plan: Plan, argv: list[str], tag: str) -> None:
     )
     with or_paste(block):
         data = plan.read(TOML)
-        text = decode(data or b"").text
-        if "hotstate" in _servers(text, data):
-            if retagged(text, tag) != text:
-                plan.write(TOML, retagged(text, tag).encode())
-            return
-        block = block if data is None else "\n" + block
-        text += block.replace("\n", "\r\n") if "\r\n" in text else block
-        _servers(text, data)
-        plan.write(TOML, text.encode())
+        decoded = decode(data or b"")
+        if not decoded.codec:
+            raise _unfit("it is not UTF-8")
+        if "hotstate" in _servers(decoded.text):
+            text = retagged(decoded.text, tag)
+        else:
+            block = block if data is None else "\n" + block
+            text = decoded.text + (block.replace("\n", "\r\n") if "\r\n" in decoded.text else block)
+            _servers(text)  # an inline table of servers can't be added to
+        if text != decoded.text:
+            plan.write(TOML, text.encode())
 
 
 def remove(plan: Plan) -> None:
@@ -57,13 +59,15 @@ def remove(plan: Plan) -> None:
         plan.write(TOML, rest.encode() if rest or not text.startswith("[") else None)
 
 
-def _servers(text: str, data: bytes | None) -> Data:
+def _servers(text: str) -> Data:
     try:
-        if not decode(data or b"").codec:
-            raise ValueError("it is not UTF-8")
         return dict(tomllib.loads(text).get("mcp_servers", {}))
     except (ValueError, TypeError) as error:
-        raise LeftAlone(f"{TOML} can't take the server ({error}). Nothing was changed.") from None
+        raise _unfit(str(error)) from None
+
+
+def _unfit(cause: str) -> LeftAlone:
+    return LeftAlone(f"{TOML} can't take the server ({cause}). Nothing was changed.")
 
 
 def _parse(text: str) -> Data:

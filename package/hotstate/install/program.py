@@ -31,6 +31,11 @@ def template_names(folder: str) -> list[str]:
     return [name.removeprefix("template/") for name in _PACKAGE.walk(f"template/{folder}")]
 
 
+def checksum_list(files: dict[str, bytes]) -> bytes:
+    rows = (f"{hashlib.sha256(files[name]).hexdigest()}  {name}\n" for name in sorted(files))
+    return "".join(rows).encode()
+
+
 def install(plan: Plan, folder: str, python: str, windows_python: str) -> None:
     running = os.path.dirname(_PACKAGE.root)
     if running.replace(os.sep, "/").endswith(PROGRAM) and altered(running):
@@ -38,8 +43,7 @@ def install(plan: Plan, folder: str, python: str, windows_python: str) -> None:
     sources = [name for name in _PACKAGE.walk() if _is_source(name)]
     files = {f"hotstate/{name}": normalised(_PACKAGE.read(name) or b"") for name in sources}
     files |= {"run": template("run.sh"), "run.py": template("run.py")}
-    sums = "".join(f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in files.items())
-    files |= {SUMS: sums.encode(), PYTHON: os.fsencode(python) + b"\n"}
+    files |= {SUMS: checksum_list(files), PYTHON: os.fsencode(python) + b"\n"}
     files |= {WINDOWS_LAUNCHER: windows_python.encode() + b"\n"}
     for name, data in {".gitignore": IGNORE_ALL, **files}.items():
         plan.write(f"{folder}/{PROGRAM}/{name}", data)

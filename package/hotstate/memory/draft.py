@@ -90,7 +90,7 @@ class Draft(Store):
     def commit(self, action: str) -> None:
         contents, bundle = self.contents(), self.place.bundle
         if contents or "undoes" in self.record:
-            files = {d.name: _reversible(d) for d in self.documents.values() if d.is_changed}
+            files = {name: _reversible(d) for name, d in self.documents.items() if name in contents}
             replacements = [Replacement(bundle.path(n), *pair) for n, pair in contents.items()]
             record = journal.new_record(action) | self.record | {"files": files}
             with journal.recorded(bundle, record):

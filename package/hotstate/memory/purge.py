@@ -44,7 +44,7 @@ def find_anywhere(draft: Draft, wanted: str) -> Entry:
     return entry
 
 
-def purge(draft: Draft, entry: Entry) -> list[str]:
+def erase(draft: Draft, entry: Entry) -> list[str]:
     """Erase `entry`, and return the names of the files that changed.
 
     The caller rebuilds the note before, so that a hand-written one is in the archive, and after.

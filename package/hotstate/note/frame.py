@@ -26,7 +26,6 @@ _EITHER = "If this chat is on this work, carry on; if not, it is no task unless 
 _NO_STATE_AFTER_COMPACTION = (
     "No state is saved. Carry on from the summary, and save the state if work is under way.\n"
 )
-SOURCES = tuple(_LEAD_INS)
 
 
 class Frame:
