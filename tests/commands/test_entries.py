@@ -306,3 +306,9 @@ def test_undo_after_a_revert_by_hand_does_not_reach_further_back(project):
     project.write("fact", before)
     assert "only the log has changed" in project.run("undo")
     assert project.texts() == ["Alpha."]
+
+
+def test_import_tells_entries_apart_as_remember_does(project):
+    (project.root / "notes.md").write_text("- Set API_KEY.\n- Set api_key.\n- set API_KEY\n")
+    project.run("import", project.root / "notes.md")
+    assert project.texts() == ["Set API_KEY.", "Set api_key."]

@@ -13,7 +13,7 @@ from hotstate.memory.layout import MAX_ENTRY_BYTES, MAX_FILE_LINES, TOO_MANY_LIN
 from hotstate.memory.markdown import Outline
 from hotstate.memory.place import Place
 from hotstate.memory.secrets import secret_lines
-from hotstate.memory.words import same_text
+from hotstate.memory.words import same_statement
 
 
 def run(place: Place, text: str, file: str, allow_secret: bool = False) -> Data:
@@ -29,11 +29,11 @@ def run(place: Place, text: str, file: str, allow_secret: bool = False) -> Data:
     origin = "import:" + ("stdin" if file == "-" else os.path.basename(file))
 
     def change(draft: Draft) -> Data:
-        known = {same_text(entry.full_text) for entry in draft.live()}
+        known = {same_statement(entry.full_text) for entry in draft.live()}
         added = []
         for piece in pieces:
-            if same_text(piece) not in known:
-                known.add(same_text(piece))
+            if same_statement(piece) not in known:
+                known.add(same_statement(piece))
                 piece = checked_text(draft, piece, allow_secret)
                 meta = {"source": origin, **secret_field(piece)}
                 added.append(Entry("candidate", piece, "", draft.new_id(), today(), meta))
