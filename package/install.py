@@ -47,10 +47,10 @@ def main(arguments):
         )
     sys.dont_write_bytecode = True
     sys.path.insert(0, HERE)
-    from hotstate import cli
+    from hotstate.cli import main as cli
 
     if arguments == ["--demo"]:
-        from hotstate import demo
+        from hotstate.cli import demo
 
         return demo.main()
     folders = [

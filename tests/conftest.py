@@ -4,7 +4,7 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from hotstate.memory.place import CLIENT_FOLDERS
+from hotstate.bundle.context import CLIENT_FOLDERS
 from support import Project, with_bundle
 
 settings.register_profile(

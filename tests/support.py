@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from hotstate import cli
-from hotstate.live.stored import run_stored
-from hotstate.memory.layout import BUNDLE, KIND_FILES
+from hotstate.bundle.layout import BUNDLE, KIND_FILES
+from hotstate.cli import main as cli
+from hotstate.clients.codex.stored_hook import run_stored
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "package"

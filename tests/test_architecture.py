@@ -7,8 +7,9 @@ import pytest
 from support import PACKAGE, ROOT
 
 LAYERS = [
-    "__main__", "demo", "cli", "hook", "mcp", "arguments", "terminal", "commands", "live", "hosts",
-    "install", "recall", "note", "memory", "base", "__version__",
+    "__main__", "cli", "hooks", "mcp", "commands", "chats", "clients", "install", "note", "search",
+    "memory", "bundle", "markdown", "fs", "compat", "text", "client_table", "limits", "errors",
+    "json_types", "__version__",
 ]  # fmt: skip
 NETWORK = {"socket", "http", "urllib", "ssl", "sqlite3", "asyncio"}
 
@@ -26,7 +27,7 @@ def test_imports_point_one_way_and_only_the_mock_model_knows_the_network():
     for path in (PACKAGE / "hotstate").rglob("*.py"):
         layer = path.relative_to(PACKAGE / "hotstate").parts[0].removesuffix(".py")
         for name in imports(path) if layer != "template" else ():
-            assert name[0] not in NETWORK or path.match("live/model.py"), path
+            assert name[0] not in NETWORK or path.match("codex/mock_model.py"), path
             if name[0] == "hotstate" and name[1:]:
                 edges += 1
                 assert LAYERS.index(name[1]) >= LAYERS.index(layer), f"{path} imports {name}"
@@ -43,12 +44,12 @@ def test_only_the_standard_library_is_imported(folder):
 def test_a_hook_with_a_valid_note_loads_no_parser_and_nothing_heavy(project):
     project.save("fact", "One.")
     code = (
-        "import sys; sys.path.insert(0, sys.argv[1]); from hotstate import hook; "
+        "import sys; sys.path.insert(0, sys.argv[1]); from hotstate.hooks import main as hook; "
         "print(ascii(hook.respond('SessionStart', {}, '')), *sys.modules)"
     )
     output = subprocess.check_output(
         [sys.executable, "-I", "-S", "-c", code, PACKAGE], cwd=project.root
     )
     assert b"One." in output
-    heavy = {b"typing", b"pathlib", b"dataclasses", b"argparse", b"hotstate.memory.markdown"}
+    heavy = {b"typing", b"pathlib", b"dataclasses", b"argparse", b"hotstate.markdown.reader"}
     assert not heavy & set(output.split())

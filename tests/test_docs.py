@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from hotstate.arguments import COMMANDS
+from hotstate.cli.parser import COMMANDS
 from support import ROOT
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]

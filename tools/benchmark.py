@@ -18,9 +18,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from checkout import ROOT
-from hotstate.commands._remind import FIRST_REMINDER
-from hotstate.live.stored import shell_command, stored_line
-from hotstate.memory.layout import BUNDLE, JOURNAL, KIND_FILES
+from hotstate.bundle.layout import BUNDLE, JOURNAL, KIND_FILES
+from hotstate.clients.codex.stored_hook import shell_command, stored_line
+from hotstate.hooks.remind import FIRST_REMINDER
 
 RUN = "sh .codex/hooks/hotstate/run"
 SIZES = (100, 10_000, 100_000)

@@ -12,12 +12,12 @@ from pathlib import Path
 from statistics import mean
 
 from checkout import ROOT
-from hotstate.base import Data
-from hotstate.recall.rank import Ranking
-from hotstate.recall.relevance import bearing_on
+from hotstate.json_types import Data
+from hotstate.search.rank import Ranking
+from hotstate.search.relevance import bearing_on
 
 Searcher = Callable[[str], list[int]]
-SAMPLE = ROOT / "tests/recall/code_notes.json"
+SAMPLE = ROOT / "tests/search/code_notes.json"
 
 
 def hotstate(entries: list[str]) -> Searcher:

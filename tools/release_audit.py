@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from hotstate.memory.document import Document
-from hotstate.memory.encoding import unix_lines
-from hotstate.memory.layout import KIND_FILES
-from hotstate.memory.secrets import secret_lines
+from hotstate.bundle.layout import KIND_FILES
+from hotstate.markdown.document import Document
+from hotstate.text.secrets import secret_lines
+from hotstate.text.strings import unix_lines
 
 FILE_LIST = "tools/release_files.txt"
 _EMPTY_FILES = (*KIND_FILES.values(), "state/current.md", "references/README.md")

@@ -14,10 +14,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmark import install
-from hotstate.live.stored import run_stored
-from hotstate.memory.place import Place
-from hotstate.memory.sources import Sources
-from hotstate.note.hotfile import HotFile
+from hotstate.bundle.context import Place
+from hotstate.bundle.sources import Sources
+from hotstate.clients.codex.stored_hook import run_stored
+from hotstate.note.hot_state import HotFile
 
 EACH = 10
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from build_release import INNER_SUMS, OUTER_SUMS
 from checkout import ROOT
+from hotstate.clients.codex.stored_hook import run_stored
 from hotstate.install.program import checksum_list
-from hotstate.live.stored import run_stored
 
 POLICY, OBJECTIVE = "Verify before release. 公開前に確認。", "Prove this release."
 SOURCES = ("startup", "resume", "clear", "fork", "compact")

@@ -8,7 +8,10 @@ from pathlib import Path
 
 from checkout import ROOT
 
-CORE_TESTS = ("tests/memory", "tests/note", "tests/commands", "tests/install", "tests/test_hook.py")
+CORE_TESTS = (
+    "tests",
+    *(f"--ignore=tests/{name}" for name in ("clients", "mcp", "tools", "memory/test_model.py")),
+)
 LOCALES = {"cp1252": "C.UTF-8", "cp932": "ja_JP.UTF-8"}
 _NEEDS = {"wine": "wine and wine64", "localedef": "locales", "micromamba": "micromamba"}
 

@@ -9,12 +9,12 @@ def main(program: str = "") -> None:
     if "mcp" not in sys.argv:
         gc.disable()  # a short run makes no cycles worth the time of looking for them
     if sys.argv[1:2] == ["hook"]:
-        from hotstate import hook
+        from hotstate.hooks.main import main as run_hook
 
-        hook.main(sys.argv[2:], program)
-    from hotstate import cli
+        run_hook(sys.argv[2:], program)
+    from hotstate.cli.main import main as run_command
 
-    sys.exit(cli.main(sys.argv[1:], program))
+    sys.exit(run_command(sys.argv[1:], program))
 
 
 if __name__ == "__main__":

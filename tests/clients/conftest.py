@@ -4,8 +4,8 @@ import platform
 
 import pytest
 
-from hotstate.live.codex import Codex
-from hotstate.live.model import MockModel
+from hotstate.clients.codex.driver import Codex
+from hotstate.clients.codex.mock_model import MockModel
 from support import ROOT
 
 _MACHINE = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())

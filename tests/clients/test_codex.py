@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from hotstate.live.model import FULL_CONTEXT, says
-from hotstate.live.proof import play
+from hotstate.clients.codex.live_check import play
+from hotstate.clients.codex.mock_model import FULL_CONTEXT, says
 from other_clients import words
 from support import PACKAGE, Project, crowd, git, printed_command, snapshot
 

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from hotstate.memory.layout import KIND_FILES
+from hotstate.bundle.layout import KIND_FILES
 from support import TOKEN, crowd, day, posix_only, snapshot
 
 

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from hotstate.install.launch import TAG
-from hotstate.memory import boilerplate
+from hotstate.markdown import boilerplate
 from support import PACKAGE, ROOT, Project, git, needs_git, posix_only, snapshot
 
 HOOKS = ".codex/hooks.json"
@@ -117,7 +117,7 @@ def test_init_repairs_in_place_and_keeps_one_entry(installed):
     groups = [{"matcher": "startup", **ours}, THEIRS, {"hooks": [stale]}]
     put(installed, HOOKS, json.dumps({"hooks": {"SessionStart": groups}}).encode("utf-16"))
     put(installed, ".codex/hooks/hotstate/hotstate/old.py", "")
-    (installed.root / ".codex/hooks/hotstate/hotstate/hook.py").unlink()
+    (installed.root / ".codex/hooks/hotstate/hotstate/hooks/main.py").unlink()
     installed.file("fact").unlink()
     installed.write("manifest.toml", "[[[[")
     installed.run("init")

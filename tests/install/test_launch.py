@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
+from hotstate.clients.codex.stored_hook import shell_command, stored_line
 from hotstate.install import interpreter
 from hotstate.install.launch import Launch, Wiring
-from hotstate.live.stored import shell_command, stored_line
 from support import Project, git, needs_git
 
 POWERSHELLS = ["pwsh", "pwsh-legacy", *(["powershell"] if os.name == "nt" else [])]

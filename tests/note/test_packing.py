@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hotstate.memory.document import format_entry
-from hotstate.memory.entry import Entry
-from hotstate.memory.layout import KIND_FILES, plural
+from hotstate.bundle.layout import KIND_FILES, plural
+from hotstate.markdown.document import format_entry
+from hotstate.markdown.entry import Entry
 from support import crowd, day, with_bundle
 
 FORGERIES = [

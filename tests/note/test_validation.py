@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from hotstate.memory.layout import KIND_FILES
+from hotstate.bundle.layout import KIND_FILES
 from support import day
 
 HOT = "runtime/HOT_STATE.md"

@@ -70,7 +70,7 @@ def test_two_builds_give_the_same_bytes_from_a_crlf_checkout_of_another_time(che
         (BUNDLE + "manifest.toml", 'owner = "me"', "4: memory in the template"),
         (BUNDLE + "index.md", "- Mine <!-- id=1 -->", r"\d+: memory in the template"),
         (SOURCE + "scratch.py", "", "1: not meant to ship"),
-        (SOURCE + "base.py", f"# {TOKEN}", r"\d+: a secret"),
+        (SOURCE + "errors.py", f"# {TOKEN}", r"\d+: a secret"),
         ("START_HERE.md", "/home" + "/someone/x", r"\d+: a private path"),
         ("START_HERE.md", "C:\\Users" + "\\someone", r"\d+: a private path"),
         pytest.param("LICENSE", None, "1: a link", marks=posix_only),
@@ -98,14 +98,18 @@ SABOTAGE = {
         "self._head + body +",
         "self._head + body * ('No' in body) +",
     ),
-    "over 4,096 bytes": ("hook.py", '"additionalContext": text', '"additionalContext": text * 20'),
+    "over 4,096 bytes": (
+        "hooks/main.py",
+        '"additionalContext": text',
+        '"additionalContext": text * 20',
+    ),
     "the hook wrote": (
-        "hook.py",
+        "hooks/main.py",
         "    payload = _read",
         "    open('log', 'a').write('x')\n    payload = _read",
     ),
     "second install overwrote": (
-        "install/bundle.py",
+        "install/bundle_files.py",
         'plan.read(f"{BUNDLE}/{name}") is None',
         "True",
     ),
@@ -149,7 +153,7 @@ def test_the_checksum_checks_can_fail(checkout, capsys, member, reseal, failure)
 
 
 @pytest.mark.parametrize(
-    "name", ["hotstate/base.py", "hotstate/extra.py", "PACKAGE_SHA256SUMS.txt"]
+    "name", ["hotstate/errors.py", "hotstate/extra.py", "PACKAGE_SHA256SUMS.txt"]
 )
 def test_the_installer_checks_its_list_first(checkout, empty, tmp_path, name):
     zipfile.ZipFile(built(checkout)).extractall(tmp_path)

@@ -1,9 +1,9 @@
 """Rewrite HOT_STATE.md."""
 
-from hotstate.base import Data
+from hotstate.bundle.context import Place
 from hotstate.commands import status
-from hotstate.commands._saving import save
-from hotstate.memory.place import Place
+from hotstate.commands.common.transaction import save
+from hotstate.json_types import Data
 
 describe = status.describe
 

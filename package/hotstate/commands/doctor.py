@@ -3,28 +3,31 @@
 import os
 
 from hotstate import __version__
-from hotstate.base import Data, Refusal, counted
-from hotstate.commands import _project
-from hotstate.hosts import HOSTS, Host
+from hotstate.bundle.context import Place
+from hotstate.bundle.layout import BUNDLE, DEFAULT_WORKSTREAM, KIND_FILES, state_file
+from hotstate.bundle.sources import MISSING, Sources
+from hotstate.clients import HOSTS, Host
+from hotstate.commands.common import installation
+from hotstate.errors import Refusal
+from hotstate.fs.files import Folder
 from hotstate.install import git, interpreter, program
 from hotstate.install.finding import failure, ok, warning
 from hotstate.install.launch import Wiring
 from hotstate.install.plan import Plan
-from hotstate.memory.entry import CONFLICT, SECRET, today
-from hotstate.memory.files import Folder
-from hotstate.memory.layout import BUNDLE, DEFAULT_WORKSTREAM, KIND_FILES, state_file
-from hotstate.memory.place import Place
-from hotstate.memory.sources import MISSING, Sources
+from hotstate.json_types import Data
+from hotstate.markdown.entry import CONFLICT, SECRET
 from hotstate.memory.state import hold_of
 from hotstate.memory.store import Store
 from hotstate.note.body import Body
+from hotstate.text.dates import today
+from hotstate.text.strings import counted
 
 _REINSTALL = "Run install.py from the release (or `hotstate init`) on this project again."
 
 
 def run(place: Place, live: bool = False) -> Data:
-    main = _project.main_folder(place)
-    hosts = _project.installed_hosts(Plan(main))
+    main = installation.main_folder(place)
+    hosts = installation.installed_hosts(Plan(main))
     findings = [] if hosts else [failure("hook", "No client has the hook.", _REINSTALL)]
     for name in hosts:
         found = _check_host(place, name, main)
@@ -32,15 +35,17 @@ def run(place: Place, live: bool = False) -> Data:
     findings += _check_store(place) + _check_git(place)
     data: Data = {"version": __version__, "findings": findings, "live": None}
     if live:
-        from hotstate.live.proof import prove
+        from hotstate.clients.codex.live_check import prove
 
-        data["live"] = prove(place, _project.program_of(main, HOSTS["codex"]), _wiring(Plan(main)))
+        data["live"] = prove(
+            place, installation.program_of(main, HOSTS["codex"]), _wiring(Plan(main))
+        )
     return data | {"ok": all(f["level"] != "FAIL" for f in findings + (data["live"] or []))}
 
 
 def _wiring(plan: Plan, features: set[str] | None = None) -> Wiring:
-    python = _project.stored_windows_python(plan) or interpreter.windows_name("")
-    return Wiring(_project.stored_tag(plan) or "hotstate-00000000", features or set(), python)
+    python = installation.stored_windows_python(plan) or interpreter.windows_name("")
+    return Wiring(installation.stored_tag(plan) or "hotstate-00000000", features or set(), python)
 
 
 def _check_host(place: Place, name: str, main: str) -> list[Data]:
@@ -52,7 +57,7 @@ def _check_host(place: Place, name: str, main: str) -> list[Data]:
             failure("worktree", f"This worktree lacks {host.FOLDER}/, or our part of it.", fix)
         )
     try:
-        findings += _check_program(_project.program_of(main, host), main)
+        findings += _check_program(installation.program_of(main, host), main)
         findings.append(_check_hook(host, Plan(main)))
         findings += host.diagnose(place, Plan(main))
     except Refusal as error:

@@ -1,13 +1,15 @@
 """Change an entry's text or what is known about it."""
 
-from hotstate.base import Data, Refusal, WrongUsage
-from hotstate.commands._input import checked_text, given_fields, secret_field
-from hotstate.commands._saving import save
-from hotstate.commands._wording import entry_line, with_notices
-from hotstate.memory import watch as watching
+from hotstate.bundle import watch as watching
+from hotstate.bundle.context import Place
+from hotstate.commands.common.render import entry_line, with_notices
+from hotstate.commands.common.transaction import save
+from hotstate.commands.common.validation import checked_text, given_fields, secret_field
+from hotstate.errors import Refusal, WrongUsage
+from hotstate.json_types import Data
+from hotstate.markdown.entry import CONFLICT
 from hotstate.memory.draft import Draft
-from hotstate.memory.entry import CONFLICT, today
-from hotstate.memory.place import Place
+from hotstate.text.dates import today
 
 
 def run(place: Place, **options: object) -> Data:
@@ -47,7 +49,9 @@ def apply(
     if confirm:
         fields["updated"] = today()
         if watch is None and "watch" in old.meta:
-            fields["watch"] = watching.stamp(draft.place, list(watching.parse(old.meta["watch"])))
+            fields["watch"] = watching.stamp(
+                draft.place, list(watching.parse_watched(old.meta["watch"]))
+            )
     if old.hold == CONFLICT and (confirm or text != old.text):
         old = draft.settle(old)
         fields["settled"] = draft.new_id()  # a new version, so that it outlives a retirement

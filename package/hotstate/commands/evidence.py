@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
-from hotstate.base import Data, WrongUsage, counted
-from hotstate.memory.place import Place
-from hotstate.recall.evidence import QUOTED, Search
+from hotstate.bundle.context import Place
+from hotstate.chats.evidence import QUOTED, Search
+from hotstate.errors import WrongUsage
+from hotstate.json_types import Data
+from hotstate.text.strings import counted
 
 
 def run(

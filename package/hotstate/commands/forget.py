@@ -1,16 +1,17 @@
 """Retire an entry to the archive, or erase it."""
 
-from hotstate.base import Data
-from hotstate.commands._saving import save
-from hotstate.commands._wording import brief, with_notices
+from hotstate.bundle.context import Place
+from hotstate.bundle.layout import ARCHIVE, DEFAULT_WORKSTREAM
+from hotstate.commands.common.render import brief, with_notices
+from hotstate.commands.common.transaction import save
+from hotstate.json_types import Data
+from hotstate.markdown.entry import Entry
 from hotstate.memory.draft import Draft
-from hotstate.memory.entry import Entry, today
-from hotstate.memory.layout import ARCHIVE, DEFAULT_WORKSTREAM
-from hotstate.memory.place import Place
 from hotstate.memory.purge import erase, find_anywhere
-from hotstate.memory.secrets import mask
 from hotstate.note.body import Body
 from hotstate.note.build import write_hot_state
+from hotstate.text.dates import today
+from hotstate.text.secrets import mask
 
 
 def run(place: Place, entry: str, purge: bool = False) -> Data:

@@ -2,18 +2,20 @@
 
 import os
 
-from hotstate.base import Data, Refusal, counted
-from hotstate.commands._input import checked_text, secret_field
-from hotstate.commands._saving import save
-from hotstate.commands._wording import with_notices
+from hotstate.bundle.context import Place
+from hotstate.commands.common.render import with_notices
+from hotstate.commands.common.transaction import save
+from hotstate.commands.common.validation import checked_text, secret_field
+from hotstate.errors import Refusal
+from hotstate.json_types import Data
+from hotstate.limits import MAX_ENTRY_BYTES, MAX_FILE_LINES, TOO_MANY_LINES
+from hotstate.markdown.entry import Entry
+from hotstate.markdown.reader import Outline
 from hotstate.memory.draft import Draft
-from hotstate.memory.encoding import unix_lines
-from hotstate.memory.entry import Entry, today
-from hotstate.memory.layout import MAX_ENTRY_BYTES, MAX_FILE_LINES, TOO_MANY_LINES
-from hotstate.memory.markdown import Outline
-from hotstate.memory.place import Place
-from hotstate.memory.secrets import secret_lines
-from hotstate.memory.words import same_statement
+from hotstate.text.dates import today
+from hotstate.text.secrets import secret_lines
+from hotstate.text.strings import counted, unix_lines
+from hotstate.text.words import same_statement
 
 
 def run(place: Place, text: str, file: str, allow_secret: bool = False) -> Data:

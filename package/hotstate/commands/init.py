@@ -3,16 +3,18 @@
 import os
 import stat
 
-from hotstate.base import Data, Refusal
-from hotstate.commands import _project, note
-from hotstate.commands._saving import save
-from hotstate.hosts import HOSTS
-from hotstate.install import bundle, interpreter, program
+from hotstate.bundle.context import PROGRAM, Place, find_root, locate
+from hotstate.bundle.layout import BUNDLE
+from hotstate.clients import HOSTS
+from hotstate.commands import note
+from hotstate.commands.common import installation
+from hotstate.commands.common.transaction import save
+from hotstate.errors import Refusal
+from hotstate.fs.files import Folder
+from hotstate.install import bundle_files, interpreter, program
 from hotstate.install.launch import Wiring
 from hotstate.install.plan import Plan
-from hotstate.memory.files import Folder
-from hotstate.memory.layout import BUNDLE
-from hotstate.memory.place import PROGRAM, Place, find_root, locate
+from hotstate.json_types import Data
 from hotstate.note.invocation import command
 
 
@@ -20,21 +22,21 @@ def run(
     place: Place, hosts: list[str] | None = None, dry_run: bool = False, **wanted: bool
 ) -> Data:
     """`wanted` may turn on recall, remind and mcp. What is on already stays on."""
-    root, main = place.workspace, _project.main_folder(place)
+    root, main = place.workspace, installation.main_folder(place)
     plan = Plan(root)
     in_worktree = main != root
-    installation = Plan(main) if in_worktree else plan
-    installed = _project.installed_hosts(installation)
+    main_plan = Plan(main) if in_worktree else plan
+    installed = installation.installed_hosts(main_plan)
     hosts = list(dict.fromkeys(hosts or installed or ["codex"]))
     _check_folder(plan, main, [name for name in hosts if name not in installed])
     if not in_worktree or os.path.lexists(os.path.join(root, BUNDLE)):
-        bundle.install(plan, Folder(os.path.join(root, BUNDLE)))
+        bundle_files.install(plan, Folder(os.path.join(root, BUNDLE)))
 
     python = interpreter.choose(root)
-    tag = _project.stored_tag(installation) or f"hotstate-{os.urandom(4).hex()}"
-    windows_python = interpreter.windows_name(_project.stored_windows_python(installation))
+    tag = installation.stored_tag(main_plan) or f"hotstate-{os.urandom(4).hex()}"
+    windows_python = interpreter.windows_name(installation.stored_windows_python(main_plan))
     asked = {feature for feature, on in wanted.items() if on}
-    features = {name: asked | HOSTS[name].features(installation) for name in hosts}
+    features = {name: asked | HOSTS[name].features(main_plan) for name in hosts}
     copies = list(dict.fromkeys(hosts + installed))  # two versions would fight over HOT_STATE.md
     for name in copies:
         folder = HOSTS[name].FOLDER
@@ -45,7 +47,9 @@ def run(
         elif name in hosts:
             plan.write(f"{folder}/{PROGRAM}/.gitignore", program.IGNORE_ALL)
     for name in hosts:
-        bundle.write_sealed(plan, _project.skill_of(HOSTS[name]), program.template("SKILL.md"))
+        bundle_files.write_sealed(
+            plan, installation.skill_of(HOSTS[name]), program.template("SKILL.md")
+        )
         HOSTS[name].install(plan, Wiring(tag, features[name], windows_python), in_worktree)
 
     data: Data = {
@@ -58,11 +62,11 @@ def run(
     }
     if dry_run:
         return data
-    _project.apply(plan)
+    installation.apply(plan)
     for name in () if in_worktree else copies:
-        copy = _project.program_of(root, HOSTS[name])
+        copy = installation.program_of(root, HOSTS[name])
         program.compile_bytecode(copy, python)
-    place = locate(root, _project.program_of(main, HOSTS[hosts[0]]))
+    place = locate(root, installation.program_of(main, HOSTS[hosts[0]]))
     try:
         plan.notices += save(place, "init", lambda draft: {}).data["notices"]
     except Refusal as error:  # all is installed, and the hook compiles the note by itself

@@ -1,12 +1,13 @@
 """List the entries."""
 
-from hotstate.base import Data, counted
-from hotstate.commands._input import checked_kind
-from hotstate.commands._wording import entry_line, with_notices
-from hotstate.memory.entry import today
-from hotstate.memory.place import Place
-from hotstate.memory.sources import Sources
+from hotstate.bundle.context import Place
+from hotstate.bundle.sources import Sources
+from hotstate.commands.common.render import entry_line, with_notices
+from hotstate.commands.common.validation import checked_kind
+from hotstate.json_types import Data
 from hotstate.memory.store import Store
+from hotstate.text.dates import today
+from hotstate.text.strings import counted
 
 
 def run(place: Place, kind: str | None = None, everything: bool = False) -> Data:

@@ -1,11 +1,11 @@
 """Each change, newest first, with every checkpoint of the state."""
 
-from hotstate.base import Data
-from hotstate.commands._wording import brief
+from hotstate.bundle.context import Place
+from hotstate.commands.common.render import brief
 from hotstate.commands.state import state_lines
+from hotstate.json_types import Data
 from hotstate.memory.journal import Journal, map_texts
-from hotstate.memory.place import Place
-from hotstate.memory.secrets import mask
+from hotstate.text.secrets import mask
 
 _EVENTS_LISTED = 20
 

@@ -1,15 +1,16 @@
 """Print what the hook would inject."""
 
-from hotstate.base import Data
-from hotstate.commands._wording import brief
-from hotstate.memory.entry import today
-from hotstate.memory.place import Place
-from hotstate.memory.sources import Sources
+from hotstate.bundle.context import Place
+from hotstate.bundle.sources import Sources
+from hotstate.bundle.workstreams import choose_workstream
+from hotstate.commands.common.render import brief
+from hotstate.json_types import Data
 from hotstate.memory.store import Store
-from hotstate.memory.workstreams import choose_workstream
 from hotstate.note.body import Body
-from hotstate.note.budget import NOTE_BYTES, size
+from hotstate.note.budget import NOTE_BYTES
 from hotstate.note.deliver import deliver
+from hotstate.text.dates import today
+from hotstate.text.strings import size
 
 
 def run(

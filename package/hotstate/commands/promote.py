@@ -1,13 +1,14 @@
 """Adopt a candidate, or move an entry to another kind."""
 
-from hotstate.base import Data, Refusal
-from hotstate.commands._input import checked_kind
-from hotstate.commands._saving import save
-from hotstate.commands._wording import entry_line, with_notices
+from hotstate.bundle.context import Place
+from hotstate.commands.common.render import entry_line, with_notices
+from hotstate.commands.common.transaction import save
+from hotstate.commands.common.validation import checked_kind
 from hotstate.commands.remember import find_twin
+from hotstate.errors import Refusal
+from hotstate.json_types import Data
 from hotstate.memory.draft import Draft
-from hotstate.memory.entry import today
-from hotstate.memory.place import Place
+from hotstate.text.dates import today
 
 
 def run(place: Place, entry: str, kind: str) -> Data:

@@ -1,16 +1,23 @@
 """Save one entry."""
 
-from hotstate.base import Data, Refusal
-from hotstate.commands._input import checked_kind, checked_text, given_fields, secret_field
-from hotstate.commands._saving import Saved, save
-from hotstate.commands._wording import brief, flags_of, with_notices
+from hotstate.bundle.context import Place
+from hotstate.bundle.workstreams import choose_workstream
+from hotstate.commands.common.render import brief, flags_of, with_notices
+from hotstate.commands.common.transaction import Saved, save
+from hotstate.commands.common.validation import (
+    checked_kind,
+    checked_text,
+    given_fields,
+    secret_field,
+)
+from hotstate.errors import Refusal
+from hotstate.json_types import Data
+from hotstate.markdown.entry import CONFLICT, Entry
 from hotstate.memory.draft import Draft
-from hotstate.memory.entry import CONFLICT, Entry, today
-from hotstate.memory.place import Place
-from hotstate.memory.words import same_statement
-from hotstate.memory.workstreams import choose_workstream
 from hotstate.note.body import Body
-from hotstate.recall.similar import Similar, denied
+from hotstate.search.similar import Similar, denied
+from hotstate.text.dates import today
+from hotstate.text.words import same_statement
 
 LOOP_COUNT = 3
 
@@ -130,7 +137,7 @@ def describe_pushed_out(data: Data) -> list[str]:
 
 
 def _verified(reference: str) -> str:
-    from hotstate.recall.evidence import open_reference
+    from hotstate.chats.evidence import open_reference
 
     if (status := open_reference(reference)["status"]) != "verified":
         raise Refusal(f"That passage is {status}. Run `evidence` again for a fresh reference.")

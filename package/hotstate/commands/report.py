@@ -2,20 +2,23 @@
 
 from datetime import date, timedelta
 
-from hotstate.base import Data, WrongUsage
-from hotstate.commands._input import checked_date
-from hotstate.commands._report_text import describe
+from hotstate.bundle.context import Place
+from hotstate.bundle.layout import KIND_FILES
+from hotstate.bundle.sources import Sources
+from hotstate.bundle.workstreams import choose_workstream
+from hotstate.commands.common.report_text import describe
+from hotstate.commands.common.validation import checked_date
 from hotstate.commands.remember import LOOP_COUNT
-from hotstate.memory.entry import CONFLICT, SECRET, Entry, today
+from hotstate.errors import WrongUsage
+from hotstate.json_types import Data
+from hotstate.markdown.entry import CONFLICT, SECRET, Entry
 from hotstate.memory.journal import Journal
-from hotstate.memory.layout import KIND_FILES
-from hotstate.memory.place import Place
-from hotstate.memory.sources import Sources
 from hotstate.memory.store import Store
-from hotstate.memory.workstreams import choose_workstream
 from hotstate.note.body import Body
-from hotstate.note.budget import NOTE_BYTES, size
+from hotstate.note.budget import NOTE_BYTES
 from hotstate.note.deliver import deliver
+from hotstate.text.dates import today
+from hotstate.text.strings import size
 
 __all__ = ["describe", "run"]
 NEAR_EXPIRY_DAYS = 7

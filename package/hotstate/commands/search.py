@@ -1,12 +1,13 @@
 """Rank entries and references against a query."""
 
-from hotstate.base import Data, WrongUsage
-from hotstate.commands._wording import entry_line, with_notices
-from hotstate.memory.place import Place
-from hotstate.memory.sources import Sources
+from hotstate.bundle.context import Place
+from hotstate.bundle.sources import Sources
+from hotstate.commands.common.render import entry_line, with_notices
+from hotstate.errors import WrongUsage
+from hotstate.json_types import Data
 from hotstate.memory.store import Store
-from hotstate.recall.rank import Ranking
-from hotstate.recall.references import passages
+from hotstate.search.rank import Ranking
+from hotstate.search.references import passages
 
 
 def run(place: Place, query: str, limit: int = 10, everything: bool = False) -> Data:

@@ -2,20 +2,21 @@
 
 import os
 
-from hotstate.base import Data, Refusal
-from hotstate.commands._saving import save
-from hotstate.commands._wording import with_notices
+from hotstate.bundle.context import Place
+from hotstate.bundle.layout import BUNDLE, INDEX, MANIFEST, RETIREMENTS
+from hotstate.bundle.sources import Sources
+from hotstate.commands.common.render import with_notices
+from hotstate.commands.common.transaction import save
+from hotstate.errors import Refusal
+from hotstate.fs.atomic import Replacement, replace_files
+from hotstate.fs.files import Unreadable
 from hotstate.install import git
-from hotstate.memory.atomic import Replacement, replace_files
-from hotstate.memory.document import Document
+from hotstate.json_types import Data
+from hotstate.markdown.document import Document
 from hotstate.memory.draft import Draft
-from hotstate.memory.files import Unreadable
-from hotstate.memory.layout import BUNDLE, INDEX, MANIFEST, RETIREMENTS
-from hotstate.memory.place import Place
 from hotstate.memory.retirements import HEADER
-from hotstate.memory.secrets import secret_lines
 from hotstate.memory.sharing import RULES, SHARED_FILES, SHARED_MEMORY, with_rules
-from hotstate.memory.sources import Sources
+from hotstate.text.secrets import secret_lines
 
 
 def run(place: Place) -> Data:

@@ -1,15 +1,16 @@
 """One entry, whole, with the passage that it came from."""
 
-from hotstate.base import Data, Refusal
-from hotstate.commands._wording import flags_of
-from hotstate.memory.entry import ARCHIVED
-from hotstate.memory.layout import ARCHIVE, KIND_FILES
-from hotstate.memory.place import Place
-from hotstate.memory.sources import Sources
+from hotstate.bundle.context import Place
+from hotstate.bundle.layout import ARCHIVE, KIND_FILES
+from hotstate.bundle.sources import Sources
+from hotstate.bundle.watch import parse_watched
+from hotstate.chats.evidence import QUOTED, open_reference
+from hotstate.commands.common.render import flags_of
+from hotstate.errors import Refusal
+from hotstate.json_types import Data
+from hotstate.markdown.entry import ARCHIVED
 from hotstate.memory.store import NoSuchEntry, Store
-from hotstate.memory.watch import parse
-from hotstate.recall.evidence import QUOTED, open_reference
-from hotstate.recall.references import passages
+from hotstate.search.references import passages
 
 
 def run(place: Place, entry: str, open_evidence: bool = True) -> Data:
@@ -29,7 +30,7 @@ def run(place: Place, entry: str, open_evidence: bool = True) -> Data:
             evidence = open_reference(reference, found.text) if open_evidence else evidence
         except Refusal:
             evidence["status"] = "unreadable"
-    watched = list(parse(found.meta.get("watch", "")))
+    watched = list(parse_watched(found.meta.get("watch", "")))
     return found.view() | {
         "file": f"{file}:{found.start + 1}",
         "watch": watched,

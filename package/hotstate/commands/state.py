@@ -2,26 +2,27 @@
 
 import time
 
-from hotstate.base import Data, Refusal
-from hotstate.commands._input import checked_text, secret_field
-from hotstate.commands._saving import save
-from hotstate.commands._wording import with_notices
-from hotstate.memory.draft import Draft
-from hotstate.memory.files import Unreadable
-from hotstate.memory.layout import DEFAULT_WORKSTREAM, state_file
-from hotstate.memory.place import Place
-from hotstate.memory.sources import Sources
-from hotstate.memory.state import State, label, unboxed
-from hotstate.memory.store import Store, matching, only
-from hotstate.memory.words import same_text
-from hotstate.memory.workstreams import (
+from hotstate.bundle.context import Place
+from hotstate.bundle.layout import DEFAULT_WORKSTREAM, state_file
+from hotstate.bundle.sources import Sources
+from hotstate.bundle.workstreams import (
     TIME_FORMAT,
     choose_workstream,
     read_stamp,
-    short_hash,
     stamp_of,
     tied_to,
 )
+from hotstate.commands.common.render import with_notices
+from hotstate.commands.common.transaction import save
+from hotstate.commands.common.validation import checked_text, secret_field
+from hotstate.errors import Refusal
+from hotstate.fs.files import Unreadable
+from hotstate.json_types import Data
+from hotstate.memory.draft import Draft
+from hotstate.memory.state import State, label, unboxed
+from hotstate.memory.store import Store, matching, only
+from hotstate.text.strings import short_hash
+from hotstate.text.words import same_text
 
 _TIES_KEPT = 200
 _LABELS = {"objective": "Objective", "work": "Current work", "next": "Next action"}

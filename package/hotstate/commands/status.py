@@ -2,14 +2,14 @@
 
 import os
 
-from hotstate.base import Data
-from hotstate.commands._wording import with_notices
-from hotstate.memory.entry import today
-from hotstate.memory.layout import DEFAULT_WORKSTREAM, INDEX, MANIFEST, state_file
-from hotstate.memory.manifest import NEWER, fault_of
-from hotstate.memory.place import Place
-from hotstate.memory.sources import Sources
-from hotstate.note.hotfile import HotFile, current_state_hash
+from hotstate.bundle.context import Place
+from hotstate.bundle.layout import DEFAULT_WORKSTREAM, INDEX, MANIFEST, state_file
+from hotstate.bundle.manifest import NEWER, fault_of
+from hotstate.bundle.sources import Sources
+from hotstate.commands.common.render import with_notices
+from hotstate.json_types import Data
+from hotstate.note.hot_state import HotFile, current_state_hash
+from hotstate.text.dates import today
 
 _REBUILD = "The hook compiles a fresh note meanwhile; `build` rewrites the file."
 _MESSAGES = {

@@ -1,16 +1,18 @@
 """Propose what to archive or merge."""
 
-from hotstate.base import Data, counted
-from hotstate.commands._saving import save
-from hotstate.commands._wording import brief, with_notices
+from hotstate.bundle.context import Place
+from hotstate.bundle.layout import KIND_FILES
+from hotstate.bundle.sources import Sources
+from hotstate.commands.common.render import brief, with_notices
+from hotstate.commands.common.transaction import save
+from hotstate.json_types import Data
+from hotstate.markdown.entry import CONFLICT, DUPLICATE, RETIRED, Entry
 from hotstate.memory.draft import Draft
-from hotstate.memory.entry import CONFLICT, DUPLICATE, RETIRED, Entry, today
-from hotstate.memory.layout import KIND_FILES
-from hotstate.memory.place import Place
-from hotstate.memory.sources import Sources
 from hotstate.memory.store import Store
-from hotstate.memory.words import same_statement
-from hotstate.recall.similar import Similar
+from hotstate.search.similar import Similar
+from hotstate.text.dates import today
+from hotstate.text.strings import counted
+from hotstate.text.words import same_statement
 
 _NEWEST_COMPARED = 500
 

@@ -1,14 +1,15 @@
 """Reverse the last change that still stands."""
 
-from hotstate.base import Data, Refusal
-from hotstate.commands._saving import save
-from hotstate.commands._wording import with_notices
+from hotstate.bundle.context import Place
+from hotstate.bundle.layout import ARCHIVE, KIND_FILES
+from hotstate.commands.common.render import with_notices
+from hotstate.commands.common.transaction import save
 from hotstate.commands.log import event_lines
+from hotstate.errors import Refusal
+from hotstate.json_types import Data
 from hotstate.memory.draft import Draft, lines_hash
 from hotstate.memory.journal import Journal, map_texts
-from hotstate.memory.layout import ARCHIVE, KIND_FILES
-from hotstate.memory.place import Place
-from hotstate.memory.secrets import mask
+from hotstate.text.secrets import mask
 
 
 def run(place: Place) -> Data:

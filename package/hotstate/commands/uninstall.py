@@ -1,27 +1,27 @@
 """Remove what `init` added, and keep the memory."""
 
-from hotstate.base import Data
-from hotstate.commands import _project
-from hotstate.hosts import HOSTS
-from hotstate.install import bundle, git, program
+from hotstate.bundle.context import PROGRAM, Place
+from hotstate.bundle.layout import BUNDLE
+from hotstate.clients import HOSTS
+from hotstate.commands.common import installation
+from hotstate.install import bundle_files, git, program
 from hotstate.install.plan import Plan
-from hotstate.memory.layout import BUNDLE
-from hotstate.memory.place import PROGRAM, Place
+from hotstate.json_types import Data
 
 
 def run(place: Place) -> Data:
     plan = Plan(place.workspace)
-    hosts = _project.installed_hosts(plan)
+    hosts = installation.installed_hosts(plan)
     for name in hosts:
         host = HOSTS[name]
         host.uninstall(plan)
-        bundle.write_sealed(plan, _project.skill_of(host), None)
+        bundle_files.write_sealed(plan, installation.skill_of(host), None)
         program.uninstall(plan, host.FOLDER)
-    if _project.main_folder(place) != place.workspace:  # these came by git, not by init
+    if installation.main_folder(place) != place.workspace:  # these came by git, not by init
         plan.keep(git.ask(plan.root, "ls-files"))
         plan.notices.append("This is a linked worktree: the main checkout's installation stays.")
     changes = {name: how for name, how in plan.changes().items() if PROGRAM not in name}
-    _project.apply(plan)
+    installation.apply(plan)
     return {"hosts": hosts, "changes": changes, "notices": plan.notices}
 
 

@@ -3,18 +3,20 @@
 import json
 from collections.abc import Callable
 
-from hotstate.base import Data, Refusal, WrongUsage
+from hotstate.bundle.context import Place
 from hotstate.commands import edit, forget, remember, state
-from hotstate.commands._saving import save
-from hotstate.commands._schema import BATCH, checked
-from hotstate.commands._wording import brief, entry_line, with_notices
+from hotstate.commands.common.render import brief, entry_line, with_notices
+from hotstate.commands.common.schema import BATCH, checked
+from hotstate.commands.common.transaction import save
+from hotstate.errors import Refusal, WrongUsage
+from hotstate.json_types import Data
+from hotstate.markdown.entry import ARCHIVED, Entry
 from hotstate.memory import journal
 from hotstate.memory.draft import Draft
-from hotstate.memory.entry import ARCHIVED, Entry, today
-from hotstate.memory.place import Place
 from hotstate.memory.store import matching
-from hotstate.memory.words import same_text
-from hotstate.memory.workstreams import short_hash
+from hotstate.text.dates import today
+from hotstate.text.strings import short_hash
+from hotstate.text.words import same_text
 
 
 def run(place: Place, text: str, allow_secret: bool = False) -> Data:

@@ -1,6 +1,6 @@
 """What `doctor` reports. A finding holds no memory text, so it can go in a bug report."""
 
-from hotstate.base import Data
+from hotstate.json_types import Data
 
 
 def ok(check: str, message: str) -> Data:

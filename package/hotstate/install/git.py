@@ -2,7 +2,7 @@
 
 import subprocess
 
-from hotstate.memory.layout import BUNDLE
+from hotstate.bundle.layout import BUNDLE
 from hotstate.memory.sharing import SHARED_FILES, is_shared
 
 

@@ -5,8 +5,8 @@ import shutil
 import subprocess
 import sys
 
-from hotstate.base import Refusal
-from hotstate.memory.files import is_within
+from hotstate.errors import Refusal
+from hotstate.fs.files import is_within
 
 WINDOWS_NAMES = ("py -3", "python", "python3")
 _POSIX_NAMES = ("python3", "python3.14", "python3.13", "python3.12", "python3.11", "python")

@@ -10,7 +10,7 @@ import json
 import os
 import re
 
-from hotstate.memory.place import PROGRAM
+from hotstate.bundle.context import PROGRAM
 
 TAG = r"hotstate-[0-9a-f]{8}"
 _FAILED = "hotstate could not start, so project memory is not loaded. Run its install.py again."

@@ -3,10 +3,10 @@
 import contextlib
 import os
 
-from hotstate.base import Refusal
-from hotstate.memory.atomic import Replacement, replace_files
-from hotstate.memory.files import is_within, read_file
-from hotstate.memory.place import ancestors
+from hotstate.bundle.context import ancestors
+from hotstate.errors import Refusal
+from hotstate.fs.atomic import Replacement, replace_files
+from hotstate.fs.files import is_within, read_file
 
 
 class LeftAlone(Refusal):

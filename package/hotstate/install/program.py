@@ -5,12 +5,12 @@ import os
 import subprocess
 
 import hotstate
-from hotstate.base import Refusal
+from hotstate.bundle.context import PROGRAM
+from hotstate.bundle.watch import normalised
+from hotstate.errors import Refusal
+from hotstate.fs.files import Folder, Unreadable
 from hotstate.install.plan import Plan
 from hotstate.install.settings import WERE_EMPTY
-from hotstate.memory.files import Folder, Unreadable
-from hotstate.memory.place import PROGRAM
-from hotstate.memory.watch import normalised
 from hotstate.note.invocation import WINDOWS_LAUNCHER
 
 PYTHON = "python"  # the interpreter that init proved

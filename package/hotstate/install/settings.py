@@ -5,13 +5,13 @@ import json
 import os
 from collections.abc import Iterator
 
-from hotstate.base import Data
+from hotstate.bundle.context import PROGRAM
+from hotstate.fs.files import is_link
+from hotstate.fs.text_file import UNDECODABLE, decode
 from hotstate.install.jsonc import Jsonc, Path
 from hotstate.install.launch import retagged
 from hotstate.install.plan import LeftAlone, Plan
-from hotstate.memory.encoding import UNDECODABLE, decode
-from hotstate.memory.files import is_link
-from hotstate.memory.place import PROGRAM
+from hotstate.json_types import Data
 
 WERE_EMPTY = "were-empty.json"  # beside the program: the user's own {} and [] that we filled
 

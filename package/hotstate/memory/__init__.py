@@ -1,1 +1,1 @@
-"""Entries and their Markdown: decode, parse, edit in place, lock, journal."""
+"""What the entries mean together, and how they are changed."""

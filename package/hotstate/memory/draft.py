@@ -2,23 +2,18 @@
 
 import os
 
-from hotstate.base import Data, Refusal
+from hotstate.bundle.layout import ARCHIVE, KIND_FILES, RETIREMENTS, SHARED_KINDS, plural
+from hotstate.bundle.sources import Sources
+from hotstate.errors import Refusal
+from hotstate.fs.atomic import Replacement, replace_files
+from hotstate.json_types import Data
+from hotstate.limits import MAX_FILE_BYTES, MAX_FILE_LINES
+from hotstate.markdown.document import Document
+from hotstate.markdown.entry import CONFLICT, DUPLICATE, RETIRED, Entry
 from hotstate.memory import journal
-from hotstate.memory.atomic import Replacement, replace_files
-from hotstate.memory.document import Document
-from hotstate.memory.entry import CONFLICT, DUPLICATE, RETIRED, Entry, today
-from hotstate.memory.layout import (
-    ARCHIVE,
-    KIND_FILES,
-    MAX_FILE_BYTES,
-    MAX_FILE_LINES,
-    RETIREMENTS,
-    SHARED_KINDS,
-    plural,
-)
-from hotstate.memory.sources import Sources
 from hotstate.memory.store import Store
-from hotstate.memory.workstreams import short_hash
+from hotstate.text.dates import today
+from hotstate.text.strings import short_hash
 
 
 class Draft(Store):

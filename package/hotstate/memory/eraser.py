@@ -3,11 +3,11 @@
 import json
 import re
 
-from hotstate.base import Data
+from hotstate.fs.text_file import decode
+from hotstate.json_types import Data
+from hotstate.markdown.comment import escape
 from hotstate.memory import journal
-from hotstate.memory.comment import escape
-from hotstate.memory.encoding import decode
-from hotstate.memory.secrets import secrets_in
+from hotstate.text.secrets import secrets_in
 
 MARK = "[purged]"
 

@@ -7,9 +7,9 @@ import stat
 import time
 from collections.abc import Callable, Iterator
 
-from hotstate.base import Data
-from hotstate.memory.files import SAFE_OPEN, Folder, Unreadable
-from hotstate.memory.layout import JOURNAL
+from hotstate.bundle.layout import JOURNAL
+from hotstate.fs.files import SAFE_OPEN, Folder, Unreadable
+from hotstate.json_types import Data
 
 MAX_JOURNAL_BYTES = 1 << 30
 

@@ -2,15 +2,7 @@
 
 import os
 
-from hotstate.base import Refusal
-from hotstate.memory import journal
-from hotstate.memory.atomic import TEMPORARY_SUFFIX, Replacement, replace_files
-from hotstate.memory.draft import Draft
-from hotstate.memory.encoding import decode
-from hotstate.memory.entry import Entry
-from hotstate.memory.eraser import MARK, Eraser
-from hotstate.memory.files import Unreadable
-from hotstate.memory.layout import (
+from hotstate.bundle.layout import (
     ARCHIVE,
     HOT_STATE,
     INDEX,
@@ -19,10 +11,18 @@ from hotstate.memory.layout import (
     MANIFEST,
     RETIREMENTS,
 )
-from hotstate.memory.lock import LOCK
-from hotstate.memory.sources import Sources
+from hotstate.bundle.sources import Sources
+from hotstate.errors import Refusal
+from hotstate.fs.atomic import TEMPORARY_SUFFIX, Replacement, replace_files
+from hotstate.fs.files import Unreadable
+from hotstate.fs.lock import LOCK
+from hotstate.fs.text_file import decode
+from hotstate.markdown.entry import Entry
+from hotstate.memory import journal
+from hotstate.memory.draft import Draft
+from hotstate.memory.eraser import MARK, Eraser
 from hotstate.memory.store import NoSuchEntry, matching, only
-from hotstate.memory.words import same_statement
+from hotstate.text.words import same_statement
 
 _NOT_MEMORY = (MANIFEST, INDEX, RETIREMENTS, ".gitignore", ".gitattributes")
 

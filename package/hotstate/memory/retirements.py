@@ -7,8 +7,8 @@ record means the same in whatever order a merge leaves its lines. It holds no me
 
 import os
 
-from hotstate.memory.encoding import decode
-from hotstate.memory.entry import CONFLICT, RETIRED, Entry
+from hotstate.fs.text_file import decode
+from hotstate.markdown.entry import CONFLICT, RETIRED, Entry
 
 HEADER = "# What this team's memory has retired. Written by hotstate; commit it with the rest.\n"
 

@@ -2,9 +2,9 @@
 
 import os
 
-from hotstate.memory.atomic import Replacement, replace_files
-from hotstate.memory.files import Folder
-from hotstate.memory.layout import BUNDLE, INDEX, KIND_FILES, MANIFEST, RETIREMENTS, SHARED_KINDS
+from hotstate.bundle.layout import BUNDLE, INDEX, KIND_FILES, MANIFEST, RETIREMENTS, SHARED_KINDS
+from hotstate.fs.atomic import Replacement, replace_files
+from hotstate.fs.files import Folder
 
 SHARED_MEMORY = tuple(KIND_FILES[kind] for kind in SHARED_KINDS)
 SHARED_FILES = (".gitattributes", MANIFEST, INDEX, RETIREMENTS, *SHARED_MEMORY)

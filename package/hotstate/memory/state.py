@@ -2,16 +2,16 @@
 
 import re
 
-from hotstate.base import Data
-from hotstate.memory.boilerplate import STATE_SECTIONS, is_placeholder
-from hotstate.memory.comment import format_comment
-from hotstate.memory.document import Document, format_entry
-from hotstate.memory.entry import SECRET, Entry
-from hotstate.memory.markdown import LEAD_IN
-from hotstate.memory.secrets import find_secret, mask
-from hotstate.memory.syntax import front_matter_end
-from hotstate.memory.words import same_text
-from hotstate.memory.workstreams import STAMP, content_hash
+from hotstate.bundle.workstreams import STAMP, content_hash
+from hotstate.json_types import Data
+from hotstate.markdown.boilerplate import STATE_SECTIONS, is_placeholder
+from hotstate.markdown.comment import format_comment
+from hotstate.markdown.document import Document, format_entry
+from hotstate.markdown.entry import SECRET, Entry
+from hotstate.markdown.reader import LEAD_IN
+from hotstate.markdown.syntax import front_matter_end
+from hotstate.text.secrets import find_secret, mask
+from hotstate.text.words import same_text
 
 TITLES = {
     "objective": "Objective",

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 
-from hotstate.base import Refusal
-from hotstate.memory import manifest, watch
-from hotstate.memory.document import Document
-from hotstate.memory.entry import ARCHIVED, CONFLICT, DUPLICATE, RETIRED, SECRET, Entry
-from hotstate.memory.files import Unreadable
-from hotstate.memory.layout import ARCHIVE, KIND_FILES, MANIFEST, RETIREMENTS, state_file
+from hotstate.bundle import manifest, watch
+from hotstate.bundle.layout import ARCHIVE, KIND_FILES, MANIFEST, RETIREMENTS, state_file
+from hotstate.bundle.sources import MISSING, Sources
+from hotstate.errors import Refusal
+from hotstate.fs.files import Unreadable
+from hotstate.markdown.document import Document
+from hotstate.markdown.entry import ARCHIVED, CONFLICT, DUPLICATE, RETIRED, SECRET, Entry
 from hotstate.memory.retirements import Retirements
-from hotstate.memory.secrets import find_secret, mask
-from hotstate.memory.sources import MISSING, Sources
 from hotstate.memory.state import State
-from hotstate.memory.words import same_text
+from hotstate.text.secrets import find_secret, mask
+from hotstate.text.words import same_text
 
 _FILE_KINDS = {name: kind for kind, name in KIND_FILES.items()}
 
@@ -121,7 +121,7 @@ class Store:
         now = self.sources.watched
         return tuple(
             name
-            for name, known in watch.parse(entry.meta["watch"]).items()
+            for name, known in watch.parse_watched(entry.meta["watch"]).items()
             if name in now and (now[name] == watch.GONE or known not in ("", now[name]))
         )
 

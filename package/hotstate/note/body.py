@@ -1,17 +1,17 @@
 """The body of the note: all that depends only on the memory and the date."""
 
-from hotstate.base import counted
-from hotstate.memory.entry import CONFLICT, DUPLICATE, RETIRED, SECRET, UNREADABLE, Entry
-from hotstate.memory.layout import KIND_FILES, plural, state_file
-from hotstate.memory.secrets import mask
-from hotstate.memory.sources import MISSING
+from hotstate.bundle.layout import KIND_FILES, plural, state_file
+from hotstate.bundle.sources import MISSING
+from hotstate.markdown.entry import CONFLICT, DUPLICATE, RETIRED, SECRET, UNREADABLE, Entry
 from hotstate.memory.state import hold_of
 from hotstate.memory.store import Store
-from hotstate.note.budget import BODY_BYTES, clip, one_line, size
-from hotstate.note.choose import fill
+from hotstate.note.budget import BODY_BYTES
 from hotstate.note.page import Page
-from hotstate.note.state import render_state
+from hotstate.note.select import fill
+from hotstate.note.state_section import render_state
 from hotstate.note.topics import topics
+from hotstate.text.secrets import mask
+from hotstate.text.strings import clip, counted, one_line, size
 
 EMPTY = "Nothing is saved yet.\n"
 _TOPIC_BYTES = 130

@@ -3,11 +3,11 @@
 import hashlib
 import os
 
-from hotstate.memory.atomic import Replacement, replace_files
-from hotstate.memory.layout import HOT_STATE
-from hotstate.memory.sources import Sources
+from hotstate.bundle.layout import HOT_STATE
+from hotstate.bundle.sources import Sources
+from hotstate.fs.atomic import Replacement, replace_files
 from hotstate.note.body import Body
-from hotstate.note.hotfile import HotFile, compose
+from hotstate.note.hot_state import HotFile, compose
 
 
 def write_hot_state(sources: Sources, body: Body) -> list[str]:

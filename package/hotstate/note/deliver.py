@@ -2,13 +2,14 @@
 
 import time
 
-from hotstate.memory.layout import DEFAULT_WORKSTREAM, HOT_STATE
-from hotstate.memory.sources import Sources
-from hotstate.memory.workstreams import stamp_of
+from hotstate.bundle.layout import DEFAULT_WORKSTREAM, HOT_STATE
+from hotstate.bundle.sources import Sources
+from hotstate.bundle.workstreams import stamp_of
 from hotstate.note import invocation
-from hotstate.note.budget import BODY_BYTES, NOTE_BYTES, size
+from hotstate.note.budget import BODY_BYTES, NOTE_BYTES
 from hotstate.note.frame import STATE_HEADING, Frame, label_state
-from hotstate.note.hotfile import HotFile
+from hotstate.note.hot_state import HotFile
+from hotstate.text.strings import size
 
 _IGNORED = f"{HOT_STATE} was written by hand and is not used: save in the memory files.\n"
 

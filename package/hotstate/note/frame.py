@@ -2,8 +2,8 @@
 
 import time
 
-from hotstate.memory.layout import DEFAULT_WORKSTREAM
-from hotstate.note.budget import one_line
+from hotstate.bundle.layout import DEFAULT_WORKSTREAM
+from hotstate.text.strings import one_line
 
 TITLE = "# Project memory (hotstate)"
 STATE_HEADING = "## State\n"

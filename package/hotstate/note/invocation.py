@@ -2,9 +2,9 @@
 
 import os
 
-from hotstate.memory.layout import INDEX
-from hotstate.memory.place import CLIENT_FOLDERS, PROGRAM, Place
-from hotstate.note.budget import size
+from hotstate.bundle.context import CLIENT_FOLDERS, PROGRAM, Place
+from hotstate.bundle.layout import INDEX
+from hotstate.text.strings import size
 
 WINDOWS_LAUNCHER = "launcher"  # beside the program: the name that starts Python there
 _LONGEST_PATH = 400

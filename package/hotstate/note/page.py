@@ -1,9 +1,10 @@
 """The entries' part of the note: what each costs, and how they are laid out."""
 
-from hotstate.memory.entry import Entry
-from hotstate.memory.layout import KIND_FILES, plural
-from hotstate.note.budget import NOTE_BYTES, clip, one_line, size
+from hotstate.bundle.layout import KIND_FILES, plural
+from hotstate.markdown.entry import Entry
+from hotstate.note.budget import NOTE_BYTES
 from hotstate.note.quote import quote
+from hotstate.text.strings import clip, one_line, size
 
 _UNDATED_KINDS = ("policy", "preference")  # they hold until changed, so their age says nothing
 _SHORTEST = 70

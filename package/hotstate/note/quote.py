@@ -2,7 +2,7 @@
 
 import re
 
-from hotstate.memory.syntax import FENCE
+from hotstate.markdown.syntax import FENCE
 
 _CONTROLS = {
     **dict.fromkeys([*range(9), *range(11, 32), *range(0x7F, 0xA0), 0x2028, 0x2029], " "),

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from hotstate.memory.entry import Entry
-from hotstate.memory.words import STOPWORDS, normalise, spaced_words, stem
-from hotstate.note.budget import one_line
+from hotstate.markdown.entry import Entry
+from hotstate.text.strings import one_line
+from hotstate.text.words import STOPWORDS, normalise, spaced_words, stem
 
 _SAMPLE = 100
 _VAGUE = STOPWORDS | frozenset(

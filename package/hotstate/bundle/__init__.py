@@ -1,0 +1,1 @@
+"""Finding the bundle, and reading and hashing its files. Nothing here parses an entry."""

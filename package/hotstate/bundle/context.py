@@ -1,0 +1,112 @@
+"""Where a command runs: its project, its git branch and its chat."""
+
+import os
+
+from hotstate.bundle.layout import BUNDLE
+from hotstate.errors import Refusal
+from hotstate.fs.files import Folder, Unreadable, is_within, read_file
+
+PROGRAM = "hooks/hotstate"
+CLIENT_FOLDERS = {
+    ".codex": "CODEX_SESSION_ID",
+    ".claude": "CLAUDE_CODE_SESSION_ID",
+    ".opencode": "HOTSTATE_SESSION",
+}
+
+
+class Checkout:
+    """A git work tree, read from `.git` itself: starting git would double a hook's time."""
+
+    def __init__(self, top: str, branch: str, main: str) -> None:
+        self.top, self.branch = top, branch
+        self.main = main  # the main checkout, if this is a linked worktree
+
+    def in_main(self, folder: str) -> str:
+        """The counterpart of `folder` in the main checkout."""
+        return self.main + folder[len(self.top) :] if self.main else folder
+
+
+class Place:
+    def __init__(self, root: str, cwd: str, program: str = "") -> None:
+        self.root, self.cwd = root, cwd
+        self.program = program  # the folder of the installed copy that is running, if one is
+        self.bundle = Folder(os.path.join(root, BUNDLE))
+        self.checkout = find_checkout(cwd)
+        self.branch = self.checkout.branch if self.checkout else ""
+        # The project's files as this chat sees them: a worktree has its own.
+        self.workspace = root
+        tree = self.checkout
+        if tree and tree.main and is_within(root, tree.main) and not is_within(root, tree.top):
+            self.workspace = tree.top + root[len(tree.main) :]
+        self.chat = _chat_from_environment(program)
+
+
+def ancestors(folder: str) -> list[str]:
+    """`folder` and all that hold it, nearest first."""
+    found = [folder]
+    while (parent := os.path.dirname(found[-1])) != found[-1]:
+        found.append(parent)
+    return found
+
+
+def find_checkout(folder: str) -> Checkout | None:
+    for top in ancestors(folder):
+        git = os.path.join(top, ".git")
+        main = ""
+        if os.path.isfile(git):
+            git = os.path.join(top, _first_line(git).removeprefix("gitdir: "))
+            main = _main_checkout(top, os.path.realpath(git))
+        # Codex's sandbox shows an empty .git in its start folder: only a HEAD counts.
+        if head := _first_line(os.path.join(git, "HEAD")):
+            branch = head.partition("ref: refs/heads/")[2]
+            return Checkout(top, "" if branch == ".invalid" else branch, main)
+    return None
+
+
+def find_root(cwd: str) -> str | None:
+    """The nearest folder with a bundle; a worktree that has none uses the main checkout's."""
+    folders = ancestors(cwd)
+    checkout = find_checkout(cwd)
+    if checkout and checkout.main:
+        folders = folders[: folders.index(checkout.top) + 1] + ancestors(checkout.in_main(cwd))
+    return next((root for root in folders if os.path.lexists(os.path.join(root, BUNDLE))), None)
+
+
+def locate(cwd: str, program: str = "", own_project_only: bool = False) -> Place:
+    """The place for `cwd`. An installed copy serves its own project from anywhere inside that."""
+    cwd = os.path.realpath(cwd)
+    root = find_root(cwd)
+    if program:
+        home, checkout = ancestors(program)[3], find_checkout(cwd)
+        if checkout and checkout.main and is_within(checkout.in_main(cwd), home):
+            root = root if root and is_within(root, checkout.top) else home
+        elif is_within(cwd, home):
+            root = home
+        elif own_project_only or root is None:
+            return Place(home, home, program)
+    if root is None:
+        raise Refusal(f"No {BUNDLE} in {cwd} or above it. Run `hotstate init` in the project.")
+    return Place(root, cwd, program)
+
+
+def _main_checkout(top: str, git: str) -> str:
+    # Anyone can write a .git file; only git writes the pointer back from the main checkout.
+    back = _first_line(os.path.join(git, "gitdir"))
+    if not back or os.path.realpath(os.path.join(git, back, "..")) != top:
+        return ""
+    common = os.path.dirname(os.path.dirname(git))
+    return os.path.dirname(common) if os.path.basename(common) == ".git" else ""
+
+
+def _first_line(path: str) -> str:
+    try:
+        data = read_file(path, path, 1 << 20) or b""
+    except (Unreadable, ValueError):
+        return ""
+    return data.decode("utf-8", "replace").partition("\n")[0].strip().replace("\0", "")
+
+
+def _chat_from_environment(program: str) -> str:
+    # One client may run inside another's shell: the client whose copy is running comes first.
+    own = CLIENT_FOLDERS.get(os.path.basename(ancestors(program)[2]), "") if program else ""
+    return next(filter(None, map(os.environ.get, (own, *CLIENT_FOLDERS.values()))), "")

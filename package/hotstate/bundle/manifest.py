@@ -1,0 +1,30 @@
+"""The bundle's format version."""
+
+import re
+
+from hotstate.bundle.layout import BUNDLE, MANIFEST
+from hotstate.errors import Refusal
+from hotstate.fs.text_file import decode
+from hotstate.text.strings import unix_lines
+
+FORMAT = 1
+NEWER = "is of a newer format than this program knows (upgrade hotstate)"
+
+
+def format_of(manifest: bytes) -> int | None:
+    """The major version: 0 for Codex-Auxiliary-Memory, None if the manifest names none."""
+    pattern = r"""(?m)^[ \t]*["']?version["']?[ \t]*=[ \t]*["']?(\d{1,9})"""
+    match = re.search(pattern, unix_lines(decode(manifest).text))
+    return int(match[1]) if match else None
+
+
+def fault_of(manifest: bytes) -> str:
+    found = format_of(manifest)
+    if found is None:
+        return "names no format version (init repairs it)"
+    return NEWER if found > FORMAT else ""
+
+
+def refuse_newer(manifest: bytes | None) -> None:
+    if manifest is not None and fault_of(manifest) == NEWER:
+        raise Refusal(f"{BUNDLE}/{MANIFEST} {NEWER}. Nothing was changed.")

@@ -1,0 +1,72 @@
+"""One reading of all that the note rests on, as bytes. Nothing here parses an entry."""
+
+import hashlib
+
+from hotstate import __version__
+from hotstate.bundle import watch
+from hotstate.bundle.context import Place
+from hotstate.bundle.layout import DEFAULT_WORKSTREAM, KIND_FILES, MANIFEST, RETIREMENTS, state_file
+from hotstate.fs.files import Folder, Unreadable
+
+MISSING = "is missing"
+_REQUIRED = (MANIFEST, *KIND_FILES.values(), state_file(DEFAULT_WORKSTREAM))
+_FOLDERS_WITH_EXTRAS = ("canonical", "decisions", "candidates", "references")
+
+
+class Sources:
+    def __init__(self, place: Place) -> None:
+        self.place = place
+        self.files: dict[str, bytes] = {}
+        self.faults: dict[str, str] = {}
+        self.watched: dict[str, str] = {}
+        for name in dict.fromkeys((*_REQUIRED, *state_files(place.bundle), RETIREMENTS)):
+            self._load(name)
+        self.extras = [
+            name
+            for folder in _FOLDERS_WITH_EXTRAS
+            for name in place.bundle.listing(folder)
+            if name not in _REQUIRED and is_reference(name)
+        ]
+        self.read_watched()
+
+    def _load(self, name: str) -> None:
+        try:
+            data = self.place.bundle.read(name)
+        except Unreadable as error:
+            self.faults[name] = error.reason
+            return
+        if data is not None:
+            self.files[name] = data
+        elif name in _REQUIRED and name != KIND_FILES["lesson"]:  # 0.2 bundles have no lessons
+            self.faults[name] = MISSING
+
+    def read_watched(self) -> None:
+        workspace = Folder(self.place.workspace)
+        memory = (self.files.get(name, b"") for name in KIND_FILES.values())
+        names = {name for data in memory for name in watch.mentioned_in(data)}
+        self.watched = {name: watch.digest(workspace, name) for name in sorted(names)}
+
+    def workstreams(self) -> list[str]:
+        return sorted(name[6:-3] for name in self.files if name.startswith("state/"))
+
+    def last_change(self) -> float:
+        return max(map(self.place.bundle.modified, self.files), default=0.0)
+
+    def digest(self) -> str:
+        context = (__version__, sorted(self.faults.items()), self.extras, self.watched)
+        total = hashlib.sha256(ascii(context).encode())
+        for name in sorted(self.files):
+            data = watch.normalised(self.files[name])
+            total.update(f"{name!a} {len(data)}\n".encode())
+            total.update(data)
+        return total.hexdigest()
+
+
+def state_files(bundle: Folder) -> list[str]:
+    return [name for name in bundle.listing("state") if name.endswith(".md") and "/." not in name]
+
+
+def is_reference(name: str) -> bool:
+    """Whether a file beside the memory files is the user's, and not an editor's or our own."""
+    ours = name == "references/README.md" or name.endswith((".hotstate-tmp", "~"))
+    return not ours and "/." not in name

@@ -1,0 +1,88 @@
+"""Entries that rest on files. The field reads `watch="src/a.py@1f2e3d4c|b.toml@5a6b7c8d"`."""
+
+import codecs
+import hashlib
+import os
+
+from hotstate.bundle.context import Place
+from hotstate.bundle.layout import BUNDLE
+from hotstate.errors import Refusal
+from hotstate.fs.files import Folder, Unreadable, is_within
+from hotstate.fs.text_file import decode
+from hotstate.markdown.comment import split_comment
+from hotstate.text.strings import unix_lines
+
+MAX_WATCHED_BYTES = 8 * 1024 * 1024
+MAX_WATCHED_PATHS = 16
+GONE = "gone"
+
+
+def normalised(data: bytes) -> bytes:
+    """The same bytes whichever line ends and BOM git or an editor gave the file."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        decoded = decode(data)
+        data = decoded.text.encode() if decoded.codec else data
+    data = data.removeprefix(codecs.BOM_UTF8)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def digest(workspace: Folder, name: str) -> str:
+    try:
+        data = workspace.read(name, MAX_WATCHED_BYTES)
+    except Unreadable:
+        return GONE
+    return GONE if data is None else hashlib.sha256(normalised(data)).hexdigest()[:12]
+
+
+def parse_watched(field: str) -> dict[str, str]:
+    """Each path with its digest as last confirmed; a path typed by hand may have none."""
+    paths = {}
+    for item in filter(None, field.split("|")[:MAX_WATCHED_PATHS]):
+        name, _, known = item.rpartition("@")
+        if name and len(known) == 12 and known.isalnum():
+            paths[name] = known
+        else:
+            paths[item] = ""
+    return paths
+
+
+def mentioned_in(data: bytes) -> set[str]:
+    """Every path that a memory file watches, found without parsing its entries."""
+    if b"watch=" not in data and b"\0" not in data:
+        return set()
+    text = unix_lines(decode(data).text)
+    paths: set[str] = set()
+    position = text.find("watch=")
+    while position >= 0:
+        end = text.find("\n", position)
+        end = len(text) if end < 0 else end
+        _, fields = split_comment(text[text.rfind("\n", 0, position) + 1 : end])
+        paths.update(parse_watched((fields or {}).get("watch", "")))
+        position = text.find("watch=", end)
+    return paths
+
+
+def stamp(place: Place, names: list[str]) -> str:
+    """The field for files as they are now."""
+    workspace = Folder(place.workspace)
+    digests = {name: digest(workspace, name) for name in names}
+    if missing := [name for name, value in digests.items() if value == GONE]:
+        raise Refusal(
+            f"Can't watch {missing[0]}: it is not a regular file of at most "
+            f"{MAX_WATCHED_BYTES >> 20} MB. Give --watch a file that exists, or '' for none."
+        )
+    if len(digests) > MAX_WATCHED_PATHS:
+        raise Refusal(f"An entry can watch at most {MAX_WATCHED_PATHS} files. Split the entry.")
+    return "|".join(f"{name}@{value}" for name, value in digests.items())
+
+
+def project_name(place: Place, given: str) -> str:
+    """`given`, which is relative to the current folder or else the project, as it is stored."""
+    given = given.replace("\\", "/")
+    if "|" in given or not given.isprintable():
+        raise Refusal("A watched path can't hold '|' or a control character. Rename the file.")
+    base = place.cwd if os.path.lexists(os.path.join(place.cwd, given)) else place.workspace
+    path = os.path.realpath(os.path.join(base, given))
+    if not is_within(path, place.workspace) or is_within(path, place.bundle.root):
+        raise Refusal(f"Can't watch {given}: choose a file inside the project, outside {BUNDLE}.")
+    return os.path.relpath(path, place.workspace).replace(os.sep, "/")

@@ -1,0 +1,1 @@
+"""Past chats, read from the clients' own transcripts. Nothing here writes."""

@@ -1,0 +1,1 @@
+"""The command line: parse the arguments, run one command, print its result."""

@@ -1,0 +1,67 @@
+"""Text to and from the user: UTF-8 on every pipe, colour only on a terminal."""
+
+import os
+import re
+import sys
+
+from hotstate.errors import Refusal
+from hotstate.fs.text_file import UNDECODABLE, decode
+from hotstate.json_types import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import TextIO
+
+_CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(0x7F, 0xA0)], "\ufffd")
+_COLOURS = {
+    "32": "PASS|ok|Healthy",
+    "33": "STALE|DEGRADED|Warning|warning",
+    "31": "UNVERIFIED|FAIL",
+}
+
+
+def write(text: str, stream: "TextIO") -> None:
+    """Stored text may hold escape sequences, which must not reach a terminal."""
+    text = text.translate(_CONTROLS)
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    if stream.isatty() and not plain and (os.name != "nt" or "WT_SESSION" in os.environ):
+        for colour, words in _COLOURS.items():
+            text = re.sub(rf"(?m)^(?:{words})\b", f"\x1b[{colour}m\\g<0>\x1b[0m", text)
+    stream.buffer.write(text.encode(errors="replace") + b"\n")
+    stream.buffer.flush()
+
+
+def read_text(path: str, limit: int) -> str:
+    """The text of a file, or of stdin if `path` is -."""
+    name = "stdin" if path == "-" else path
+    try:
+        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise Refusal(f"Can't read {name} ({error.strerror}). Check the path.") from error
+    if len(data) > limit:
+        raise Refusal(f"{name} is over the limit of {limit >> 20} MB. Split it.")
+    decoded = decode(data)
+    if not decoded.codec:
+        raise Refusal(f"{name} {UNDECODABLE}. Nothing was saved.")
+    return decoded.text
+
+
+class Progress:
+    """A line on stderr that counts up, then goes away."""
+
+    def __init__(self) -> None:
+        self._shown = -1
+
+    def __call__(self, done: int, total: int) -> None:
+        if sys.stderr.isatty() and done >> 24 != self._shown:
+            self._shown = done >> 24
+            print(
+                f"\rSearching: {done >> 20} of {total >> 20} MB",
+                end="",
+                file=sys.stderr,
+                flush=True,
+            )
+
+    def clear(self) -> None:
+        if self._shown >= 0:
+            print("\r" + " " * 40 + "\r", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,180 @@
+"""Drives `codex app-server` in a throwaway home, with nothing of the user's environment."""
+
+import contextlib
+import json
+import os
+import queue
+import subprocess
+import threading
+from collections.abc import Callable
+
+from hotstate.bundle.context import ancestors, find_checkout
+from hotstate.clients.codex.mock_model import FULL_CONTEXT, SUMMARISE, MockModel
+from hotstate.errors import Refusal
+from hotstate.json_types import Data
+
+_PATIENCE_SECONDS = 90
+_KEPT_VARIABLES = ("PATH", "PATHEXT", "SYSTEMROOT", "WINDIR", "COMSPEC", "TZ")
+
+
+class Codex:
+    """Trusts the project in `cwd`, but none of its hooks until `trust` is called."""
+
+    def __init__(self, binary: str, cwd: str, scratch: str, model: MockModel) -> None:
+        self._binary, self._cwd, self.model = binary, cwd, model
+        self.home = os.path.join(scratch, "home", ".codex")
+        temporary = os.path.join(scratch, "tmp")  # Codex wants its home outside of this
+        for folder in (self.home, temporary):
+            os.makedirs(folder, exist_ok=True)
+        self.environment = {
+            name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ
+        }
+        self.environment |= dict.fromkeys(("HOME", "USERPROFILE"), os.path.dirname(self.home))
+        self.environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary)
+        self.environment["CODEX_HOME"] = self.home
+        # Given on the command line, these also beat whatever the project's own config says.
+        self.overrides: dict[str, object] = {
+            "model": "mock",
+            "model_provider": "hotstate_mock",
+            "model_providers.hotstate_mock.name": "mock",
+            "model_providers.hotstate_mock.base_url": model.url,
+            "model_providers.hotstate_mock.request_max_retries": 0,
+            "model_providers.hotstate_mock.stream_max_retries": 0,
+            "compact_prompt": SUMMARISE,
+            "model_auto_compact_token_limit": FULL_CONTEXT,
+            "approval_policy": "never",
+            "sandbox_mode": "workspace-write",
+            "sandbox_workspace_write.exclude_slash_tmp": True,
+            "check_for_update_on_startup": False,
+            "analytics.enabled": False,
+            "features.plugins": False,
+            "notify": [],
+        }
+        checkout = find_checkout(cwd)
+        top = checkout.top if checkout else cwd
+        # The folders whose config Codex loads.
+        self.layers = ancestors(cwd)[: ancestors(cwd).index(top) + 1]
+        self.layers += [checkout.in_main(f) for f in self.layers if checkout and checkout.main]
+        for folder in self.layers:
+            self.configure(f"[projects.{_quoted(folder)}]", 'trust_level = "trusted"')
+        self._process: subprocess.Popen[bytes] | None = None
+        self._serial = 0
+
+    def __enter__(self) -> "Codex":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def configure(self, *lines: str) -> None:
+        with open(os.path.join(self.home, "config.toml"), "a", encoding="utf-8") as file:
+            file.write("\n".join(lines) + "\n")
+
+    def hooks(self) -> list[Data]:
+        return list(self.call("hooks/list", cwds=[self._cwd])["data"][0]["hooks"])
+
+    def trust(self, wanted: Callable[[Data], bool]) -> int:
+        chosen = list(filter(wanted, self.hooks()))
+        self.stop()
+        for hook in chosen:
+            self.configure(
+                f"[hooks.state.{_quoted(hook['key'])}]",
+                f"trusted_hash = {_quoted(hook['currentHash'])}",
+            )
+        return len(chosen)
+
+    def new_chat(self, **options: object) -> str:
+        return str(self.call("thread/start", cwd=self._cwd, **options)["thread"]["id"])
+
+    def resume(self, chat: str) -> None:
+        self.stop()  # a chat that the server still holds fires no hook
+        self.call("thread/resume", threadId=chat)
+
+    def say(self, chat: str, text: str) -> None:
+        self.call("turn/start", threadId=chat, input=[{"type": "text", "text": text}])
+        self._finish_turn(chat)
+
+    def compact(self, chat: str) -> None:
+        self.call("thread/compact/start", threadId=chat)
+        self._finish_turn(chat)
+
+    def call(self, method: str, **params: object) -> Data:
+        if self._process is None:
+            self._start()
+        self._serial += 1
+        self._send({"id": self._serial, "method": method, "params": params})
+        reply = self._wait(
+            lambda message: message.get("id") == self._serial and "method" not in message
+        )
+        if "error" in reply:
+            raise Refusal(f"Codex refused {method}: {reply['error']}")
+        return dict(reply["result"])
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process is not None and process.stdin is not None:
+            with contextlib.suppress(OSError):
+                process.stdin.close()
+            try:
+                process.wait(15)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
+
+    def _start(self) -> None:
+        options = [
+            part
+            for key, value in self.overrides.items()
+            for part in ("-c", f"{key}={json.dumps(value)}")
+        ]
+        self._process = subprocess.Popen(
+            [self._binary, "app-server", *options],
+            cwd=self._cwd,
+            env=self.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        self._inbox: queue.Queue[Data | None] = queue.Queue()
+        self._unread: list[Data] = []
+        threading.Thread(target=_pump, args=(self._process, self._inbox), daemon=True).start()
+        self.call("initialize", clientInfo={"name": "hotstate", "version": "1"})
+        self._send({"method": "initialized"})
+
+    def _send(self, message: Data) -> None:
+        assert self._process is not None and self._process.stdin is not None
+        with contextlib.suppress(OSError):  # if Codex has ended, waiting for the reply says so
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+            self._process.stdin.flush()
+
+    def _wait(self, wanted: Callable[[Data], bool]) -> Data:
+        while (found := next(filter(wanted, self._unread), None)) is None:
+            try:
+                message = self._inbox.get(timeout=_PATIENCE_SECONDS)
+            except queue.Empty:
+                message = None
+            if message is None:
+                raise Refusal("`codex app-server` ended or fell silent.")
+            self._unread.append(message)
+        self._unread.remove(found)
+        return found
+
+    def _finish_turn(self, chat: str) -> None:
+        ended = self._wait(
+            lambda m: m.get("method") == "turn/completed" and m["params"]["threadId"] == chat
+        )
+        if ended["params"]["turn"]["status"] == "failed":
+            raise Refusal(f"Codex's turn failed: {ended['params']['turn'].get('error')}")
+
+
+def _pump(process: "subprocess.Popen[bytes]", inbox: "queue.Queue[Data | None]") -> None:
+    assert process.stdout is not None
+    with process.stdout as lines:
+        for line in lines:
+            with contextlib.suppress(ValueError):
+                inbox.put(dict(json.loads(line)))
+    inbox.put(None)
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

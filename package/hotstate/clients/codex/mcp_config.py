@@ -1,0 +1,83 @@
+"""Our MCP server's table in `.codex/config.toml`. The library reads TOML but can't write it."""
+
+import json
+import re
+import tomllib
+
+from hotstate.bundle.context import PROGRAM
+from hotstate.fs.text_file import decode
+from hotstate.install.launch import retagged
+from hotstate.install.plan import LeftAlone, Plan
+from hotstate.install.settings import or_paste
+from hotstate.json_types import Data
+
+TOML = ".codex/config.toml"
+# The table or one of its subtables, with the line end that we put before it, to its last key.
+_OUR_TABLE = (
+    r"(?m)(?:\r?\n)?^\[mcp_servers\.hotstate[].].*(?:(?:\n[ \t\r]*(?:#.*)?$)*\n(?!\[|$|\r|#).+)*\n?"
+)
+
+
+def is_registered(plan: Plan) -> bool:
+    return PROGRAM.encode() in (plan.read(TOML) or b"")
+
+
+def add(plan: Plan, argv: list[str], tag: str) -> None:
+    """A table that is there stays: the user may have added flags."""
+    block = (
+        f"[mcp_servers.hotstate]\ncommand = {json.dumps(argv[0])}\nargs = {json.dumps(argv[1:])}\n"
+    )
+    with or_paste(block):
+        data = plan.read(TOML)
+        decoded = decode(data or b"")
+        if not decoded.codec:
+            raise _unfit("it is not UTF-8")
+        if "hotstate" in _servers(decoded.text):
+            text = retagged(decoded.text, tag)
+        else:
+            block = block if data is None else "\n" + block
+            text = decoded.text + (block.replace("\n", "\r\n") if "\r\n" in decoded.text else block)
+            _servers(text)  # an inline table of servers can't be added to
+        if text != decoded.text:
+            plan.write(TOML, text.encode())
+
+
+def remove(plan: Plan) -> None:
+    if not is_registered(plan):
+        return
+    text = decode(plan.read(TOML) or b"").text
+
+    def gap(table: re.Match[str]) -> str:
+        before = text[: table.start()]
+        joins_lines = before and not before.endswith("\n") and table.end() < len(text)
+        return table[0][: table[0].index("[")] if joins_lines else ""
+
+    rest = re.sub(_OUR_TABLE, gap, text)
+    if _without_ours(_parse(rest)) != _without_ours(_parse(text)) or PROGRAM in rest:
+        plan.notices.append(f"Warning: take [mcp_servers.hotstate] out of {TOML} by hand.")
+    else:
+        plan.write(TOML, rest.encode() if rest or not text.startswith("[") else None)
+
+
+def _servers(text: str) -> Data:
+    try:
+        return dict(tomllib.loads(text).get("mcp_servers", {}))
+    except (ValueError, TypeError) as error:
+        raise _unfit(str(error)) from None
+
+
+def _unfit(cause: str) -> LeftAlone:
+    return LeftAlone(f"{TOML} can't take the server ({cause}). Nothing was changed.")
+
+
+def _parse(text: str) -> Data:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return {"unreadable": text}
+
+
+def _without_ours(config: Data) -> Data:
+    servers = config.get("mcp_servers", {})
+    others = {name: server for name, server in dict(servers).items() if name != "hotstate"}
+    return config | {"mcp_servers": others}

@@ -1,0 +1,36 @@
+"""Run a project's stored Codex hook command through the shell, as Codex would."""
+
+import json
+import os
+import shutil
+import subprocess
+
+from hotstate.bundle.context import PROGRAM
+from hotstate.clients.codex.setup import CONFIG
+from hotstate.json_types import Data
+
+
+def shell_command(line: str) -> list[str] | str:
+    if os.name == "nt":
+        return f'cmd /C "{line}"'  # the line is valid in PowerShell too, which starts far slower
+    return [shutil.which("bash") or "/bin/sh", "-c", line]
+
+
+def stored_line(project: str, event: str = "SessionStart") -> str:
+    with open(os.path.join(project, CONFIG), encoding="utf-8") as file:
+        groups = json.load(file)["hooks"][event]
+    handler = next(h for group in groups for h in group["hooks"] if PROGRAM in h.get("command", ""))
+    return str(handler["commandWindows" if os.name == "nt" else "command"])
+
+
+def run_stored(project: str, payload: Data, event: str = "SessionStart", cwd: str = "") -> Data:
+    """The hook's reply. Raises if it fails or prints anything but one JSON object."""
+    result = subprocess.run(
+        shell_command(stored_line(project, event)),
+        input=json.dumps({"hook_event_name": event, **payload}).encode(),
+        cwd=cwd or project,
+        capture_output=True,
+        timeout=60,
+        check=True,
+    )
+    return dict(json.loads(result.stdout))

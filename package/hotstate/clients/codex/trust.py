@@ -1,0 +1,111 @@
+"""Whether the user's Codex will run our hooks, read from its config without starting it."""
+
+import hashlib
+import json
+import os
+import re
+import tomllib
+
+from hotstate.bundle.context import Place
+from hotstate.bundle.layout import BUNDLE
+from hotstate.errors import Refusal
+from hotstate.fs.files import is_within, read_file
+from hotstate.fs.text_file import decode
+from hotstate.install.finding import failure, ok, warning
+from hotstate.install.hook_file import groups, ours
+from hotstate.install.settings import Settings
+from hotstate.json_types import Data
+
+_APPROVE = "Start Codex in the project, approve the hook in /hooks, then open a new chat."
+
+
+def read_config(folder: str) -> Data:
+    path = os.path.realpath(os.path.join(folder, "config.toml"))
+    try:
+        return tomllib.loads(decode(read_file(path, path) or b"").text)
+    except tomllib.TOMLDecodeError as error:
+        raise Refusal(f"{path} is not valid TOML ({error}).") from None
+
+
+def table(config: Data, *keys: str) -> Data:
+    for key in keys:
+        inner = config.get(key)
+        config = inner if isinstance(inner, dict) else {}
+    return config
+
+
+def diagnose(place: Place, hooks: Settings, root: str, has_mcp: bool) -> list[Data]:
+    user = read_config(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
+    project = read_config(os.path.join(root, ".codex"))
+    findings = [_project_trust(place, user, root)]
+    if (table(user, "features") | table(project, "features")).get("hooks") is False:
+        findings.append(
+            failure("hooks", "Hooks are off.", "Remove `hooks = false` from [features].")
+        )
+    states = {_same_path(key): state for key, state in table(user, "hooks", "state").items()}
+    for event, number, position in ours(hooks):
+        name = re.sub("(?<=[a-z])(?=[A-Z])", "_", event).lower()
+        key = f"{os.path.join(root, hooks.name)}:{name}:{number}:{position}"
+        expected = trust_hash(name, groups(hooks, event)[number], position)
+        findings.append(_hook_trust(event, table(states, _same_path(key)), expected))
+    return findings + ([] if has_mcp else _sandbox(place, user, project, root))
+
+
+def trust_hash(event_name: str, group: Data, position: int) -> str:
+    handler = group["hooks"][position]
+    command = (os.name == "nt" and handler.get("commandWindows")) or handler.get("command")
+    hashed = {"type": "command", "command": command, "async": handler.get("async", False)}
+    hashed["timeout"] = handler.get("timeout", 600)
+    hashed |= {k: handler[k] for k in ("statusMessage", "additionalContextLimit") if k in handler}
+    identity = {"event_name": event_name, "hooks": [hashed]}
+    identity |= {"matcher": group["matcher"]} if "matcher" in group else {}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return "sha256:" + hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def _project_trust(place: Place, user: Data, root: str) -> Data:
+    projects = {_same_path(key): value for key, value in table(user, "projects").items()}
+    folders = [root, *([place.checkout.main or place.checkout.top] if place.checkout else [])]
+    levels = [table(projects, _same_path(folder)).get("trust_level") for folder in folders]
+    if next(filter(None, levels), None) == "trusted":
+        return ok("project trust", "Your Codex config trusts this project.")
+    fix = "Start Codex in the project and trust it when asked."
+    return failure("project trust", "This project is not trusted, so Codex loads no hook.", fix)
+
+
+def _hook_trust(event: str, state: Data, expected: str) -> Data:
+    # Without the session hook there is no memory; without another, only less help.
+    report = failure if event == "SessionStart" else warning
+    if state.get("enabled") is False:
+        return report("hook trust", f"The {event} hook is disabled.", "Turn it on in /hooks.")
+    if "trusted_hash" not in state:
+        return report("hook trust", f"The {event} hook is not trusted: Codex skips it.", _APPROVE)
+    if state["trusted_hash"] != expected:
+        return report("hook trust", f"The {event} hook changed since it was trusted.", _APPROVE)
+    return ok("hook trust", f"Your Codex config trusts the {event} hook.")
+
+
+def _sandbox(place: Place, user: Data, project: Data, root: str) -> list[Data]:
+    mode = project.get("sandbox_mode", user.get("sandbox_mode"))
+    limits = table(user, "sandbox_workspace_write") | table(project, "sandbox_workspace_write")
+    roots = limits["writable_roots"] if isinstance(limits.get("writable_roots"), list) else []
+    writable = [place.cwd, *(os.path.join(root, ".codex", str(folder)) for folder in roots)]
+    if mode == "read-only":
+        message, fix = "The sandbox is read-only, so the agent can't save.", "Run `init --mcp`."
+    elif mode == "danger-full-access" or any(
+        is_within(place.bundle.root, os.path.realpath(folder)) for folder in writable
+    ):
+        return []
+    else:
+        message = (
+            "Codex started in this folder can read the memory, but its sandbox can't write it."
+        )
+        fix = (
+            "Start Codex in the project's root, run `init --mcp`, or add to .codex/config.toml: "
+            f'[sandbox_workspace_write] writable_roots = ["../{BUNDLE}"]'
+        )
+    return [warning("sandbox", message, fix)]
+
+
+def _same_path(path: str) -> str:
+    return os.path.normcase(os.path.normpath(path.removeprefix("\\\\?\\")))

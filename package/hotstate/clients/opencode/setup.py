@@ -1,0 +1,58 @@
+"""OpenCode: it has no command hooks, so a small plugin runs ours."""
+
+import json
+import re
+
+from hotstate.bundle.context import PROGRAM, Place
+from hotstate.bundle.watch import normalised
+from hotstate.install.launch import Launch, Wiring
+from hotstate.install.plan import LeftAlone, Plan
+from hotstate.install.program import template
+from hotstate.install.settings import add_server, remove_server
+from hotstate.json_types import Data
+
+FOLDER = ".opencode"
+CONFIG = ".opencode/plugins/hotstate.js"
+SKILLS = ".agents/skills"
+NEXT_STEP = "start OpenCode in this folder."
+
+_SETTINGS = ("opencode.jsonc", "opencode.json")
+
+
+def install(plan: Plan, wiring: Wiring, in_worktree: bool) -> None:
+    old = plan.read(CONFIG)
+    if old is not None and PROGRAM.encode() not in old:
+        raise LeftAlone(
+            f"{CONFIG} is not hotstate's. Nothing was changed; rename it and try again."
+        )
+    launch = Launch(wiring, FOLDER, CONFIG)
+    settings = {
+        "features": sorted(wiring.features - {"mcp"}),
+        "posix": launch.posix_argv(),
+        "windows": launch.windows_argv(),
+    }
+    plugin = template("opencode.js").replace(b"/* settings */ {}", json.dumps(settings).encode())
+    if normalised(old or b"") != plugin:
+        plan.write(CONFIG, plugin)
+    if "mcp" in wiring.features:
+        name = next((name for name in _SETTINGS if plan.read(name) is not None), _SETTINGS[-1])
+        server = {"type": "local", "command": launch.mcp_argv()}
+        add_server(plan, FOLDER, name, "mcp", server, wiring.tag)
+
+
+def uninstall(plan: Plan) -> None:
+    if PROGRAM.encode() in (plan.read(CONFIG) or b""):
+        plan.write(CONFIG, None)
+    for name in _SETTINGS:
+        remove_server(plan, FOLDER, name, "mcp")
+
+
+def features(plan: Plan) -> set[str]:
+    listed = re.search(rb'"features": \[([^]]*)', plan.read(CONFIG) or b"")
+    found = {name for name in ("recall", "remind") if listed and name.encode() in listed[1]}
+    has_server = any(PROGRAM.encode() in (plan.read(name) or b"") for name in _SETTINGS)
+    return found | ({"mcp"} if has_server else set())
+
+
+def diagnose(place: Place, plan: Plan) -> list[Data]:
+    return []  # OpenCode asks for no trust

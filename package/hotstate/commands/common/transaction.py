@@ -1,0 +1,75 @@
+"""The path that every change takes: lock, read, change, write, rebuild the note."""
+
+import errno
+from collections.abc import Callable
+
+from hotstate.bundle.context import Place
+from hotstate.bundle.layout import BUNDLE, DEFAULT_WORKSTREAM, MANIFEST
+from hotstate.bundle.manifest import refuse_newer
+from hotstate.bundle.sources import Sources
+from hotstate.bundle.workstreams import choose_workstream
+from hotstate.errors import Refusal
+from hotstate.fs.atomic import ChangedMeanwhile
+from hotstate.fs.lock import locked
+from hotstate.json_types import Data
+from hotstate.memory.draft import Draft
+from hotstate.memory.sharing import guard_private_files
+from hotstate.note.body import Body
+from hotstate.note.build import write_hot_state
+from hotstate.text.dates import today
+
+_ATTEMPTS = 5
+DENIED = (errno.EROFS, errno.EACCES, errno.EPERM)
+
+
+class Saved:
+    """`data` is what the change returned; `note` is this chat's note after it."""
+
+    def __init__(self, data: Data, draft: Draft) -> None:
+        self.data, self.draft = data, draft
+        body = Body(draft, DEFAULT_WORKSTREAM, today())
+        try:
+            draft.notices += write_hot_state(draft.sources, body)
+        except (OSError, Refusal) as error:
+            # The change is saved, and the hook compiles the note afresh.
+            draft.notices.append(f"Saved, but HOT_STATE.md was not rebuilt: {error}")
+        workstream = choose_workstream(draft.sources)
+        self.note = body if workstream == DEFAULT_WORKSTREAM else Body(draft, workstream, today())
+        self.code = body.code
+        data["notices"] = draft.notices
+
+
+def save(place: Place, action: str, change: Callable[[Draft], Data]) -> Saved:
+    """`change` may run more than once: it starts again if an editor saves in between."""
+    try:
+        refuse_newer(place.bundle.read(MANIFEST))
+        with locked(place.bundle):
+            guard_private_files(place.bundle)
+            for _ in range(_ATTEMPTS - 1):
+                try:
+                    return _attempt(place, action, change)
+                except ChangedMeanwhile:
+                    continue
+            return _attempt(place, action, change)
+    except OSError as error:
+        raise Refusal(_explain(error)) from error
+
+
+def _attempt(place: Place, action: str, change: Callable[[Draft], Data]) -> Saved:
+    draft = Draft(Sources(place))
+    data = change(draft)
+    draft.commit(action)
+    return Saved(data, draft)
+
+
+def _explain(error: OSError) -> str:
+    cause = f"Can't write {error.filename or BUNDLE} ({error.strerror}). Nothing was saved."
+    if error.errno not in DENIED:
+        return f"{cause} Free some disk space or mend that path, then try again."
+    return (
+        f"{cause} If this is an agent's sandbox, it can write only where the chat started. "
+        "Ways out: ask for approval to run this command outside the sandbox; start the client in "
+        "the project's root; use the MCP tools (`init --mcp`); or have the user add to "
+        f'.codex/config.toml: [sandbox_workspace_write] writable_roots = ["../{BUNDLE}"]. '
+        "Otherwise make the folder writable, or close the program that holds the file."
+    )

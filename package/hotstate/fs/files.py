@@ -1,0 +1,111 @@
+"""Reading inside one folder without following a link or waiting on a pipe."""
+
+import os
+import stat
+import time
+from collections.abc import Callable, Iterator
+
+from hotstate.errors import Refusal
+from hotstate.limits import MAX_FILE_BYTES
+
+SAFE_OPEN = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+_NAME_SURROGATE = 0x20000000  # links and junctions have this bit; OneDrive's placeholders do not
+_SCANNER_PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8) if os.name == "nt" else ()
+
+
+class Unreadable(Refusal):
+    def __init__(self, name: str, reason: str) -> None:
+        super().__init__(f"{name} {reason}. Nothing was changed; mend it and try again.")
+        self.reason = reason
+
+
+def patiently(action: Callable[[], object]) -> None:
+    """Run `action`, waiting a moment if a Windows virus scanner or indexer holds the file."""
+    for pause in _SCANNER_PAUSES:
+        try:
+            action()
+            return
+        except PermissionError:
+            time.sleep(pause)
+    action()
+
+
+def is_link(path: str) -> bool:
+    try:
+        info = os.lstat(path)
+    except OSError:
+        return False
+    return stat.S_ISLNK(info.st_mode) or bool(getattr(info, "st_reparse_tag", 0) & _NAME_SURROGATE)
+
+
+def is_within(path: str, folder: str) -> bool:
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def read_file(path: str, name: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
+    """The bytes of a regular file, or None if it does not exist. Errors call it `name`."""
+    opened: list[int] = []
+    try:
+        patiently(lambda: opened.append(os.open(path, os.O_RDONLY | SAFE_OPEN)))
+        info = os.fstat(opened[0])
+        if not stat.S_ISREG(info.st_mode):
+            raise Unreadable(name, "is not a regular file")
+        if info.st_size > limit:
+            raise Unreadable(name, f"is over the limit of {limit >> 20} MB")
+        with open(opened[0], "rb", buffering=0, closefd=False) as file:
+            return file.readall()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise Unreadable(name, f"can't be read ({error.strerror})") from error
+    finally:
+        for descriptor in opened:
+            os.close(descriptor)
+
+
+class Folder:
+    """Files under `root`, by names with forward slashes. No part of a name may be a link."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+
+    def path(self, name: str) -> str:
+        path = self.root
+        if is_link(path):
+            raise Unreadable(name, f"is behind the link {os.path.basename(path)}, not followed")
+        for part in name.split("/"):
+            if part in ("", ".", "..") or (os.name == "nt" and ("\\" in part or ":" in part)):
+                raise Unreadable(name, "is not a plain path inside the project")
+            path = os.path.join(path, part)
+            if "\0" in part or is_link(path):
+                raise Unreadable(name, "is a link or behind one, and links are not followed")
+        return path
+
+    def read(self, name: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
+        return read_file(self.path(name), name, limit)
+
+    def modified(self, name: str) -> float:
+        try:
+            return os.lstat(os.path.join(self.root, name)).st_mtime
+        except OSError:
+            return 0.0
+
+    def listing(self, folder: str) -> list[str]:
+        """The names directly in `folder`; none if it is missing or a link."""
+        try:
+            found = os.listdir(self.path(folder) if folder else self.root)
+        except (OSError, Unreadable):
+            return []
+        return sorted(f"{folder}/{name}" if folder else name for name in found)
+
+    def walk(self, folder: str = "") -> Iterator[str]:
+        """Every name at any depth that is not a real folder."""
+        pending = self.listing(folder)[::-1]
+        while pending:
+            name = pending.pop()
+            path = os.path.join(self.root, name)
+            if os.path.isdir(path) and not is_link(path):
+                pending += self.listing(name)[::-1]
+            else:
+                yield name

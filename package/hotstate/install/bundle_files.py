@@ -1,0 +1,88 @@
+"""The bundle and the skill: made if missing, upgraded if still ours, never overwritten."""
+
+import hashlib
+import re
+
+from hotstate.bundle import manifest
+from hotstate.bundle.layout import BUNDLE, INDEX, MANIFEST
+from hotstate.bundle.watch import normalised
+from hotstate.fs.files import Folder
+from hotstate.install.plan import Plan
+from hotstate.install.program import IGNORE_ALL, template, template_names
+from hotstate.memory import sharing
+
+_SEAL = rb"<!-- Written by hotstate \(([0-9a-f]{12})\)[^\n]*-->\s*\Z"
+_LEGACY_ADAPTER = ".codex/hooks/ai-memory-adapter.ps1"
+_LEGACY_FILES = (
+    MANIFEST,
+    INDEX,
+    "README.md",
+    "tests/test_adapter_v0.2.ps1",
+    "runtime/HOT_STATE.md",
+    "runtime/HOT_STATE.candidate.md",
+    "runtime/HOT_STATE.rollback.md",
+)
+
+
+def install(plan: Plan, bundle: Folder) -> None:
+    found = bundle.read(MANIFEST)
+    manifest.refuse_newer(found)
+    version = None if found is None else manifest.format_of(found)
+    if version == 0:
+        _adopt_legacy(plan, bundle)
+    elif version is None:
+        _archive(plan, f"{BUNDLE}/{MANIFEST}", f"archive/{MANIFEST}")
+    ignored = bundle.read(".gitignore")
+    if sharing.is_shared(plan.root):
+        plan.write(f"{BUNDLE}/.gitignore", sharing.with_rules(".gitignore", ignored))
+    elif ignored is None:
+        plan.write(f"{BUNDLE}/.gitignore", IGNORE_ALL)
+    for source in template_names("bundle"):
+        name = source.removeprefix("bundle/")
+        bundle.path(name)  # refuses a link
+        if name == INDEX:
+            write_sealed(plan, f"{BUNDLE}/{name}", template(source))
+        elif plan.read(f"{BUNDLE}/{name}") is None:
+            plan.write(f"{BUNDLE}/{name}", template(source))
+
+
+def write_sealed(plan: Plan, name: str, text: bytes | None) -> None:
+    """Write or remove a text of ours, unless the user has made it theirs."""
+    old = plan.read(name)
+    if old is not None and not _is_untouched(normalised(old)):
+        plan.notices.append(f"Kept {name}, which was edited. Delete it to get hotstate's own.")
+    elif text is None:
+        plan.write(name, None)
+    else:
+        seal = f"<!-- Written by hotstate ({_hash(text)}). Once edited, init leaves it alone. -->\n"
+        if normalised(old or b"") != text + seal.encode():
+            plan.write(name, text + seal.encode())
+
+
+def _is_untouched(data: bytes) -> bool:
+    seal = re.search(_SEAL, data)
+    return seal is not None and seal[1].decode() == _hash(data[: seal.start()])
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:12]
+
+
+def _adopt_legacy(plan: Plan, bundle: Folder) -> None:
+    """The memory files stay as they are; what 0.2 used to run them goes to the archive."""
+    for name in _LEGACY_FILES:
+        bundle.path(name)  # refuses a link
+        _archive(plan, f"{BUNDLE}/{name}", f"archive/0.2/{name.rpartition('/')[2]}")
+    _archive(plan, _LEGACY_ADAPTER, "archive/0.2/ai-memory-adapter.ps1")
+    plan.notices.append(
+        "Adopted a Codex-Auxiliary-Memory 0.2 bundle. Its memory files are unchanged; its written "
+        f"note and its instructions are in {BUNDLE}/archive/0.2/."
+    )
+
+
+def _archive(plan: Plan, name: str, destination: str) -> None:
+    if (data := plan.read(name)) is not None:
+        destination = f"{BUNDLE}/{destination}"
+        is_taken = plan.read(destination) not in (None, data)
+        plan.write(f"{destination}.{_hash(data)}" if is_taken else destination, data)
+        plan.write(name, None)

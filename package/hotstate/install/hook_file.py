@@ -1,0 +1,122 @@
+"""Our handlers in a `hooks` table, which Codex and Claude Code shape alike."""
+
+import json
+import re
+from collections.abc import Callable
+from itertools import chain
+
+from hotstate.fs.text_file import decode
+from hotstate.install.launch import TAG, Wiring
+from hotstate.install.plan import LeftAlone, Plan
+from hotstate.install.settings import Settings, or_paste
+from hotstate.json_types import Data
+
+EVENTS = {
+    "SessionStart": "",
+    "SubagentStart": "",
+    "UserPromptSubmit": "recall",
+    "PostCompact": "recall",  # the session hook may write nothing, so this one resets the recall
+    "PostToolUse": "remind",
+}
+# A user's own hook may run our program too, for `report` say: only `hook` makes one ours.
+_OURS = re.compile(rf"{TAG}|hotstate[/\\]+run(?:\.py)?[\\\"']* hook|ai-memory-adapter\.ps1")
+
+Spot = tuple[str, int, int]  # event, group, handler
+
+
+class HookFile:
+    def __init__(
+        self, folder: str, name: str, rejection: Callable[[Data, list[Data]], str] | None = None
+    ) -> None:
+        """`rejection` says what, in a file and its groups, makes this client ignore it."""
+        self._folder, self.name, self._rejection = folder, name, rejection
+
+    def open(self, plan: Plan) -> Settings:
+        """Raises LeftAlone for a file that the client would reject."""
+        settings = Settings(plan, self._folder, self.name)
+        content = settings.json.get(())
+        assert isinstance(content, dict)
+        table = content.get("hooks", {})
+        if not _is_well_formed(table):
+            fault = 'needs "hooks" to be {EVENT: [{"hooks": [{"type": ...}]}]}'
+        elif self._rejection and (found := self._rejection(content, list(chain(*table.values())))):
+            fault = f"has {found}, so the client ignores all of it"
+        else:
+            return settings
+        raise LeftAlone(f"{self.name} {fault}. Nothing was changed.")
+
+    def install(self, plan: Plan, wiring: Wiring, handler: Callable[[str], Data]) -> None:
+        wanted = [event for event, feature in EVENTS.items() if feature in ("", *wiring.features)]
+        snippet = {"hooks": {event: [{"hooks": [handler(event)]}] for event in wanted}}
+        with or_paste(json.dumps(snippet, indent=2)):
+            settings = self.open(plan)
+            for event in wanted:
+                self._put(plan, settings, event, handler(event))
+
+    def uninstall(self, plan: Plan) -> None:
+        if _OURS.search(decode(plan.read(self.name) or b"").text):
+            settings = Settings(plan, self._folder, self.name, comments=True)
+            for spot in reversed(ours(settings)):
+                self._remove(plan, settings, spot)
+
+    def features(self, plan: Plan) -> set[str]:
+        try:
+            return {EVENTS.get(event, "") for event, _, _ in ours(self.open(plan))} - {""}
+        except LeftAlone:
+            return set()
+
+    def _put(self, plan: Plan, settings: Settings, event: str, handler: Data) -> None:
+        """Codex ties trust to a handler's position, so ours is updated in place or appended."""
+        spots = [spot for spot in ours(settings) if spot[0] == event]
+        for spot in reversed(spots[1:]):
+            self._remove(plan, settings, spot)
+        if spots:
+            _, number, position = spots[0]
+            group = groups(settings, event)[number]
+            if "matcher" not in group or len(group["hooks"]) == 1:
+                settings.json.remove(("hooks", event, number, "matcher"))
+                settings.set(("hooks", event, number, "hooks", position), handler)
+                return
+            self._remove(plan, settings, spots[0])  # the matcher is another handler's too
+        settings.set(("hooks", event, len(groups(settings, event))), {"hooks": [handler]})
+
+    def _remove(self, plan: Plan, settings: Settings, spot: Spot) -> None:
+        event, number, position = spot
+        found = groups(settings, event)
+        alone = len(found[number]["hooks"]) == 1
+        moves_up = found[number + 1 :] if alone else found[number]["hooks"][position + 1 :]
+        if moves_up and self._folder == ".codex":
+            plan.notices.append(
+                f"Warning: another {event} hook moves up in {self.name} and loses its trust. "
+                "Approve it again in Codex (/hooks)."
+            )
+        settings.remove(("hooks", event, number) + (() if alone else ("hooks", position)))
+
+
+def groups(settings: Settings, event: str) -> list[Data]:
+    found = settings.json.get(("hooks", event))
+    return found if isinstance(found, list) else []
+
+
+def ours(settings: Settings) -> list[Spot]:
+    """Our handlers, and that of Codex-Auxiliary-Memory 0.2, whose place ours takes."""
+    return [
+        (event, number, position)
+        for event in EVENTS
+        for number, group in enumerate(groups(settings, event))
+        if isinstance(group, dict) and isinstance(group.get("hooks"), list)
+        for position, handler in enumerate(group["hooks"])
+        if _OURS.search(json.dumps(handler))
+    ]
+
+
+def _is_well_formed(table: object) -> bool:
+    def is_group(group: object) -> bool:
+        handlers = group.get("hooks", []) if isinstance(group, dict) else None
+        return isinstance(handlers, list) and all(
+            isinstance(h, dict) and "type" in h for h in handlers
+        )
+
+    return isinstance(table, dict) and all(
+        isinstance(found, list) and all(map(is_group, found)) for found in table.values()
+    )

@@ -1,0 +1,1 @@
+"""Markdown text to entries, and back. Nothing here touches a file."""

@@ -1,0 +1,112 @@
+"""The one entry model."""
+
+import hashlib
+
+from hotstate.json_types import Data
+from hotstate.text.dates import iso_date, today
+from hotstate.text.secrets import mask
+
+# Why an entry is kept from the model, whatever room the note has.
+SECRET, CONFLICT, UNREADABLE = "secret", "conflict", "unreadable"
+DUPLICATE, RETIRED, ARCHIVED = "duplicate", "retired", "archived"
+
+
+class Entry:
+    """`meta` holds the comment's fields but id and date. Entries share it: never change it."""
+
+    __slots__ = (
+        "added", "changed", "end", "flaw", "heading", "hold", "kind", "meta", "start",
+        "stored_id", "text",
+    )  # fmt: skip
+
+    def __init__(
+        self,
+        kind: str,
+        text: str,
+        heading: str,
+        stored_id: str,
+        added: str,
+        meta: dict[str, str],
+        start: int = 0,
+        end: int = 0,
+    ) -> None:
+        self.kind, self.text, self.heading = kind, text, heading
+        self.stored_id, self.added, self.meta = stored_id, added, meta
+        self.start, self.end = start, end  # its lines in the file
+        self.flaw = ""  # what the parser found wrong with those lines
+        self.hold = ""
+        self.changed: tuple[str, ...] = ()  # watched files that are not as they were
+
+    @property
+    def id(self) -> str:
+        return self.stored_id or _hash(f"{self.kind}\n{self.heading}\n{self.text}")
+
+    @property
+    def version(self) -> str:
+        """Names this entry with exactly this text and these fields."""
+        return f"{self.id}:{_hash(repr((self.kind, self.text, sorted(self.meta.items()))))}"
+
+    @property
+    def lineage(self) -> str:
+        """The id of the first entry in the chain that this one replaces."""
+        return self.meta.get("replaces") or self.id
+
+    @property
+    def full_text(self) -> str:
+        return f"{self.heading}: {self.text}" if self.heading else self.text
+
+    @property
+    def date(self) -> str:
+        return iso_date(self.meta.get("updated", "")) or self.added
+
+    @property
+    def expires(self) -> str:
+        return iso_date(self.meta.get("expires", ""))
+
+    @property
+    def pinned(self) -> bool:
+        return self.meta.get("pin", "").lower() in ("true", "yes", "1")
+
+    @property
+    def count(self) -> int:
+        count = self.meta.get("count", "")
+        return max(1, int(count)) if count.isdecimal() and len(count) < 9 else 1
+
+    @property
+    def resolved(self) -> bool:
+        return self.meta.get("status") == "resolved"
+
+    def expired(self, on: str) -> bool:
+        return "expires" in self.meta and "" < self.expires <= on
+
+    def fields(self) -> dict[str, str]:
+        return {"id": self.stored_id, "added": self.added, **self.meta}
+
+    def revised(self, text: str | None = None, kind: str = "", **fields: str) -> "Entry":
+        """A copy with the same id. An empty value removes a field."""
+        meta = {key: value for key, value in {**self.meta, **fields}.items() if value}
+        text = self.text if text is None else text
+        return Entry(kind or self.kind, text, self.heading, self.id, self.added, meta)
+
+    def view(self) -> Data:
+        """The entry as commands return it."""
+        safe = str if "secret" in self.meta else mask
+        lesson = {"count": self.count, "status": "resolved" if self.resolved else "open"}
+        return {
+            "id": self.id,
+            "kind": self.kind,
+            "text": safe(self.text),
+            "heading": safe(self.heading) or None,
+            "added": self.added or None,
+            "source": safe(self.meta.get("source", "")) or None,
+            "pinned": self.pinned,
+            "expires": self.expires or None,
+            "expired": self.expired(today()),
+            "changed": list(self.changed),
+            "held": self.hold or None,
+            **(lesson if self.kind == "lesson" else {}),
+        }
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]

@@ -1,0 +1,1 @@
+"""The MCP server, which offers some of the commands as tools."""

@@ -1,0 +1,102 @@
+"""The way in for MCP clients: JSON-RPC, one message a line, on stdio."""
+
+import json
+import sys
+from collections.abc import Iterator
+
+from hotstate import __version__
+from hotstate.bundle.context import Place
+from hotstate.errors import Refusal
+from hotstate.json_types import Data
+from hotstate.limits import MAX_MESSAGE_BYTES
+from hotstate.mcp.tools import INSTRUCTIONS, offered
+from hotstate.text.secrets import mask
+
+_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD, INVALID_PARAMS, INTERNAL_ERROR = (
+    -32700, -32600, -32601, -32602, -32603,
+)  # fmt: skip
+
+
+class Server:
+    def __init__(self, place: Place, profile: str = "write", evidence: bool = False) -> None:
+        self._place = place
+        self._tools = offered(profile, evidence)
+
+    def answer(self, line: bytes | None) -> Data | None:
+        """The reply to one line (None if it was over the limit); a notification gets none."""
+        if line is None:
+            return _error(None, INVALID_REQUEST, f"Over the limit of {MAX_MESSAGE_BYTES >> 20} MB.")
+        try:
+            message = json.loads(line)
+        except (ValueError, RecursionError):
+            return _error(None, PARSE_ERROR, "The message is not valid JSON.")
+        message = message if isinstance(message, dict) else {}
+        identity = message.get("id") if type(message.get("id")) in (str, int) else None
+        if "method" not in message and ("result" in message or "error" in message):
+            return None
+        is_request = message.get("jsonrpc") == "2.0" and isinstance(message.get("method"), str)
+        if not is_request or (identity is None and "id" in message):
+            return _error(identity, INVALID_REQUEST, "Expected one JSON-RPC 2.0 request.")
+        if identity is None:
+            return None
+        try:
+            return self._dispatch(identity, message["method"], message.get("params") or {})
+        except Exception as error:  # one bad call must not end the session
+            return _error(identity, INTERNAL_ERROR, f"hotstate failed: {type(error).__name__}")
+
+    def _dispatch(self, identity: object, method: str, params: Data) -> Data:
+        result: Data = {}
+        if not isinstance(params, dict):
+            return _error(identity, INVALID_PARAMS, "params must be an object.")
+        if method == "initialize":
+            asked = params.get("protocolVersion")
+            result = {
+                "protocolVersion": asked if asked in _VERSIONS else _VERSIONS[0],
+                "capabilities": {"tools": {}},
+                "serverInfo": {"name": "hotstate", "version": __version__},
+                "instructions": INSTRUCTIONS,
+            }
+        elif method == "tools/list":
+            result = {"tools": [tool.listing() for tool in self._tools.values()]}
+        elif method == "tools/call":
+            if str(params.get("name")) not in self._tools:
+                return _error(identity, INVALID_PARAMS, f"The tools are: {', '.join(self._tools)}.")
+            result = self._call(params)
+        elif method != "ping":
+            return _error(identity, NO_SUCH_METHOD, "No such method.")
+        return {"jsonrpc": "2.0", "id": identity, "result": result}
+
+    def _call(self, params: Data) -> Data:
+        place = Place(self._place.root, self._place.cwd, self._place.program)  # the branch may move
+        meta = params.get("_meta")
+        if isinstance(meta, dict) and isinstance(meta.get("sessionId"), str):
+            place.chat = meta["sessionId"]
+        try:
+            text = self._tools[params["name"]].call(place, params.get("arguments") or {})
+        except (Refusal, OSError) as error:
+            return {"content": [{"type": "text", "text": mask(str(error))}], "isError": True}
+        return {"content": [{"type": "text", "text": text}]}
+
+
+def serve(place: Place, profile: str = "write", evidence: bool = False) -> int:
+    server = Server(place, profile, evidence)
+    for line in _lines():
+        if reply := server.answer(line):
+            sys.stdout.buffer.write(json.dumps(reply).encode() + b"\n")
+            sys.stdout.buffer.flush()
+    return 0
+
+
+def _lines() -> Iterator[bytes | None]:
+    while line := sys.stdin.buffer.readline(MAX_MESSAGE_BYTES + 1):
+        if len(line) > MAX_MESSAGE_BYTES:
+            while line and not line.endswith(b"\n"):
+                line = sys.stdin.buffer.readline(1 << 20)
+            yield None
+        elif line.strip():
+            yield line
+
+
+def _error(identity: object, code: int, message: str) -> Data:
+    return {"jsonrpc": "2.0", "id": identity, "error": {"code": code, "message": message}}

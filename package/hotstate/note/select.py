@@ -1,0 +1,66 @@
+"""Which entries get the room: policies, then pins, then the other kinds in equal shares."""
+
+from collections.abc import Iterator
+
+from hotstate.markdown.entry import Entry
+from hotstate.note.budget import NOTE_BYTES
+from hotstate.note.page import Page
+
+_FIRST_CUT = 360  # one long entry must not crowd out five short ones
+_MISSES_PER_KIND = 8
+
+
+def fill(page: Page, by_kind: dict[str, list[Entry]]) -> list[Entry]:
+    """Fill `page` from entries in file order. Returns the policies and pins not shown whole."""
+    ranked = {kind: by_rank(entries) for kind, entries in by_kind.items()}
+    policies = sorted(ranked.pop("policy", []), key=lambda entry: not entry.pinned)
+    pins = [e for entries in ranked.values() for e in entries if "pin" in e.meta and e.pinned]
+    pins.sort(key=lambda entry: entry.date, reverse=True)
+    overflow = [entry for entry in policies + pins if not page.add(entry)]
+    for entry in overflow:
+        if entry.kind != "policy" and not page.add(entry, _FIRST_CUT):
+            break
+    _share(page, {kind: iter(entries) for kind, entries in ranked.items()})
+    for entry in list(page.lines):  # room that is still free goes to those that were cut
+        if entry in page.shortened:
+            page.add(entry, NOTE_BYTES)
+    return overflow
+
+
+def by_rank(entries: list[Entry]) -> list[Entry]:
+    """Newest first. An undated entry is as new as the newest above it."""
+    dates = []
+    newest = ""
+    for entry in entries:
+        date = entry.date if "updated" in entry.meta else entry.added
+        newest = date if date > newest else newest
+        dates.append(date or newest)
+    ranked = [entries[at] for at in sorted(range(len(dates)), key=dates.__getitem__)[::-1]]
+    if entries and entries[0].kind == "lesson":
+        return _lessons_by_rank(ranked)
+    return ranked
+
+
+def _lessons_by_rank(newest_first: list[Entry]) -> list[Entry]:
+    """Those that recur and those that are new take turns, so that neither shuts the other out."""
+    marked = [entry for entry in newest_first if "count" in entry.meta or "status" in entry.meta]
+    resolved = [entry for entry in marked if entry.resolved]
+    recurring = [entry for entry in marked if entry.count > 1 and not entry.resolved]
+    recurring.sort(key=lambda entry: -entry.count)
+    placed = {*resolved, *recurring}
+    once = [entry for entry in newest_first if entry not in placed]
+    turns = [entry for pair in zip(recurring, once, strict=False) for entry in pair]
+    return turns + recurring[len(once) :] + once[len(recurring) :] + resolved
+
+
+def _share(page: Page, queues: dict[str, Iterator[Entry]]) -> None:
+    """The kind that has had the fewest bytes takes the next turn."""
+    pinned_bytes = dict(page.spent)
+    misses = dict.fromkeys(queues, 0)
+    while queues:
+        kind = min(queues, key=lambda kind: page.spent[kind] - pinned_bytes[kind])
+        entry = next(queues[kind], None)
+        if entry is not None and entry not in page.lines and not page.add(entry, _FIRST_CUT):
+            misses[kind] += 1
+        if entry is None or misses[kind] == _MISSES_PER_KIND:
+            del queues[kind]

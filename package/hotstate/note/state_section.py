@@ -1,0 +1,44 @@
+"""The state's part of the note."""
+
+from hotstate.bundle.layout import state_file
+from hotstate.markdown.entry import Entry
+from hotstate.memory.state import State, hold_of, label
+from hotstate.note.budget import STATE_BYTES
+from hotstate.note.frame import STATE_HEADING
+from hotstate.note.quote import quote
+from hotstate.text.strings import clip, one_line, size
+
+_DONE_BYTES = 160
+
+
+def render_state(state: State) -> str:
+    """Each field gets an equal share; what a short one leaves goes to the longer ones."""
+    if not state.is_open():
+        return ""
+    fields = {
+        "Objective": _joined(state.section("objective")),
+        "Current work": _joined(state.section("work")),
+        "Next": _joined(state.section("next")),
+        "Open": _joined(state.todos(done=False), boxes=False),
+        "Already done": clip(_joined(state.todos(done=True)[::-1], boxes=False), _DONE_BYTES),
+        "Notes": _joined(state.section("notes")),
+    }
+    lines = {title: f"{title}: {text}" for title, text in fields.items() if text}
+    room = STATE_BYTES - size(STATE_HEADING) - len(lines)
+    pointer = ""
+    if sum(map(size, lines.values())) > room:
+        name = one_line(state_file(state.workstream), 90)
+        pointer = f"(Cut. All of it, with {len(state.todos(done=False))} open: {name})\n"
+        room -= size(pointer)
+    for done, title in enumerate(sorted(lines, key=lambda title: size(lines[title]))):
+        lines[title] = clip(lines[title], room // (len(lines) - done))
+        room -= size(lines[title])
+    return STATE_HEADING + "".join(line + "\n" for line in lines.values()) + pointer
+
+
+def _joined(entries: list[Entry], boxes: bool = True) -> str:
+    texts = [
+        f"[withheld: {hold}]" if (hold := hold_of(entry)) else label(entry, boxes)[:STATE_BYTES]
+        for entry in entries[:STATE_BYTES]
+    ]
+    return quote("; ".join(texts), "  ")

@@ -1,0 +1,1 @@
+"""Ranking and comparing entries by their words. Nothing here writes."""

@@ -1,0 +1,46 @@
+"""Which entries bear on a prompt enough to interrupt with. A ranking always has a best hit."""
+
+from hotstate.search.rank import Ranking
+from hotstate.text.words import terms
+
+_CONSIDERED = 6
+_SHARE_OF_PROMPT = 0.45
+_SHARE_OF_ENTRY = 0.4
+_CLOSE_TO_BEST = 0.6
+
+# Words of asking, which say nothing of the subject.
+_ASKING = terms(
+    "please thanks ok okay yes no not now go ahead continue help want need make let get know "
+    "tell show give look try use work way like thing something kind type many much long often "
+    "教 願 確認 方法 場合"
+)
+
+
+def bearing_on(prompt: str, texts: list[str]) -> list[int]:
+    """Positions in `texts`, best first: each shares a telling part of the prompt, or of itself."""
+    ranking = Ranking(prompt, texts)
+    weights = {
+        term: ranking.rarity(max(1, len(ranking.holders.get(term, ()))))
+        for term in ranking.terms
+        if term not in _ASKING
+    }
+    rare = ranking.rarity(max(1, len(texts) // 30))
+    found = []
+    for position in ranking.hits[:_CONSIDERED]:
+        shared = [term for term in weights if position in ranking.holders.get(term, ())]
+        evidence = sum(weights[term] for term in shared)
+        if ranking.scores[position] < _CLOSE_TO_BEST * ranking.scores[ranking.hits[0]]:
+            break
+        if evidence < rare:
+            continue
+        of_prompt = evidence / sum(weights.values())
+        of_entry = len(shared) / len(terms(texts[position]))
+        if len(shared) == 1:  # one word is chance, unless it is all that was asked
+            telling = len(weights) == 1
+        else:
+            telling = of_prompt >= _SHARE_OF_PROMPT or (
+                len(shared) > 2 and of_entry >= _SHARE_OF_ENTRY
+            )
+        if telling:
+            found.append(position)
+    return found

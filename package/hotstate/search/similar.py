@@ -1,0 +1,63 @@
+"""Entries that say nearly the same as a text, or seem to say otherwise. Words only: a hint."""
+
+import re
+from collections import Counter
+
+from hotstate.markdown.entry import Entry
+from hotstate.text.words import normalise, terms
+
+NEAR_DUPLICATE, CONTRADICTION = "near-duplicate", "may contradict"
+_SHORTLIST = 20
+_NEGATIONS = frozenset(["not", "no", "never", "don", "doesn", "isn", "cannot", "avoid", "without"])
+_FILLERS = _NEGATIONS | {"alway", "must", "use"}
+
+
+class Similar:
+    def __init__(self, entries: list[Entry]) -> None:
+        self._entries = entries
+        self._folded = [normalise(entry.text).casefold() for entry in entries]
+        self._holders: dict[str, list[int]] = {}
+
+    def to(self, text: str) -> list[tuple[Entry, str]]:
+        """The entries most like `text`, closest first, each with its relation to it."""
+        own = terms(text) - _FILLERS
+        longest = sorted(own, key=lambda term: (-len(term), term))[:12]
+        rarest = sorted(map(self._holding, longest), key=len)[:8]
+        counts = Counter(position for holders in rarest for position in holders)
+        found = []
+        for position, _ in counts.most_common(_SHORTLIST):
+            entry = self._entries[position]
+            other = terms(entry.text) - _FILLERS
+            overlap = 2 * len(own & other) / (len(own) + len(other))
+            if relation := _relation(text, entry.text, own, other, overlap):
+                found.append((overlap, entry, relation))
+        return [(entry, relation) for _, entry, relation in sorted(found, key=lambda f: -f[0])]
+
+    def _holding(self, term: str) -> list[int]:
+        if term not in self._holders:
+            root = term.removesuffix("y") if len(term) > 3 else term
+            self._holders[term] = [n for n, text in enumerate(self._folded) if root in text]
+        return self._holders[term]
+
+
+def _relation(text: str, other_text: str, own: set[str], other: set[str], overlap: float) -> str:
+    if overlap < 0.5:
+        return ""
+    added, dropped = own - other, other - own
+    new_number = all(any(map(str.isdigit, "".join(side))) for side in (added, dropped))
+    if new_number or len(added) == len(dropped) == 1 or _opposed(text, other_text, own & other):
+        return CONTRADICTION
+    return NEAR_DUPLICATE if overlap >= 0.6 else ""
+
+
+def _opposed(text: str, other_text: str, shared: set[str]) -> bool:
+    """Whether one denies something that both speak of, and the other does not."""
+    return bool((denied(text) ^ denied(other_text)) & (shared | {""}))
+
+
+def denied(text: str) -> set[str]:
+    """The terms that follow a negation; "" stands for one whose object is not known."""
+    pattern = r"(?:\b(?:not|no|never|cannot|avoid|without)\b|n['’]t\b)([^,.;]{0,40})"
+    clauses = re.findall(pattern, text.casefold())
+    found = {term for clause in clauses for term in terms(clause)} - _FILLERS
+    return found | ({""} if re.search("ない|ません|禁止|不要|不可|避け", text) else set())

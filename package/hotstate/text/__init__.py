@@ -1,0 +1,1 @@
+"""Helpers for plain text: words, secrets, sizes, dates and hashes."""

@@ -1,0 +1,35 @@
+"""Measuring, shortening and hashing text. Sizes are in bytes of UTF-8."""
+
+import hashlib
+
+
+def size(text: str) -> int:
+    return len(text.encode())
+
+
+def clip(text: str, limit: int, mark: str = "…") -> str:
+    """Cut `text` to `limit` bytes, at a space if one is near, and end it with `mark`."""
+    if size(text) <= limit:
+        return text
+    kept = text.encode()[: max(0, limit - size(mark))].decode(errors="ignore")
+    space = kept.rfind(" ", max(1, len(kept) - 12))
+    return (kept[:space] if space > 0 else kept).rstrip() + mark
+
+
+def one_line(text: str, limit: int) -> str:
+    """Make a name from outside, such as a branch or a file, safe to put inside a line."""
+    printable = "".join(c if c.isprintable() and c != "<" else " " for c in text[: 2 * limit])
+    return clip(" ".join(printable.split()), limit)
+
+
+def counted(number: int, singular: str, plural: str = "") -> str:
+    noun = singular if number == 1 else plural or singular + "s"
+    return f"{number:,} {noun}"
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]

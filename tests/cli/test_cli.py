@@ -1,0 +1,91 @@
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+
+from hotstate import __version__
+from hotstate.cli.parser import COMMANDS
+from support import crowd, posix_only
+
+READERS = [
+    "list",
+    "search x",
+    "note",
+    "state",
+    "status",
+    "build",
+    "log",
+    "tidy",
+    "report",
+    "evidence x",
+    "doctor",
+]
+
+
+@pytest.mark.parametrize("command", READERS)
+def test_json_is_one_object(project, command):
+    assert isinstance(json.loads(project.call(*command.split(), "--json")[1]), dict)
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("rember fact x", "Did you mean remember?"),
+        ("remember polcy x", "Did you mean policy?"),
+        ("remember fact", "Give the TEXT"),
+        ("remember fact two words", "in quotes"),
+        ("remember fact x --expires soon", "30d"),
+        ("remember fact x --expires 2027-02-30", "is no date"),
+        ("remember fact --pim", "remember --help"),
+        ("edit x", "Say what to change"),
+        ("state --next - --work -", "exactly one"),
+        ("search x --limit 0", "at least 1"),
+        ("report --days 0", "--days"),
+    ],
+)
+def test_wrong_usage_exits_2_with_advice(project, line, advice):
+    assert advice in project.refuse(*line.split(), status=2)
+
+
+def test_version_overview_and_no_bundle(empty):
+    assert empty.run("--version") == f"hotstate {__version__}\n"
+    assert all(name in empty.run("--help") for name in COMMANDS)
+    assert "hotstate init" in empty.json("list")["error"]
+
+
+def test_options_may_stand_before_the_text(project):
+    project.run("remember", "fact", "--pin", "--force is banned")
+    assert project.texts() == ["--force is banned"]
+
+
+def test_a_closed_pipe_gives_no_traceback(project):
+    crowd(project, 9000)
+    with project.process("list", stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+@posix_only
+def test_ctrl_c_gives_no_traceback(project):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    default = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with project.process("mcp", **pipes, **default) as process:
+        process.stdin.write(b"{\n")
+        process.stdin.flush()
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(), process.stderr.read()) == (130, b"")
+
+
+@posix_only
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_colour_only_on_a_terminal_and_never_from_stored_text(project, monkeypatch, no_color):
+    project.save("fact", "Clear \x1b[2J screen")
+    assert "\x1b" not in project.run("status") + project.run("list")
+    monkeypatch.setenv("NO_COLOR", no_color)
+    monkeypatch.setenv("TERM", "xterm")
+    ours, theirs = os.openpty()
+    project.process("status", stdout=theirs).wait()
+    assert (b"\x1b[" in os.read(ours, 999)) == (not no_color)

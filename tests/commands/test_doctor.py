@@ -1,0 +1,95 @@
+import json
+import shutil
+
+import pytest
+
+from hotstate.clients.codex.trust import trust_hash
+from hotstate.install import interpreter
+from support import TOKEN, Project, git, needs_git, snapshot
+
+PROGRAM = ".codex/hooks/hotstate"
+
+
+@pytest.fixture
+def config(installed, tmp_path):
+    """The user's Codex config, trusting the project and its session hook."""
+    hooks = installed.root / ".codex" / "hooks.json"
+    digest = trust_hash(
+        "session_start", json.loads(hooks.read_bytes())["hooks"]["SessionStart"][0], 0
+    )
+    path = tmp_path / "codex-home/config.toml"
+    path.parent.mkdir()
+    path.write_text(
+        f"[projects.'{installed.root}']\ntrust_level = 'trusted'\n"
+        f"[hooks.state.'{hooks}:session_start:0:0']\ntrusted_hash = '{digest}'\n",
+        encoding="utf-8",
+    )
+    installed.save("policy", "Private words.")
+    return path
+
+
+def swap(path, old, new):
+    assert old.encode() in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(old.encode(), new.encode(), 1))
+
+
+FAULTS = {
+    "project is not trusted": lambda p, c: swap(c, "'trusted'", "'untrusted'"),
+    "hook is not trusted": lambda p, c: swap(c, "start:0:0", "start:1:0"),
+    "changed since it was trusted": lambda p, c: swap(c, "sha256:", "sha256:0"),
+    "hook is disabled": lambda p, c: swap(c, "trusted_hash", "enabled = false\ntrusted_hash"),
+    "not valid TOML": lambda p, c: swap(c, "[", "[[["),
+    "top-level key": lambda p, c: swap(p.root / ".codex/hooks.json", "{", '{"x": 1,'),
+    "has a BOM": lambda p, c: swap(p.root / ".codex/hooks.json", "{", "\ufeff{"),
+    "hook is missing": lambda p, c: (p.root / ".codex/hooks.json").unlink(),
+    "program is missing": lambda p, c: shutil.rmtree(p.root / PROGRAM),
+    "altered: hotstate/hooks/main.py": lambda p, c: swap(
+        p.root / PROGRAM / "hotstate/hooks/main.py", "a", "b"
+    ),
+    "line 1 seems to hold a secret": lambda p, c: p.write("fact", f"- Private {TOKEN}"),
+    "facts.md is missing": lambda p, c: p.file("fact").unlink(),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_each_fault_is_found_read_only_with_a_fix_and_no_memory_text(
+    installed, config, tmp_path, fault
+):
+    installed.run("doctor")
+    FAULTS[fault](installed, config)
+    before = snapshot(tmp_path)
+    report = installed.json("doctor")
+    assert [
+        f for f in report["findings"] if fault in f["message"] and f["fix"] and f["level"] == "FAIL"
+    ]
+    assert not report["ok"]
+    assert "Private" not in json.dumps(report)
+    assert snapshot(tmp_path) == before
+
+
+def test_no_fit_interpreter(installed, config, monkeypatch):
+    monkeypatch.setattr(interpreter, "is_fit", lambda command: False)
+    assert "no fit interpreter" in installed.refuse("doctor")
+
+
+def test_a_bundle_that_the_sandbox_cannot_write(installed, config):
+    below = Project(installed.root / "src")
+    below.root.mkdir()
+    assert "sandbox can't write" in below.run("doctor")
+    roots = '[sandbox_workspace_write]\nwritable_roots = ["../AI_MEMORY_BUNDLE"]'
+    (installed.root / ".codex/config.toml").write_text(roots)
+    assert "sandbox" not in below.run("doctor")
+
+
+@needs_git
+def test_memory_that_git_tracks_unasked(installed, config):
+    installed.run("share")
+    installed.commit()
+    installed.run("doctor")
+    git(installed.root, "add", "-f", installed.file("preference"))
+    assert "1 private file" in installed.refuse("doctor")
+
+
+def test_live_without_codex_says_that_nothing_was_tested(installed, config, monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda name: None)
+    assert "delivery was not tested" in installed.refuse("doctor", "--live")

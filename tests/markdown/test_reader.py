@@ -1,0 +1,158 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hotstate.markdown.document import Document
+from hotstate.markdown.entry import Entry
+
+
+def read(text):
+    return [entry.full_text for entry in Document("f", text.encode(), "fact").entries]
+
+
+CASES = {
+    "wrapped": ("- one\n  two\nthree\n- four", ["one\ntwo\nthree", "four"]),
+    "nested": ("- a\n  - b\n\n    c\n- d", ["a\n- b\n\n  c", "d"]),
+    "tab": ("- a\n\t- b", ["a\n- b"]),
+    "markers": ("* a\n+ b\n1. c\n2) d\n・e", ["a", "b", "c", "d", "e"]),
+    "no-break space": ("-\xa0a\n-\xa0b", ["a", "b"]),
+    "indented list": ("  - a\n  - b", ["a", "b"]),
+    "paragraphs": ("one\ntwo\n\nthree", ["one\ntwo", "three"]),
+    "table": ("Ports\n\n|a|b|\n|-|-|\n\nNext", ["Ports\n\n|a|b|\n|-|-|", "Next"]),
+    "fence": ("Run\n\n```\n# no\n\n- nor\n```\n- b", ["Run\n\n```\n# no\n\n- nor\n```", "b"]),
+    "fence at the margin": ("- a\n```\n- x\n```\n- b", ["a\n```\n- x\n```", "b"]),
+    "open fence": ("```\nx\n\n- b", ["```\nx", "b"]),
+    "open fence in a bullet": ("- a\n  ```\n- b\n  ```\n  x\n  ```", ["a\n```", "b\n```\nx\n```"]),
+    "bold sentence": ("**No force.**\n- a", ["**No force.**", "a"]),
+    "rejected record": (
+        "## Mongo\n**Status:** Rejected\n### Why\nFast.",
+        ["Mongo: **Status:** Rejected", "Mongo (Rejected) > Why: Fast."],
+    ),
+    "open fence, then a plus": ("  ```\n\n+ ---\n  ```", ["```", "---\n```"]),
+    "open comment, then an arrow": ("<!--\n- a -->\n  b\n  <!-- id=1 -->", ["<!--", "a -->\nb"]),
+    "front matter": ("---\ntitle: x\n---\n- a", ["a"]),
+    "rules": ("---\n- a\n\n---\n- b", ["a", "b"]),
+    "plain titles": ("# Project rules\n## Notes\n- a", ["a"]),
+    "headings": ("# Facts\n## DB\n### Prod\n- a\n## CI\n- b", ["DB > Prod: a", "CI: b"]),
+    "headings as entries": ("## Use pnpm\n## Use C#\n", ["Use pnpm", "Use C#"]),
+    "decision record": ("## Use Postgres\n\nIt has joins.", ["Use Postgres: It has joins."]),
+    "underlined": ("Staging\n-------\n- a", ["Staging: a"]),
+    "lead-in": ("Never:\n- a\n\n- b\n\nc", ["Never: a", "Never: b", "c"]),
+    "bold lead-in": ("**禁止**\n- a", ["禁止: a"]),
+    "comments": ("<!-- a\nhint -->\n- a <!-- mine -->", ["a <!-- mine -->"]),
+    "words after our comment": ("- a <!-- id=1 --> b", ["a b"]),
+    "open comment": ("<!-- oops\n- a <!-- id=1 -->", ["<!-- oops", "a"]),
+    "0.2 markers": (
+        "STATUS = EMPTY\nACTIVE_TASK = ship\n\nNo tabs.",
+        ["ACTIVE_TASK = ship", "No tabs."],
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_markdown_as_people_write_it(case):
+    text, entries = CASES[case]
+    assert read(text) == entries
+
+
+def test_a_typed_bullet_keeps_its_id_wherever_it_moves():
+    first, second = (
+        Document("f", data, "fact").entries for data in (b"- a\n- b", b"- b\r\n- a\r\n")
+    )
+    assert (first[0].id, first[1].id) == (second[1].id, second[0].id)
+    assert first[0].id != first[1].id
+
+
+PIECES = [
+    "- ", "  ", "\t", "\n", "\n", "\n\n", "# ", "## ", "```", "~~~", "|", "---", "===", ":", "**",
+    "1. ", "word", "日本", "<!--", "-->", " <!-- id=abc added=2026-01-01 -->", "<!-- pin -->",
+    "<\\!-- id=", "\n```\n", "\n  ```\n",
+    "<<<<<<< ", "\u2028", "\u3000", "\x0c", "`", "\\", '"',
+]  # fmt: skip
+markup = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
+saved_text = markup.map(lambda t: "\n".join(map(str.rstrip, t.split("\n"))).strip()).filter(bool)
+
+
+@given(markup, st.lists(saved_text, min_size=1, max_size=3), saved_text)
+def test_saved_text_reads_back_exactly_and_changes_no_other_entry(before, texts, source):
+    document = Document("f", before.encode(), "fact")
+    if document.fault:
+        return
+    old = [entry.full_text for entry in document.entries]
+    for number, text in enumerate(texts):
+        document.append(Entry("fact", text, "", f"id{number}", "2026-01-02", {"source": source}))
+    again = Document("f", document.encode()[0], "fact")
+    assert [entry.full_text for entry in again.entries] == old + texts
+    for number, entry in enumerate(again.entries[len(old) :]):
+        assert (entry.id, entry.meta, entry.flaw) == (f"id{number}", {"source": source}, "")
+    assert again.text.startswith(before)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_removing_or_changing_any_entry_leaves_the_others_as_they_were(case):
+    text, entries = CASES[case]
+    for position in range(case == "rejected record", len(entries)):  # its status heads the rest
+        removed, pinned = (Document("f", text.encode(), "fact") for _ in range(2))
+        removed.replace(removed.entries[position], None)
+        assert read(removed.encode()[0].decode()) == entries[:position] + entries[position + 1 :]
+        pinned.replace(pinned.entries[position], pinned.entries[position].revised(pin="true"))
+        assert read(pinned.encode()[0].decode()) == entries
+        assert [e.pinned for e in pinned.entries].index(True) == position
+
+
+@pytest.mark.parametrize("ending", ["Never do these:\n\n", "**Never**", "- Wrapped\n:"])
+@pytest.mark.parametrize("text", ["Test.", "- -\nTest."])
+def test_a_new_entry_does_not_fall_under_a_last_label(project, ending, text):
+    project.write("policy", ending)
+    project.save("policy", text)
+    assert read(project.read("policy")) == [*read(ending), text]
+
+
+def test_a_paragraph_is_edited_as_a_paragraph(project):
+    project.write("fact", "**Database**\n\nPostgres 14.\n")
+    project.run("edit", "Postgres", "--text", "Postgres 16.")
+    assert project.read("fact").startswith("**Database**\n\nPostgres 16. <!--")
+
+
+def test_a_repeated_step_of_a_numbered_list_is_no_duplicate(project):
+    project.write("policy", "Release:\n1. Test\n2. Migrate\n3. Test\n")
+    project.run("tidy", "--apply")
+    assert "- Release:\n  - Test\n  - Migrate\n  - Test\n" in project.note()
+
+
+def test_a_new_entry_does_not_fall_under_the_last_heading(project):
+    project.write("policy", "# Rules\n\n## Never do\n\n- Force-push.\n")
+    project.save("policy", "Run the tests.")
+    assert "- Run the tests.\n- Never do:\n  - Force-push.\n" in project.note()
+
+
+def test_the_heading_stays_when_its_last_entry_goes_and_is_no_entry(project):
+    project.write("fact", "## Database\n- It is MySQL.\n")
+    assert "Its heading (Database) is still in" in project.run("forget", "MySQL")
+    assert "## Database" in project.read("fact")
+    assert project.texts() == []
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "```a\n",
+        "<!--\n",
+        "<!-- id=",
+        " ",
+        "- \n",
+        "a:\n",
+        "<\\",
+        '<!-- id="\\',
+        "<<<<<<< a\n",
+        "# a\n",
+        "**",
+    ],
+)
+def test_a_long_run_of_one_mark_is_read(unit):
+    # Quadratic work on 200,000 of these would outlast any test run.
+    assert read(unit * 200_000 + "\n\n# Notes\n- end")[-1].endswith("end")
+
+
+def test_a_heading_does_not_grow_with_each_status_line():
+    assert read("## A\n" + "Status: rejected\n\n" * 9)[-1] == "A (rejected): Status: rejected"

@@ -1,0 +1,111 @@
+import asyncio
+import json
+import subprocess
+
+import pytest
+
+from mcp import ClientSession, StdioServerParameters, stdio_client
+from support import TOKEN, snapshot
+
+
+def exchange(project, *messages, options=()):
+    lines = [m if isinstance(m, bytes) else json.dumps(m).encode() for m in messages]
+    server = project.process("mcp", *options, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    output = server.communicate(b"\n".join(lines) + b"\n")[0]
+    assert server.returncode == 0
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def request(method, **params):
+    return {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+
+
+def call(name, **arguments):
+    return request("tools/call", name=name, arguments=arguments)
+
+
+def test_the_official_client_uses_every_tool_of_the_registered_server(empty):
+    empty.run("init", "--host", "claude", "--mcp")
+    server = json.loads((empty.root / ".mcp.json").read_bytes())["mcpServers"]["hotstate"]
+    calls = {
+        "remember": {"kind": "fact", "text": "ポートは80。"},
+        "update": {"remember": [{"kind": "fact", "text": "ポートは443。", "replaces": "80。"}]},
+        "state": {"next": "ポートは443。"},
+        "search": {"query": "ポート"},
+        "show": {"entry": "443。"},
+        "note": {},
+    }
+
+    async def use():
+        parameters = StdioServerParameters(**server, cwd=empty.root)
+        async with stdio_client(parameters) as streams, ClientSession(*streams) as session:
+            await session.initialize()
+            tools = (await session.list_tools()).tools
+            return tools, [await session.call_tool(*pair) for pair in calls.items()]
+
+    tools, results = asyncio.run(use())
+    assert {tool.name for tool in tools} == set(calls)
+    assert {t.name for t in tools if t.annotations.read_only_hint} == {"note", "search", "show"}
+    assert not any(result.is_error for result in results)
+    assert all("ポートは443。" in result.content[0].text for result in results[1:])
+    assert empty.texts() == ["ポートは443。"]
+
+
+def test_the_read_profile_can_change_nothing(project):
+    project.append("fact", "- One.\n")
+    before = snapshot(project.root)
+    reads = [call("note", workstream="x"), call("search", query="one"), call("show", entry="One")]
+    writes = [call("remember", kind="fact", text="x"), call("state", next="x"), call("update")]
+    replies = exchange(project, *reads, *writes, options=["--profile", "read"])
+    assert ["error" in reply for reply in replies] == [False] * 3 + [True] * 3
+    assert snapshot(project.root) == before
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        call("remember", kind="fact", text=TOKEN),
+        call("remember", kind="fact", text=TOKEN, allow_secret=True),
+        call("remember", kind="fact", text="x", file="/etc/hostname"),
+        call("remember", kind="fact", text="x", watch=["../x"]),
+        call(
+            "update", remember={"kind": "fact", "text": "x", "evidence": "codex:a:0:1:" + "0" * 16}
+        ),
+        call("update", forget=[{"entry": "x", "purge": True}]),
+        call("state", workstream="../../x", next="x"),
+        call("search", query=5),
+    ],
+)
+def test_a_refused_call_is_a_tool_error(project, message):
+    before = project.memory()
+    (reply,) = exchange(project, message)
+    assert reply["result"]["isError"]
+    assert TOKEN not in json.dumps(reply)
+    assert project.memory() == before
+
+
+def test_evidence_is_offered_only_when_the_user_turns_it_on(project):
+    for options, offered in (([], False), (["--evidence"], True)):
+        listed, called = exchange(
+            project, request("tools/list"), call("evidence", query="x"), options=options
+        )
+        assert ("evidence" in [tool["name"] for tool in listed["result"]["tools"]]) == offered
+        assert ("result" in called) == offered
+
+
+def test_bad_messages_get_errors_and_the_server_goes_on(project):
+    bad = {
+        b"{": -32700,
+        b"\xff\xfe\xfd": -32700,
+        b"[" * 99_999: -32700,
+        b"[]": -32600,
+        b'{"jsonrpc": "2.0", "id": [], "method": "ping"}': -32600,
+        b'"' + b"x" * (9 << 20): -32600,
+        json.dumps(request("server/discover")).encode(): -32601,
+        json.dumps(call("purge")).encode(): -32602,
+        b'{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": 5}': -32602,
+    }
+    notification = {"jsonrpc": "2.0", "method": "notifications/initialized"}
+    *errors, pong = exchange(project, *bad, notification, request("ping"))
+    assert [reply["error"]["code"] for reply in errors] == list(bad.values())
+    assert pong == {"jsonrpc": "2.0", "id": 1, "result": {}}

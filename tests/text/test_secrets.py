@@ -1,0 +1,93 @@
+import pytest
+
+from hotstate.text.secrets import find_secret, mask
+from support import TOKEN, snapshot
+
+SECRETS = [
+    TOKEN,
+    "AKIA" + "Q7" * 8,
+    "sk-" + "proj-" + "aB3_" * 10,
+    "sk-" + "aB3d" * 12,
+    "sk_" + "live_" + "aB3d" * 6,
+    "xoxb" + "-1234567890-abcdefghij",
+    "AIza" + "a" * 35,
+    "glpat" + "-" + "a1" * 10,
+    "eyJ" + "a" * 12 + ".eyJ" + "b" * 12 + "." + "c" * 12,
+    "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIB\n-----END RSA PRIVATE KEY-----",
+    "postgres://app:" + "hunter2@db/app",
+]
+
+
+@pytest.mark.parametrize("secret", SECRETS)
+def test_a_secret_is_refused_without_an_echo(project, secret):
+    before = project.memory()
+    for command in (
+        ["remember", "fact"],
+        ["state", "--next"],
+        ["remember", "fact", "x", "--source"],
+    ):
+        output = project.refuse(*command, f"鍵は{secret}です")
+        assert "--allow-secret" in output
+        assert secret[-8:] not in output
+    assert project.memory() == before
+    assert not find_secret(mask(secret))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Fixed in 3eb6f2c585f5e1699204e3c3bdf7adc5c28cb376.",
+        "Tenant 123e4567-e89b-12d3-a456-426614174000",
+        "Branch task-1234567890abcdefghijklmn and sk-learn-compatible-estimators-are-fine",
+        "The password is kept in the vault; tokens start with ghp_.",
+        "ssh://git@example.com:22/x and http://localhost:8080/@me",
+        "postgres://app:${PASSWORD}@db and postgres://user:password@host",
+    ],
+)
+def test_ids_and_prose_pass(text):
+    assert not find_secret(text)
+
+
+def test_the_override_saves_and_shows(project):
+    project.save("fact", f"Example: {TOKEN}", "--allow-secret")
+    project.run("state", "--next", f"Grep for {TOKEN}", "--allow-secret")
+    assert project.note().count(TOKEN) == 2
+
+
+def test_a_typed_secret_is_withheld_named_and_masked_everywhere(project):
+    project.write("fact", f"- Safe.\n- Token {TOKEN}\n")
+    project.write("state/current.md", f"## Next action\nUse {TOKEN}\n")
+    assert "canonical/facts.md line 2, state/current.md line 2" in project.note()
+    for command in (
+        "note --explain",
+        "list",
+        "search token",
+        "show token",
+        "state",
+        "report",
+        "doctor",
+    ):
+        assert TOKEN not in project.call(*command.split())[1]
+    project.run("build")
+    assert TOKEN.encode() not in snapshot(project.bundle)["runtime/HOT_STATE.md"]
+
+
+@pytest.mark.parametrize(
+    "unit", ["sk-", "eyJ", "://a:", "://", "-----BEGIN PRIVATE KEY!", "SG.", "xoxb-"]
+)
+def test_no_pattern_backtracks_on_a_long_run(unit):
+    assert find_secret(unit * 300_000) == ""
+
+
+@pytest.mark.parametrize("bullet", ["", "- "])
+def test_a_key_with_a_blank_line_is_withheld_whole(project, bullet):
+    key = SECRETS[-2].replace("MIIB", "Proc-Type: 4,ENCRYPTED\n\nMIIB")
+    project.write("fact", f"{bullet}{key}\n\n- After.\n")
+    assert "MIIB" not in project.note() + project.run("list")
+    assert "- After." in project.note()
+
+
+def test_an_edit_keeps_the_override_that_the_source_needs(project):
+    project.save("fact", "One.", "--source", TOKEN, "--allow-secret")
+    project.run("edit", "One", "--text", "Two.")
+    assert "Two." in project.note()
