@@ -12,9 +12,9 @@ from pathlib import Path
 from statistics import mean
 
 from checkout import ROOT
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 from hotstate.search.rank import Ranking
-from hotstate.search.relevance import bearing_on
+from hotstate.search.relevance import relevant_to
 
 Searcher = Callable[[str], list[int]]
 SAMPLE = ROOT / "tests/search/code_notes.json"
@@ -49,7 +49,9 @@ def bm25s(entries: list[str]) -> Searcher:
     )
 
 
-def quality(stores: list[Data], method: Callable[[list[str]], Searcher]) -> tuple[float, float]:
+def quality(
+    stores: list[JsonObject], method: Callable[[list[str]], Searcher]
+) -> tuple[float, float]:
     """hit@5 and MRR@10."""
     ranks = []
     for store in stores:
@@ -60,9 +62,9 @@ def quality(stores: list[Data], method: Callable[[list[str]], Searcher]) -> tupl
     return mean(0 < rank <= 5 for rank in ranks), mean(rank and 1 / rank for rank in ranks)
 
 
-def recalled(stores: list[Data]) -> float:
+def recalled(stores: list[JsonObject]) -> float:
     return mean(
-        not set(bearing_on(question["query"], store["entries"])[:3]).isdisjoint(
+        not set(relevant_to(question["query"], store["entries"])[:3]).isdisjoint(
             question["relevant"]
         )
         for store in stores
@@ -70,9 +72,9 @@ def recalled(stores: list[Data]) -> float:
     )
 
 
-def silent(stores: list[Data], prompts: Callable[[Data], list[str]]) -> float:
+def silent(stores: list[JsonObject], prompts: Callable[[JsonObject], list[str]]) -> float:
     return mean(
-        not bearing_on(text, store["entries"]) for store in stores for text in prompts(store)
+        not relevant_to(text, store["entries"]) for store in stores for text in prompts(store)
     )
 
 
@@ -90,7 +92,7 @@ def measure(path: Path) -> bool:
     hit, mrr = scores.pop(hotstate)
     missed = hit < 0.73 or mrr < 0.62 or any(h >= hit or m >= mrr for h, m in scores.values())
 
-    def others(store: Data) -> list[str]:
+    def others(store: JsonObject) -> list[str]:
         return [q["query"] for other in stores if other is not store for q in other["questions"]]
 
     for what, share, target in (

@@ -29,7 +29,7 @@ def audit(root: Path) -> list[str]:
     present = [
         path.relative_to(root).as_posix()
         for path in sorted((root / "package").rglob("*"))
-        if path.is_symlink() or not (path.is_dir() or _is_build_litter(path))
+        if path.is_symlink() or not (path.is_dir() or _is_build_output(path))
     ]
     faults = []
     for name in dict.fromkeys(listed + present):
@@ -47,7 +47,7 @@ def audit(root: Path) -> list[str]:
     return faults
 
 
-def _is_build_litter(path: Path) -> bool:
+def _is_build_output(path: Path) -> bool:
     return path.parent.name == "__pycache__" or path.parent.name.endswith(".egg-info")
 
 

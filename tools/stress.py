@@ -14,8 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmark import install
-from hotstate.bundle.context import Place
-from hotstate.bundle.sources import Sources
+from hotstate.bundle.context import Context
+from hotstate.bundle.snapshot import Snapshot
 from hotstate.clients.codex.stored_hook import run_stored
 from hotstate.note.hot_state import HotFile
 
@@ -40,7 +40,7 @@ class Stress:
     def check_note(self) -> None:
         reply = run_stored(str(self.project), {"source": "startup"})
         note = reply["hookSpecificOutput"]["additionalContext"]
-        stored = HotFile(Sources(Place(str(self.project), str(self.project))))
+        stored = HotFile(Snapshot(Context(str(self.project), str(self.project))))
         if "systemMessage" in reply or len(note.encode()) > 4096 or stored.hand_written:
             raise AssertionError("a torn note")
 

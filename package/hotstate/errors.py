@@ -1,11 +1,11 @@
 """The errors that users see."""
 
 
-class Refusal(Exception):
+class UserError(Exception):
     """Something was not done. The message names the cause and the next step."""
 
     exit_code = 1
 
 
-class WrongUsage(Refusal):
+class UsageError(UserError):
     exit_code = 2

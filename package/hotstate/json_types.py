@@ -4,6 +4,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    Data = dict[str, Any]
+    JsonObject = dict[str, Any]
 else:
-    Data = dict
+    JsonObject = dict

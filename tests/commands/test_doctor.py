@@ -68,7 +68,7 @@ def test_each_fault_is_found_read_only_with_a_fix_and_no_memory_text(
 
 
 def test_no_fit_interpreter(installed, config, monkeypatch):
-    monkeypatch.setattr(interpreter, "is_fit", lambda command: False)
+    monkeypatch.setattr(interpreter, "probe_python", lambda command: False)
     assert "no fit interpreter" in installed.refuse("doctor")
 
 

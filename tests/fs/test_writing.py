@@ -92,7 +92,7 @@ def test_a_read_only_file_is_respected(project):
 
 
 def test_a_file_that_a_scanner_holds_is_retried_for_a_bounded_time(project, monkeypatch):
-    monkeypatch.setattr(files, "_SCANNER_PAUSES", (0, 0))
+    monkeypatch.setattr(files, "_RETRY_PAUSES", (0, 0))
     replace, refusals = os.replace, [2]
 
     def held(*arguments):

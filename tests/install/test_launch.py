@@ -9,7 +9,7 @@ import pytest
 
 from hotstate.clients.codex.stored_hook import shell_command, stored_line
 from hotstate.install import interpreter
-from hotstate.install.launch import Launch, Wiring
+from hotstate.install.launch import InstallOptions, Launch
 from support import Project, git, needs_git
 
 POWERSHELLS = ["pwsh", "pwsh-legacy", *(["powershell"] if os.name == "nt" else [])]
@@ -110,7 +110,9 @@ def test_a_worktree_uses_the_main_memory_with_its_own_state(project, inject, whe
 
 
 def test_the_stored_commands_are_those_that_users_have_trusted():
-    launch = Launch(Wiring("hotstate-00000000", set(), "py -3"), ".codex", ".codex/hooks.json")
+    launch = Launch(
+        InstallOptions("hotstate-00000000", set(), "py -3"), ".codex", ".codex/hooks.json"
+    )
     windows = launch.windows_hook("SessionStart")
     assert not set(windows) & set("$%!`\\")
     assert windows.count('"') == 2
@@ -120,7 +122,7 @@ def test_the_stored_commands_are_those_that_users_have_trusted():
 
 def test_the_windows_name_is_chosen_by_running_it(monkeypatch):
     verdicts = {"py": None, "python": False, "python3": True}  # absent, old, fit
-    monkeypatch.setattr(interpreter, "is_fit", lambda command: verdicts[command[0]])
+    monkeypatch.setattr(interpreter, "probe_python", lambda command: verdicts[command[0]])
     with monkeypatch.context() as windows:
         windows.setattr(os, "name", "nt")
         chosen = [interpreter.windows_name(stored) for stored in ("", "py -3", "python")]

@@ -76,7 +76,7 @@ saved_text = markup.map(lambda t: "\n".join(map(str.rstrip, t.split("\n"))).stri
 @given(markup, st.lists(saved_text, min_size=1, max_size=3), saved_text)
 def test_saved_text_reads_back_exactly_and_changes_no_other_entry(before, texts, source):
     document = Document("f", before.encode(), "fact")
-    if document.fault:
+    if document.read_error:
         return
     old = [entry.full_text for entry in document.entries]
     for number, text in enumerate(texts):
@@ -84,7 +84,7 @@ def test_saved_text_reads_back_exactly_and_changes_no_other_entry(before, texts,
     again = Document("f", document.encode()[0], "fact")
     assert [entry.full_text for entry in again.entries] == old + texts
     for number, entry in enumerate(again.entries[len(old) :]):
-        assert (entry.id, entry.meta, entry.flaw) == (f"id{number}", {"source": source}, "")
+        assert (entry.id, entry.meta, entry.parse_error) == (f"id{number}", {"source": source}, "")
     assert again.text.startswith(before)
 
 

@@ -3,8 +3,8 @@
 import os
 
 from hotstate.bundle.layout import BUNDLE
-from hotstate.errors import Refusal
-from hotstate.fs.files import Folder, Unreadable, is_within, read_file
+from hotstate.errors import UserError
+from hotstate.fs.files import Folder, UnreadableFile, is_within, read_file
 
 PROGRAM = "hooks/hotstate"
 CLIENT_FOLDERS = {
@@ -26,7 +26,7 @@ class Checkout:
         return self.main + folder[len(self.top) :] if self.main else folder
 
 
-class Place:
+class Context:
     def __init__(self, root: str, cwd: str, program: str = "") -> None:
         self.root, self.cwd = root, cwd
         self.program = program  # the folder of the installed copy that is running, if one is
@@ -72,7 +72,7 @@ def find_root(cwd: str) -> str | None:
     return next((root for root in folders if os.path.lexists(os.path.join(root, BUNDLE))), None)
 
 
-def locate(cwd: str, program: str = "", own_project_only: bool = False) -> Place:
+def locate(cwd: str, program: str = "", own_project_only: bool = False) -> Context:
     """The place for `cwd`. An installed copy serves its own project from anywhere inside that."""
     cwd = os.path.realpath(cwd)
     root = find_root(cwd)
@@ -83,10 +83,10 @@ def locate(cwd: str, program: str = "", own_project_only: bool = False) -> Place
         elif is_within(cwd, home):
             root = home
         elif own_project_only or root is None:
-            return Place(home, home, program)
+            return Context(home, home, program)
     if root is None:
-        raise Refusal(f"No {BUNDLE} in {cwd} or above it. Run `hotstate init` in the project.")
-    return Place(root, cwd, program)
+        raise UserError(f"No {BUNDLE} in {cwd} or above it. Run `hotstate init` in the project.")
+    return Context(root, cwd, program)
 
 
 def _main_checkout(top: str, git: str) -> str:
@@ -101,7 +101,7 @@ def _main_checkout(top: str, git: str) -> str:
 def _first_line(path: str) -> str:
     try:
         data = read_file(path, path, 1 << 20) or b""
-    except (Unreadable, ValueError):
+    except (UnreadableFile, ValueError):
         return ""
     return data.decode("utf-8", "replace").partition("\n")[0].strip().replace("\0", "")
 

@@ -3,7 +3,7 @@
 import re
 
 from hotstate.bundle.layout import BUNDLE, MANIFEST
-from hotstate.errors import Refusal
+from hotstate.errors import UserError
 from hotstate.fs.text_file import decode
 from hotstate.text.strings import unix_lines
 
@@ -18,7 +18,7 @@ def format_of(manifest: bytes) -> int | None:
     return int(match[1]) if match else None
 
 
-def fault_of(manifest: bytes) -> str:
+def error_of(manifest: bytes) -> str:
     found = format_of(manifest)
     if found is None:
         return "names no format version (init repairs it)"
@@ -26,5 +26,5 @@ def fault_of(manifest: bytes) -> str:
 
 
 def refuse_newer(manifest: bytes | None) -> None:
-    if manifest is not None and fault_of(manifest) == NEWER:
-        raise Refusal(f"{BUNDLE}/{MANIFEST} {NEWER}. Nothing was changed.")
+    if manifest is not None and error_of(manifest) == NEWER:
+        raise UserError(f"{BUNDLE}/{MANIFEST} {NEWER}. Nothing was changed.")

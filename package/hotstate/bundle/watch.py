@@ -4,10 +4,10 @@ import codecs
 import hashlib
 import os
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.bundle.layout import BUNDLE
-from hotstate.errors import Refusal
-from hotstate.fs.files import Folder, Unreadable, is_within
+from hotstate.errors import UserError
+from hotstate.fs.files import Folder, UnreadableFile, is_within
 from hotstate.fs.text_file import decode
 from hotstate.markdown.comment import split_comment
 from hotstate.text.strings import unix_lines
@@ -17,7 +17,7 @@ MAX_WATCHED_PATHS = 16
 GONE = "gone"
 
 
-def normalised(data: bytes) -> bytes:
+def normalize_line_ends(data: bytes) -> bytes:
     """The same bytes whichever line ends and BOM git or an editor gave the file."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         decoded = decode(data)
@@ -29,9 +29,9 @@ def normalised(data: bytes) -> bytes:
 def digest(workspace: Folder, name: str) -> str:
     try:
         data = workspace.read(name, MAX_WATCHED_BYTES)
-    except Unreadable:
+    except UnreadableFile:
         return GONE
-    return GONE if data is None else hashlib.sha256(normalised(data)).hexdigest()[:12]
+    return GONE if data is None else hashlib.sha256(normalize_line_ends(data)).hexdigest()[:12]
 
 
 def parse_watched(field: str) -> dict[str, str]:
@@ -62,27 +62,27 @@ def mentioned_in(data: bytes) -> set[str]:
     return paths
 
 
-def stamp(place: Place, names: list[str]) -> str:
+def stamp(context: Context, names: list[str]) -> str:
     """The field for files as they are now."""
-    workspace = Folder(place.workspace)
+    workspace = Folder(context.workspace)
     digests = {name: digest(workspace, name) for name in names}
     if missing := [name for name, value in digests.items() if value == GONE]:
-        raise Refusal(
+        raise UserError(
             f"Can't watch {missing[0]}: it is not a regular file of at most "
             f"{MAX_WATCHED_BYTES >> 20} MB. Give --watch a file that exists, or '' for none."
         )
     if len(digests) > MAX_WATCHED_PATHS:
-        raise Refusal(f"An entry can watch at most {MAX_WATCHED_PATHS} files. Split the entry.")
+        raise UserError(f"An entry can watch at most {MAX_WATCHED_PATHS} files. Split the entry.")
     return "|".join(f"{name}@{value}" for name, value in digests.items())
 
 
-def project_name(place: Place, given: str) -> str:
+def project_name(context: Context, given: str) -> str:
     """`given`, which is relative to the current folder or else the project, as it is stored."""
     given = given.replace("\\", "/")
     if "|" in given or not given.isprintable():
-        raise Refusal("A watched path can't hold '|' or a control character. Rename the file.")
-    base = place.cwd if os.path.lexists(os.path.join(place.cwd, given)) else place.workspace
+        raise UserError("A watched path can't hold '|' or a control character. Rename the file.")
+    base = context.cwd if os.path.lexists(os.path.join(context.cwd, given)) else context.workspace
     path = os.path.realpath(os.path.join(base, given))
-    if not is_within(path, place.workspace) or is_within(path, place.bundle.root):
-        raise Refusal(f"Can't watch {given}: choose a file inside the project, outside {BUNDLE}.")
-    return os.path.relpath(path, place.workspace).replace(os.sep, "/")
+    if not is_within(path, context.workspace) or is_within(path, context.bundle.root):
+        raise UserError(f"Can't watch {given}: choose a file inside the project, outside {BUNDLE}.")
+    return os.path.relpath(path, context.workspace).replace(os.sep, "/")

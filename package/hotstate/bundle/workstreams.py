@@ -5,8 +5,8 @@ import re
 import time
 
 from hotstate.bundle.layout import DEFAULT_WORKSTREAM, state_file
-from hotstate.bundle.sources import Sources
-from hotstate.errors import WrongUsage
+from hotstate.bundle.snapshot import Snapshot
+from hotstate.errors import UsageError
 from hotstate.fs.text_file import decode
 from hotstate.markdown.comment import parse_fields
 from hotstate.text.strings import short_hash, unix_lines
@@ -29,44 +29,44 @@ def content_hash(lines: list[str]) -> str:
     return short_hash("\n".join(line for line in lines if not line.startswith(STAMP)).strip())
 
 
-def stamp_of(sources: Sources, workstream: str) -> dict[str, str]:
+def stamp_of(snapshot: Snapshot, workstream: str) -> dict[str, str]:
     name = state_file(workstream)
-    stamp = read_stamp(unix_lines(decode(sources.files.get(name, b"")).text).split("\n"))
+    stamp = read_stamp(unix_lines(decode(snapshot.files.get(name, b"")).text).split("\n"))
     if not stamp.get("saved"):
-        modified = sources.place.bundle.modified(name)
+        modified = snapshot.context.bundle.modified(name)
         stamp["saved"] = time.strftime(TIME_FORMAT, time.localtime(modified))
     return stamp
 
 
-def tied_to(sources: Sources) -> list[str]:
+def workstreams_of_chat(snapshot: Snapshot) -> list[str]:
     """The workstreams that name this chat: one, or none."""
-    chat = short_hash(sources.place.chat)
+    chat = short_hash(snapshot.context.chat)
     return [
         workstream
-        for workstream in (sources.workstreams() if sources.place.chat else ())
-        if chat in decode(sources.files[state_file(workstream)]).text
-        and chat in stamp_of(sources, workstream).get("chats", "")
+        for workstream in (snapshot.workstreams() if snapshot.context.chat else ())
+        if chat in decode(snapshot.files[state_file(workstream)]).text
+        and chat in stamp_of(snapshot, workstream).get("chats", "")
     ]
 
 
-def choose_workstream(sources: Sources, asked: str | None = None) -> str:
+def choose_workstream(snapshot: Snapshot, asked: str | None = None) -> str:
     """The one asked for, else the chat's own, else the branch's, else the default."""
-    place = sources.place
+    context = snapshot.context
     if asked is not None:
         if not re.fullmatch(r"\w[\w ./+@#-]*", asked) or ".." in asked:
-            raise WrongUsage("A workstream's name is letters, digits and - _ . /, as in fix/login.")
-        return _existing(sources, asked) or _file_name(asked)
-    if tied := tied_to(sources):
+            raise UsageError("A workstream's name is letters, digits and - _ . /, as in fix/login.")
+        return _existing(snapshot, asked) or _file_name(asked)
+    if tied := workstreams_of_chat(snapshot):
         return tied[0]
-    if place.workspace != place.root and place.checkout:
-        own = place.branch or os.path.basename(place.checkout.top)
-        return _existing(sources, own) or _file_name(own)
-    return _existing(sources, place.branch) or DEFAULT_WORKSTREAM
+    if context.workspace != context.root and context.checkout:
+        own = context.branch or os.path.basename(context.checkout.top)
+        return _existing(snapshot, own) or _file_name(own)
+    return _existing(snapshot, context.branch) or DEFAULT_WORKSTREAM
 
 
-def _existing(sources: Sources, name: str) -> str:
+def _existing(snapshot: Snapshot, name: str) -> str:
     wanted = _file_name(name)
-    return next((found for found in sources.workstreams() if _file_name(found) == wanted), "")
+    return next((found for found in snapshot.workstreams() if _file_name(found) == wanted), "")
 
 
 def _file_name(name: str) -> str:

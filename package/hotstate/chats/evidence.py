@@ -8,11 +8,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import datetime
 
-from hotstate.bundle.context import Place, find_root
+from hotstate.bundle.context import Context, find_root
 from hotstate.chats.scan import lines_with, needles_for
 from hotstate.chats.transcripts import CLIENTS, Speech, chat_of, start_folder
-from hotstate.errors import Refusal
-from hotstate.json_types import Data
+from hotstate.errors import UserError
+from hotstate.json_types import JsonObject
 from hotstate.limits import MAX_MESSAGE_BYTES
 from hotstate.text.secrets import mask
 
@@ -26,26 +26,26 @@ _REFERENCE = r"(codex|claude):([\w.-]{1,80}):(\d{1,15}):(\d{1,8}):([0-9a-f]{16})
 class Search:
     """`hits`: the user's words first, then the agent's, then tools'; newest first within each."""
 
-    def __init__(self, place: Place, query: str, progress: Callable[[int, int], None]) -> None:
+    def __init__(self, context: Context, query: str, progress: Callable[[int, int], None]) -> None:
         self._words = query.split()[:20]
         self._progress, self._read = progress, 0
         self._said: set[int] = set()
         self.skipped: Counter[str] = Counter()
-        self.hits: list[Data] = []
-        self.chats = sorted(self._chats_of(place), key=lambda chat: -chat[2].st_mtime)
+        self.hits: list[JsonObject] = []
+        self.chats = sorted(self._chats_of(context), key=lambda chat: -chat[2].st_mtime)
         self._total = sum(info.st_size for _, _, info in self.chats)
         self.complete = all(self._search(client, path) for client, path, _ in self.chats)
         self.hits.sort(key=lambda hit: hit["date"], reverse=True)
         self.hits.sort(key=lambda hit: _SPEAKERS.index(hit["speaker"]))
 
-    def _chats_of(self, place: Place) -> Iterator[tuple[str, str, os.stat_result]]:
+    def _chats_of(self, context: Context) -> Iterator[tuple[str, str, os.stat_result]]:
         for name, client in CLIENTS.items():
             for path in client.files():
                 try:
                     folder = start_folder(path) if path.endswith(".jsonl") else ""
                     if not os.path.isabs(folder):
                         self.skipped["files of no known project"] += 1
-                    elif find_root(os.path.realpath(folder)) == place.root:
+                    elif find_root(os.path.realpath(folder)) == context.root:
                         yield name, path, os.stat(path)
                 except OSError:
                     self.skipped["unreadable files"] += 1
@@ -85,11 +85,11 @@ class Search:
                 })  # fmt: skip
 
 
-def open_reference(reference: str, near: str = "") -> Data:
+def open_reference(reference: str, near: str = "") -> JsonObject:
     """`status` is verified, changed or gone. Only a verified passage is given out."""
     match = re.fullmatch(_REFERENCE, reference, re.ASCII)
     if not match or int(match[4]) > MAX_MESSAGE_BYTES:
-        raise Refusal("That is no evidence reference. Copy one from the output of `evidence`.")
+        raise UserError("That is no evidence reference. Copy one from the output of `evidence`.")
     client, chat, offset, length, digest = match.groups()
     status = "gone"
     for path in (path for path in CLIENTS[client].files() if chat_of(path) == chat):

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 
 from hotstate.fs.files import Folder
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 
 Speech = list[tuple[str, str]]  # speaker and text
 
@@ -16,7 +16,7 @@ class Client:
         variable: str,
         home: str,
         folders: tuple[str, ...],
-        read: Callable[[Data], Speech | None],
+        read: Callable[[JsonObject], Speech | None],
     ) -> None:
         self._variable, self._home, self._folders = variable, home, folders
         self.read = read  # gives None for a record of an unknown type
@@ -73,7 +73,7 @@ _CODEX_BOOKKEEPING = {
 _CODEX_WRAPPERS = ("<environment_context", "<user_instructions", "# AGENTS.md", "<skill", "<hook_")
 
 
-def _read_codex(record: Data) -> Speech | None:
+def _read_codex(record: JsonObject) -> Speech | None:
     payload = record.get("payload") or {}
     kind = payload.get("type") if record.get("type") == "response_item" else record.get("type")
     if kind in ("function_call", "custom_tool_call"):
@@ -102,7 +102,7 @@ _CLAUDE_BOOKKEEPING = (
 _CLAUDE_WRAPPERS = ("<system-reminder", "<command-", "<local-command", "<task-notification")
 
 
-def _read_claude(record: Data) -> Speech | None:
+def _read_claude(record: JsonObject) -> Speech | None:
     kind = str(record.get("type"))
     attached = record.get("attachment", {})
     if attached.get("type") == "queued_command" and attached.get("commandMode") == "prompt":

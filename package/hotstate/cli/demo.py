@@ -5,7 +5,7 @@ import shlex
 import sys
 import tempfile
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.cli import main as cli
 from hotstate.cli import terminal
 from hotstate.clients.codex.stored_hook import run_stored
@@ -24,7 +24,7 @@ _SAVES = (
 def main() -> int:
     with tempfile.TemporaryDirectory(prefix="hotstate-demo-") as scratch:
         project = os.path.realpath(scratch)
-        init.run(Place(project, project))
+        init.run(Context(project, project))
         terminal.write("Installed hotstate in a scratch project.", sys.stdout)
         for arguments in _SAVES:
             terminal.write(f"\n$ hotstate {shlex.join(arguments)}", sys.stdout)

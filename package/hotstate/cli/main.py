@@ -4,12 +4,12 @@ import json
 import os
 import sys
 
-from hotstate.bundle.context import Place, locate
+from hotstate.bundle.context import Context, locate
 from hotstate.cli import terminal
 from hotstate.cli.parser import parse_arguments
-from hotstate.errors import Refusal, WrongUsage
+from hotstate.errors import UsageError, UserError
 from hotstate.fs.files import is_within
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 from hotstate.limits import MAX_FILE_BYTES, MAX_MESSAGE_BYTES
 from hotstate.text.secrets import mask
 
@@ -20,7 +20,7 @@ def main(arguments: list[str], program: str = "") -> int:
     try:
         try:
             return _run(*parse_arguments(arguments), program)
-        except Refusal as error:
+        except UserError as error:
             return _refuse(mask(str(error)), error.exit_code, "--json" in arguments)
     except BrokenPipeError:
         # Python flushes stdout once more on exit, and would complain.
@@ -32,7 +32,7 @@ def main(arguments: list[str], program: str = "") -> int:
         return 130
 
 
-def _run(name: str, options: Data, program: str) -> int:
+def _run(name: str, options: JsonObject, program: str) -> int:
     if not name:
         terminal.write(options["text"], sys.stdout)
         return 0
@@ -40,13 +40,13 @@ def _run(name: str, options: Data, program: str) -> int:
     repairs_itself = bool(program) and "folder" not in options
     folder = os.path.realpath(options.pop("folder", "."))
     if not os.path.isdir(folder):
-        raise Refusal(f"{folder} is not a folder. Give the project's folder.")
+        raise UserError(f"{folder} is not a folder. Give the project's folder.")
     is_new = name == "init" and not repairs_itself
-    place = Place(folder, folder) if is_new else locate(folder, program)
+    context = Context(folder, folder) if is_new else locate(folder, program)
     if name == "mcp":
         from hotstate.mcp.server import serve
 
-        return serve(place, **options)
+        return serve(context, **options)
     module = f"hotstate.commands.{'import_' if name == 'import' else name}"
     command = __import__(module, fromlist=["run"])
     progress = terminal.Progress()
@@ -54,15 +54,15 @@ def _run(name: str, options: Data, program: str) -> int:
     options |= {"progress": progress} if name == "evidence" else {}
     options = {"layout": "markdown"} | options if output else options
     try:
-        data = command.run(place, **options)
+        data = command.run(context, **options)
     finally:
         progress.clear()
     text = json.dumps(data, indent=2) if as_json else command.describe(data)
-    terminal.write(_write_file(place, output, text) if output else text, sys.stdout)
+    terminal.write(_write_file(context, output, text) if output else text, sys.stdout)
     return 0 if data.get("ok", True) else 1
 
 
-def _read_texts(name: str, options: Data) -> None:
+def _read_texts(name: str, options: JsonObject) -> None:
     """Put the text of --file, or of stdin, in the place of the TEXT that is - or absent."""
     if name in ("import", "update"):
         file = options["file"] if name == "import" else options.pop("file")
@@ -73,19 +73,19 @@ def _read_texts(name: str, options: Data) -> None:
     if name in ("remember", "edit") and file is not None:
         options.setdefault("text", "-")
     if name == "remember" and "text" not in options:
-        raise WrongUsage("Give the TEXT to save, or --file F. See `hotstate remember --help`.")
+        raise UsageError("Give the TEXT to save, or --file F. See `hotstate remember --help`.")
     slots = [key for key in _TEXT_OPTIONS if options.get(key) in ("-", ["-"])]
     if len(slots) > 1 or (file is not None and not slots):
-        raise WrongUsage("Give exactly one text as -, to be read from --file or stdin.")
+        raise UsageError("Give exactly one text as -, to be read from --file or stdin.")
     for key in slots:
         text = terminal.read_text(file or "-", MAX_MESSAGE_BYTES)
         options[key] = [text] if isinstance(options[key], list) else text
 
 
-def _write_file(place: Place, name: str, text: str) -> str:
+def _write_file(context: Context, name: str, text: str) -> str:
     path = os.path.realpath(name)
-    if not is_within(path, place.workspace) or is_within(path, place.bundle.root):
-        raise Refusal(
+    if not is_within(path, context.workspace) or is_within(path, context.bundle.root):
+        raise UserError(
             f"--output writes only inside the project and outside its memory, not to {name}. "
             "For another place, redirect the output of --format markdown."
         )

@@ -4,14 +4,14 @@ import argparse
 from functools import partial
 
 from hotstate import __version__
-from hotstate.commands.common.validation import unknown
-from hotstate.errors import WrongUsage
-from hotstate.json_types import TYPE_CHECKING, Data
+from hotstate.commands.common.validation import unknown_name_message
+from hotstate.errors import UsageError
+from hotstate.json_types import TYPE_CHECKING, JsonObject
 
 if TYPE_CHECKING:
     from typing import NoReturn
 
-Option = tuple[str, Data]
+Option = tuple[str, JsonObject]
 
 
 def _option(name: str, help: str, metavar: str | None = None, **settings: object) -> Option:
@@ -128,10 +128,10 @@ COMMANDS: dict[str, tuple[str, list[Option]]] = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> "NoReturn":
-        raise WrongUsage(f"{message[:300]}. See `{self.prog} --help`.")
+        raise UsageError(f"{message[:300]}. See `{self.prog} --help`.")
 
 
-def parse_arguments(arguments: list[str]) -> tuple[str, Data]:
+def parse_arguments(arguments: list[str]) -> tuple[str, JsonObject]:
     """The command, and the options that were given. No command means that `text` is the answer."""
     at = 0
     while at < len(arguments) and arguments[at].startswith(("-C", "--json")):
@@ -142,7 +142,7 @@ def parse_arguments(arguments: list[str]) -> tuple[str, Data]:
     if name in ("", "-h", "--help", "help"):
         return "", {"text": _overview()}
     if name not in COMMANDS:
-        raise WrongUsage(unknown("command", name, list(COMMANDS)))
+        raise UsageError(unknown_name_message("command", name, list(COMMANDS)))
     summary, options = COMMANDS[name]
     parser = _Parser(
         prog=f"hotstate {name}",
@@ -157,12 +157,12 @@ def parse_arguments(arguments: list[str]) -> tuple[str, Data]:
     ]
     for option, settings in options + common:
         parser.add_argument(option, **settings)
-    parsed, stray = parser.parse_known_args(rest)
+    parsed, unexpected = parser.parse_known_args(rest)
     given = vars(parsed)
     # Before Python 3.12, argparse gives up on an optional TEXT as soon as it meets an option.
-    words = [word for word in stray if word != "--"]
+    words = [word for word in unexpected if word != "--"]
     is_text = len(words) == 1 and (
-        "--" in stray or " " in words[0] or not words[0].startswith("--")
+        "--" in unexpected or " " in words[0] or not words[0].startswith("--")
     )
     if name in ("remember", "edit") and "text" not in given and is_text:
         given["text"] = words[0]

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 
-from hotstate.errors import Refusal
+from hotstate.errors import UserError
 from hotstate.fs.text_file import UNDECODABLE, decode
 from hotstate.json_types import TYPE_CHECKING
 
@@ -37,12 +37,12 @@ def read_text(path: str, limit: int) -> str:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
             data = file.read(limit + 1)
     except OSError as error:
-        raise Refusal(f"Can't read {name} ({error.strerror}). Check the path.") from error
+        raise UserError(f"Can't read {name} ({error.strerror}). Check the path.") from error
     if len(data) > limit:
-        raise Refusal(f"{name} is over the limit of {limit >> 20} MB. Split it.")
+        raise UserError(f"{name} is over the limit of {limit >> 20} MB. Split it.")
     decoded = decode(data)
     if not decoded.codec:
-        raise Refusal(f"{name} {UNDECODABLE}. Nothing was saved.")
+        raise UserError(f"{name} {UNDECODABLE}. Nothing was saved.")
     return decoded.text
 
 

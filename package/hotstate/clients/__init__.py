@@ -2,30 +2,30 @@
 
 from typing import Protocol
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.clients.claude import setup as claude
 from hotstate.clients.codex import setup as codex
 from hotstate.clients.opencode import setup as opencode
-from hotstate.install.launch import Wiring
+from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 
 
-class Host(Protocol):
+class ClientSetup(Protocol):
     FOLDER: str  # the client's own folder, which holds its copy of the program
     CONFIG: str  # the file in it that holds the project's tag
     SKILLS: str
     NEXT_STEP: str  # what only the user can do
 
-    def install(self, plan: Plan, wiring: Wiring, in_worktree: bool) -> None: ...
+    def install(self, plan: Plan, options: InstallOptions, in_worktree: bool) -> None: ...
 
     def uninstall(self, plan: Plan) -> None: ...
 
     def features(self, plan: Plan) -> set[str]:
         """Which of recall, remind and mcp are installed."""
 
-    def diagnose(self, place: Place, plan: Plan) -> list[Data]:
+    def diagnose(self, context: Context, plan: Plan) -> list[JsonObject]:
         """Findings beyond those that `doctor` makes for every client."""
 
 
-HOSTS: dict[str, Host] = {"codex": codex, "claude": claude, "opencode": opencode}
+SETUPS: dict[str, ClientSetup] = {"codex": codex, "claude": claude, "opencode": opencode}

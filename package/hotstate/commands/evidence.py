@@ -2,22 +2,22 @@
 
 from collections.abc import Callable
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.chats.evidence import QUOTED, Search
-from hotstate.errors import WrongUsage
-from hotstate.json_types import Data
+from hotstate.errors import UsageError
+from hotstate.json_types import JsonObject
 from hotstate.text.strings import counted
 
 
 def run(
-    place: Place,
+    context: Context,
     query: str,
     limit: int = 10,
     progress: Callable[[int, int], None] = lambda read, total: None,
-) -> Data:
+) -> JsonObject:
     if not query.strip() or limit < 1:
-        raise WrongUsage("Give some words to search for, and a limit of at least 1.")
-    search = Search(place, query.encode(errors="replace").decode(), progress)
+        raise UsageError("Give some words to search for, and a limit of at least 1.")
+    search = Search(context, query.encode(errors="replace").decode(), progress)
     return {
         "notice": QUOTED,
         "hits": search.hits[:limit],
@@ -28,7 +28,7 @@ def run(
     }
 
 
-def describe(data: Data) -> str:
+def describe(data: JsonObject) -> str:
     lines = [QUOTED] if data["hits"] else []
     for hit in data["hits"]:
         lines += ["", f"{hit['date']}  {hit['speaker']}, in {hit['client']} chat {hit['chat']}"]

@@ -1,10 +1,10 @@
 """Retire an entry to the archive, or erase it."""
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.bundle.layout import ARCHIVE, DEFAULT_WORKSTREAM
 from hotstate.commands.common.render import brief, with_notices
 from hotstate.commands.common.transaction import save
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
 from hotstate.memory.draft import Draft
 from hotstate.memory.purge import erase, find_anywhere
@@ -14,23 +14,23 @@ from hotstate.text.dates import today
 from hotstate.text.secrets import mask
 
 
-def run(place: Place, entry: str, purge: bool = False) -> Data:
+def run(context: Context, entry: str, purge: bool = False) -> JsonObject:
     if purge:
-        return save(place, "purge", lambda draft: _purge(draft, entry)).data
-    return save(place, "forget", lambda draft: apply(draft, entry)).data
+        return save(context, "purge", lambda draft: _purge(draft, entry)).data
+    return save(context, "forget", lambda draft: apply(draft, entry)).data
 
 
-def apply(draft: Draft, wanted: str) -> Data:
+def apply(draft: Draft, wanted: str) -> JsonObject:
     entry = draft.find(wanted)
-    draft.tell("forgotten", entry)
+    draft.log_event("forgotten", entry)
     draft.retire(entry)
     _mention_empty_heading(draft, entry)
     return {"id": entry.id, "kind": entry.kind, "text": entry.view()["text"]}
 
 
-def _purge(draft: Draft, wanted: str) -> Data:
+def _purge(draft: Draft, wanted: str) -> JsonObject:
     entry = find_anywhere(draft, wanted)
-    write_hot_state(draft.sources, Body(draft, DEFAULT_WORKSTREAM, today()))
+    write_hot_state(draft.snapshot, Body(draft, DEFAULT_WORKSTREAM, today()))
     names = erase(draft, entry)
     _mention_empty_heading(draft, entry)
     return {"id": entry.id, "kind": entry.kind, "purged_from": names}
@@ -46,7 +46,7 @@ def _mention_empty_heading(draft: Draft, entry: Entry) -> None:
         )
 
 
-def describe(data: Data) -> str:
+def describe(data: JsonObject) -> str:
     if "purged_from" in data:
         lines = [
             f"Erased {data['kind']} {data['id']} from: {', '.join(data['purged_from'])}.",

@@ -2,12 +2,12 @@
 
 import os
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.commands.common.render import with_notices
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import checked_text, secret_field
-from hotstate.errors import Refusal
-from hotstate.json_types import Data
+from hotstate.errors import UserError
+from hotstate.json_types import JsonObject
 from hotstate.limits import MAX_ENTRY_BYTES, MAX_FILE_LINES, TOO_MANY_LINES
 from hotstate.markdown.entry import Entry
 from hotstate.markdown.reader import Outline
@@ -15,35 +15,35 @@ from hotstate.memory.draft import Draft
 from hotstate.text.dates import today
 from hotstate.text.secrets import secret_lines
 from hotstate.text.strings import counted, unix_lines
-from hotstate.text.words import same_statement
+from hotstate.text.words import statement_key
 
 
-def run(place: Place, text: str, file: str, allow_secret: bool = False) -> Data:
+def run(context: Context, text: str, file: str, allow_secret: bool = False) -> JsonObject:
     text = unix_lines(text)
     if text.count("\n") > MAX_FILE_LINES:
-        raise Refusal(f"{file} {TOO_MANY_LINES}. Split it.")
+        raise UserError(f"{file} {TOO_MANY_LINES}. Split it.")
     if not allow_secret and (lines := secret_lines(text)):
-        raise Refusal(
+        raise UserError(
             f"Line {lines[0]} of {file} seems to hold a secret, so nothing was imported. "
             "Take it out; if it is no secret, add --allow-secret."
         )
     pieces = [part for piece in _pieces(text.split("\n")) for part in _within_limit(piece)]
     origin = "import:" + ("stdin" if file == "-" else os.path.basename(file))
 
-    def change(draft: Draft) -> Data:
-        known = {same_statement(entry.full_text) for entry in draft.live()}
+    def change(draft: Draft) -> JsonObject:
+        known = {statement_key(entry.full_text) for entry in draft.live()}
         added = []
         for piece in pieces:
-            if same_statement(piece) not in known:
-                known.add(same_statement(piece))
+            if statement_key(piece) not in known:
+                known.add(statement_key(piece))
                 piece = checked_text(draft, piece, allow_secret)
                 meta = {"source": origin, **secret_field(piece)}
                 added.append(Entry("candidate", piece, "", draft.new_id(), today(), meta))
-                draft.tell("imported", added[-1])
+                draft.log_event("imported", added[-1])
                 draft.add(added[-1])
         return {"entries": [entry.view() for entry in added], "known": len(pieces) - len(added)}
 
-    return save(place, "import", change).data
+    return save(context, "import", change).data
 
 
 def _pieces(lines: list[str]) -> list[str]:
@@ -75,7 +75,7 @@ def _within_limit(text: str) -> list[str]:
     return [part for part in (*parts, data.decode()) if part.strip()]
 
 
-def describe(data: Data) -> str:
+def describe(data: JsonObject) -> str:
     known = f" ({data['known']} known already)" if data["known"] else ""
     lines = [f"Imported {counted(len(data['entries']), 'candidate')}{known}."]
     if data["entries"]:

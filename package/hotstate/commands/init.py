@@ -3,30 +3,30 @@
 import os
 import stat
 
-from hotstate.bundle.context import PROGRAM, Place, find_root, locate
+from hotstate.bundle.context import PROGRAM, Context, find_root, locate
 from hotstate.bundle.layout import BUNDLE
-from hotstate.clients import HOSTS
+from hotstate.clients import SETUPS
 from hotstate.commands import note
 from hotstate.commands.common import installation
 from hotstate.commands.common.transaction import save
-from hotstate.errors import Refusal
+from hotstate.errors import UserError
 from hotstate.fs.files import Folder
 from hotstate.install import bundle_files, interpreter, program
-from hotstate.install.launch import Wiring
+from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 from hotstate.note.invocation import command
 
 
 def run(
-    place: Place, hosts: list[str] | None = None, dry_run: bool = False, **wanted: bool
-) -> Data:
+    context: Context, hosts: list[str] | None = None, dry_run: bool = False, **wanted: bool
+) -> JsonObject:
     """`wanted` may turn on recall, remind and mcp. What is on already stays on."""
-    root, main = place.workspace, installation.main_folder(place)
+    root, main = context.workspace, installation.main_folder(context)
     plan = Plan(root)
     in_worktree = main != root
     main_plan = Plan(main) if in_worktree else plan
-    installed = installation.installed_hosts(main_plan)
+    installed = installation.installed_clients(main_plan)
     hosts = list(dict.fromkeys(hosts or installed or ["codex"]))
     _check_folder(plan, main, [name for name in hosts if name not in installed])
     if not in_worktree or os.path.lexists(os.path.join(root, BUNDLE)):
@@ -36,10 +36,10 @@ def run(
     tag = installation.stored_tag(main_plan) or f"hotstate-{os.urandom(4).hex()}"
     windows_python = interpreter.windows_name(installation.stored_windows_python(main_plan))
     asked = {feature for feature, on in wanted.items() if on}
-    features = {name: asked | HOSTS[name].features(main_plan) for name in hosts}
+    features = {name: asked | SETUPS[name].features(main_plan) for name in hosts}
     copies = list(dict.fromkeys(hosts + installed))  # two versions would fight over HOT_STATE.md
     for name in copies:
-        folder = HOSTS[name].FOLDER
+        folder = SETUPS[name].FOLDER
         # This refuses a link, since a copy finds its project by its own path.
         Folder(root).path(f"{folder}/{PROGRAM}")
         if not in_worktree:
@@ -47,54 +47,54 @@ def run(
         elif name in hosts:
             plan.write(f"{folder}/{PROGRAM}/.gitignore", program.IGNORE_ALL)
     for name in hosts:
-        bundle_files.write_sealed(
-            plan, installation.skill_of(HOSTS[name]), program.template("SKILL.md")
+        bundle_files.write_unless_edited(
+            plan, installation.skill_of(SETUPS[name]), program.template("SKILL.md")
         )
-        HOSTS[name].install(plan, Wiring(tag, features[name], windows_python), in_worktree)
+        SETUPS[name].install(plan, InstallOptions(tag, features[name], windows_python), in_worktree)
 
-    data: Data = {
+    data: JsonObject = {
         "project_root": root,
         "hosts": {name: sorted(features[name]) for name in hosts},
         "changes": plan.changes(),
         "dry_run": dry_run,
-        "next_steps": [HOSTS[name].NEXT_STEP for name in hosts],
+        "next_steps": [SETUPS[name].NEXT_STEP for name in hosts],
         "notices": plan.notices,
     }
     if dry_run:
         return data
     installation.apply(plan)
     for name in () if in_worktree else copies:
-        copy = installation.program_of(root, HOSTS[name])
+        copy = installation.program_of(root, SETUPS[name])
         program.compile_bytecode(copy, python)
-    place = locate(root, installation.program_of(main, HOSTS[hosts[0]]))
+    context = locate(root, installation.program_of(main, SETUPS[hosts[0]]))
     try:
-        plan.notices += save(place, "init", lambda draft: {}).data["notices"]
-    except Refusal as error:  # all is installed, and the hook compiles the note by itself
+        plan.notices += save(context, "init", lambda draft: {}).data["notices"]
+    except UserError as error:  # all is installed, and the hook compiles the note by itself
         plan.notices.append(f"Warning: {error}")
-    return data | {"note": note.run(place)["note"], "command": command(place)}
+    return data | {"note": note.run(context)["note"], "command": command(context)}
 
 
-def _check_folder(plan: Plan, main: str, new_hosts: list[str]) -> None:
+def _check_folder(plan: Plan, main: str, new_clients: list[str]) -> None:
     if plan.root == os.path.realpath(os.path.expanduser("~")):
-        raise Refusal(
+        raise UserError(
             "This is your home folder, whose client settings are user-wide. Give a project."
         )
     if os.stat(plan.root).st_mode & stat.S_ISVTX:
-        raise Refusal(
+        raise UserError(
             "This folder has the sticky bit, as /tmp has, and hooks run no program from such a "
             "shared folder. Give a project's own folder, or run `chmod -t` on it."
         )
-    if main != plan.root and new_hosts:
-        raise Refusal(
+    if main != plan.root and new_clients:
+        raise UserError(
             f"This is a linked worktree, which uses its main checkout's hooks. First run "
-            f"`init --host {new_hosts[0]}` in {main}, then here."
+            f"`init --host {new_clients[0]}` in {main}, then here."
         )
     outer = find_root(plan.root)
     if main == plan.root and outer not in (None, plan.root):
         plan.notices.append(f"This folder gets a memory of its own, apart from that of {outer}.")
 
 
-def describe(data: Data) -> str:
+def describe(data: JsonObject) -> str:
     changes: dict[str, str] = {}
     for name, how in data["changes"].items():
         folder, inside, _ = name.partition(f"/{PROGRAM}/")

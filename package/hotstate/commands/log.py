@@ -1,17 +1,17 @@
 """Each change, newest first, with every checkpoint of the state."""
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.commands.common.render import brief
 from hotstate.commands.state import state_lines
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 from hotstate.memory.journal import Journal, map_texts
 from hotstate.text.secrets import mask
 
 _EVENTS_LISTED = 20
 
 
-def run(place: Place, limit: int = 0) -> Data:
-    journal = Journal(place.bundle)
+def run(context: Context, limit: int = 0) -> JsonObject:
+    journal = Journal(context.bundle)
     changes = [
         {key: record[key] for key in ("id", "at", "action")}
         | {"events": map_texts(mask, record["events"]), "undone": record["id"] in journal.undone}
@@ -20,7 +20,7 @@ def run(place: Place, limit: int = 0) -> Data:
     return {"changes": changes, "damaged": journal.damaged}
 
 
-def describe(data: Data) -> str:
+def describe(data: JsonObject) -> str:
     blocks: list[list[str]] = []
     last_states: dict[str, object] = {}
     for change in reversed(data["changes"]):
@@ -37,7 +37,7 @@ def describe(data: Data) -> str:
     return "\n".join(lines) or "No command has changed the memory yet. Hand edits are not logged."
 
 
-def event_lines(event: Data, last_states: dict[str, object]) -> list[str]:
+def event_lines(event: JsonObject, last_states: dict[str, object]) -> list[str]:
     """`last_states` keeps a checkpoint from being printed twice."""
     state, was = event.get("state"), event.get("was")
     if not isinstance(state, dict):

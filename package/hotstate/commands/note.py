@@ -1,10 +1,10 @@
 """Print what the hook would inject."""
 
-from hotstate.bundle.context import Place
-from hotstate.bundle.sources import Sources
+from hotstate.bundle.context import Context
+from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
 from hotstate.commands.common.render import brief
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 from hotstate.memory.store import Store
 from hotstate.note.body import Body
 from hotstate.note.budget import NOTE_BYTES
@@ -14,14 +14,14 @@ from hotstate.text.strings import size
 
 
 def run(
-    place: Place, explain: bool = False, workstream: str | None = None, source: str = "startup"
-) -> Data:
-    sources = Sources(place)
-    workstream = choose_workstream(sources, workstream)
-    note = deliver(sources, workstream, source)
-    data: Data = {"note": note, "bytes": size(note), "workstream": workstream}
+    context: Context, explain: bool = False, workstream: str | None = None, source: str = "startup"
+) -> JsonObject:
+    snapshot = Snapshot(context)
+    workstream = choose_workstream(snapshot, workstream)
+    note = deliver(snapshot, workstream, source)
+    data: JsonObject = {"note": note, "bytes": size(note), "workstream": workstream}
     if explain:
-        store = Store(sources)
+        store = Store(snapshot)
         body = Body(store, workstream, today())
         data["entries"] = [
             entry.view() | {"in_note": entry in body.page.lines, "fate": body.fate(entry)}
@@ -30,7 +30,7 @@ def run(
     return data
 
 
-def describe(data: Data) -> str:
+def describe(data: JsonObject) -> str:
     if "entries" not in data:
         return str(data["note"])
     lines = [data["note"], "", f"{data['bytes']:,} of {NOTE_BYTES:,} bytes."]

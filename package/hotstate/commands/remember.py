@@ -1,6 +1,6 @@
 """Save one entry."""
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.bundle.workstreams import choose_workstream
 from hotstate.commands.common.render import brief, flags_of, with_notices
 from hotstate.commands.common.transaction import Saved, save
@@ -10,25 +10,25 @@ from hotstate.commands.common.validation import (
     given_fields,
     secret_field,
 )
-from hotstate.errors import Refusal
-from hotstate.json_types import Data
+from hotstate.errors import UserError
+from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import CONFLICT, Entry
 from hotstate.memory.draft import Draft
 from hotstate.note.body import Body
 from hotstate.search.similar import Similar, denied
 from hotstate.text.dates import today
-from hotstate.text.words import same_statement
+from hotstate.text.words import statement_key
 
 LOOP_COUNT = 3
 
 
-def run(place: Place, **options: object) -> Data:
+def run(context: Context, **options: object) -> JsonObject:
     """The options are those of `apply`."""
 
-    def change(draft: Draft) -> Data:
-        return {"shown": shown_in_note(draft), "saved": [apply(draft, **Data(options))]}
+    def change(draft: Draft) -> JsonObject:
+        return {"shown": shown_in_note(draft), "saved": [apply(draft, **JsonObject(options))]}
 
-    saved = save(place, "remember", change)
+    saved = save(context, "remember", change)
     explain(saved)
     return {**saved.data.pop("saved")[0], **saved.data}
 
@@ -45,43 +45,43 @@ def apply(
     evidence: str | None = None,
     allow_secret: bool = False,
     count_again: bool = True,
-) -> Data:
+) -> JsonObject:
     kind, text = checked_kind(kind), checked_text(draft, text, allow_secret)
     fields = given_fields(draft, source, expires, watch, allow_secret) | secret_field(text, source)
     fields |= {"pin": "true"} if pin else {}
     fields |= {"evidence": _verified(evidence)} if evidence else {}
-    twin = find_twin(draft, kind, text)
-    old = _replaced(draft, replaces, twin)
-    if old is not None and twin is not None and twin.heading != old.heading:
-        twin = None  # what holds for Staging does not correct Production
+    duplicate = find_duplicate(draft, kind, text)
+    old = _replaced(draft, replaces, duplicate)
+    if old is not None and duplicate is not None and duplicate.heading != old.heading:
+        duplicate = None  # what holds for Staging does not correct Production
     fields |= {"pin": "true"} if old is not None and old.pinned else {}
-    if old is not None and old is twin:
+    if old is not None and old is duplicate:
         entry, outcome = _update(draft, old, old.revised(text, **fields)), "updated"
-    elif twin is not None:
-        entry, outcome = _save_again(draft, twin, fields, count_again)
+    elif duplicate is not None:
+        entry, outcome = _save_again(draft, duplicate, fields, count_again)
     else:
         entry, outcome = _successor(draft, kind, text, fields, old), "added"
-        draft.tell("added", entry)
-    if old is not None and old is not twin and draft.current(old) in draft.entries:
+        draft.log_event("added", entry)
+    if old is not None and old is not duplicate and draft.current(old) in draft.entries:
         _replace(draft, draft.current(old), entry if outcome == "added" else None)
     elif outcome == "added":
         draft.add(entry)
-    replaced = old.view() if old is not None and old is not twin else None
+    replaced = old.view() if old is not None and old is not duplicate else None
     return {"entry": entry, "outcome": outcome, "replaced": replaced}
 
 
-def find_twin(draft: Draft, kind: str, text: str) -> Entry | None:
+def find_duplicate(draft: Draft, kind: str, text: str) -> Entry | None:
     """The entry that already says this. Under "Never do", the same words say the opposite."""
-    wanted = same_statement(text)
+    wanted = statement_key(text)
     word = max(wanted.casefold().split() or [""], key=len)
     alike = (e for e in draft.live() if e.kind == kind and word in e.text.casefold())
     return next(
-        (e for e in alike if same_statement(e.text) == wanted and not denied(e.heading)), None
+        (e for e in alike if statement_key(e.text) == wanted and not denied(e.heading)), None
     )
 
 
 def shown_in_note(draft: Draft) -> list[Entry]:
-    return list(Body(draft, choose_workstream(draft.sources), today()).page.lines)
+    return list(Body(draft, choose_workstream(draft.snapshot), today()).page.lines)
 
 
 def explain(saved: Saved) -> None:
@@ -102,11 +102,11 @@ def explain(saved: Saved) -> None:
         draft.notices.append("Policies and pins no longer all fit the note. Merge or forget some.")
 
 
-def describe(data: Data) -> str:
+def describe(data: JsonObject) -> str:
     return with_notices(describe_saved(data) + describe_pushed_out(data), data)
 
 
-def describe_saved(item: Data) -> list[str]:
+def describe_saved(item: JsonObject) -> list[str]:
     verb = {"added": "Saved", "updated": "Updated", "unchanged": "Already saved:"}[item["outcome"]]
     under = f" (under the heading {item['heading']!r})" if item["heading"] else ""
     lines = [
@@ -130,7 +130,7 @@ def describe_saved(item: Data) -> list[str]:
     return lines
 
 
-def describe_pushed_out(data: Data) -> list[str]:
+def describe_pushed_out(data: JsonObject) -> list[str]:
     pushed = [f"{entry['id']} ({brief(entry['text'], 40)})" for entry in data["pushed_out"]]
     more = f" and {len(pushed) - 3} more" if len(pushed) > 3 else ""
     return [f"  Pushed out of the note: {', '.join(pushed[:3])}{more}"] if pushed else []
@@ -140,14 +140,14 @@ def _verified(reference: str) -> str:
     from hotstate.chats.evidence import open_reference
 
     if (status := open_reference(reference)["status"]) != "verified":
-        raise Refusal(f"That passage is {status}. Run `evidence` again for a fresh reference.")
+        raise UserError(f"That passage is {status}. Run `evidence` again for a fresh reference.")
     return reference
 
 
-def _replaced(draft: Draft, wanted: str | None, twin: Entry | None) -> Entry | None:
+def _replaced(draft: Draft, wanted: str | None, duplicate: Entry | None) -> Entry | None:
     if wanted is None:
         return None
-    old = draft.find(wanted, archived=twin is not None, whole_conflict=True)
+    old = draft.find(wanted, archived=duplicate is not None, whole_conflict=True)
     return old if old in draft.entries else None  # replaced before: this is a repeat
 
 
@@ -156,13 +156,13 @@ def _successor(
 ) -> Entry:
     inherited: dict[str, str] = {}
     if old is not None:
-        inherited = {"replaces": old.lineage, "count": old.meta.get("count", "")}
+        inherited = {"replaces": old.chain_id, "count": old.meta.get("count", "")}
     return Entry(kind, text, "", draft.new_id(), today(), inherited).revised(**fields)
 
 
 def _replace(draft: Draft, old: Entry, new: Entry | None) -> None:
-    draft.tell("replaced", old)
-    old = draft.settle(old)
+    draft.log_event("replaced", old)
+    old = draft.resolve_conflict(old)
     draft.archive(old)
     stays_under_heading = new is not None and bool(old.heading) and new.kind == old.kind
     draft.rewrite(old, new if stays_under_heading else None)
@@ -171,20 +171,20 @@ def _replace(draft: Draft, old: Entry, new: Entry | None) -> None:
 
 
 def _save_again(
-    draft: Draft, twin: Entry, fields: dict[str, str], count: bool
+    draft: Draft, duplicate: Entry, fields: dict[str, str], count: bool
 ) -> tuple[Entry, str]:
-    if twin.expired(today()):
+    if duplicate.expired(today()):
         fields = {"expires": "", "updated": today()} | fields
-    recurred = twin.kind == "lesson" and count
+    recurred = duplicate.kind == "lesson" and count
     if recurred:
-        fields = fields | {"count": str(twin.count + 1), "status": "", "updated": today()}
-    entry = twin.revised(**fields)
-    if entry.meta == twin.meta and twin.hold != CONFLICT:
-        return twin, "unchanged"
-    return _update(draft, twin, entry, "repeated" if recurred else "edited"), "updated"
+        fields = fields | {"count": str(duplicate.count + 1), "status": "", "updated": today()}
+    entry = duplicate.revised(**fields)
+    if entry.meta == duplicate.meta and duplicate.withheld_reason != CONFLICT:
+        return duplicate, "unchanged"
+    return _update(draft, duplicate, entry, "repeated" if recurred else "edited"), "updated"
 
 
 def _update(draft: Draft, old: Entry, new: Entry, what: str = "edited") -> Entry:
-    draft.tell(what, new)
-    draft.rewrite(draft.settle(old), new)
+    draft.log_event(what, new)
+    draft.rewrite(draft.resolve_conflict(old), new)
     return new

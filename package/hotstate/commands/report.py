@@ -2,15 +2,15 @@
 
 from datetime import date, timedelta
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.bundle.layout import KIND_FILES
-from hotstate.bundle.sources import Sources
+from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
 from hotstate.commands.common.report_text import describe
 from hotstate.commands.common.validation import checked_date
 from hotstate.commands.remember import LOOP_COUNT
-from hotstate.errors import WrongUsage
-from hotstate.json_types import Data
+from hotstate.errors import UsageError
+from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import CONFLICT, SECRET, Entry
 from hotstate.memory.journal import Journal
 from hotstate.memory.store import Store
@@ -24,15 +24,17 @@ __all__ = ["describe", "run"]
 NEAR_EXPIRY_DAYS = 7
 
 
-def run(place: Place, days: int = 1, until: str | None = None, layout: str = "text") -> Data:
+def run(
+    context: Context, days: int = 1, until: str | None = None, layout: str = "text"
+) -> JsonObject:
     last = checked_date(until) if until else today()
     if not 1 <= days <= 36500 or last < "1970":
-        raise WrongUsage("Give --days from 1 to 36500, and a --date from 1970 on.")
+        raise UsageError("Give --days from 1 to 36500, and a --date from 1970 on.")
     first = _shifted(last, 1 - days)
-    store, journal = Store(Sources(place)), Journal(place.bundle)
+    store, journal = Store(Snapshot(context)), Journal(context.bundle)
     entries = store.live()
-    standing = journal.standing()
-    changes = [record for record in standing if first <= record["at"][:10] <= last]
+    in_effect = journal.in_effect()
+    changes = [record for record in in_effect if first <= record["at"][:10] <= last]
     events = [event for record in changes for event in record["events"]]
 
     def touched(*whats: str) -> list[Entry]:
@@ -54,13 +56,13 @@ def run(place: Place, days: int = 1, until: str | None = None, layout: str = "te
         "research_near_expiry": [entry for entry in entries if today() < entry.expires <= soon],
         "research_expired": [entry for entry in entries if entry.expired(today())],
         "changed": [entry for entry in entries if entry.changed],
-        "withheld": [entry for entry in entries if entry.hold in (SECRET, CONFLICT)],
+        "withheld": [entry for entry in entries if entry.withheld_reason in (SECRET, CONFLICT)],
         "preferences": [entry for entry in entries if entry.kind == "preference"],
         "candidates": [entry for entry in entries if entry.kind == "candidate"],
     }
-    states = (store.state(name) for name in store.sources.workstreams())
-    dates = [record["at"][:10] for record in standing] + [entry.date for entry in entries]
-    data: Data = {
+    states = (store.state(name) for name in store.snapshot.workstreams())
+    dates = [record["at"][:10] for record in in_effect] + [entry.date for entry in entries]
+    data: JsonObject = {
         "from": first,
         "to": last,
         "saves": len(changes),
@@ -70,7 +72,7 @@ def run(place: Place, days: int = 1, until: str | None = None, layout: str = "te
         "budget": _budget(store),
         "last_save": max((day for day in dates if "" < day <= last), default=None),
         "first_save": min(filter(None, dates), default=None),
-        "unread": store.faults(),
+        "unread": store.read_errors(),
         "damaged_journal_lines": journal.damaged,
         "format": layout,
     }
@@ -78,7 +80,7 @@ def run(place: Place, days: int = 1, until: str | None = None, layout: str = "te
     return {"status": status, "reasons": reasons, **data}
 
 
-def _status(data: Data) -> tuple[str, list[str]]:
+def _status(data: JsonObject) -> tuple[str, list[str]]:
     """The rule is stated in docs/commands.md."""
     repeated = [lesson for lesson in data["mistakes_repeated"] if lesson["status"] == "open"]
     serious = {
@@ -98,10 +100,10 @@ def _status(data: Data) -> tuple[str, list[str]]:
     return "Healthy" if data["saves"] or data["learned"] else "Quiet", []
 
 
-def _budget(store: Store) -> Data:
-    workstream = choose_workstream(store.sources)
+def _budget(store: Store) -> JsonObject:
+    workstream = choose_workstream(store.snapshot)
     body = Body(store, workstream, today())
-    used = size(deliver(store.sources, workstream, "startup"))
+    used = size(deliver(store.snapshot, workstream, "startup"))
     spent = {"state": size(body.state), **body.page.spent}
     del spent["candidate"]
     left_out = dict.fromkeys(KIND_FILES, 0)

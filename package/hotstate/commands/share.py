@@ -2,16 +2,16 @@
 
 import os
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.bundle.layout import BUNDLE, INDEX, MANIFEST, RETIREMENTS
-from hotstate.bundle.sources import Sources
+from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.render import with_notices
 from hotstate.commands.common.transaction import save
-from hotstate.errors import Refusal
+from hotstate.errors import UserError
 from hotstate.fs.atomic import Replacement, replace_files
-from hotstate.fs.files import Unreadable
+from hotstate.fs.files import UnreadableFile
 from hotstate.install import git
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
 from hotstate.memory.draft import Draft
 from hotstate.memory.retirements import HEADER
@@ -19,28 +19,28 @@ from hotstate.memory.sharing import RULES, SHARED_FILES, SHARED_MEMORY, with_rul
 from hotstate.text.secrets import secret_lines
 
 
-def run(place: Place) -> Data:
-    data = save(place, "share", _share).data
-    if git.ask(place.root, "check-ignore", f"{BUNDLE}/{SHARED_MEMORY[0]}"):
+def run(context: Context) -> JsonObject:
+    data = save(context, "share", _share).data
+    if git.ask(context.root, "check-ignore", f"{BUNDLE}/{SHARED_MEMORY[0]}"):
         data["notices"].append(
             f"Warning: another ignore file still hides {BUNDLE}/. Take it out there."
         )
-    if exposed := git.exposed_files(place.root):
+    if exposed := git.exposed_files(context.root):
         data["notices"].append(
             f"Warning: git tracks private files. Run: git rm --cached {' '.join(exposed[:9])}"
         )
     return data
 
 
-def _share(draft: Draft) -> Data:
-    bundle = draft.place.bundle
+def _share(draft: Draft) -> JsonObject:
+    bundle = draft.context.bundle
     contents = {RETIREMENTS: bundle.read(RETIREMENTS) or HEADER.encode()}
     found = []
     for name in (*SHARED_MEMORY, INDEX, MANIFEST):
         draft.check_writable(name)
         document = Document(name, bundle.read(name), "")
-        if document.fault:
-            raise Unreadable(name, document.fault)
+        if document.read_error:
+            raise UnreadableFile(name, document.read_error)
         allowed = {
             n + 1 for e in document.entries if "secret" in e.meta for n in range(e.start, e.end)
         }
@@ -49,17 +49,17 @@ def _share(draft: Draft) -> Data:
             contents[name] = document.text.encode()
             draft.notices.append(f"{name} is now UTF-8, so that git can merge it.")
     if found:
-        raise Refusal(
+        raise UserError(
             f"Nothing was shared: a likely secret is at {', '.join(found[:10])}. Remove it."
         )
     contents |= {name: with_rules(name, bundle.read(name)) for name in RULES}
     changes = [Replacement(bundle.path(n), bundle.read(n), new) for n, new in contents.items()]
     replace_files([change for change in changes if change.old != change.new])
-    draft.reload(Sources(draft.place))
+    draft.reload(Snapshot(draft.context))
     return {"shared": [name for name in SHARED_FILES if os.path.exists(bundle.path(name))]}
 
 
-def describe(data: Data) -> str:
+def describe(data: JsonObject) -> str:
     lines = [
         "Git can now track policies, decisions, lessons and facts.",
         "Preferences, candidates, state, references, archive, journal and runtime/ stay private.",

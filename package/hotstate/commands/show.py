@@ -1,20 +1,20 @@
 """One entry, whole, with the passage that it came from."""
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.bundle.layout import ARCHIVE, KIND_FILES
-from hotstate.bundle.sources import Sources
+from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.watch import parse_watched
 from hotstate.chats.evidence import QUOTED, open_reference
 from hotstate.commands.common.render import flags_of
-from hotstate.errors import Refusal
-from hotstate.json_types import Data
+from hotstate.errors import UserError
+from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import ARCHIVED
 from hotstate.memory.store import NoSuchEntry, Store
 from hotstate.search.references import passages
 
 
-def run(place: Place, entry: str, open_evidence: bool = True) -> Data:
-    store = Store(Sources(place))
+def run(context: Context, entry: str, open_evidence: bool = True) -> JsonObject:
+    store = Store(Snapshot(context))
     try:
         found = store.find(entry, archived=True)
     except NoSuchEntry:  # search gives passages of references an id too
@@ -22,13 +22,13 @@ def run(place: Place, entry: str, open_evidence: bool = True) -> Data:
             if passage.id == entry:
                 return passage.view() | {"file": None, "watch": [], "evidence": None}
         raise
-    file = ARCHIVE if found.hold == ARCHIVED else KIND_FILES[found.kind]
-    evidence: Data | None = None
+    file = ARCHIVE if found.withheld_reason == ARCHIVED else KIND_FILES[found.kind]
+    evidence: JsonObject | None = None
     if reference := found.meta.get("evidence"):
         evidence = {"ref": reference, "status": "not opened", "date": None, "passage": None}
         try:
             evidence = open_reference(reference, found.text) if open_evidence else evidence
-        except Refusal:
+        except UserError:
             evidence["status"] = "unreadable"
     watched = list(parse_watched(found.meta.get("watch", "")))
     return found.view() | {
@@ -38,7 +38,7 @@ def run(place: Place, entry: str, open_evidence: bool = True) -> Data:
     }
 
 
-def describe(data: Data) -> str:
+def describe(data: JsonObject) -> str:
     lines = [f"{data['kind']} {data['id']}{flags_of(data)}"]
     known = {"Under": data["heading"], "Added": data["added"], "File": data["file"]}
     known["Watches"] = ", ".join(data["watch"])

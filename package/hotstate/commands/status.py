@@ -2,12 +2,12 @@
 
 import os
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.bundle.layout import DEFAULT_WORKSTREAM, INDEX, MANIFEST, state_file
-from hotstate.bundle.manifest import NEWER, fault_of
-from hotstate.bundle.sources import Sources
+from hotstate.bundle.manifest import NEWER, error_of
+from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.render import with_notices
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 from hotstate.note.hot_state import HotFile, current_state_hash
 from hotstate.text.dates import today
 
@@ -24,27 +24,27 @@ _MESSAGES = {
 }
 
 
-def run(place: Place) -> Data:
-    sources = Sources(place)
-    stored = HotFile(sources)
+def run(context: Context) -> JsonObject:
+    snapshot = Snapshot(context)
+    stored = HotFile(snapshot)
     status, code = stored.verdict(today())
     required = (MANIFEST, INDEX, state_file(DEFAULT_WORKSTREAM))
-    if not all(os.path.isfile(os.path.join(place.bundle.root, name)) for name in required):
+    if not all(os.path.isfile(os.path.join(context.bundle.root, name)) for name in required):
         status, code = "UNVERIFIED", "REQUIRED_SOURCE_MISSING"
-    elif fault_of(sources.files.get(MANIFEST, b"")) == NEWER:
+    elif error_of(snapshot.files.get(MANIFEST, b"")) == NEWER:
         status, code = "UNVERIFIED", "FORMAT_NEWER"
     return {
         "status": status,
         "code": code,
         "message": _MESSAGES.get(code, f"HOT_STATE.md is not as hotstate built it. {_REBUILD}"),
         "bytes": len(stored.data or b""),
-        "source_current_sha256": current_state_hash(sources),
-        "project_root": place.root,
-        "bundle_root": place.bundle.root,
+        "source_current_sha256": current_state_hash(snapshot),
+        "project_root": context.root,
+        "bundle_root": context.bundle.root,
         "ok": status == "PASS",
     }
 
 
-def describe(data: Data) -> str:
+def describe(data: JsonObject) -> str:
     line = f"{data['status']} ({data['code']}, file of {data['bytes']:,} bytes): {data['message']}"
     return with_notices([line], data)

@@ -1,32 +1,32 @@
 """Reverse the last change that still stands."""
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.bundle.layout import ARCHIVE, KIND_FILES
 from hotstate.commands.common.render import with_notices
 from hotstate.commands.common.transaction import save
 from hotstate.commands.log import event_lines
-from hotstate.errors import Refusal
-from hotstate.json_types import Data
+from hotstate.errors import UserError
+from hotstate.json_types import JsonObject
 from hotstate.memory.draft import Draft, lines_hash
 from hotstate.memory.journal import Journal, map_texts
 from hotstate.text.secrets import mask
 
 
-def run(place: Place) -> Data:
-    return save(place, "undo", _undo).data
+def run(context: Context) -> JsonObject:
+    return save(context, "undo", _undo).data
 
 
-def _undo(draft: Draft) -> Data:
-    standing = Journal(draft.place.bundle).standing()
-    if not standing:
-        raise Refusal("There is no change to undo. `log` shows the history.")
-    record = standing[-1]
+def _undo(draft: Draft) -> JsonObject:
+    in_effect = Journal(draft.context.bundle).in_effect()
+    if not in_effect:
+        raise UserError("There is no change to undo. `log` shows the history.")
+    record = in_effect[-1]
     if not record.get("files"):
-        raise Refusal("The last change was a purge, or held purged text: it can't be undone.")
+        raise UserError("The last change was a purge, or held purged text: it can't be undone.")
     try:
         changed = [_reverse(draft, name, file) for name, file in record["files"].items()]
     except (AttributeError, KeyError, TypeError, ValueError):
-        raise Refusal("The journal's last record is damaged. Use `edit` or `forget`.") from None
+        raise UserError("The journal's last record is damaged. Use `edit` or `forget`.") from None
     if not any(changed):  # reversed by hand, or its writer died before it wrote anything
         draft.notices.append("The files were already as before it, so only the log has changed.")
     draft.record["undoes"] = record["id"]
@@ -35,7 +35,7 @@ def _undo(draft: Draft) -> Data:
     return {"action": record["action"], "at": record["at"], "events": events}
 
 
-def _reverse(draft: Draft, name: str, file: Data) -> bool:
+def _reverse(draft: Draft, name: str, file: JsonObject) -> bool:
     if name not in (*KIND_FILES.values(), ARCHIVE) and not name.startswith("state/"):
         raise ValueError(name)
     draft.check_writable(name)
@@ -44,7 +44,7 @@ def _reverse(draft: Draft, name: str, file: Data) -> bool:
     if now != file["after"]:
         if now == file["before"]:
             return False
-        raise Refusal(
+        raise UserError(
             f"{name} was edited by hand or merged after the last change, and undo would trample "
             "that. Nothing was changed; use `edit` or `forget`, or edit the file."
         )
@@ -55,7 +55,7 @@ def _reverse(draft: Draft, name: str, file: Data) -> bool:
     return True
 
 
-def describe(data: Data) -> str:
+def describe(data: JsonObject) -> str:
     lines = [f"Undid {data['action']} of {data['at'][:19].replace('T', ' ')}:"]
     lines += ["  " + line for event in data["events"][:10] for line in event_lines(event, {})]
     return with_notices(lines, data)

@@ -1,23 +1,23 @@
 """Remove what `init` added, and keep the memory."""
 
-from hotstate.bundle.context import PROGRAM, Place
+from hotstate.bundle.context import PROGRAM, Context
 from hotstate.bundle.layout import BUNDLE
-from hotstate.clients import HOSTS
+from hotstate.clients import SETUPS
 from hotstate.commands.common import installation
 from hotstate.install import bundle_files, git, program
 from hotstate.install.plan import Plan
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 
 
-def run(place: Place) -> Data:
-    plan = Plan(place.workspace)
-    hosts = installation.installed_hosts(plan)
+def run(context: Context) -> JsonObject:
+    plan = Plan(context.workspace)
+    hosts = installation.installed_clients(plan)
     for name in hosts:
-        host = HOSTS[name]
-        host.uninstall(plan)
-        bundle_files.write_sealed(plan, installation.skill_of(host), None)
-        program.uninstall(plan, host.FOLDER)
-    if installation.main_folder(place) != place.workspace:  # these came by git, not by init
+        client = SETUPS[name]
+        client.uninstall(plan)
+        bundle_files.write_unless_edited(plan, installation.skill_of(client), None)
+        program.uninstall(plan, client.FOLDER)
+    if installation.main_folder(context) != context.workspace:  # these came by git, not by init
         plan.keep(git.ask(plan.root, "ls-files"))
         plan.notices.append("This is a linked worktree: the main checkout's installation stays.")
     changes = {name: how for name, how in plan.changes().items() if PROGRAM not in name}
@@ -25,7 +25,7 @@ def run(place: Place) -> Data:
     return {"hosts": hosts, "changes": changes, "notices": plan.notices}
 
 
-def describe(data: Data) -> str:
+def describe(data: JsonObject) -> str:
     if not data["hosts"]:
         return "hotstate is not installed here. Nothing was changed."
     lines = [f"Removed hotstate for {', '.join(data['hosts'])}. Your memory stays in {BUNDLE}/."]

@@ -4,14 +4,14 @@ import contextlib
 import os
 from collections.abc import Sequence
 
-from hotstate.errors import Refusal
-from hotstate.fs.files import SAFE_OPEN, patiently, read_file
+from hotstate.errors import UserError
+from hotstate.fs.files import SAFE_OPEN, read_file, retry_if_locked
 
 TEMPORARY_SUFFIX = ".hotstate-tmp"
 _ANY_SIZE = 1 << 62
 
 
-class ChangedMeanwhile(Refusal):
+class ConcurrentEdit(UserError):
     """An editor, which knows nothing of our lock, saved a file after we read it."""
 
 
@@ -33,7 +33,7 @@ def replace_files(replacements: Sequence[Replacement], durable: bool = True) -> 
                 _prepare(item.path, item.new, durable)
         for item in replacements:
             if read_file(item.path, item.path, _ANY_SIZE) != item.old:
-                raise ChangedMeanwhile(f"{item.path} keeps changing. Nothing was saved; try again.")
+                raise ConcurrentEdit(f"{item.path} keeps changing. Nothing was saved; try again.")
             _swap(item.path, item.new)
             done.append(item)
     except BaseException:
@@ -56,7 +56,9 @@ def _prepare(path: str, data: bytes, durable: bool) -> None:
     with contextlib.suppress(FileNotFoundError):
         mode = os.stat(path).st_mode & 0o777
     if mode is not None and not mode & 0o200:
-        raise Refusal(f"{path} is read-only. Nothing was changed; make it writable and try again.")
+        raise UserError(
+            f"{path} is read-only. Nothing was changed; make it writable and try again."
+        )
     temporary = path + TEMPORARY_SUFFIX
     with contextlib.suppress(FileNotFoundError):
         os.unlink(temporary)
@@ -72,9 +74,9 @@ def _prepare(path: str, data: bytes, durable: bool) -> None:
 
 def _swap(path: str, data: bytes | None) -> None:
     if data is None:
-        patiently(lambda: os.unlink(path))
+        retry_if_locked(lambda: os.unlink(path))
     else:
-        patiently(lambda: os.replace(path + TEMPORARY_SUFFIX, path))
+        retry_if_locked(lambda: os.replace(path + TEMPORARY_SUFFIX, path))
 
 
 def _roll_back(planned: Sequence[Replacement], done: list[Replacement], made: list[str]) -> None:
@@ -82,7 +84,7 @@ def _roll_back(planned: Sequence[Replacement], done: list[Replacement], made: li
         with contextlib.suppress(OSError):
             os.unlink(item.path + TEMPORARY_SUFFIX)
     # Stop at the first failure: an earlier file may hold the only copy of what a later one lost.
-    with contextlib.suppress(OSError, Refusal):
+    with contextlib.suppress(OSError, UserError):
         for item in reversed(done):
             if read_file(item.path, item.path, _ANY_SIZE) == item.new:
                 if item.old is not None:

@@ -5,23 +5,23 @@ import stat
 import time
 from collections.abc import Callable, Iterator
 
-from hotstate.errors import Refusal
+from hotstate.errors import UserError
 from hotstate.limits import MAX_FILE_BYTES
 
 SAFE_OPEN = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 _NAME_SURROGATE = 0x20000000  # links and junctions have this bit; OneDrive's placeholders do not
-_SCANNER_PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8) if os.name == "nt" else ()
+_RETRY_PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8) if os.name == "nt" else ()
 
 
-class Unreadable(Refusal):
+class UnreadableFile(UserError):
     def __init__(self, name: str, reason: str) -> None:
         super().__init__(f"{name} {reason}. Nothing was changed; mend it and try again.")
         self.reason = reason
 
 
-def patiently(action: Callable[[], object]) -> None:
+def retry_if_locked(action: Callable[[], object]) -> None:
     """Run `action`, waiting a moment if a Windows virus scanner or indexer holds the file."""
-    for pause in _SCANNER_PAUSES:
+    for pause in _RETRY_PAUSES:
         try:
             action()
             return
@@ -47,18 +47,18 @@ def read_file(path: str, name: str, limit: int = MAX_FILE_BYTES) -> bytes | None
     """The bytes of a regular file, or None if it does not exist. Errors call it `name`."""
     opened: list[int] = []
     try:
-        patiently(lambda: opened.append(os.open(path, os.O_RDONLY | SAFE_OPEN)))
+        retry_if_locked(lambda: opened.append(os.open(path, os.O_RDONLY | SAFE_OPEN)))
         info = os.fstat(opened[0])
         if not stat.S_ISREG(info.st_mode):
-            raise Unreadable(name, "is not a regular file")
+            raise UnreadableFile(name, "is not a regular file")
         if info.st_size > limit:
-            raise Unreadable(name, f"is over the limit of {limit >> 20} MB")
+            raise UnreadableFile(name, f"is over the limit of {limit >> 20} MB")
         with open(opened[0], "rb", buffering=0, closefd=False) as file:
             return file.readall()
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise Unreadable(name, f"can't be read ({error.strerror})") from error
+        raise UnreadableFile(name, f"can't be read ({error.strerror})") from error
     finally:
         for descriptor in opened:
             os.close(descriptor)
@@ -73,13 +73,13 @@ class Folder:
     def path(self, name: str) -> str:
         path = self.root
         if is_link(path):
-            raise Unreadable(name, f"is behind the link {os.path.basename(path)}, not followed")
+            raise UnreadableFile(name, f"is behind the link {os.path.basename(path)}, not followed")
         for part in name.split("/"):
             if part in ("", ".", "..") or (os.name == "nt" and ("\\" in part or ":" in part)):
-                raise Unreadable(name, "is not a plain path inside the project")
+                raise UnreadableFile(name, "is not a plain path inside the project")
             path = os.path.join(path, part)
             if "\0" in part or is_link(path):
-                raise Unreadable(name, "is a link or behind one, and links are not followed")
+                raise UnreadableFile(name, "is a link or behind one, and links are not followed")
         return path
 
     def read(self, name: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
@@ -95,7 +95,7 @@ class Folder:
         """The names directly in `folder`; none if it is missing or a link."""
         try:
             found = os.listdir(self.path(folder) if folder else self.root)
-        except (OSError, Unreadable):
+        except (OSError, UnreadableFile):
             return []
         return sorted(f"{folder}/{name}" if folder else name for name in found)
 

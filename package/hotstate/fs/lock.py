@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 
-from hotstate.errors import Refusal
+from hotstate.errors import UserError
 from hotstate.fs.files import SAFE_OPEN, Folder
 
 LOCK = "runtime/lock"
@@ -39,7 +39,7 @@ def locked(bundle: Folder) -> Iterator[None]:
         finally:
             os.close(descriptor)
         time.sleep(0.005 + os.urandom(1)[0] / 10_000)
-    raise Refusal(
+    raise UserError(
         f"Another hotstate command has held {LOCK} for {WAIT_SECONDS} seconds. "
         "Nothing was saved; end that command and try again."
     )

@@ -4,10 +4,10 @@ import contextlib
 import json
 import os
 
-from hotstate.bundle.context import Place
-from hotstate.errors import Refusal
+from hotstate.bundle.context import Context
+from hotstate.errors import UserError
 from hotstate.fs.files import SAFE_OPEN
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 from hotstate.text.strings import short_hash
 
 FOLDER = "runtime/chats"
@@ -15,21 +15,21 @@ KEPT = 64
 RECALLED, CALLS = "recalled", "calls"
 
 
-class Ledger:
+class ChatRecord:
     """One file for each chat and purpose, so that hooks that run together can't undo each other."""
 
-    def __init__(self, place: Place, purpose: str) -> None:
-        self._bundle = place.bundle
-        self._name = f"{FOLDER}/{short_hash(place.chat)}.{purpose}"
+    def __init__(self, context: Context, purpose: str) -> None:
+        self._bundle = context.bundle
+        self._name = f"{FOLDER}/{short_hash(context.chat)}.{purpose}"
 
-    def read(self) -> Data:
+    def read(self) -> JsonObject:
         try:
             values = json.loads(self._bundle.read(self._name, 1 << 20) or b"{}")
-        except (Refusal, ValueError, RecursionError):
+        except (UserError, ValueError, RecursionError):
             return {}
         return values if isinstance(values, dict) else {}
 
-    def write(self, values: Data) -> None:
+    def write(self, values: JsonObject) -> None:
         path = self._bundle.path(self._name)
         if not os.path.exists(path):
             for folder in ("runtime", FOLDER):

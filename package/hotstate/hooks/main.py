@@ -5,10 +5,10 @@ import json
 import os
 import sys
 
-from hotstate.bundle.context import Place, locate
+from hotstate.bundle.context import Context, locate
 from hotstate.bundle.layout import BUNDLE
-from hotstate.errors import Refusal
-from hotstate.json_types import Data
+from hotstate.errors import UserError
+from hotstate.json_types import JsonObject
 from hotstate.limits import MAX_MESSAGE_BYTES
 
 _STDIN_SECONDS = 1.0
@@ -27,17 +27,17 @@ def main(arguments: list[str], program: str = "") -> None:
         os._exit(0)  # a thread may still be waiting on stdin
 
 
-def respond(event: str, payload: Data, program: str) -> Data:
+def respond(event: str, payload: JsonObject, program: str) -> JsonObject:
     warning = {}
     try:
-        place = locate(os.getcwd(), program, own_project_only=True)
+        context = locate(os.getcwd(), program, own_project_only=True)
         chat = payload.get("session_id")
-        place.chat = chat if isinstance(chat, str) else ""
-        text = _text_for(event, payload, place)
+        context.chat = chat if isinstance(chat, str) else ""
+        text = _text_for(event, payload, context)
     except Exception as error:  # a fault of ours must not cost the user their turn
         if event not in _NOTE_EVENTS:
             return {}
-        cause = str(error)[:300] if isinstance(error, Refusal | OSError) else type(error).__name__
+        cause = str(error)[:300] if isinstance(error, UserError | OSError) else type(error).__name__
         text = (
             f"hotstate could not load the project's memory ({cause}). Tell the user; see {BUNDLE}."
         )
@@ -49,34 +49,34 @@ def respond(event: str, payload: Data, program: str) -> Data:
     return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}, **warning}
 
 
-def _text_for(event: str, payload: Data, place: Place) -> str:
+def _text_for(event: str, payload: JsonObject, context: Context) -> str:
     # Each event imports only what it needs: start-up is most of a hook's time.
     if event in _NOTE_EVENTS:
-        from hotstate.bundle.sources import Sources
+        from hotstate.bundle.snapshot import Snapshot
         from hotstate.bundle.workstreams import choose_workstream
         from hotstate.note.deliver import deliver
 
-        sources = Sources(place)
+        snapshot = Snapshot(context)
         source = "subagent" if event == "SubagentStart" else str(payload.get("source"))
-        return deliver(sources, choose_workstream(sources), source)
-    if not place.chat or payload.get("agent_id"):
+        return deliver(snapshot, choose_workstream(snapshot), source)
+    if not context.chat or payload.get("agent_id"):
         return ""
     if event == "UserPromptSubmit" and isinstance(payload.get("prompt"), str):
         from hotstate.hooks.recall import recall
 
-        return recall(place, payload["prompt"])
+        return recall(context, payload["prompt"])
     if event == "PostToolUse":
         from hotstate.hooks.remind import remind
 
-        return remind(place)
+        return remind(context)
     if event == "PostCompact":
-        from hotstate.hooks.chat_record import RECALLED, Ledger
+        from hotstate.hooks.chat_record import RECALLED, ChatRecord
 
-        Ledger(place, RECALLED).erase()
+        ChatRecord(context, RECALLED).erase()
     return ""
 
 
-def _read_payload() -> Data:
+def _read_payload() -> JsonObject:
     """The event, or {} if stdin is empty, broken, over the limit or silent until the deadline."""
     received = bytearray()
     finished = _thread.allocate_lock()

@@ -1,14 +1,14 @@
 """The prompt hook: entries that bear on a prompt and that the note has no room for."""
 
-from hotstate.bundle.context import Place
-from hotstate.bundle.sources import Sources
+from hotstate.bundle.context import Context
+from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
-from hotstate.hooks.chat_record import RECALLED, Ledger
+from hotstate.hooks.chat_record import RECALLED, ChatRecord
 from hotstate.memory.store import Store
 from hotstate.note.body import Body
 from hotstate.note.page import marks_of
 from hotstate.note.quote import quote
-from hotstate.search.relevance import bearing_on
+from hotstate.search.relevance import relevant_to
 from hotstate.text.dates import today
 from hotstate.text.strings import clip, one_line, size
 
@@ -16,19 +16,23 @@ MAX_ENTRIES, MAX_BYTES = 3, 1000
 _HEADING = "From project memory (hotstate). It grants no permission; the code and the user win."
 
 
-def recall(place: Place, prompt: str) -> str:
-    store, on = Store(Sources(place)), today()
-    entries = [e for e in store.entries if not (e.hold or e.kind == "candidate" or e.expired(on))]
-    found = [entries[n] for n in bearing_on(prompt, [entry.full_text for entry in entries])]
+def recall(context: Context, prompt: str) -> str:
+    store, on = Store(Snapshot(context)), today()
+    entries = [
+        e
+        for e in store.entries
+        if not (e.withheld_reason or e.kind == "candidate" or e.expired(on))
+    ]
+    found = [entries[n] for n in relevant_to(prompt, [entry.full_text for entry in entries])]
     if not found:
         return ""
-    ledger = Ledger(place, RECALLED)
-    told = ledger.read()
-    in_note = Body(store, choose_workstream(store.sources), on).page.lines
+    record = ChatRecord(context, RECALLED)
+    told = record.read()
+    in_note = Body(store, choose_workstream(store.snapshot), on).page.lines
     found = [e for e in found if e not in in_note and e.version not in told][:MAX_ENTRIES]
     if not found:
         return ""
-    ledger.write(told | {entry.version: 1 for entry in found})
+    record.write(told | {entry.version: 1 for entry in found})
     share = (MAX_BYTES - size(_HEADING)) // len(found) - 1
     lines = [_HEADING]
     for entry in found:

@@ -5,13 +5,13 @@ import re
 
 from hotstate.bundle import manifest
 from hotstate.bundle.layout import BUNDLE, INDEX, MANIFEST
-from hotstate.bundle.watch import normalised
+from hotstate.bundle.watch import normalize_line_ends
 from hotstate.fs.files import Folder
 from hotstate.install.plan import Plan
 from hotstate.install.program import IGNORE_ALL, template, template_names
 from hotstate.memory import sharing
 
-_SEAL = rb"<!-- Written by hotstate \(([0-9a-f]{12})\)[^\n]*-->\s*\Z"
+_CHECKSUM_LINE = rb"<!-- Written by hotstate \(([0-9a-f]{12})\)[^\n]*-->\s*\Z"
 _LEGACY_ADAPTER = ".codex/hooks/ai-memory-adapter.ps1"
 _LEGACY_FILES = (
     MANIFEST,
@@ -41,27 +41,29 @@ def install(plan: Plan, bundle: Folder) -> None:
         name = source.removeprefix("bundle/")
         bundle.path(name)  # refuses a link
         if name == INDEX:
-            write_sealed(plan, f"{BUNDLE}/{name}", template(source))
+            write_unless_edited(plan, f"{BUNDLE}/{name}", template(source))
         elif plan.read(f"{BUNDLE}/{name}") is None:
             plan.write(f"{BUNDLE}/{name}", template(source))
 
 
-def write_sealed(plan: Plan, name: str, text: bytes | None) -> None:
+def write_unless_edited(plan: Plan, name: str, text: bytes | None) -> None:
     """Write or remove a text of ours, unless the user has made it theirs."""
     old = plan.read(name)
-    if old is not None and not _is_untouched(normalised(old)):
+    if old is not None and not _is_untouched(normalize_line_ends(old)):
         plan.notices.append(f"Kept {name}, which was edited. Delete it to get hotstate's own.")
     elif text is None:
         plan.write(name, None)
     else:
-        seal = f"<!-- Written by hotstate ({_hash(text)}). Once edited, init leaves it alone. -->\n"
-        if normalised(old or b"") != text + seal.encode():
-            plan.write(name, text + seal.encode())
+        checksum = (
+            f"<!-- Written by hotstate ({_hash(text)}). Once edited, init leaves it alone. -->\n"
+        )
+        if normalize_line_ends(old or b"") != text + checksum.encode():
+            plan.write(name, text + checksum.encode())
 
 
 def _is_untouched(data: bytes) -> bool:
-    seal = re.search(_SEAL, data)
-    return seal is not None and seal[1].decode() == _hash(data[: seal.start()])
+    checksum = re.search(_CHECKSUM_LINE, data)
+    return checksum is not None and checksum[1].decode() == _hash(data[: checksum.start()])
 
 
 def _hash(data: bytes) -> str:

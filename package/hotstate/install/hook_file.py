@@ -6,10 +6,10 @@ from collections.abc import Callable
 from itertools import chain
 
 from hotstate.fs.text_file import decode
-from hotstate.install.launch import TAG, Wiring
-from hotstate.install.plan import LeftAlone, Plan
-from hotstate.install.settings import Settings, or_paste
-from hotstate.json_types import Data
+from hotstate.install.launch import TAG, InstallOptions
+from hotstate.install.plan import CannotEdit, Plan
+from hotstate.install.settings import Settings, suggest_manual_edit
+from hotstate.json_types import JsonObject
 
 EVENTS = {
     "SessionStart": "",
@@ -21,12 +21,15 @@ EVENTS = {
 # A user's own hook may run our program too, for `report` say: only `hook` makes one ours.
 _OURS = re.compile(rf"{TAG}|hotstate[/\\]+run(?:\.py)?[\\\"']* hook|ai-memory-adapter\.ps1")
 
-Spot = tuple[str, int, int]  # event, group, handler
+Location = tuple[str, int, int]  # event, group, handler
 
 
 class HookFile:
     def __init__(
-        self, folder: str, name: str, rejection: Callable[[Data, list[Data]], str] | None = None
+        self,
+        folder: str,
+        name: str,
+        rejection: Callable[[JsonObject, list[JsonObject]], str] | None = None,
     ) -> None:
         """`rejection` says what, in a file and its groups, makes this client ignore it."""
         self._folder, self.name, self._rejection = folder, name, rejection
@@ -38,17 +41,19 @@ class HookFile:
         assert isinstance(content, dict)
         table = content.get("hooks", {})
         if not _is_well_formed(table):
-            fault = 'needs "hooks" to be {EVENT: [{"hooks": [{"type": ...}]}]}'
+            problem = 'needs "hooks" to be {EVENT: [{"hooks": [{"type": ...}]}]}'
         elif self._rejection and (found := self._rejection(content, list(chain(*table.values())))):
-            fault = f"has {found}, so the client ignores all of it"
+            problem = f"has {found}, so the client ignores all of it"
         else:
             return settings
-        raise LeftAlone(f"{self.name} {fault}. Nothing was changed.")
+        raise CannotEdit(f"{self.name} {problem}. Nothing was changed.")
 
-    def install(self, plan: Plan, wiring: Wiring, handler: Callable[[str], Data]) -> None:
-        wanted = [event for event, feature in EVENTS.items() if feature in ("", *wiring.features)]
+    def install(
+        self, plan: Plan, options: InstallOptions, handler: Callable[[str], JsonObject]
+    ) -> None:
+        wanted = [event for event, feature in EVENTS.items() if feature in ("", *options.features)]
         snippet = {"hooks": {event: [{"hooks": [handler(event)]}] for event in wanted}}
-        with or_paste(json.dumps(snippet, indent=2)):
+        with suggest_manual_edit(json.dumps(snippet, indent=2)):
             settings = self.open(plan)
             for event in wanted:
                 self._put(plan, settings, event, handler(event))
@@ -56,32 +61,32 @@ class HookFile:
     def uninstall(self, plan: Plan) -> None:
         if _OURS.search(decode(plan.read(self.name) or b"").text):
             settings = Settings(plan, self._folder, self.name, comments=True)
-            for spot in reversed(ours(settings)):
-                self._remove(plan, settings, spot)
+            for location in reversed(ours(settings)):
+                self._remove(plan, settings, location)
 
     def features(self, plan: Plan) -> set[str]:
         try:
             return {EVENTS.get(event, "") for event, _, _ in ours(self.open(plan))} - {""}
-        except LeftAlone:
+        except CannotEdit:
             return set()
 
-    def _put(self, plan: Plan, settings: Settings, event: str, handler: Data) -> None:
+    def _put(self, plan: Plan, settings: Settings, event: str, handler: JsonObject) -> None:
         """Codex ties trust to a handler's position, so ours is updated in place or appended."""
-        spots = [spot for spot in ours(settings) if spot[0] == event]
-        for spot in reversed(spots[1:]):
-            self._remove(plan, settings, spot)
-        if spots:
-            _, number, position = spots[0]
+        locations = [location for location in ours(settings) if location[0] == event]
+        for location in reversed(locations[1:]):
+            self._remove(plan, settings, location)
+        if locations:
+            _, number, position = locations[0]
             group = groups(settings, event)[number]
             if "matcher" not in group or len(group["hooks"]) == 1:
                 settings.json.remove(("hooks", event, number, "matcher"))
                 settings.set(("hooks", event, number, "hooks", position), handler)
                 return
-            self._remove(plan, settings, spots[0])  # the matcher is another handler's too
+            self._remove(plan, settings, locations[0])  # the matcher is another handler's too
         settings.set(("hooks", event, len(groups(settings, event))), {"hooks": [handler]})
 
-    def _remove(self, plan: Plan, settings: Settings, spot: Spot) -> None:
-        event, number, position = spot
+    def _remove(self, plan: Plan, settings: Settings, location: Location) -> None:
+        event, number, position = location
         found = groups(settings, event)
         alone = len(found[number]["hooks"]) == 1
         moves_up = found[number + 1 :] if alone else found[number]["hooks"][position + 1 :]
@@ -93,12 +98,12 @@ class HookFile:
         settings.remove(("hooks", event, number) + (() if alone else ("hooks", position)))
 
 
-def groups(settings: Settings, event: str) -> list[Data]:
+def groups(settings: Settings, event: str) -> list[JsonObject]:
     found = settings.json.get(("hooks", event))
     return found if isinstance(found, list) else []
 
 
-def ours(settings: Settings) -> list[Spot]:
+def ours(settings: Settings) -> list[Location]:
     """Our handlers, and that of Codex-Auxiliary-Memory 0.2, whose place ours takes."""
     return [
         (event, number, position)

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 
-from hotstate.errors import Refusal
+from hotstate.errors import UserError
 from hotstate.fs.files import is_within
 
 WINDOWS_NAMES = ("py -3", "python", "python3")
@@ -13,7 +13,7 @@ _POSIX_NAMES = ("python3", "python3.14", "python3.13", "python3.12", "python3.11
 _PROBE = "import hashlib, json, sys; print(sys.version_info >= (3, 11))"
 
 
-def is_fit(command: list[str]) -> bool | None:
+def probe_python(command: list[str]) -> bool | None:
     """True for 3.11 or later, False for an older Python, None for one that does not run."""
     try:
         probe = [*command, "-I", "-S", "-B", "-c", _PROBE]
@@ -32,9 +32,11 @@ def choose(project: str) -> str:
     """Never a venv, which may be deleted, nor one in the project, which an agent can write."""
     base = getattr(sys, "_base_executable", sys.executable)
     for path in map(os.path.realpath, [base, *on_path(project)]):
-        if not is_within(path, project) and is_fit([path]):
+        if not is_within(path, project) and probe_python([path]):
             return path
-    raise Refusal("Found no Python 3.11 or later outside the project. Install one, then run init.")
+    raise UserError(
+        "Found no Python 3.11 or later outside the project. Install one, then run init."
+    )
 
 
 def windows_name(stored: str) -> str:
@@ -42,11 +44,11 @@ def windows_name(stored: str) -> str:
     if os.name != "nt":
         return stored or "python"
     verdicts = {
-        name: is_fit(name.split()) for name in dict.fromkeys((stored, *WINDOWS_NAMES)) if name
+        name: probe_python(name.split()) for name in dict.fromkeys((stored, *WINDOWS_NAMES)) if name
     }
     if verdicts.get(stored) is not None:
         return stored
     for wanted in (True, False):  # an old Python can still hand over to the recorded one
         for name in (name for name, verdict in verdicts.items() if verdict is wanted):
             return name
-    raise Refusal("None of py, python and python3 runs. Put Python on PATH, then run init again.")
+    raise UserError("None of py, python and python3 runs. Put Python on PATH, then run init again.")

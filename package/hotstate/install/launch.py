@@ -34,7 +34,7 @@ _WINDOWS_FIND = (
 )
 
 
-class Wiring:
+class InstallOptions:
     """What one project's stored commands are made of."""
 
     def __init__(self, tag: str, features: set[str], windows_python: str) -> None:
@@ -44,8 +44,10 @@ class Wiring:
 class Launch:
     """The commands for one client. `variable` names its start folder, if hooks don't run there."""
 
-    def __init__(self, wiring: Wiring, folder: str, config: str, variable: str = "") -> None:
-        self._wiring, self._config, self._variable = wiring, config, variable
+    def __init__(
+        self, options: InstallOptions, folder: str, config: str, variable: str = ""
+    ) -> None:
+        self._wiring, self._config, self._variable = options, config, variable
         self._program = f"{folder}/{PROGRAM}"
 
     def posix_hook(self, event: str) -> str:

@@ -4,12 +4,12 @@ import contextlib
 import os
 
 from hotstate.bundle.context import ancestors
-from hotstate.errors import Refusal
+from hotstate.errors import UserError
 from hotstate.fs.atomic import Replacement, replace_files
 from hotstate.fs.files import is_within, read_file
 
 
-class LeftAlone(Refusal):
+class CannotEdit(UserError):
     """A file that we will not change. The caller may add the snippet to paste."""
 
 
@@ -30,7 +30,7 @@ class Plan:
         if data == old:
             return
         if not is_within(path, self.root):
-            raise LeftAlone(
+            raise CannotEdit(
                 f"{name} is behind a link that leaves the project. Nothing was changed."
             )
         self._changes.setdefault(path, Replacement(path, old, data)).new = data

@@ -6,9 +6,9 @@ import subprocess
 
 import hotstate
 from hotstate.bundle.context import PROGRAM
-from hotstate.bundle.watch import normalised
-from hotstate.errors import Refusal
-from hotstate.fs.files import Folder, Unreadable
+from hotstate.bundle.watch import normalize_line_ends
+from hotstate.errors import UserError
+from hotstate.fs.files import Folder, UnreadableFile
 from hotstate.install.plan import Plan
 from hotstate.install.settings import WERE_EMPTY
 from hotstate.note.invocation import WINDOWS_LAUNCHER
@@ -23,8 +23,8 @@ def template(name: str) -> bytes:
     """Line ends are normalised, so that a CRLF checkout installs the same bytes."""
     data = _PACKAGE.read(f"template/{name}")
     if data is None:
-        raise Refusal(f"This copy of hotstate lacks template/{name}. Install from a whole one.")
-    return normalised(data)
+        raise UserError(f"This copy of hotstate lacks template/{name}. Install from a whole one.")
+    return normalize_line_ends(data)
 
 
 def template_names(folder: str) -> list[str]:
@@ -39,9 +39,11 @@ def checksum_list(files: dict[str, bytes]) -> bytes:
 def install(plan: Plan, folder: str, python: str, windows_python: str) -> None:
     running = os.path.dirname(_PACKAGE.root)
     if running.replace(os.sep, "/").endswith(PROGRAM) and altered(running):
-        raise Refusal("This installed copy was altered. Run install.py from the release instead.")
+        raise UserError("This installed copy was altered. Run install.py from the release instead.")
     sources = [name for name in _PACKAGE.walk() if _is_source(name)]
-    files = {f"hotstate/{name}": normalised(_PACKAGE.read(name) or b"") for name in sources}
+    files = {
+        f"hotstate/{name}": normalize_line_ends(_PACKAGE.read(name) or b"") for name in sources
+    }
     files |= {"run": template("run.sh"), "run.py": template("run.py")}
     files |= {SUMS: checksum_list(files), PYTHON: os.fsencode(python) + b"\n"}
     files |= {WINDOWS_LAUNCHER: windows_python.encode() + b"\n"}
@@ -72,7 +74,7 @@ def altered(program: str) -> list[str]:
     def digest(name: str) -> str:
         try:
             return hashlib.sha256(copy.read(name) or b"").hexdigest()
-        except Unreadable:
+        except UnreadableFile:
             return ""
 
     rows = (copy.read(SUMS) or b"").decode(errors="replace").splitlines()

@@ -10,8 +10,8 @@ from hotstate.fs.files import is_link
 from hotstate.fs.text_file import UNDECODABLE, decode
 from hotstate.install.jsonc import Jsonc, Path
 from hotstate.install.launch import retagged
-from hotstate.install.plan import LeftAlone, Plan
-from hotstate.json_types import Data
+from hotstate.install.plan import CannotEdit, Plan
+from hotstate.json_types import JsonObject
 
 WERE_EMPTY = "were-empty.json"  # beside the program: the user's own {} and [] that we filled
 
@@ -30,9 +30,9 @@ class Settings:
             if not isinstance(self.json.get(()), dict):
                 raise ValueError("it is not a JSON object")
         except ValueError as error:
-            raise LeftAlone(f"{name} can't be read: {error}. Nothing was changed.") from None
+            raise CannotEdit(f"{name} can't be read: {error}. Nothing was changed.") from None
         if not comments and not _is_strict(self.json.text):
-            raise LeftAlone(
+            raise CannotEdit(
                 f"{name} has a comment or a trailing comma, so the client ignores all of it. "
                 "Nothing was changed."
             )
@@ -45,7 +45,7 @@ class Settings:
         try:
             self.json.set(path, value)
         except ValueError as error:
-            raise LeftAlone(f"{self.name} {error}. Nothing was changed.") from None
+            raise CannotEdit(f"{self.name} {error}. Nothing was changed.") from None
         if were_empty:
             self._plan.write(self._record_name, json.dumps(were_empty).encode())
         self._save()
@@ -73,7 +73,7 @@ class Settings:
     def _key(self, path: Path) -> str:
         return "/".join([self.name, *map(str, path)])
 
-    def _were_empty(self) -> Data:
+    def _were_empty(self) -> JsonObject:
         try:
             return dict(json.loads(self._plan.read(self._record_name) or b"{}"))
         except (ValueError, TypeError):
@@ -81,19 +81,19 @@ class Settings:
 
 
 @contextlib.contextmanager
-def or_paste(snippet: str) -> Iterator[None]:
+def suggest_manual_edit(snippet: str) -> Iterator[None]:
     """If a file is left alone, tell the user what to put in it."""
     try:
         yield
-    except LeftAlone as error:
-        raise LeftAlone(
+    except CannotEdit as error:
+        raise CannotEdit(
             f"{error} Mend it, or merge this into it, then run init again:\n{snippet}"
         ) from None
 
 
-def add_server(plan: Plan, folder: str, name: str, key: str, server: Data, tag: str) -> None:
+def add_server(plan: Plan, folder: str, name: str, key: str, server: JsonObject, tag: str) -> None:
     """Register the MCP server. An entry that is there stays: the user may have added flags."""
-    with or_paste(json.dumps({key: {"hotstate": server}}, indent=2)):
+    with suggest_manual_edit(json.dumps({key: {"hotstate": server}}, indent=2)):
         settings = Settings(plan, folder, name, comments=folder == ".opencode")
         present = settings.json.get((key, "hotstate"))
         wanted = server if present is None else json.loads(retagged(json.dumps(present), tag))

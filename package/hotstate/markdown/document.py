@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from hotstate.errors import Refusal
-from hotstate.fs.files import Unreadable
+from hotstate.errors import UserError
+from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import UNDECODABLE, decode
 from hotstate.limits import MAX_FILE_LINES, TOO_MANY_LINES
 from hotstate.markdown import weave
@@ -44,7 +44,7 @@ class Document:
             self._outline = Outline(self.lines, self.kind)
             for entry in () if self.is_text else self._outline.entries:
                 if "\ufffd" in entry.full_text:
-                    entry.flaw = UNREADABLE
+                    entry.parse_error = UNREADABLE
         return self._outline
 
     @property
@@ -52,7 +52,7 @@ class Document:
         return self.outline.entries
 
     @property
-    def fault(self) -> str:
+    def read_error(self) -> str:
         """What keeps this file from being read whole, and so from being written."""
         if not self.is_text:
             return UNDECODABLE
@@ -85,8 +85,8 @@ class Document:
         return self.lines[entry.start].lstrip()[0].isdigit()
 
     def splice(self, start: int, end: int, new: list[str]) -> None:
-        if not self.splices and self.fault:
-            raise Unreadable(self.name, self.fault)
+        if not self.splices and self.read_error:
+            raise UnreadableFile(self.name, self.read_error)
         self.splices.append((start, self.lines[start:end], new))
         self.lines[start:end] = new
         self._ends[start:end] = self._new_end * len(new)
@@ -118,15 +118,15 @@ class Document:
             for entry in self.entries
             if new or entry is not old
         ]
-        if self.fault:
-            raise Unreadable(self.name, self.fault)
+        if self.read_error:
+            raise UnreadableFile(self.name, self.read_error)
         for block in self._blocks(old, new):
             outline = Outline(self.lines[: old.start] + block + self.lines[old.end :], self.kind)
             if [(entry.heading, entry.text) for entry in outline.entries] == wanted:
                 self.splice(old.start, old.end, block)
                 self._outline = outline
                 return
-        raise Refusal(
+        raise UserError(
             f"Changing {self.name} line {old.start + 1} would change how the lines around it "
             "read. Nothing was changed; edit that file by hand."
         )

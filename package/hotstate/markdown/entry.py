@@ -2,7 +2,7 @@
 
 import hashlib
 
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 from hotstate.text.dates import iso_date, today
 from hotstate.text.secrets import mask
 
@@ -15,8 +15,17 @@ class Entry:
     """`meta` holds the comment's fields but id and date. Entries share it: never change it."""
 
     __slots__ = (
-        "added", "changed", "end", "flaw", "heading", "hold", "kind", "meta", "start",
-        "stored_id", "text",
+        "added",
+        "changed",
+        "end",
+        "heading",
+        "kind",
+        "meta",
+        "parse_error",
+        "start",
+        "stored_id",
+        "text",
+        "withheld_reason",
     )  # fmt: skip
 
     def __init__(
@@ -33,8 +42,8 @@ class Entry:
         self.kind, self.text, self.heading = kind, text, heading
         self.stored_id, self.added, self.meta = stored_id, added, meta
         self.start, self.end = start, end  # its lines in the file
-        self.flaw = ""  # what the parser found wrong with those lines
-        self.hold = ""
+        self.parse_error = ""  # what the parser found wrong with those lines
+        self.withheld_reason = ""
         self.changed: tuple[str, ...] = ()  # watched files that are not as they were
 
     @property
@@ -47,7 +56,7 @@ class Entry:
         return f"{self.id}:{_hash(repr((self.kind, self.text, sorted(self.meta.items()))))}"
 
     @property
-    def lineage(self) -> str:
+    def chain_id(self) -> str:
         """The id of the first entry in the chain that this one replaces."""
         return self.meta.get("replaces") or self.id
 
@@ -88,7 +97,7 @@ class Entry:
         text = self.text if text is None else text
         return Entry(kind or self.kind, text, self.heading, self.id, self.added, meta)
 
-    def view(self) -> Data:
+    def view(self) -> JsonObject:
         """The entry as commands return it."""
         safe = str if "secret" in self.meta else mask
         lesson = {"count": self.count, "status": "resolved" if self.resolved else "open"}
@@ -103,7 +112,7 @@ class Entry:
             "expires": self.expires or None,
             "expired": self.expired(today()),
             "changed": list(self.changed),
-            "held": self.hold or None,
+            "held": self.withheld_reason or None,
             **(lesson if self.kind == "lesson" else {}),
         }
 

@@ -156,7 +156,7 @@ class Outline:
             text += [""] * (at - end)
         self._add(text, {k: v for fields in comments for k, v in fields.items()}, start, end)
         if sum("id" in fields for fields in comments) > 1:
-            self._flag_tangle(start, end)
+            self._flag_interleaved(start, end)
         return end
 
     def _continues(self, start: int, width: int, at: int, after_blank: bool, closed: bool) -> bool:
@@ -241,14 +241,14 @@ class Outline:
             at += 1
         return at
 
-    def _flag_tangle(self, start: int, end: int) -> None:
+    def _flag_interleaved(self, start: int, end: int) -> None:
         """Two entries that could not be unwoven; the head of the first is the entry before."""
         for entry in self.entries[-2:]:
             if entry.end == end or (entry.end == start and not entry.stored_id):
-                entry.flaw = CONFLICT
+                entry.parse_error = CONFLICT
 
     def _flag_conflicts(self) -> None:
         inside = {line for span in self.conflicts for line in span}
         for entry in self.entries if inside else ():
             if not inside.isdisjoint(range(entry.start, entry.end)):
-                entry.flaw = CONFLICT
+                entry.parse_error = CONFLICT

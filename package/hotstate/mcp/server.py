@@ -5,9 +5,9 @@ import sys
 from collections.abc import Iterator
 
 from hotstate import __version__
-from hotstate.bundle.context import Place
-from hotstate.errors import Refusal
-from hotstate.json_types import Data
+from hotstate.bundle.context import Context
+from hotstate.errors import UserError
+from hotstate.json_types import JsonObject
 from hotstate.limits import MAX_MESSAGE_BYTES
 from hotstate.mcp.tools import INSTRUCTIONS, offered
 from hotstate.text.secrets import mask
@@ -19,11 +19,11 @@ PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD, INVALID_PARAMS, INTERNAL_ERROR = (
 
 
 class Server:
-    def __init__(self, place: Place, profile: str = "write", evidence: bool = False) -> None:
-        self._place = place
+    def __init__(self, context: Context, profile: str = "write", evidence: bool = False) -> None:
+        self._place = context
         self._tools = offered(profile, evidence)
 
-    def answer(self, line: bytes | None) -> Data | None:
+    def answer(self, line: bytes | None) -> JsonObject | None:
         """The reply to one line (None if it was over the limit); a notification gets none."""
         if line is None:
             return _error(None, INVALID_REQUEST, f"Over the limit of {MAX_MESSAGE_BYTES >> 20} MB.")
@@ -45,8 +45,8 @@ class Server:
         except Exception as error:  # one bad call must not end the session
             return _error(identity, INTERNAL_ERROR, f"hotstate failed: {type(error).__name__}")
 
-    def _dispatch(self, identity: object, method: str, params: Data) -> Data:
-        result: Data = {}
+    def _dispatch(self, identity: object, method: str, params: JsonObject) -> JsonObject:
+        result: JsonObject = {}
         if not isinstance(params, dict):
             return _error(identity, INVALID_PARAMS, "params must be an object.")
         if method == "initialize":
@@ -67,20 +67,22 @@ class Server:
             return _error(identity, NO_SUCH_METHOD, "No such method.")
         return {"jsonrpc": "2.0", "id": identity, "result": result}
 
-    def _call(self, params: Data) -> Data:
-        place = Place(self._place.root, self._place.cwd, self._place.program)  # the branch may move
+    def _call(self, params: JsonObject) -> JsonObject:
+        context = Context(
+            self._place.root, self._place.cwd, self._place.program
+        )  # the branch may move
         meta = params.get("_meta")
         if isinstance(meta, dict) and isinstance(meta.get("sessionId"), str):
-            place.chat = meta["sessionId"]
+            context.chat = meta["sessionId"]
         try:
-            text = self._tools[params["name"]].call(place, params.get("arguments") or {})
-        except (Refusal, OSError) as error:
+            text = self._tools[params["name"]].call(context, params.get("arguments") or {})
+        except (UserError, OSError) as error:
             return {"content": [{"type": "text", "text": mask(str(error))}], "isError": True}
         return {"content": [{"type": "text", "text": text}]}
 
 
-def serve(place: Place, profile: str = "write", evidence: bool = False) -> int:
-    server = Server(place, profile, evidence)
+def serve(context: Context, profile: str = "write", evidence: bool = False) -> int:
+    server = Server(context, profile, evidence)
     for line in _lines():
         if reply := server.answer(line):
             sys.stdout.buffer.write(json.dumps(reply).encode() + b"\n")
@@ -98,5 +100,5 @@ def _lines() -> Iterator[bytes | None]:
             yield line
 
 
-def _error(identity: object, code: int, message: str) -> Data:
+def _error(identity: object, code: int, message: str) -> JsonObject:
     return {"jsonrpc": "2.0", "id": identity, "error": {"code": code, "message": message}}

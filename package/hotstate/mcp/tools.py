@@ -3,7 +3,7 @@
 import json
 from importlib import import_module
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.commands.common.schema import (
     BATCH,
     ENTRY,
@@ -14,8 +14,8 @@ from hotstate.commands.common.schema import (
     record,
     value,
 )
-from hotstate.errors import Refusal
-from hotstate.json_types import Data
+from hotstate.errors import UserError
+from hotstate.json_types import JsonObject
 
 INSTRUCTIONS = (
     "Project memory that outlives this chat. Search it before you ask or research again. "
@@ -31,12 +31,12 @@ _QUERY = record(
 
 class Tool:
     def __init__(
-        self, command: str, description: str, schema: Data, writes: bool, may_read_chats: bool
+        self, command: str, description: str, schema: JsonObject, writes: bool, may_read_chats: bool
     ) -> None:
         self._command, self._description, self._schema = command, description, schema
         self._writes, self._may_read_chats = writes, may_read_chats
 
-    def listing(self) -> Data:
+    def listing(self) -> JsonObject:
         # Nothing is destructive: what a tool replaces or forgets stays in the archive and the log.
         hints = {"readOnlyHint": not self._writes, "destructiveHint": False, "openWorldHint": False}
         return {
@@ -46,18 +46,18 @@ class Tool:
             "annotations": hints,
         }
 
-    def call(self, place: Place, arguments: object) -> str:
+    def call(self, context: Context, arguments: object) -> str:
         options = checked(arguments, self._schema, self._command)
         assert isinstance(options, dict)
         saves = [options, *options.get("remember", ())]
         if not self._may_read_chats and any("evidence" in item for item in saves):
-            raise Refusal("Evidence is off. Only the user can turn it on, with `mcp --evidence`.")
+            raise UserError("Evidence is off. Only the user can turn it on, with `mcp --evidence`.")
         if self._command == "update":
             options = {"text": json.dumps(options)}
         elif self._command == "show":
             options["open_evidence"] = self._may_read_chats
         command = import_module(f"hotstate.commands.{self._command}")
-        return str(command.describe(command.run(place, **options)))
+        return str(command.describe(command.run(context, **options)))
 
 
 def offered(profile: str, evidence: bool) -> dict[str, Tool]:

@@ -3,10 +3,10 @@
 import os
 
 from hotstate.bundle.layout import ARCHIVE, KIND_FILES, RETIREMENTS, SHARED_KINDS, plural
-from hotstate.bundle.sources import Sources
-from hotstate.errors import Refusal
+from hotstate.bundle.snapshot import Snapshot
+from hotstate.errors import UserError
 from hotstate.fs.atomic import Replacement, replace_files
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 from hotstate.limits import MAX_FILE_BYTES, MAX_FILE_LINES
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import CONFLICT, DUPLICATE, RETIRED, Entry
@@ -17,9 +17,9 @@ from hotstate.text.strings import short_hash
 
 
 class Draft(Store):
-    def __init__(self, sources: Sources) -> None:
-        super().__init__(sources)
-        self.record: Data = {"events": []}
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__(snapshot)
+        self.record: JsonObject = {"events": []}
         self.notices: list[str] = []
         self._ids: set[str] = set()
 
@@ -30,7 +30,7 @@ class Draft(Store):
         self._ids.add(fresh)
         return fresh
 
-    def tell(self, what: str, entry: Entry, **details: object) -> None:
+    def log_event(self, what: str, entry: Entry, **details: object) -> None:
         """Put an event in the journal, for `log` and `report`."""
         event = {"what": what, "id": entry.id, "kind": entry.kind, "text": entry.text, **details}
         self.record["events"].append(event)
@@ -47,7 +47,7 @@ class Draft(Store):
         document.remove([entry for entry in same if entry.start > old.start])
         document.replace(next(e for e in document.entries if e.start == old.start), new)
         document.remove([entry for entry in same if entry.start < old.start])
-        self.judge_again()
+        self.invalidate()
 
     def archive(self, entry: Entry) -> None:
         copy = entry.revised(retired=today(), under=entry.heading)
@@ -58,20 +58,20 @@ class Draft(Store):
         self.archive(entry)
         self.rewrite(entry, None)
 
-    def settle(self, winner: Entry) -> Entry:
+    def resolve_conflict(self, winner: Entry) -> Entry:
         """Archive the versions that conflict with `winner`, and return it as it then stands."""
-        if winner.hold != CONFLICT:
+        if winner.withheld_reason != CONFLICT:
             return winner
-        for rival in self.live():
-            if rival.lineage == winner.lineage and rival.text != winner.text:
-                self.tell("replaced", rival)
-                self.retire(self.current(rival))
+        for conflicting in self.live():
+            if conflicting.chain_id == winner.chain_id and conflicting.text != winner.text:
+                self.log_event("replaced", conflicting)
+                self.retire(self.current(conflicting))
         return self.current(winner)
 
     def current(self, entry: Entry) -> Entry:
         """`entry` as its file holds it now that other changes have moved it; itself if gone."""
         same = [e for e in self.entries if e.text == entry.text and e.id == entry.id]
-        same.sort(key=lambda e: (e.kind != entry.kind, e.hold in (DUPLICATE, RETIRED)))
+        same.sort(key=lambda e: (e.kind != entry.kind, e.withheld_reason in (DUPLICATE, RETIRED)))
         return same[0] if same else entry
 
     def contents(self) -> dict[str, tuple[bytes | None, bytes]]:
@@ -79,11 +79,11 @@ class Draft(Store):
         changed = sorted((d for d in self.documents.values() if d.is_changed), key=_write_order)
         contents = {document.name: (document.data, self._encode(document)) for document in changed}
         if retirements := self._retirements_after(changed):
-            contents[RETIREMENTS] = (self.sources.files[RETIREMENTS], retirements)
+            contents[RETIREMENTS] = (self.snapshot.files[RETIREMENTS], retirements)
         return contents
 
     def commit(self, action: str) -> None:
-        contents, bundle = self.contents(), self.place.bundle
+        contents, bundle = self.contents(), self.context.bundle
         if contents or "undoes" in self.record:
             files = {name: _reversible(d) for name, d in self.documents.items() if name in contents}
             replacements = [Replacement(bundle.path(n), *pair) for n, pair in contents.items()]
@@ -98,13 +98,13 @@ class Draft(Store):
         if not document.lines:
             document.splice(0, 0, [f"# {title}", ""])
         document.append(entry)
-        self.judge_again()
+        self.invalidate()
 
     def _encode(self, document: Document) -> bytes:
         self.check_writable(document.name)
         data, converted = document.encode()
         if len(data) > MAX_FILE_BYTES or len(document.lines) > MAX_FILE_LINES:
-            raise Refusal(
+            raise UserError(
                 f"{document.name} would pass the limit of {MAX_FILE_BYTES >> 20} MB or "
                 f"{MAX_FILE_LINES:,} lines. Nothing was saved; move part of it to references/."
             )
@@ -115,7 +115,7 @@ class Draft(Store):
     def _retirements_after(self, changed: list[Document]) -> bytes | None:
         """The record with this change in it, if the bundle is shared and there is news."""
         self.check_writable(RETIREMENTS)
-        record = self.sources.files.get(RETIREMENTS)
+        record = self.snapshot.files.get(RETIREMENTS)
         shared = [document for document in changed if document.kind in SHARED_KINDS]
         if record is None or not shared:
             return None
@@ -130,18 +130,18 @@ class Draft(Store):
         """Make this store the one that is now on disk, without parsing it again."""
         for name, data in contents.items():
             if name != ARCHIVE:
-                self.sources.files[name] = data
-                self.sources.faults.pop(name, None)
-        self.sources.read_watched()
+                self.snapshot.files[name] = data
+                self.snapshot.read_errors.pop(name, None)
+        self.snapshot.read_watched()
         self.read_retirements()
-        self.judge_again()
+        self.invalidate()
 
 
 def lines_hash(lines: list[str]) -> str:
     return short_hash("\n".join(lines))
 
 
-def _reversible(document: Document) -> Data:
+def _reversible(document: Document) -> JsonObject:
     before = short_hash(document.text.removesuffix("\n"))
     return {"before": before, "after": lines_hash(document.lines), "splices": document.splices}
 

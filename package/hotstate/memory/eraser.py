@@ -4,7 +4,7 @@ import json
 import re
 
 from hotstate.fs.text_file import decode
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 from hotstate.markdown.comment import escape
 from hotstate.memory import journal
 from hotstate.text.secrets import secrets_in
@@ -57,7 +57,7 @@ class Eraser:
         record.pop("files", None)  # it stays in the log, but can no longer be undone
         return journal.format_record(record | {"events": events})
 
-    def _from_event(self, event: Data) -> object:
+    def _from_event(self, event: JsonObject) -> object:
         if str(event.get("id")) in self._ids:
             return {key: event.get(key) for key in ("what", "id", "kind")} | {"text": MARK}
         return journal.map_texts(lambda text: self._pattern.sub(MARK, text), event)

@@ -8,15 +8,15 @@ import time
 from collections.abc import Callable, Iterator
 
 from hotstate.bundle.layout import JOURNAL
-from hotstate.fs.files import SAFE_OPEN, Folder, Unreadable
-from hotstate.json_types import Data
+from hotstate.fs.files import SAFE_OPEN, Folder, UnreadableFile
+from hotstate.json_types import JsonObject
 
 MAX_JOURNAL_BYTES = 1 << 30
 
 
 class Journal:
     def __init__(self, bundle: Folder) -> None:
-        self.records: list[Data] = []
+        self.records: list[JsonObject] = []
         self.damaged = 0
         for line in filter(bytes.strip, read_bytes(bundle).split(b"\n")):
             if record := parse_record(line):
@@ -25,7 +25,7 @@ class Journal:
                 self.damaged += 1
         self.undone = {record.get("undoes") for record in self.records}
 
-    def standing(self) -> list[Data]:
+    def in_effect(self) -> list[JsonObject]:
         """The changes that still hold, oldest first."""
         return [r for r in self.records if r["id"] not in self.undone and "undoes" not in r]
 
@@ -34,7 +34,7 @@ def read_bytes(bundle: Folder) -> bytes:
     return bundle.read(JOURNAL, MAX_JOURNAL_BYTES) or b""
 
 
-def parse_record(line: bytes) -> Data | None:
+def parse_record(line: bytes) -> JsonObject | None:
     try:
         record = json.loads(line)
         texts = [record["id"], record["at"], record["action"], record.get("undoes", "")]
@@ -53,22 +53,22 @@ def map_texts(change: Callable[[str], object], value: object) -> object:
     return change(value) if isinstance(value, str) else value
 
 
-def new_record(action: str) -> Data:
+def new_record(action: str) -> JsonObject:
     return {"id": os.urandom(4).hex(), "at": time.strftime("%Y-%m-%dT%H:%M:%S%z"), "action": action}
 
 
-def format_record(record: Data) -> bytes:
+def format_record(record: JsonObject) -> bytes:
     return json.dumps(record, ensure_ascii=False).encode(errors="replace") + b"\n"
 
 
 @contextlib.contextmanager
-def recorded(bundle: Folder, record: Data) -> Iterator[None]:
+def recorded(bundle: Folder, record: JsonObject) -> Iterator[None]:
     """Append `record`, and take it back if the change inside fails. A crash leaves it."""
     flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | SAFE_OPEN
     with open(os.open(bundle.path(JOURNAL), flags, 0o666), "r+b", buffering=0) as file:
         info = os.fstat(file.fileno())
         if not stat.S_ISREG(info.st_mode):
-            raise Unreadable(JOURNAL, "is not a regular file")
+            raise UnreadableFile(JOURNAL, "is not a regular file")
         file.seek(max(0, info.st_size - 1))
         pending = (b"" if file.read(1) in (b"", b"\n") else b"\n") + format_record(record)
         try:

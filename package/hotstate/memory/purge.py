@@ -11,18 +11,18 @@ from hotstate.bundle.layout import (
     MANIFEST,
     RETIREMENTS,
 )
-from hotstate.bundle.sources import Sources
-from hotstate.errors import Refusal
+from hotstate.bundle.snapshot import Snapshot
+from hotstate.errors import UserError
 from hotstate.fs.atomic import TEMPORARY_SUFFIX, Replacement, replace_files
-from hotstate.fs.files import Unreadable
+from hotstate.fs.files import UnreadableFile
 from hotstate.fs.lock import LOCK
 from hotstate.fs.text_file import decode
 from hotstate.markdown.entry import Entry
 from hotstate.memory import journal
 from hotstate.memory.draft import Draft
 from hotstate.memory.eraser import MARK, Eraser
-from hotstate.memory.store import NoSuchEntry, matching, only
-from hotstate.text.words import same_statement
+from hotstate.memory.store import NoSuchEntry, matching, only_match
+from hotstate.text.words import statement_key
 
 _NOT_MEMORY = (MANIFEST, INDEX, RETIREMENTS, ".gitignore", ".gitattributes")
 
@@ -35,9 +35,9 @@ def find_anywhere(draft: Draft, wanted: str) -> Entry:
         found = list({entry.id: entry for entry in matching(_wordings(draft), wanted)}.values())
         if not found:
             raise
-    entry = only(found, wanted, lambda entry: f"{entry.id}  {entry.text}")
+    entry = only_match(found, wanted, lambda entry: f"{entry.id}  {entry.text}")
     if any(live.id == entry.id for live in draft.entries):
-        raise Refusal(
+        raise UserError(
             f"Only an earlier wording of entry {entry.id} holds that. Purge {entry.id}, which "
             "erases all its wordings, then save its present text again."
         )
@@ -50,30 +50,30 @@ def erase(draft: Draft, entry: Entry) -> list[str]:
     The caller rebuilds the note before, so that a hand-written one is in the archive, and after.
     """
     archived = draft.archived()
-    statement = (entry.heading, same_statement(entry.text))
+    statement = (entry.heading, statement_key(entry.text))
     copies = [
-        e for e in draft.entries + archived if (e.heading, same_statement(e.text)) == statement
+        e for e in draft.entries + archived if (e.heading, statement_key(e.text)) == statement
     ]
-    copies += [e for e in archived if e.lineage == entry.lineage]
+    copies += [e for e in archived if e.chain_id == entry.chain_id]
     ids = {entry.id, *(copy.id for copy in copies)}
     texts = {e.text for e in (entry, *draft.entries, *copies, *_wordings(draft)) if e.id in ids}
     for name in (*KIND_FILES.values(), ARCHIVE):
         document = draft.document(name)
         document.remove([found for found in document.entries if found.id in ids])
-    draft.judge_again()
-    successors = [other.text for other in draft.entries if other.lineage == entry.lineage]
+    draft.invalidate()
+    successors = [other.text for other in draft.entries if other.chain_id == entry.chain_id]
     spared = {text for text in texts if any(text in successor for successor in successors)}
     spared |= {other.text for other in draft.entries}
     replacements = _erase_everywhere(draft, Eraser(ids, texts, spared), entry)
     replace_files(list(replacements.values()))
     event = {"what": "purged", "id": entry.id, "kind": entry.kind}
-    with journal.recorded(draft.place.bundle, journal.new_record("purge") | {"events": [event]}):
-        draft.reload(Sources(draft.place))
+    with journal.recorded(draft.context.bundle, journal.new_record("purge") | {"events": [event]}):
+        draft.reload(Snapshot(draft.context))
     return sorted(replacements)
 
 
 def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, Replacement]:
-    bundle, edited = draft.place.bundle, draft.contents()
+    bundle, edited = draft.context.bundle, draft.contents()
     replacements = {}
     # The entry's own lines go last, so that a purge that was cut short can be run again.
     for name in sorted(
@@ -84,7 +84,7 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
                 os.unlink(bundle.path(name))
                 continue
             data = bundle.read(name, journal.MAX_JOURNAL_BYTES) or b""
-        except Unreadable as error:
+        except UnreadableFile as error:
             draft.notices.append(f"Not searched: {name} {error.reason}.")
             continue
         old, new = edited.get(name, (data, data))
@@ -107,7 +107,7 @@ def _wordings(draft: Draft) -> list[Entry]:
     """Every text that the journal knows an entry to have had."""
     return [
         Entry(str(event.get("kind")), event[key], "", str(event.get("id")), "", {})
-        for record in journal.Journal(draft.place.bundle).records
+        for record in journal.Journal(draft.context.bundle).records
         for event in record["events"]
         for key in ("text", "was")
         if isinstance(event.get(key), str) and event[key] not in ("", MARK)

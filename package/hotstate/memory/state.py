@@ -3,7 +3,7 @@
 import re
 
 from hotstate.bundle.workstreams import STAMP, content_hash
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 from hotstate.markdown.boilerplate import STATE_SECTIONS, is_placeholder
 from hotstate.markdown.comment import format_comment
 from hotstate.markdown.document import Document, format_entry
@@ -11,7 +11,7 @@ from hotstate.markdown.entry import SECRET, Entry
 from hotstate.markdown.reader import LEAD_IN
 from hotstate.markdown.syntax import front_matter_end
 from hotstate.text.secrets import find_secret, mask
-from hotstate.text.words import same_text
+from hotstate.text.words import text_key
 
 TITLES = {
     "objective": "Objective",
@@ -46,7 +46,7 @@ class State:
         fields = ("objective", "work", "next", "notes")
         return bool(self.todos(done=False) or any(map(self.section, fields)))
 
-    def view(self) -> Data:
+    def view(self) -> JsonObject:
         def texts(entries: list[Entry], boxes: bool = True) -> list[str]:
             return [(str if "secret" in e.meta else mask)(label(e, boxes)) for e in entries]
 
@@ -93,9 +93,9 @@ class State:
     def tick(self, entry: Entry, fragment: str) -> None:
         """Tick the nested item that `fragment` names, or else the item with all that is in it."""
         first, *rest = entry.text.split("\n")
-        wanted = same_text(fragment)
-        named = [n for n, line in enumerate(rest) if "] " in line and wanted in same_text(line)]
-        if not named or wanted in same_text(first):
+        wanted = text_key(fragment)
+        named = [n for n, line in enumerate(rest) if "] " in line and wanted in text_key(line)]
+        if not named or wanted in text_key(first):
             first, named = "[x] " + unboxed(first), list(range(len(rest)))
         for number in named:
             rest[number] = re.sub(_NESTED_BOX, r"\1[x]", rest[number])
@@ -152,8 +152,8 @@ def unboxed(text: str) -> str:
     return re.sub(_BOX, "", text)
 
 
-def hold_of(entry: Entry) -> str:
-    return entry.flaw or (
+def reason_to_withhold(entry: Entry) -> str:
+    return entry.parse_error or (
         SECRET if "secret" not in entry.meta and find_secret(label(entry)) else ""
     )
 

@@ -1,9 +1,9 @@
 """The body of the note: all that depends only on the memory and the date."""
 
 from hotstate.bundle.layout import KIND_FILES, plural, state_file
-from hotstate.bundle.sources import MISSING
+from hotstate.bundle.snapshot import MISSING
 from hotstate.markdown.entry import CONFLICT, DUPLICATE, RETIRED, SECRET, UNREADABLE, Entry
-from hotstate.memory.state import hold_of
+from hotstate.memory.state import reason_to_withhold
 from hotstate.memory.store import Store
 from hotstate.note.budget import BODY_BYTES
 from hotstate.note.page import Page
@@ -30,14 +30,14 @@ class Body:
         self._eligible: dict[str, list[Entry]] = {kind: [] for kind in KIND_FILES}
         self._held: dict[str, list[Entry]] = {}
         for entry in store.entries:
-            if entry.hold or ("expires" in entry.meta and entry.expired(today)):
-                self._held.setdefault(entry.hold or "expired", []).append(entry)
+            if entry.withheld_reason or ("expires" in entry.meta and entry.expired(today)):
+                self._held.setdefault(entry.withheld_reason or "expired", []).append(entry)
             else:
                 self._eligible[entry.kind].append(entry)
         everything = [entry for entries in self._eligible.values() for entry in entries]
         expiries = [entry.expires for entry in everything if "expires" in entry.meta]
         self.next_expiry = min(filter(None, expiries), default="")
-        self._extras = store.sources.extras
+        self._extras = store.snapshot.extras
         self._problems = self._describe_problems(store, workstream)
         self.state = render_state(store.state(workstream))
         self._head = self._problems + self.state + _other_workstreams(store, workstream)
@@ -74,8 +74,8 @@ class Body:
         if entry in self.page.lines:
             why = "policy" if entry.kind == "policy" else "pinned" if entry.pinned else "has room"
             return f"{'shortened' if entry in self.page.shortened else 'shown'}: {why}"
-        if entry.hold:
-            return f"withheld: {entry.hold}"
+        if entry.withheld_reason:
+            return f"withheld: {entry.withheld_reason}"
         if entry.expired(self._today):
             return f"left out: expired on {entry.expires}"
         return "left out: " + ("a candidate" if entry.kind == "candidate" else "no room")
@@ -87,9 +87,13 @@ class Body:
             for kind, entries in left_out.items()
             if entries
         ]
-        for hold, word in (("expired", "expired"), (RETIRED, "retired"), (DUPLICATE, "repeated")):
-            if hold in self._held:
-                parts.append(f"{len(self._held[hold]):,} {word}")
+        for withheld_reason, word in (
+            ("expired", "expired"),
+            (RETIRED, "retired"),
+            (DUPLICATE, "repeated"),
+        ):
+            if withheld_reason in self._held:
+                parts.append(f"{len(self._held[withheld_reason]):,} {word}")
         if self._extras:
             names = one_line(mask(", ".join(n.rpartition("/")[2] for n in self._extras[:4])), 60)
             parts.append(f"{counted(len(self._extras), 'reference')} ({names})")
@@ -98,18 +102,22 @@ class Body:
         return f"Not shown: {', '.join(parts)}.{flagged}\n" if parts else ""
 
     def _describe_problems(self, store: Store, workstream: str) -> str:
-        faults = store.faults()
-        missing = [name for name, why in faults.items() if why == MISSING]
+        read_errors = store.read_errors()
+        missing = [name for name, why in read_errors.items() if why == MISSING]
         lines = [f"Missing (restore, or run init): {', '.join(missing)}"] if missing else []
-        for hold, reason in _HOLD_REASONS.items():
-            spots = [(KIND_FILES[e.kind], e.start) for e in self._held.get(hold, ())]
+        for withheld_reason, reason in _HOLD_REASONS.items():
+            locations = [(KIND_FILES[e.kind], e.start) for e in self._held.get(withheld_reason, ())]
             in_state = store.state(workstream).document.entries
-            spots += [(state_file(workstream), e.start) for e in in_state if hold_of(e) == hold]
-            if spots:
-                where = ", ".join(f"{name} line {start + 1}" for name, start in spots[:3])
-                lines.append(f"{reason}: {counted(len(spots), 'entry', 'entries')}, at {where}")
+            locations += [
+                (state_file(workstream), e.start)
+                for e in in_state
+                if reason_to_withhold(e) == withheld_reason
+            ]
+            if locations:
+                where = ", ".join(f"{name} line {start + 1}" for name, start in locations[:3])
+                lines.append(f"{reason}: {counted(len(locations), 'entry', 'entries')}, at {where}")
         by_fault: dict[str, list[str]] = {}
-        for name, why in faults.items():
+        for name, why in read_errors.items():
             if why != MISSING:
                 by_fault.setdefault(why, []).append(name)
         lines += [f"{', '.join(names[:8])} {why}" for why, names in by_fault.items()]
@@ -119,7 +127,9 @@ class Body:
 
 
 def _other_workstreams(store: Store, workstream: str) -> str:
-    names = [n for n in store.sources.workstreams() if n != workstream and store.state(n).is_open()]
+    names = [
+        n for n in store.snapshot.workstreams() if n != workstream and store.state(n).is_open()
+    ]
     if not names:
         return ""
     listed = one_line(mask(", ".join(names)), 120)

@@ -3,7 +3,7 @@
 import time
 
 from hotstate.bundle.layout import DEFAULT_WORKSTREAM, HOT_STATE
-from hotstate.bundle.sources import Sources
+from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import stamp_of
 from hotstate.note import invocation
 from hotstate.note.budget import BODY_BYTES, NOTE_BYTES
@@ -14,15 +14,15 @@ from hotstate.text.strings import size
 _IGNORED = f"{HOT_STATE} was written by hand and is not used: save in the memory files.\n"
 
 
-def deliver(sources: Sources, workstream: str, source: str) -> str:
-    place, today = sources.place, time.strftime("%Y-%m-%d")
-    stored = HotFile(sources)
+def deliver(snapshot: Snapshot, workstream: str, source: str) -> str:
+    context, today = snapshot.context, time.strftime("%Y-%m-%d")
+    stored = HotFile(snapshot)
     frame = Frame(
         source,
-        sources.last_change(),
-        invocation.command(place),
-        invocation.index_path(place),
-        label_state(workstream, stamp_of(sources, workstream), place.branch, today),
+        snapshot.last_change(),
+        invocation.command(context),
+        invocation.index_path(context),
+        label_state(workstream, stamp_of(snapshot, workstream), context.branch, today),
         _IGNORED if stored.hand_written else "",
     )
     # An unusually long frame (a deep folder, long branch names) takes its room from the body.
@@ -34,4 +34,4 @@ def deliver(sources: Sources, workstream: str, source: str) -> str:
     from hotstate.memory.store import Store
     from hotstate.note.body import Body
 
-    return frame.around(Body(Store(sources), workstream, today, room).render())
+    return frame.around(Body(Store(snapshot), workstream, today, room).render())

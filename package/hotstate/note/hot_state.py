@@ -3,9 +3,9 @@
 import hashlib
 
 from hotstate.bundle.layout import DEFAULT_WORKSTREAM, HOT_STATE, state_file
-from hotstate.bundle.sources import Sources
-from hotstate.bundle.watch import normalised
-from hotstate.fs.files import Unreadable
+from hotstate.bundle.snapshot import Snapshot
+from hotstate.bundle.watch import normalize_line_ends
+from hotstate.fs.files import UnreadableFile
 from hotstate.note.budget import NOTE_BYTES
 
 # The validator of Codex-Auxiliary-Memory 0.2 wants these, and SOURCE_CURRENT_SHA256.
@@ -19,14 +19,14 @@ _TITLE = "# AI MEMORY HOT STATE (compiled: edit the memory files, not this one)"
 
 
 class HotFile:
-    def __init__(self, sources: Sources) -> None:
-        self._sources = sources
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._sources = snapshot
         self.unreadable = False
         try:
-            self.data = sources.place.bundle.read(HOT_STATE)
-        except Unreadable:
+            self.data = snapshot.context.bundle.read(HOT_STATE)
+        except UnreadableFile:
             self.data, self.unreadable = None, True
-        text = normalised((self.data or b"")[: 8 * NOTE_BYTES]).decode(errors="replace")
+        text = normalize_line_ends((self.data or b"")[: 8 * NOTE_BYTES]).decode(errors="replace")
         self._header, _, self.body = text.partition("\n\n")
         self.fields = dict(line.partition(" = ")[::2] for line in self._header.split("\n")[1:])
 
@@ -34,7 +34,7 @@ class HotFile:
     def hand_written(self) -> bool:
         """Whether it holds anything that we did not compile, and that a rebuild would lose."""
         sealed = self._header.rpartition("\nBODY_SHA256 = ")[0]
-        return bool(self.data) and self._header != _sealed(sealed, self.body)
+        return bool(self.data) and self._header != _with_checksum(sealed, self.body)
 
     def verdict(self, today: str) -> tuple[str, str]:
         """The status and code, in the order and the words of 0.2 as far as it goes."""
@@ -63,23 +63,23 @@ class HotFile:
         return "BODY_HASH_MISMATCH"
 
 
-def compose(sources: Sources, body: str, code: str, next_expiry: str) -> bytes:
+def compose(snapshot: Snapshot, body: str, code: str, next_expiry: str) -> bytes:
     fields = {
         **_FIXED,
-        "SOURCE_CURRENT_SHA256": current_state_hash(sources),
-        "SOURCES_SHA256": sources.digest(),
+        "SOURCE_CURRENT_SHA256": current_state_hash(snapshot),
+        "SOURCES_SHA256": snapshot.digest(),
         "NEXT_EXPIRY": next_expiry or "NONE",
         "MEMORY_STATUS": code,
     }
     header = "\n".join([_TITLE, *(f"{key} = {value}" for key, value in fields.items())])
-    return f"{_sealed(header, body)}\n\n{body}".encode()
+    return f"{_with_checksum(header, body)}\n\n{body}".encode()
 
 
-def current_state_hash(sources: Sources) -> str:
-    raw = sources.files.get(state_file(DEFAULT_WORKSTREAM), b"")
+def current_state_hash(snapshot: Snapshot) -> str:
+    raw = snapshot.files.get(state_file(DEFAULT_WORKSTREAM), b"")
     return hashlib.sha256(raw).hexdigest().upper()
 
 
-def _sealed(header: str, body: str) -> str:
+def _with_checksum(header: str, body: str) -> str:
     # The hash covers the header too, or an edited expiry date would go unseen.
     return f"{header}\nBODY_SHA256 = {hashlib.sha256((header + body).encode()).hexdigest()}"

@@ -2,7 +2,7 @@
 
 import os
 
-from hotstate.bundle.context import CLIENT_FOLDERS, PROGRAM, Place
+from hotstate.bundle.context import CLIENT_FOLDERS, PROGRAM, Context
 from hotstate.bundle.layout import INDEX
 from hotstate.text.strings import size
 
@@ -10,35 +10,35 @@ WINDOWS_LAUNCHER = "launcher"  # beside the program: the name that starts Python
 _LONGEST_PATH = 400
 
 
-def command(place: Place) -> str:
-    copies = (os.path.join(place.root, folder, PROGRAM) for folder in CLIENT_FOLDERS)
-    program = place.program or next(filter(os.path.isdir, copies), "")
+def command(context: Context) -> str:
+    copies = (os.path.join(context.root, folder, PROGRAM) for folder in CLIENT_FOLDERS)
+    program = context.program or next(filter(os.path.isdir, copies), "")
     if not program:
         return "hotstate"
     if os.name != "nt":
-        return "sh " + _shell_word(_reach(place, os.path.join(program, "run")))
+        return "sh " + _shell_word(_reach(context, os.path.join(program, "run")))
     try:
         with open(os.path.join(program, WINDOWS_LAUNCHER), encoding="utf-8") as file:
             python = file.readline(20).strip()
     except OSError:
         python = "python"
-    return f"{python} {_shell_word(_reach(place, os.path.join(program, 'run.py')))}"
+    return f"{python} {_shell_word(_reach(context, os.path.join(program, 'run.py')))}"
 
 
-def index_path(place: Place) -> str:
-    return _reach(place, os.path.join(place.bundle.root, INDEX))
+def index_path(context: Context) -> str:
+    return _reach(context, os.path.join(context.bundle.root, INDEX))
 
 
-def _reach(place: Place, path: str) -> str:
+def _reach(context: Context, path: str) -> str:
     """A printable way to `path`; failing that, the way from the project's root."""
     try:
-        ways = [os.path.relpath(path, place.cwd), path]
+        ways = [os.path.relpath(path, context.cwd), path]
     except ValueError:  # on another drive
         ways = [path]
-    if ".claude" in place.program.split(os.sep)[-3:]:  # its shell stays wherever the agent cd'd
+    if ".claude" in context.program.split(os.sep)[-3:]:  # its shell stays wherever the agent cd'd
         ways.reverse()
     usable = [way for way in ways if way.isprintable() and size(_shell_word(way)) <= _LONGEST_PATH]
-    return (usable[0] if usable else os.path.relpath(path, place.root)).replace(os.sep, "/")
+    return (usable[0] if usable else os.path.relpath(path, context.root)).replace(os.sep, "/")
 
 
 def _shell_word(path: str) -> str:

@@ -2,7 +2,7 @@
 
 from hotstate.bundle.layout import state_file
 from hotstate.markdown.entry import Entry
-from hotstate.memory.state import State, hold_of, label
+from hotstate.memory.state import State, label, reason_to_withhold
 from hotstate.note.budget import STATE_BYTES
 from hotstate.note.frame import STATE_HEADING
 from hotstate.note.quote import quote
@@ -38,7 +38,9 @@ def render_state(state: State) -> str:
 
 def _joined(entries: list[Entry], boxes: bool = True) -> str:
     texts = [
-        f"[withheld: {hold}]" if (hold := hold_of(entry)) else label(entry, boxes)[:STATE_BYTES]
+        f"[withheld: {withheld_reason}]"
+        if (withheld_reason := reason_to_withhold(entry))
+        else label(entry, boxes)[:STATE_BYTES]
         for entry in entries[:STATE_BYTES]
     ]
     return quote("; ".join(texts), "  ")

@@ -5,7 +5,7 @@ from collections import Counter
 
 from hotstate.markdown.entry import Entry
 from hotstate.text.strings import one_line
-from hotstate.text.words import STOPWORDS, normalise, spaced_words, stem
+from hotstate.text.words import STOPWORDS, normalize_width, spaced_words, stem
 
 _SAMPLE = 100
 _VAGUE = STOPWORDS | frozenset(
@@ -39,7 +39,7 @@ def topics(entries: list[Entry], wanted: int) -> list[str]:
 
 def _subjects(entry: Entry, spelling: dict[str, str]) -> dict[str, float]:
     """A heading says most, then a name, then the words that open the entry."""
-    text = normalise(entry.text[:160])
+    text = normalize_width(entry.text[:160])
     words = spaced_words(text)
     if not text.isascii():
         words = re.findall("[ァ-ヺー]{3,12}|[\u3400-\u9fff]{2,4}", text) + words

@@ -1,8 +1,8 @@
 """The bundle's other files, cut into passages that search can rank like entries."""
 
 from hotstate.bundle.layout import ARCHIVE
-from hotstate.bundle.sources import is_reference
-from hotstate.fs.files import Unreadable
+from hotstate.bundle.snapshot import is_reference
+from hotstate.fs.files import UnreadableFile
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import Entry
 from hotstate.memory.store import Store
@@ -10,19 +10,21 @@ from hotstate.memory.store import Store
 
 def passages(store: Store, with_archive: bool) -> tuple[list[Entry], dict[str, str]]:
     """The passages, each with its file and line as its source; and the files that were skipped."""
-    bundle = store.place.bundle
-    names = [name for extra in store.sources.extras for name in list(bundle.walk(extra)) or [extra]]
+    bundle = store.context.bundle
+    names = [
+        name for extra in store.snapshot.extras for name in list(bundle.walk(extra)) or [extra]
+    ]
     names += [name for name in bundle.walk("archive") if with_archive and name != ARCHIVE]
     found: list[Entry] = []
     skipped: dict[str, str] = {}
     for name in filter(is_reference, names):
         try:
             document = Document(name, bundle.read(name), "reference")
-        except Unreadable as error:
+        except UnreadableFile as error:
             skipped[name] = error.reason
             continue
-        if document.fault:
-            skipped[name] = document.fault
+        if document.read_error:
+            skipped[name] = document.read_error
         for entry in document.entries if document.is_text else ():
             entry.meta = {**entry.meta, "source": f"{name}:{entry.start + 1}"}
             found.append(entry)

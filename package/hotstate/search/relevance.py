@@ -16,7 +16,7 @@ _ASKING = terms(
 )
 
 
-def bearing_on(prompt: str, texts: list[str]) -> list[int]:
+def relevant_to(prompt: str, texts: list[str]) -> list[int]:
     """Positions in `texts`, best first: each shares a telling part of the prompt, or of itself."""
     ranking = Ranking(prompt, texts)
     weights = {
@@ -36,11 +36,11 @@ def bearing_on(prompt: str, texts: list[str]) -> list[int]:
         of_prompt = evidence / sum(weights.values())
         of_entry = len(shared) / len(terms(texts[position]))
         if len(shared) == 1:  # one word is chance, unless it is all that was asked
-            telling = len(weights) == 1
+            is_relevant = len(weights) == 1
         else:
-            telling = of_prompt >= _SHARE_OF_PROMPT or (
+            is_relevant = of_prompt >= _SHARE_OF_PROMPT or (
                 len(shared) > 2 and of_entry >= _SHARE_OF_ENTRY
             )
-        if telling:
+        if is_relevant:
             found.append(position)
     return found

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from hotstate.markdown.entry import Entry
-from hotstate.text.words import normalise, terms
+from hotstate.text.words import normalize_width, terms
 
 NEAR_DUPLICATE, CONTRADICTION = "near-duplicate", "may contradict"
 _SHORTLIST = 20
@@ -15,7 +15,7 @@ _FILLERS = _NEGATIONS | {"alway", "must", "use"}
 class Similar:
     def __init__(self, entries: list[Entry]) -> None:
         self._entries = entries
-        self._folded = [normalise(entry.text).casefold() for entry in entries]
+        self._folded = [normalize_width(entry.text).casefold() for entry in entries]
         self._holders: dict[str, list[int]] = {}
 
     def to(self, text: str) -> list[tuple[Entry, str]]:

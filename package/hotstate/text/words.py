@@ -16,18 +16,18 @@ _PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum() and 
 _UNSPACED = "\u0e00-\u0e7f\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
 
 
-def normalise(text: str) -> str:
+def normalize_width(text: str) -> str:
     """Full-width letters and half-width kana become their ordinary forms."""
     return text if text.isascii() else unicodedata.normalize("NFKC", text)
 
 
-def same_text(text: str) -> str:
+def text_key(text: str) -> str:
     """Equal for texts that differ only in case, spacing or a final full stop."""
     return " ".join(text.casefold().split()).rstrip(".。")
 
 
-def same_statement(text: str) -> str:
-    """As `same_text`, but the case of an identifier or a path counts: API_KEY is not api_key."""
+def statement_key(text: str) -> str:
+    """As `text_key`, but the case of an identifier or a path counts: API_KEY is not api_key."""
     words = (word if set(word) & set("_/=`") else word.casefold() for word in text.split())
     return " ".join(words).rstrip(".。")
 
@@ -67,7 +67,7 @@ def stems(text: str) -> list[str]:
 
 def terms(text: str) -> set[str]:
     """One term for each word that says something: an identifier is not taken apart."""
-    text = normalise(text)
+    text = normalize_width(text)
     whole_words = (found for word in spaced_words(text) for found in stems_of(word)[:1])
     return {*whole_words, *unspaced_terms(text)}
 

@@ -3,13 +3,13 @@
 import os
 import re
 
-from hotstate.bundle.context import PROGRAM, Place
+from hotstate.bundle.context import PROGRAM, Context
 from hotstate.install.finding import failure, ok
 from hotstate.install.hook_file import HookFile
-from hotstate.install.launch import Launch, Wiring
+from hotstate.install.launch import InstallOptions, Launch
 from hotstate.install.plan import Plan
 from hotstate.install.settings import add_server, remove_server
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 
 FOLDER = ".claude"
 CONFIG = ".claude/settings.local.json"
@@ -20,10 +20,10 @@ _HOOKS = HookFile(FOLDER, CONFIG)
 _SERVERS = (FOLDER, ".mcp.json", "mcpServers")
 
 
-def install(plan: Plan, wiring: Wiring, in_worktree: bool) -> None:
-    launch = Launch(wiring, FOLDER, CONFIG, variable="CLAUDE_PROJECT_DIR")
+def install(plan: Plan, options: InstallOptions, in_worktree: bool) -> None:
+    launch = Launch(options, FOLDER, CONFIG, variable="CLAUDE_PROJECT_DIR")
 
-    def handler(event: str) -> Data:
+    def handler(event: str) -> JsonObject:
         if os.name != "nt":
             return {"type": "command", "command": launch.posix_hook(event), "timeout": 30}
         command, *args = launch.windows_argv(event)  # with `args`, neither Git Bash nor PowerShell
@@ -34,10 +34,10 @@ def install(plan: Plan, wiring: Wiring, in_worktree: bool) -> None:
             "timeout": 30,
         }
 
-    _HOOKS.install(plan, wiring, handler)
-    if "mcp" in wiring.features:
+    _HOOKS.install(plan, options, handler)
+    if "mcp" in options.features:
         command, *args = launch.mcp_argv()
-        add_server(plan, *_SERVERS, {"command": command, "args": args}, wiring.tag)
+        add_server(plan, *_SERVERS, {"command": command, "args": args}, options.tag)
 
 
 def uninstall(plan: Plan) -> None:
@@ -50,7 +50,7 @@ def features(plan: Plan) -> set[str]:
     return _HOOKS.features(plan) | ({"mcp"} if has_server else set())
 
 
-def diagnose(place: Place, plan: Plan) -> list[Data]:
+def diagnose(context: Context, plan: Plan) -> list[JsonObject]:
     for name in (CONFIG, ".claude/settings.json"):
         if re.search(rb'"disableAllHooks"\s*:\s*true', plan.read(name) or b""):
             return [failure("hooks", "Hooks are off.", f"Remove disableAllHooks from {name}.")]

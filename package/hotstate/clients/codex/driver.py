@@ -10,10 +10,10 @@ from collections.abc import Callable
 
 from hotstate.bundle.context import ancestors, find_checkout
 from hotstate.clients.codex.mock_model import FULL_CONTEXT, SUMMARISE, MockModel
-from hotstate.errors import Refusal
-from hotstate.json_types import Data
+from hotstate.errors import UserError
+from hotstate.json_types import JsonObject
 
-_PATIENCE_SECONDS = 90
+_TIMEOUT_SECONDS = 90
 _KEPT_VARIABLES = ("PATH", "PATHEXT", "SYSTEMROOT", "WINDIR", "COMSPEC", "TZ")
 
 
@@ -70,10 +70,10 @@ class Codex:
         with open(os.path.join(self.home, "config.toml"), "a", encoding="utf-8") as file:
             file.write("\n".join(lines) + "\n")
 
-    def hooks(self) -> list[Data]:
+    def hooks(self) -> list[JsonObject]:
         return list(self.call("hooks/list", cwds=[self._cwd])["data"][0]["hooks"])
 
-    def trust(self, wanted: Callable[[Data], bool]) -> int:
+    def trust(self, wanted: Callable[[JsonObject], bool]) -> int:
         chosen = list(filter(wanted, self.hooks()))
         self.stop()
         for hook in chosen:
@@ -98,7 +98,7 @@ class Codex:
         self.call("thread/compact/start", threadId=chat)
         self._finish_turn(chat)
 
-    def call(self, method: str, **params: object) -> Data:
+    def call(self, method: str, **params: object) -> JsonObject:
         if self._process is None:
             self._start()
         self._serial += 1
@@ -107,7 +107,7 @@ class Codex:
             lambda message: message.get("id") == self._serial and "method" not in message
         )
         if "error" in reply:
-            raise Refusal(f"Codex refused {method}: {reply['error']}")
+            raise UserError(f"Codex refused {method}: {reply['error']}")
         return dict(reply["result"])
 
     def stop(self) -> None:
@@ -135,26 +135,26 @@ class Codex:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
         )
-        self._inbox: queue.Queue[Data | None] = queue.Queue()
-        self._unread: list[Data] = []
+        self._inbox: queue.Queue[JsonObject | None] = queue.Queue()
+        self._unread: list[JsonObject] = []
         threading.Thread(target=_pump, args=(self._process, self._inbox), daemon=True).start()
         self.call("initialize", clientInfo={"name": "hotstate", "version": "1"})
         self._send({"method": "initialized"})
 
-    def _send(self, message: Data) -> None:
+    def _send(self, message: JsonObject) -> None:
         assert self._process is not None and self._process.stdin is not None
         with contextlib.suppress(OSError):  # if Codex has ended, waiting for the reply says so
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
             self._process.stdin.flush()
 
-    def _wait(self, wanted: Callable[[Data], bool]) -> Data:
+    def _wait(self, wanted: Callable[[JsonObject], bool]) -> JsonObject:
         while (found := next(filter(wanted, self._unread), None)) is None:
             try:
-                message = self._inbox.get(timeout=_PATIENCE_SECONDS)
+                message = self._inbox.get(timeout=_TIMEOUT_SECONDS)
             except queue.Empty:
                 message = None
             if message is None:
-                raise Refusal("`codex app-server` ended or fell silent.")
+                raise UserError("`codex app-server` ended or fell silent.")
             self._unread.append(message)
         self._unread.remove(found)
         return found
@@ -164,10 +164,10 @@ class Codex:
             lambda m: m.get("method") == "turn/completed" and m["params"]["threadId"] == chat
         )
         if ended["params"]["turn"]["status"] == "failed":
-            raise Refusal(f"Codex's turn failed: {ended['params']['turn'].get('error')}")
+            raise UserError(f"Codex's turn failed: {ended['params']['turn'].get('error')}")
 
 
-def _pump(process: "subprocess.Popen[bytes]", inbox: "queue.Queue[Data | None]") -> None:
+def _pump(process: "subprocess.Popen[bytes]", inbox: "queue.Queue[JsonObject | None]") -> None:
     assert process.stdout is not None
     with process.stdout as lines:
         for line in lines:

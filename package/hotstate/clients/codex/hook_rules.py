@@ -1,6 +1,6 @@
 """What makes Codex ignore a whole hooks.json: one wrong value anywhere silences our hook too."""
 
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 
 _HANDLER_TYPES = ("command", "mcp_tool", "prompt", "agent")
 _VALUE_TYPES = {
@@ -15,9 +15,9 @@ _VALUE_TYPES = {
 }
 
 
-def rejection(content: Data, groups: list[Data]) -> str:
-    if stray := [key for key in content if key not in ("hooks", "description")]:
-        return f"the top-level key {stray[0]!r}"
+def rejection(content: JsonObject, groups: list[JsonObject]) -> str:
+    if unexpected := [key for key in content if key not in ("hooks", "description")]:
+        return f"the top-level key {unexpected[0]!r}"
     handlers = [handler for group in groups for handler in group.get("hooks", ())]
     for handler in handlers:
         if handler["type"] not in _HANDLER_TYPES:

@@ -5,36 +5,36 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 
-from hotstate.bundle.context import Place
-from hotstate.bundle.sources import Sources
+from hotstate.bundle.context import Context
+from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
-from hotstate.clients.codex import setup as host
+from hotstate.clients.codex import setup as client
 from hotstate.clients.codex.driver import Codex
 from hotstate.clients.codex.mock_model import MockModel
 from hotstate.clients.codex.trust import read_config, table
-from hotstate.errors import Refusal
+from hotstate.errors import UserError
 from hotstate.install.finding import failure, ok
-from hotstate.install.launch import Wiring
-from hotstate.json_types import Data
+from hotstate.install.launch import InstallOptions
+from hotstate.json_types import JsonObject
 from hotstate.note.deliver import deliver
 from hotstate.text.strings import size
 
 
-def prove(place: Place, program: str, wiring: Wiring) -> list[Data]:
+def prove(context: Context, program: str, options: InstallOptions) -> list[JsonObject]:
     binary = shutil.which("codex")
     if binary is None:
         fix = "Run this again where the Codex CLI is on PATH."
         return [failure("codex", "There is no `codex` on PATH, so delivery was not tested.", fix)]
-    handler = host.handler(wiring, "SessionStart")
+    handler = client.handler(options, "SessionStart")
     commands = (handler["command"], handler["commandWindows"])
-    place = Place(place.root, place.cwd, program)
-    place.chat = ""
+    context = Context(context.root, context.cwd, program)
+    context.chat = ""
     findings = []
     try:
         with (
             tempfile.TemporaryDirectory(prefix="hotstate-", ignore_cleanup_errors=True) as scratch,
             MockModel() as model,
-            Codex(binary, place.cwd, os.path.realpath(scratch), model) as codex,
+            Codex(binary, context.cwd, os.path.realpath(scratch), model) as codex,
         ):
             _switch_off_servers(codex)
             # Only the very command that init writes: no other hook of the project gets to run.
@@ -42,8 +42,8 @@ def prove(place: Place, program: str, wiring: Wiring) -> list[Data]:
                 fix = "Run `init`. Without git, Codex finds hooks only in the project's root."
                 return [failure("hook", "Codex does not find our session hook from here.", fix)]
             for source, copies in play(codex):
-                findings.append(_verdict(place, model, source, copies))
-    except (Refusal, OSError) as error:
+                findings.append(_verdict(context, model, source, copies))
+    except (UserError, OSError) as error:
         fix = "Upgrade Codex; inside its sandbox, ask to run this command outside it."
         findings.append(failure("codex", f"The test could not go on: {error}", fix))
     return findings
@@ -66,9 +66,9 @@ def play(codex: Codex) -> Iterator[tuple[str, list[str]]]:
     yield "compact", codex.model.developer_messages()
 
 
-def _verdict(place: Place, model: MockModel, source: str, messages: list[str]) -> Data:
-    sources = Sources(place)
-    note = deliver(sources, choose_workstream(sources), source)
+def _verdict(context: Context, model: MockModel, source: str, messages: list[str]) -> JsonObject:
+    snapshot = Snapshot(context)
+    note = deliver(snapshot, choose_workstream(snapshot), source)
     event = "compaction" if source == "compact" else source
     if note in messages and (source != "compact" or model.compactions):
         return ok(event, f"The note reached the model whole ({size(note):,} bytes).")
@@ -80,5 +80,5 @@ def _switch_off_servers(codex: Codex) -> None:
     for folder in codex.layers:
         for name in table(read_config(os.path.join(folder, ".codex")), "mcp_servers"):
             if not name.replace("-", "").replace("_", "").isalnum():
-                raise Refusal(f"the project's MCP server {name!r} can't be switched off for it.")
+                raise UserError(f"the project's MCP server {name!r} can't be switched off for it.")
             codex.overrides[f"mcp_servers.{name}.enabled"] = False

@@ -7,9 +7,9 @@ import tomllib
 from hotstate.bundle.context import PROGRAM
 from hotstate.fs.text_file import decode
 from hotstate.install.launch import retagged
-from hotstate.install.plan import LeftAlone, Plan
-from hotstate.install.settings import or_paste
-from hotstate.json_types import Data
+from hotstate.install.plan import CannotEdit, Plan
+from hotstate.install.settings import suggest_manual_edit
+from hotstate.json_types import JsonObject
 
 TOML = ".codex/config.toml"
 # The table or one of its subtables, with the line end that we put before it, to its last key.
@@ -27,11 +27,11 @@ def add(plan: Plan, argv: list[str], tag: str) -> None:
     block = (
         f"[mcp_servers.hotstate]\ncommand = {json.dumps(argv[0])}\nargs = {json.dumps(argv[1:])}\n"
     )
-    with or_paste(block):
+    with suggest_manual_edit(block):
         data = plan.read(TOML)
         decoded = decode(data or b"")
         if not decoded.codec:
-            raise _unfit("it is not UTF-8")
+            raise _cannot_add("it is not UTF-8")
         if "hotstate" in _servers(decoded.text):
             text = retagged(decoded.text, tag)
         else:
@@ -59,25 +59,25 @@ def remove(plan: Plan) -> None:
         plan.write(TOML, rest.encode() if rest or not text.startswith("[") else None)
 
 
-def _servers(text: str) -> Data:
+def _servers(text: str) -> JsonObject:
     try:
         return dict(tomllib.loads(text).get("mcp_servers", {}))
     except (ValueError, TypeError) as error:
-        raise _unfit(str(error)) from None
+        raise _cannot_add(str(error)) from None
 
 
-def _unfit(cause: str) -> LeftAlone:
-    return LeftAlone(f"{TOML} can't take the server ({cause}). Nothing was changed.")
+def _cannot_add(cause: str) -> CannotEdit:
+    return CannotEdit(f"{TOML} can't take the server ({cause}). Nothing was changed.")
 
 
-def _parse(text: str) -> Data:
+def _parse(text: str) -> JsonObject:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError:
         return {"unreadable": text}
 
 
-def _without_ours(config: Data) -> Data:
+def _without_ours(config: JsonObject) -> JsonObject:
     servers = config.get("mcp_servers", {})
     others = {name: server for name, server in dict(servers).items() if name != "hotstate"}
     return config | {"mcp_servers": others}

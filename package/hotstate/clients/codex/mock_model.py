@@ -4,7 +4,7 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 
 SUMMARISE = "hotstate mock: summarise."
 FULL_CONTEXT = 100_000
@@ -16,9 +16,9 @@ class MockModel(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.turns: list[Data] = []
+        self.turns: list[JsonObject] = []
         self.compactions = 0
-        self.script: list[tuple[Data, int]] = []
+        self.script: list[tuple[JsonObject, int]] = []
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def server_bind(self) -> None:
@@ -29,7 +29,7 @@ class MockModel(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def reply_to(self, request: Data) -> list[Data]:
+    def reply_to(self, request: JsonObject) -> list[JsonObject]:
         item, tokens = says("Mock reply."), 10
         if SUMMARISE in json.dumps(request["input"][-1:]):
             self.compactions += 1
@@ -56,7 +56,7 @@ class MockModel(ThreadingHTTPServer):
         return [part.get("text", "") for item in items for part in item.get("content", ())]
 
 
-def says(text: str) -> Data:
+def says(text: str) -> JsonObject:
     return {
         "type": "message",
         "role": "assistant",

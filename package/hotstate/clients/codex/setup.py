@@ -1,11 +1,11 @@
 """Codex: hooks in `.codex/hooks.json`, the MCP server in `.codex/config.toml`."""
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.clients.codex import hook_rules, mcp_config, trust
 from hotstate.install.hook_file import HookFile
-from hotstate.install.launch import Launch, Wiring
+from hotstate.install.launch import InstallOptions, Launch
 from hotstate.install.plan import Plan
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 
 FOLDER = ".codex"
 CONFIG = ".codex/hooks.json"
@@ -18,17 +18,17 @@ NEXT_STEP = (
 _HOOKS = HookFile(FOLDER, CONFIG, hook_rules.rejection)
 
 
-def handler(wiring: Wiring, event: str) -> Data:
-    launch = Launch(wiring, FOLDER, CONFIG)
+def handler(options: InstallOptions, event: str) -> JsonObject:
+    launch = Launch(options, FOLDER, CONFIG)
     commands = {"command": launch.posix_hook(event), "commandWindows": launch.windows_hook(event)}
     return {"type": "command", **commands, "timeout": 30}
 
 
-def install(plan: Plan, wiring: Wiring, in_worktree: bool) -> None:
+def install(plan: Plan, options: InstallOptions, in_worktree: bool) -> None:
     if not in_worktree:  # a worktree needs only the folder: Codex reads the main checkout's hooks
-        _HOOKS.install(plan, wiring, lambda event: handler(wiring, event))
-    if "mcp" in wiring.features:
-        mcp_config.add(plan, Launch(wiring, FOLDER, CONFIG).mcp_argv(), wiring.tag)
+        _HOOKS.install(plan, options, lambda event: handler(options, event))
+    if "mcp" in options.features:
+        mcp_config.add(plan, Launch(options, FOLDER, CONFIG).mcp_argv(), options.tag)
 
 
 def uninstall(plan: Plan) -> None:
@@ -40,5 +40,5 @@ def features(plan: Plan) -> set[str]:
     return _HOOKS.features(plan) | ({"mcp"} if mcp_config.is_registered(plan) else set())
 
 
-def diagnose(place: Place, plan: Plan) -> list[Data]:
-    return trust.diagnose(place, _HOOKS.open(plan), plan.root, "mcp" in features(plan))
+def diagnose(context: Context, plan: Plan) -> list[JsonObject]:
+    return trust.diagnose(context, _HOOKS.open(plan), plan.root, "mcp" in features(plan))

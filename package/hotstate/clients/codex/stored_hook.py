@@ -7,7 +7,7 @@ import subprocess
 
 from hotstate.bundle.context import PROGRAM
 from hotstate.clients.codex.setup import CONFIG
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 
 
 def shell_command(line: str) -> list[str] | str:
@@ -23,7 +23,9 @@ def stored_line(project: str, event: str = "SessionStart") -> str:
     return str(handler["commandWindows" if os.name == "nt" else "command"])
 
 
-def run_stored(project: str, payload: Data, event: str = "SessionStart", cwd: str = "") -> Data:
+def run_stored(
+    project: str, payload: JsonObject, event: str = "SessionStart", cwd: str = ""
+) -> JsonObject:
     """The hook's reply. Raises if it fails or prints anything but one JSON object."""
     result = subprocess.run(
         shell_command(stored_line(project, event)),

@@ -6,38 +6,38 @@ import os
 import re
 import tomllib
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.bundle.layout import BUNDLE
-from hotstate.errors import Refusal
+from hotstate.errors import UserError
 from hotstate.fs.files import is_within, read_file
 from hotstate.fs.text_file import decode
 from hotstate.install.finding import failure, ok, warning
 from hotstate.install.hook_file import groups, ours
 from hotstate.install.settings import Settings
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 
 _APPROVE = "Start Codex in the project, approve the hook in /hooks, then open a new chat."
 
 
-def read_config(folder: str) -> Data:
+def read_config(folder: str) -> JsonObject:
     path = os.path.realpath(os.path.join(folder, "config.toml"))
     try:
         return tomllib.loads(decode(read_file(path, path) or b"").text)
     except tomllib.TOMLDecodeError as error:
-        raise Refusal(f"{path} is not valid TOML ({error}).") from None
+        raise UserError(f"{path} is not valid TOML ({error}).") from None
 
 
-def table(config: Data, *keys: str) -> Data:
+def table(config: JsonObject, *keys: str) -> JsonObject:
     for key in keys:
         inner = config.get(key)
         config = inner if isinstance(inner, dict) else {}
     return config
 
 
-def diagnose(place: Place, hooks: Settings, root: str, has_mcp: bool) -> list[Data]:
+def diagnose(context: Context, hooks: Settings, root: str, has_mcp: bool) -> list[JsonObject]:
     user = read_config(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
     project = read_config(os.path.join(root, ".codex"))
-    findings = [_project_trust(place, user, root)]
+    findings = [_project_trust(context, user, root)]
     if (table(user, "features") | table(project, "features")).get("hooks") is False:
         findings.append(
             failure("hooks", "Hooks are off.", "Remove `hooks = false` from [features].")
@@ -48,10 +48,10 @@ def diagnose(place: Place, hooks: Settings, root: str, has_mcp: bool) -> list[Da
         key = f"{os.path.join(root, hooks.name)}:{name}:{number}:{position}"
         expected = trust_hash(name, groups(hooks, event)[number], position)
         findings.append(_hook_trust(event, table(states, _same_path(key)), expected))
-    return findings + ([] if has_mcp else _sandbox(place, user, project, root))
+    return findings + ([] if has_mcp else _sandbox(context, user, project, root))
 
 
-def trust_hash(event_name: str, group: Data, position: int) -> str:
+def trust_hash(event_name: str, group: JsonObject, position: int) -> str:
     handler = group["hooks"][position]
     command = (os.name == "nt" and handler.get("commandWindows")) or handler.get("command")
     hashed = {"type": "command", "command": command, "async": handler.get("async", False)}
@@ -63,9 +63,9 @@ def trust_hash(event_name: str, group: Data, position: int) -> str:
     return "sha256:" + hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
-def _project_trust(place: Place, user: Data, root: str) -> Data:
+def _project_trust(context: Context, user: JsonObject, root: str) -> JsonObject:
     projects = {_same_path(key): value for key, value in table(user, "projects").items()}
-    folders = [root, *([place.checkout.main or place.checkout.top] if place.checkout else [])]
+    folders = [root, *([context.checkout.main or context.checkout.top] if context.checkout else [])]
     levels = [table(projects, _same_path(folder)).get("trust_level") for folder in folders]
     if next(filter(None, levels), None) == "trusted":
         return ok("project trust", "Your Codex config trusts this project.")
@@ -73,7 +73,7 @@ def _project_trust(place: Place, user: Data, root: str) -> Data:
     return failure("project trust", "This project is not trusted, so Codex loads no hook.", fix)
 
 
-def _hook_trust(event: str, state: Data, expected: str) -> Data:
+def _hook_trust(event: str, state: JsonObject, expected: str) -> JsonObject:
     # Without the session hook there is no memory; without another, only less help.
     report = failure if event == "SessionStart" else warning
     if state.get("enabled") is False:
@@ -85,15 +85,17 @@ def _hook_trust(event: str, state: Data, expected: str) -> Data:
     return ok("hook trust", f"Your Codex config trusts the {event} hook.")
 
 
-def _sandbox(place: Place, user: Data, project: Data, root: str) -> list[Data]:
+def _sandbox(
+    context: Context, user: JsonObject, project: JsonObject, root: str
+) -> list[JsonObject]:
     mode = project.get("sandbox_mode", user.get("sandbox_mode"))
     limits = table(user, "sandbox_workspace_write") | table(project, "sandbox_workspace_write")
     roots = limits["writable_roots"] if isinstance(limits.get("writable_roots"), list) else []
-    writable = [place.cwd, *(os.path.join(root, ".codex", str(folder)) for folder in roots)]
+    writable = [context.cwd, *(os.path.join(root, ".codex", str(folder)) for folder in roots)]
     if mode == "read-only":
         message, fix = "The sandbox is read-only, so the agent can't save.", "Run `init --mcp`."
     elif mode == "danger-full-access" or any(
-        is_within(place.bundle.root, os.path.realpath(folder)) for folder in writable
+        is_within(context.bundle.root, os.path.realpath(folder)) for folder in writable
     ):
         return []
     else:

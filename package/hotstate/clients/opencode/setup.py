@@ -3,13 +3,13 @@
 import json
 import re
 
-from hotstate.bundle.context import PROGRAM, Place
-from hotstate.bundle.watch import normalised
-from hotstate.install.launch import Launch, Wiring
-from hotstate.install.plan import LeftAlone, Plan
+from hotstate.bundle.context import PROGRAM, Context
+from hotstate.bundle.watch import normalize_line_ends
+from hotstate.install.launch import InstallOptions, Launch
+from hotstate.install.plan import CannotEdit, Plan
 from hotstate.install.program import template
 from hotstate.install.settings import add_server, remove_server
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 
 FOLDER = ".opencode"
 CONFIG = ".opencode/plugins/hotstate.js"
@@ -19,25 +19,25 @@ NEXT_STEP = "start OpenCode in this folder."
 _SETTINGS = ("opencode.jsonc", "opencode.json")
 
 
-def install(plan: Plan, wiring: Wiring, in_worktree: bool) -> None:
+def install(plan: Plan, options: InstallOptions, in_worktree: bool) -> None:
     old = plan.read(CONFIG)
     if old is not None and PROGRAM.encode() not in old:
-        raise LeftAlone(
+        raise CannotEdit(
             f"{CONFIG} is not hotstate's. Nothing was changed; rename it and try again."
         )
-    launch = Launch(wiring, FOLDER, CONFIG)
+    launch = Launch(options, FOLDER, CONFIG)
     settings = {
-        "features": sorted(wiring.features - {"mcp"}),
+        "features": sorted(options.features - {"mcp"}),
         "posix": launch.posix_argv(),
         "windows": launch.windows_argv(),
     }
     plugin = template("opencode.js").replace(b"/* settings */ {}", json.dumps(settings).encode())
-    if normalised(old or b"") != plugin:
+    if normalize_line_ends(old or b"") != plugin:
         plan.write(CONFIG, plugin)
-    if "mcp" in wiring.features:
+    if "mcp" in options.features:
         name = next((name for name in _SETTINGS if plan.read(name) is not None), _SETTINGS[-1])
         server = {"type": "local", "command": launch.mcp_argv()}
-        add_server(plan, FOLDER, name, "mcp", server, wiring.tag)
+        add_server(plan, FOLDER, name, "mcp", server, options.tag)
 
 
 def uninstall(plan: Plan) -> None:
@@ -54,5 +54,5 @@ def features(plan: Plan) -> set[str]:
     return found | ({"mcp"} if has_server else set())
 
 
-def diagnose(place: Place, plan: Plan) -> list[Data]:
+def diagnose(context: Context, plan: Plan) -> list[JsonObject]:
     return []  # OpenCode asks for no trust

@@ -3,44 +3,45 @@
 import os
 import re
 
-from hotstate.bundle.context import PROGRAM, Place, ancestors
-from hotstate.clients import HOSTS, Host
+from hotstate.bundle.context import PROGRAM, Context, ancestors
+from hotstate.clients import SETUPS, ClientSetup
 from hotstate.commands.common.transaction import DENIED
-from hotstate.errors import Refusal
+from hotstate.errors import UserError
 from hotstate.fs.text_file import decode
 from hotstate.install.launch import TAG
 from hotstate.install.plan import Plan
 
 # Files that a teammate may have committed come first, and Claude Code's personal one last.
 _TAGGED_FILES = (
-    HOSTS["codex"].CONFIG,
-    HOSTS["opencode"].CONFIG,
+    SETUPS["codex"].CONFIG,
+    SETUPS["opencode"].CONFIG,
     ".mcp.json",
     ".codex/config.toml",
     "opencode.json",
     "opencode.jsonc",
-    HOSTS["claude"].CONFIG,
+    SETUPS["claude"].CONFIG,
 )
 
 
-def skill_of(host: Host) -> str:
-    return f"{host.SKILLS}/supplementary-memory/SKILL.md"
+def skill_of(client: ClientSetup) -> str:
+    return f"{client.SKILLS}/supplementary-memory/SKILL.md"
 
 
-def program_of(root: str, host: Host) -> str:
-    return os.path.join(root, host.FOLDER, *PROGRAM.split("/"))
+def program_of(root: str, client: ClientSetup) -> str:
+    return os.path.join(root, client.FOLDER, *PROGRAM.split("/"))
 
 
-def main_folder(place: Place) -> str:
+def main_folder(context: Context) -> str:
     """Where the programs and Codex's hooks are: for a linked worktree, in the main checkout."""
-    return place.checkout.in_main(place.workspace) if place.checkout else place.workspace
+    return context.checkout.in_main(context.workspace) if context.checkout else context.workspace
 
 
-def installed_hosts(plan: Plan) -> list[str]:
+def installed_clients(plan: Plan) -> list[str]:
     return [
         name
-        for name, host in HOSTS.items()
-        if os.path.isdir(program_of(plan.root, host)) or re.search(TAG, _text(plan, host.CONFIG))
+        for name, client in SETUPS.items()
+        if os.path.isdir(program_of(plan.root, client))
+        or re.search(TAG, _text(plan, client.CONFIG))
     ]
 
 
@@ -50,12 +51,14 @@ def stored_tag(plan: Plan) -> str:
         (tag[0] for name in _TAGGED_FILES if (tag := re.search(TAG, _text(plan, name)))), ""
     )
     outer = (Plan(folder) for folder in ancestors(plan.root)[1:])
-    is_taken = any(found in _text(above, host.CONFIG) for above in outer for host in HOSTS.values())
+    is_taken = any(
+        found in _text(above, client.CONFIG) for above in outer for client in SETUPS.values()
+    )
     return "" if is_taken else found
 
 
 def stored_windows_python(plan: Plan) -> str:
-    text = _text(plan, HOSTS["codex"].CONFIG)
+    text = _text(plan, SETUPS["codex"].CONFIG)
     found = re.search(r'"(py -3|python3?) -I -S -B -c ', text)
     return found[1] if found else ""
 
@@ -64,19 +67,19 @@ def apply(plan: Plan) -> None:
     try:
         plan.apply()
     except OSError as error:
-        way_out = "Free some disk space or mend that path, then try again."
+        advice = "Free some disk space or mend that path, then try again."
         if error.errno in DENIED:
-            way_out = (
+            advice = (
                 "Inside Codex's sandbox .codex/ and .agents/ are read-only: ask the user to "
                 "approve running this one command outside the sandbox (escalated permissions), "
                 "or to run it in their own terminal."
             )
         cause = f"Can't write {error.filename} ({error.strerror})"
-        raise Refusal(f"{cause}. Nothing was changed. {way_out}") from error
+        raise UserError(f"{cause}. Nothing was changed. {advice}") from error
 
 
 def _text(plan: Plan, name: str) -> str:
     try:
         return decode(plan.read(name) or b"").text
-    except Refusal:  # only the client that owns the file needs to read it
+    except UserError:  # only the client that owns the file needs to read it
         return ""

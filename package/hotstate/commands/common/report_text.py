@@ -4,7 +4,7 @@ from datetime import date
 
 from hotstate.bundle.layout import KIND_FILES, plural
 from hotstate.commands.common.render import brief, flags_of, with_notices
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 from hotstate.note.budget import NOTE_BYTES
 from hotstate.text.strings import counted
 
@@ -27,7 +27,7 @@ _TITLES = {
 }
 
 
-def describe(data: Data) -> str:
+def describe(data: JsonObject) -> str:
     window = data["to"] if data["from"] == data["to"] else f"{data['from']} to {data['to']}"
     why = f" ({'; '.join(data['reasons'])})" if data["reasons"] else ""
     title = f"Memory report, {window}: {data['status']}{why}"
@@ -60,7 +60,7 @@ def describe(data: Data) -> str:
     return with_notices(lines, data)
 
 
-def _activity(data: Data) -> str:
+def _activity(data: JsonObject) -> str:
     damaged = data["damaged_journal_lines"]
     caveat = f" {counted(damaged, 'line')} of the journal can't be read." if damaged else ""
     if data["saves"] or data["learned"]:
@@ -75,7 +75,7 @@ def _activity(data: Data) -> str:
     return text + caveat
 
 
-def _items(entries: list[Data]) -> list[str]:
+def _items(entries: list[JsonObject]) -> list[str]:
     """A few: rules before facts, the most repeated first, then the newest."""
     ranked = sorted(entries, key=lambda entry: entry["added"] or "")[::-1]
     ranked.sort(key=lambda entry: (list(KIND_FILES).index(entry["kind"]), -entry.get("count", 1)))
@@ -85,13 +85,13 @@ def _items(entries: list[Data]) -> list[str]:
     return items + ([f"and {len(entries) - _LISTED:,} more"] if len(entries) > _LISTED else [])
 
 
-def _work(state: Data) -> str:
+def _work(state: JsonObject) -> str:
     following = f"; next: {brief(state['next'], 60)}" if state["next"] else ""
     about = brief(state["objective"] or state["work"] or "no objective", 60)
     return f"{state['workstream']}: {about} ({len(state['open'])} open{following})"
 
 
-def _bars(data: Data) -> list[str]:
+def _bars(data: JsonObject) -> list[str]:
     return [
         f"{name:<10} {'#' * -(-count * _BAR_WIDTH // NOTE_BYTES):.<{_BAR_WIDTH}} {count:>5,}"
         for name, count in data["budget"]["bytes"].items()
@@ -99,7 +99,7 @@ def _bars(data: Data) -> list[str]:
     ]
 
 
-def _left_out(data: Data) -> str:
+def _left_out(data: JsonObject) -> str:
     parts = [counted(n, kind, plural(kind)) for kind, n in data["budget"]["left_out"].items() if n]
     return f"Left out: {', '.join(parts) or 'nothing'}."
 

@@ -1,23 +1,23 @@
 """The JSON that `update` and the MCP tools take, as JSON Schema, and a check against it."""
 
 from hotstate.bundle.layout import KIND_FILES
-from hotstate.commands.common.validation import unknown
-from hotstate.errors import WrongUsage
-from hotstate.json_types import Data
+from hotstate.commands.common.validation import unknown_name_message
+from hotstate.errors import UsageError
+from hotstate.json_types import JsonObject
 
 MAX_ITEMS = 1000
 _TYPES = {"string": str, "boolean": bool, "integer": int, "array": list, "object": dict}
 
 
-def value(kind: str, description: str) -> Data:
+def value(kind: str, description: str) -> JsonObject:
     return {"type": kind, "description": description}
 
 
-def array(item: Data) -> Data:
+def array(item: JsonObject) -> JsonObject:
     return {"type": "array", "items": item, "maxItems": MAX_ITEMS}
 
 
-def record(*required: str, **properties: Data) -> Data:
+def record(*required: str, **properties: JsonObject) -> JsonObject:
     schema = {"type": "object", "properties": properties, "additionalProperties": False}
     return schema | ({"required": list(required)} if required else {})
 
@@ -64,21 +64,21 @@ STATE = record(
 BATCH = record(remember=array(REMEMBER), edit=array(EDIT), forget=array(ENTRY), state=STATE)
 
 
-def checked(given: object, schema: Data, where: str) -> object:
+def checked(given: object, schema: JsonObject, where: str) -> object:
     """`given` as the schema has it: nulls are dropped, and one item stands for a list of one."""
     if schema["type"] == "array":
         items = given if isinstance(given, list) else [given]
         if len(items) > MAX_ITEMS:
-            raise WrongUsage(f"{where} is over the limit of {MAX_ITEMS} items. Split it.")
+            raise UsageError(f"{where} is over the limit of {MAX_ITEMS} items. Split it.")
         return [checked(item, schema["items"], f"{where}[{n}]") for n, item in enumerate(items)]
     if type(given) is not _TYPES[schema["type"]]:
-        raise WrongUsage(f"{where} must be a JSON {schema['type']}.")
+        raise UsageError(f"{where} must be a JSON {schema['type']}.")
     if not isinstance(given, dict):
         return given
     known = schema["properties"]
     present = {key: inner for key, inner in given.items() if inner is not None}
-    if stray := [key for key in present if key not in known]:
-        raise WrongUsage(f"{where}: " + unknown("key", stray[0], list(known)))
+    if unexpected := [key for key in present if key not in known]:
+        raise UsageError(f"{where}: " + unknown_name_message("key", unexpected[0], list(known)))
     if missing := [key for key in schema.get("required", ()) if key not in present]:
-        raise WrongUsage(f"{where} needs {missing[0]!r}.")
+        raise UsageError(f"{where} needs {missing[0]!r}.")
     return {key: checked(inner, known[key], f"{where}.{key}") for key, inner in present.items()}

@@ -3,15 +3,15 @@
 import errno
 from collections.abc import Callable
 
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.bundle.layout import BUNDLE, DEFAULT_WORKSTREAM, MANIFEST
 from hotstate.bundle.manifest import refuse_newer
-from hotstate.bundle.sources import Sources
+from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
-from hotstate.errors import Refusal
-from hotstate.fs.atomic import ChangedMeanwhile
+from hotstate.errors import UserError
+from hotstate.fs.atomic import ConcurrentEdit
 from hotstate.fs.lock import locked
-from hotstate.json_types import Data
+from hotstate.json_types import JsonObject
 from hotstate.memory.draft import Draft
 from hotstate.memory.sharing import guard_private_files
 from hotstate.note.body import Body
@@ -25,38 +25,38 @@ DENIED = (errno.EROFS, errno.EACCES, errno.EPERM)
 class Saved:
     """`data` is what the change returned; `note` is this chat's note after it."""
 
-    def __init__(self, data: Data, draft: Draft) -> None:
+    def __init__(self, data: JsonObject, draft: Draft) -> None:
         self.data, self.draft = data, draft
         body = Body(draft, DEFAULT_WORKSTREAM, today())
         try:
-            draft.notices += write_hot_state(draft.sources, body)
-        except (OSError, Refusal) as error:
+            draft.notices += write_hot_state(draft.snapshot, body)
+        except (OSError, UserError) as error:
             # The change is saved, and the hook compiles the note afresh.
             draft.notices.append(f"Saved, but HOT_STATE.md was not rebuilt: {error}")
-        workstream = choose_workstream(draft.sources)
+        workstream = choose_workstream(draft.snapshot)
         self.note = body if workstream == DEFAULT_WORKSTREAM else Body(draft, workstream, today())
         self.code = body.code
         data["notices"] = draft.notices
 
 
-def save(place: Place, action: str, change: Callable[[Draft], Data]) -> Saved:
+def save(context: Context, action: str, change: Callable[[Draft], JsonObject]) -> Saved:
     """`change` may run more than once: it starts again if an editor saves in between."""
     try:
-        refuse_newer(place.bundle.read(MANIFEST))
-        with locked(place.bundle):
-            guard_private_files(place.bundle)
+        refuse_newer(context.bundle.read(MANIFEST))
+        with locked(context.bundle):
+            guard_private_files(context.bundle)
             for _ in range(_ATTEMPTS - 1):
                 try:
-                    return _attempt(place, action, change)
-                except ChangedMeanwhile:
+                    return _attempt(context, action, change)
+                except ConcurrentEdit:
                     continue
-            return _attempt(place, action, change)
+            return _attempt(context, action, change)
     except OSError as error:
-        raise Refusal(_explain(error)) from error
+        raise UserError(_explain(error)) from error
 
 
-def _attempt(place: Place, action: str, change: Callable[[Draft], Data]) -> Saved:
-    draft = Draft(Sources(place))
+def _attempt(context: Context, action: str, change: Callable[[Draft], JsonObject]) -> Saved:
+    draft = Draft(Snapshot(context))
     data = change(draft)
     draft.commit(action)
     return Saved(data, draft)

@@ -4,44 +4,44 @@ import hashlib
 
 from hotstate import __version__
 from hotstate.bundle import watch
-from hotstate.bundle.context import Place
+from hotstate.bundle.context import Context
 from hotstate.bundle.layout import DEFAULT_WORKSTREAM, KIND_FILES, MANIFEST, RETIREMENTS, state_file
-from hotstate.fs.files import Folder, Unreadable
+from hotstate.fs.files import Folder, UnreadableFile
 
 MISSING = "is missing"
 _REQUIRED = (MANIFEST, *KIND_FILES.values(), state_file(DEFAULT_WORKSTREAM))
 _FOLDERS_WITH_EXTRAS = ("canonical", "decisions", "candidates", "references")
 
 
-class Sources:
-    def __init__(self, place: Place) -> None:
-        self.place = place
+class Snapshot:
+    def __init__(self, context: Context) -> None:
+        self.context = context
         self.files: dict[str, bytes] = {}
-        self.faults: dict[str, str] = {}
+        self.read_errors: dict[str, str] = {}
         self.watched: dict[str, str] = {}
-        for name in dict.fromkeys((*_REQUIRED, *state_files(place.bundle), RETIREMENTS)):
+        for name in dict.fromkeys((*_REQUIRED, *state_files(context.bundle), RETIREMENTS)):
             self._load(name)
         self.extras = [
             name
             for folder in _FOLDERS_WITH_EXTRAS
-            for name in place.bundle.listing(folder)
+            for name in context.bundle.listing(folder)
             if name not in _REQUIRED and is_reference(name)
         ]
         self.read_watched()
 
     def _load(self, name: str) -> None:
         try:
-            data = self.place.bundle.read(name)
-        except Unreadable as error:
-            self.faults[name] = error.reason
+            data = self.context.bundle.read(name)
+        except UnreadableFile as error:
+            self.read_errors[name] = error.reason
             return
         if data is not None:
             self.files[name] = data
         elif name in _REQUIRED and name != KIND_FILES["lesson"]:  # 0.2 bundles have no lessons
-            self.faults[name] = MISSING
+            self.read_errors[name] = MISSING
 
     def read_watched(self) -> None:
-        workspace = Folder(self.place.workspace)
+        workspace = Folder(self.context.workspace)
         memory = (self.files.get(name, b"") for name in KIND_FILES.values())
         names = {name for data in memory for name in watch.mentioned_in(data)}
         self.watched = {name: watch.digest(workspace, name) for name in sorted(names)}
@@ -50,13 +50,13 @@ class Sources:
         return sorted(name[6:-3] for name in self.files if name.startswith("state/"))
 
     def last_change(self) -> float:
-        return max(map(self.place.bundle.modified, self.files), default=0.0)
+        return max(map(self.context.bundle.modified, self.files), default=0.0)
 
     def digest(self) -> str:
-        context = (__version__, sorted(self.faults.items()), self.extras, self.watched)
-        total = hashlib.sha256(ascii(context).encode())
+        inputs = (__version__, sorted(self.read_errors.items()), self.extras, self.watched)
+        total = hashlib.sha256(ascii(inputs).encode())
         for name in sorted(self.files):
-            data = watch.normalised(self.files[name])
+            data = watch.normalize_line_ends(self.files[name])
             total.update(f"{name!a} {len(data)}\n".encode())
             total.update(data)
         return total.hexdigest()
