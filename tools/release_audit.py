@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hotstate.bundle.layout import KIND_FILES
+from hotstate.fs.text_file import TextFile
 from hotstate.markdown.document import Document
 from hotstate.text.secrets import secret_lines
 from hotstate.text.strings import unix_lines
@@ -63,7 +64,7 @@ def _faults_in(name: str, data: bytes) -> Iterator[tuple[int, str]]:
     inside = name.removeprefix(_BUNDLE)
     memory: list[int] = []
     if inside in _EMPTY_FILES:
-        outline = Document(inside, data, "fact").outline
+        outline = Document(inside, TextFile(data), "fact").outline
         memory = [entry.start + 1 for entry in outline.entries]
         memory += [number for number, line in lines if "<!--" in line][1:]  # one hint is ours
     elif inside == "manifest.toml":

@@ -2,12 +2,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hotstate.fs.text_file import TextFile
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import Entry
 
 
+def parse(data):
+    return Document("f", TextFile(data), "fact")
+
+
 def read(text):
-    return [entry.full_text for entry in Document("f", text.encode(), "fact").entries]
+    return [entry.full_text for entry in parse(text.encode()).entries]
 
 
 CASES = {
@@ -56,9 +61,7 @@ def test_markdown_as_people_write_it(case):
 
 
 def test_a_typed_bullet_keeps_its_id_wherever_it_moves():
-    first, second = (
-        Document("f", data, "fact").entries for data in (b"- a\n- b", b"- b\r\n- a\r\n")
-    )
+    first, second = (parse(data).entries for data in (b"- a\n- b", b"- b\r\n- a\r\n"))
     assert (first[0].id, first[1].id) == (second[1].id, second[0].id)
     assert first[0].id != first[1].id
 
@@ -75,13 +78,13 @@ saved_text = markup.map(lambda t: "\n".join(map(str.rstrip, t.split("\n"))).stri
 
 @given(markup, st.lists(saved_text, min_size=1, max_size=3), saved_text)
 def test_saved_text_reads_back_exactly_and_changes_no_other_entry(before, texts, source):
-    document = Document("f", before.encode(), "fact")
+    document = parse(before.encode())
     if document.read_error:
         return
     old = [entry.full_text for entry in document.entries]
     for number, text in enumerate(texts):
         document.append(Entry("fact", text, "", f"id{number}", "2026-01-02", {"source": source}))
-    again = Document("f", document.encode()[0], "fact")
+    again = parse(document.encode()[0])
     assert [entry.full_text for entry in again.entries] == old + texts
     for number, entry in enumerate(again.entries[len(old) :]):
         assert (entry.id, entry.meta, entry.parse_error) == (f"id{number}", {"source": source}, "")
@@ -92,7 +95,7 @@ def test_saved_text_reads_back_exactly_and_changes_no_other_entry(before, texts,
 def test_removing_or_changing_any_entry_leaves_the_others_as_they_were(case):
     text, entries = CASES[case]
     for position in range(case == "rejected record", len(entries)):  # its status heads the rest
-        removed, pinned = (Document("f", text.encode(), "fact") for _ in range(2))
+        removed, pinned = (parse(text.encode()) for _ in range(2))
         removed.replace(removed.entries[position], None)
         assert read(removed.encode()[0].decode()) == entries[:position] + entries[position + 1 :]
         pinned.replace(pinned.entries[position], pinned.entries[position].revised(pin="true"))

@@ -4,8 +4,7 @@ import re
 
 from hotstate.bundle.layout import BUNDLE, MANIFEST
 from hotstate.errors import UserError
-from hotstate.fs.text_file import decode
-from hotstate.text.strings import unix_lines
+from hotstate.fs.text_file import TextFile
 
 FORMAT = 1
 NEWER = "is of a newer format than this program knows (upgrade hotstate)"
@@ -14,7 +13,7 @@ NEWER = "is of a newer format than this program knows (upgrade hotstate)"
 def format_of(manifest: bytes) -> int | None:
     """The major version: 0 for Codex-Auxiliary-Memory, None if the manifest names none."""
     pattern = r"""(?m)^[ \t]*["']?version["']?[ \t]*=[ \t]*["']?(\d{1,9})"""
-    match = re.search(pattern, unix_lines(decode(manifest).text))
+    match = re.search(pattern, TextFile(manifest).text)
     return int(match[1]) if match else None
 
 

@@ -1,4 +1,4 @@
-"""One reading of all that the note rests on, as bytes. Nothing here parses an entry."""
+"""All the files that the note depends on, read once. Nothing here parses an entry."""
 
 import hashlib
 
@@ -7,6 +7,7 @@ from hotstate.bundle import watch
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import DEFAULT_WORKSTREAM, KIND_FILES, MANIFEST, RETIREMENTS, state_file
 from hotstate.fs.files import Folder, UnreadableFile
+from hotstate.fs.text_file import TextFile, normalize_line_ends
 
 MISSING = "is missing"
 _REQUIRED = (MANIFEST, *KIND_FILES.values(), state_file(DEFAULT_WORKSTREAM))
@@ -18,7 +19,8 @@ class Snapshot:
         self.context = context
         self.files: dict[str, bytes] = {}
         self.read_errors: dict[str, str] = {}
-        self.watched: dict[str, str] = {}
+        self.watched: dict[str, str] = {}  # each watched file, with its digest
+        self._decoded: dict[str, TextFile] = {}
         for name in dict.fromkeys((*_REQUIRED, *state_files(context.bundle), RETIREMENTS)):
             self._load(name)
         self.extras = [
@@ -40,10 +42,25 @@ class Snapshot:
         elif name in _REQUIRED and name != KIND_FILES["lesson"]:  # 0.2 bundles have no lessons
             self.read_errors[name] = MISSING
 
+    def text_file(self, name: str) -> TextFile:
+        """A file is decoded on first use: the session hook only hashes most of them."""
+        if name not in self._decoded:
+            self._decoded[name] = TextFile(self.files.get(name))
+        return self._decoded[name]
+
+    def update(self, name: str, data: bytes) -> None:
+        """Take in a file that this process has just written."""
+        self.files[name] = data
+        self.read_errors.pop(name, None)
+        self._decoded.pop(name, None)
+
     def read_watched(self) -> None:
+        names: set[str] = set()
+        for file in KIND_FILES.values():
+            data = self.files.get(file, b"")
+            if b"watch=" in data or b"\0" in data:  # a NUL may mean UTF-16
+                names |= watch.mentioned_in(self.text_file(file).text)
         workspace = Folder(self.context.workspace)
-        memory = (self.files.get(name, b"") for name in KIND_FILES.values())
-        names = {name for data in memory for name in watch.mentioned_in(data)}
         self.watched = {name: watch.digest(workspace, name) for name in sorted(names)}
 
     def workstreams(self) -> list[str]:
@@ -56,7 +73,7 @@ class Snapshot:
         inputs = (__version__, sorted(self.read_errors.items()), self.extras, self.watched)
         total = hashlib.sha256(ascii(inputs).encode())
         for name in sorted(self.files):
-            data = watch.normalize_line_ends(self.files[name])
+            data = normalize_line_ends(self.files[name])
             total.update(f"{name!a} {len(data)}\n".encode())
             total.update(data)
         return total.hexdigest()

@@ -1,6 +1,5 @@
-"""Entries that rest on files. The field reads `watch="src/a.py@1f2e3d4c|b.toml@5a6b7c8d"`."""
+"""The files that entries depend on, stored as `watch="src/a.py@1f2e3d4c|b.toml@5a6b7c8d"`."""
 
-import codecs
 import hashlib
 import os
 
@@ -8,22 +7,12 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.layout import BUNDLE
 from hotstate.errors import UserError
 from hotstate.fs.files import Folder, UnreadableFile, is_within
-from hotstate.fs.text_file import decode
+from hotstate.fs.text_file import normalize_line_ends
 from hotstate.markdown.comment import split_comment
-from hotstate.text.strings import unix_lines
 
 MAX_WATCHED_BYTES = 8 * 1024 * 1024
 MAX_WATCHED_PATHS = 16
 GONE = "gone"
-
-
-def normalize_line_ends(data: bytes) -> bytes:
-    """The same bytes whichever line ends and BOM git or an editor gave the file."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        decoded = decode(data)
-        data = decoded.text.encode() if decoded.codec else data
-    data = data.removeprefix(codecs.BOM_UTF8)
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
 def digest(workspace: Folder, name: str) -> str:
@@ -46,11 +35,8 @@ def parse_watched(field: str) -> dict[str, str]:
     return paths
 
 
-def mentioned_in(data: bytes) -> set[str]:
+def mentioned_in(text: str) -> set[str]:
     """Every path that a memory file watches, found without parsing its entries."""
-    if b"watch=" not in data and b"\0" not in data:
-        return set()
-    text = unix_lines(decode(data).text)
     paths: set[str] = set()
     position = text.find("watch=")
     while position >= 0:
@@ -63,7 +49,7 @@ def mentioned_in(data: bytes) -> set[str]:
 
 
 def stamp(context: Context, names: list[str]) -> str:
-    """The field for files as they are now."""
+    """Build the `watch` field from the files as they are now."""
     workspace = Folder(context.workspace)
     digests = {name: digest(workspace, name) for name in names}
     if missing := [name for name, value in digests.items() if value == GONE]:
@@ -77,7 +63,7 @@ def stamp(context: Context, names: list[str]) -> str:
 
 
 def project_name(context: Context, given: str) -> str:
-    """`given`, which is relative to the current folder or else the project, as it is stored."""
+    """Convert a path, relative to the current folder or else the project, to its stored form."""
     given = given.replace("\\", "/")
     if "|" in given or not given.isprintable():
         raise UserError("A watched path can't hold '|' or a control character. Rename the file.")

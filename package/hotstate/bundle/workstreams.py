@@ -1,4 +1,8 @@
-"""Which state belongs to a chat. Ties live in the state files, so `runtime/` holds none."""
+"""Which state file belongs to a chat.
+
+Each state file has a stamp: a comment that says when, on which branch and by which chat it was
+saved, and lists the chats that are tied to it. So deleting `runtime/` loses no tie.
+"""
 
 import os
 import re
@@ -7,9 +11,8 @@ import time
 from hotstate.bundle.layout import DEFAULT_WORKSTREAM, state_file
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.errors import UsageError
-from hotstate.fs.text_file import decode
 from hotstate.markdown.comment import parse_fields
-from hotstate.text.strings import short_hash, unix_lines
+from hotstate.text.strings import short_hash
 
 STAMP = "<!-- saved="
 TIME_FORMAT = "%Y-%m-%dT%H:%M"
@@ -31,7 +34,7 @@ def content_hash(lines: list[str]) -> str:
 
 def stamp_of(snapshot: Snapshot, workstream: str) -> dict[str, str]:
     name = state_file(workstream)
-    stamp = read_stamp(unix_lines(decode(snapshot.files.get(name, b"")).text).split("\n"))
+    stamp = read_stamp(snapshot.text_file(name).text.split("\n"))
     if not stamp.get("saved"):
         modified = snapshot.context.bundle.modified(name)
         stamp["saved"] = time.strftime(TIME_FORMAT, time.localtime(modified))
@@ -39,12 +42,14 @@ def stamp_of(snapshot: Snapshot, workstream: str) -> dict[str, str]:
 
 
 def workstreams_of_chat(snapshot: Snapshot) -> list[str]:
-    """The workstreams that name this chat: one, or none."""
+    """The workstreams that are tied to this chat: one, or none."""
+    if not snapshot.context.chat:
+        return []
     chat = short_hash(snapshot.context.chat)
     return [
         workstream
-        for workstream in (snapshot.workstreams() if snapshot.context.chat else ())
-        if chat in decode(snapshot.files[state_file(workstream)]).text
+        for workstream in snapshot.workstreams()
+        if chat in snapshot.text_file(state_file(workstream)).text
         and chat in stamp_of(snapshot, workstream).get("chats", "")
     ]
 

@@ -5,7 +5,7 @@ import re
 import sys
 
 from hotstate.errors import UserError
-from hotstate.fs.text_file import UNDECODABLE, decode
+from hotstate.fs.text_file import UNDECODABLE, TextFile
 from hotstate.json_types import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -40,8 +40,8 @@ def read_text(path: str, limit: int) -> str:
         raise UserError(f"Can't read {name} ({error.strerror}). Check the path.") from error
     if len(data) > limit:
         raise UserError(f"{name} is over the limit of {limit >> 20} MB. Split it.")
-    decoded = decode(data)
-    if not decoded.codec:
+    decoded = TextFile(data)
+    if not decoded.encoding:
         raise UserError(f"{name} {UNDECODABLE}. Nothing was saved.")
     return decoded.text
 

@@ -95,7 +95,8 @@ def _check_hook(client: ClientSetup, plan: Plan) -> JsonObject:
     """The hook is right if `init` would leave it as it is."""
     client.install(plan, _wiring(plan, client.features(plan)), False)
     if plan.read(client.CONFIG) != Plan(plan.root).read(client.CONFIG):
-        message = f"In {client.CONFIG} our hook is missing, changed or another project's; or it has a BOM."
+        message = f"In {client.CONFIG} our hook is missing, changed or another project's; "
+        message += "or it has a BOM."
         return failure("hook", message, "Run `init` to repair it.")
     return ok("hook", f"Configured in {client.CONFIG}.")
 

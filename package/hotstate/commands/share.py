@@ -10,6 +10,7 @@ from hotstate.commands.common.transaction import save
 from hotstate.errors import UserError
 from hotstate.fs.atomic import Replacement, replace_files
 from hotstate.fs.files import UnreadableFile
+from hotstate.fs.text_file import TextFile
 from hotstate.install import git
 from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
@@ -38,7 +39,7 @@ def _share(draft: Draft) -> JsonObject:
     found = []
     for name in (*SHARED_MEMORY, INDEX, MANIFEST):
         draft.check_writable(name)
-        document = Document(name, bundle.read(name), "")
+        document = Document(name, TextFile(bundle.read(name)), "")
         if document.read_error:
             raise UnreadableFile(name, document.read_error)
         allowed = {

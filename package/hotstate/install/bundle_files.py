@@ -5,8 +5,8 @@ import re
 
 from hotstate.bundle import manifest
 from hotstate.bundle.layout import BUNDLE, INDEX, MANIFEST
-from hotstate.bundle.watch import normalize_line_ends
 from hotstate.fs.files import Folder
+from hotstate.fs.text_file import normalize_line_ends
 from hotstate.install.plan import Plan
 from hotstate.install.program import IGNORE_ALL, template, template_names
 from hotstate.memory import sharing

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable
 from itertools import chain
 
-from hotstate.fs.text_file import decode
 from hotstate.install.launch import TAG, InstallOptions
 from hotstate.install.plan import CannotEdit, Plan
 from hotstate.install.settings import Settings, suggest_manual_edit
@@ -59,7 +58,7 @@ class HookFile:
                 self._put(plan, settings, event, handler(event))
 
     def uninstall(self, plan: Plan) -> None:
-        if _OURS.search(decode(plan.read(self.name) or b"").text):
+        if _OURS.search(plan.read_text(self.name).raw_text):
             settings = Settings(plan, self._folder, self.name, comments=True)
             for location in reversed(ours(settings)):
                 self._remove(plan, settings, location)

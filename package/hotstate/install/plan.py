@@ -7,6 +7,7 @@ from hotstate.bundle.context import ancestors
 from hotstate.errors import UserError
 from hotstate.fs.atomic import Replacement, replace_files
 from hotstate.fs.files import is_within, read_file
+from hotstate.fs.text_file import TextFile
 
 
 class CannotEdit(UserError):
@@ -23,6 +24,9 @@ class Plan:
         """A file as it will be. A linked file is read at its target, and so is written once."""
         path = self._target(name)
         return self._changes[path].new if path in self._changes else read_file(path, name)
+
+    def read_text(self, name: str) -> TextFile:
+        return TextFile(self.read(name))
 
     def write(self, name: str, data: bytes | None) -> None:
         """None removes the file."""

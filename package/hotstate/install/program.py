@@ -6,9 +6,9 @@ import subprocess
 
 import hotstate
 from hotstate.bundle.context import PROGRAM
-from hotstate.bundle.watch import normalize_line_ends
 from hotstate.errors import UserError
 from hotstate.fs.files import Folder, UnreadableFile
+from hotstate.fs.text_file import normalize_line_ends
 from hotstate.install.plan import Plan
 from hotstate.install.settings import WERE_EMPTY
 from hotstate.note.invocation import WINDOWS_LAUNCHER

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from hotstate.bundle.context import PROGRAM
 from hotstate.fs.files import is_link
-from hotstate.fs.text_file import UNDECODABLE, decode
+from hotstate.fs.text_file import UNDECODABLE, TextFile
 from hotstate.install.jsonc import Jsonc, Path
 from hotstate.install.launch import retagged
 from hotstate.install.plan import CannotEdit, Plan
@@ -22,11 +22,11 @@ class Settings:
         self._plan, self.name = plan, name
         self._record_name = f"{folder}/{PROGRAM}/{WERE_EMPTY}"
         self._data = plan.read(name)
-        decoded = decode(self._data or b"")
+        decoded = TextFile(self._data)
         try:
-            if not decoded.codec:
+            if not decoded.encoding:
                 raise ValueError(f"it {UNDECODABLE}")
-            self.json = Jsonc(decoded.text if decoded.text.strip() else "{}\n")
+            self.json = Jsonc(decoded.raw_text if decoded.raw_text.strip() else "{}\n")
             if not isinstance(self.json.get(()), dict):
                 raise ValueError("it is not a JSON object")
         except ValueError as error:
@@ -102,7 +102,7 @@ def add_server(plan: Plan, folder: str, name: str, key: str, server: JsonObject,
 
 
 def remove_server(plan: Plan, folder: str, name: str, key: str) -> None:
-    if PROGRAM in decode(plan.read(name) or b"").text:
+    if PROGRAM in plan.read_text(name).raw_text:
         Settings(plan, folder, name, comments=True).remove((key, "hotstate"))
 
 

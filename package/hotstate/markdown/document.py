@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from hotstate.errors import UserError
 from hotstate.fs.files import UnreadableFile
-from hotstate.fs.text_file import UNDECODABLE, decode
+from hotstate.fs.text_file import UNDECODABLE, TextFile
 from hotstate.limits import MAX_FILE_LINES, TOO_MANY_LINES
 from hotstate.markdown import weave
 from hotstate.markdown.comment import escape, format_comment, split_comment
@@ -13,18 +13,15 @@ from hotstate.markdown.entry import UNREADABLE, Entry
 from hotstate.markdown.reader import GAP, LEAD_IN, Outline
 from hotstate.markdown.syntax import BULLET, is_label, is_rule
 from hotstate.text.secrets import find_secret
-from hotstate.text.strings import unix_lines
 
 Splice = tuple[int, list[str], list[str]]  # at this line, these lines became those
 
 
 class Document:
-    def __init__(self, name: str, data: bytes | None, kind: str) -> None:
-        self.name, self.data, self.kind = name, data, kind
-        self._decoded = decode(data or b"")
-        self.text = unix_lines(self._decoded.text)  # as it was read
-        self._is_too_long = self.text.count("\n") > MAX_FILE_LINES  # each may become an entry
-        self.text = "" if self._is_too_long else self.text
+    def __init__(self, name: str, file: TextFile, kind: str) -> None:
+        self.name, self.file, self.kind = name, file, kind
+        self._is_too_long = file.text.count("\n") > MAX_FILE_LINES  # each may become an entry
+        self.text = "" if self._is_too_long else file.text  # as it was read
         self.lines = self.text.removesuffix("\n").split("\n") if self.text else []
         if weave.is_woven(self.text):
             self.lines = weave.unweave(self.lines)
@@ -32,19 +29,22 @@ class Document:
         self.splices: list[Splice] = []
         self._outline: Outline | None = None
         self._had_secret: bool | None = None
-        # Each line keeps its own end; new lines get the file's first.
-        raw = self._decoded.text if self.lines else ""
-        self._ends = re.findall(r"\r\n|\r|\n", raw) if "\r" in raw else []
-        self._ends = (self._ends + self._ends[:1] * len(self.lines))[: len(self.lines)]
+        # In a file with carriage returns, each line keeps its own end; new lines get the first.
+        self._ends: list[str] = []
+        if self.lines and "\r" in file.raw_text:
+            ends = re.findall(r"\r\n|\r|\n", file.raw_text)
+            padding = ends[:1] * len(self.lines)
+            self._ends = (ends + padding)[: len(self.lines)]
         self._new_end = self._ends[:1]
 
     @property
     def outline(self) -> Outline:
         if self._outline is None:
             self._outline = Outline(self.lines, self.kind)
-            for entry in () if self.is_text else self._outline.entries:
-                if "\ufffd" in entry.full_text:
-                    entry.parse_error = UNREADABLE
+            if not self.is_text:
+                for entry in self._outline.entries:
+                    if "\ufffd" in entry.full_text:
+                        entry.parse_error = UNREADABLE
         return self._outline
 
     @property
@@ -68,20 +68,20 @@ class Document:
 
     @property
     def is_text(self) -> bool:
-        return bool(self._decoded.codec)
+        return bool(self.file.encoding)
 
     @property
     def is_utf8(self) -> bool:
-        return self._decoded.codec == "utf-8"
+        return self.file.encoding == "utf-8"
 
     def may_hold_secret(self) -> bool:
-        """One pass over the file spares one over each entry. The file is scanned only once."""
+        """Scan the whole file once. If it is clean, no entry needs its own scan."""
         if self._had_secret is None:
             self._had_secret = bool(find_secret(self.text))
         return self._had_secret or any(find_secret("\n".join(new)) for _, _, new in self.splices)
 
     def is_step(self, entry: Entry) -> bool:
-        """In a numbered list, the same words twice are two steps and no repetition."""
+        """Whether `entry` is in a numbered list, where a repeated line is not a duplicate."""
         return self.lines[entry.start].lstrip()[0].isdigit()
 
     def splice(self, start: int, end: int, new: list[str]) -> None:
@@ -112,7 +112,7 @@ class Document:
             self._outline = outline
 
     def replace(self, old: Entry, new: Entry | None) -> None:
-        """Put `new` in the place of `old`, or remove `old`; all else must read as before."""
+        """Replace or remove `old`. Refuses if any other entry would then read differently."""
         wanted = [
             (entry.heading, new.text if new and entry is old else entry.text)
             for entry in self.entries
@@ -146,7 +146,7 @@ class Document:
             text = "".join(line + end for line, end in zip(self.lines, self._ends, strict=True))
         else:
             text = "\n".join([*self.lines, ""])
-        data = self._decoded.encode(text)
+        data = self.file.encode(text)
         return (text.encode(), True) if data is None else (data, False)
 
     def _ends_with_bullet(self) -> bool:
@@ -184,5 +184,6 @@ def _with_comment(lines: list[str], entry: Entry, margin: str) -> list[str]:
         return lines
     if len(lines) == 1:
         return [f"{lines[0]} {format_comment(entry.fields())}"]
-    # A last line of its own is unlike any other, so a union merge can't drop a closing fence.
+    # Git's union merge drops last lines that both sides share, such as a closing fence.
+    # The comment is unique, so it goes last.
     return [*lines, margin + format_comment(entry.fields() | {weave.FIELD: weave.signature(lines)})]

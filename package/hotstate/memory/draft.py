@@ -77,7 +77,9 @@ class Draft(Store):
     def contents(self) -> dict[str, tuple[bytes | None, bytes]]:
         """Each changed file's old and new bytes, in the order in which to write them."""
         changed = sorted((d for d in self.documents.values() if d.is_changed), key=_write_order)
-        contents = {document.name: (document.data, self._encode(document)) for document in changed}
+        contents = {
+            document.name: (document.file.data, self._encode(document)) for document in changed
+        }
         if retirements := self._retirements_after(changed):
             contents[RETIREMENTS] = (self.snapshot.files[RETIREMENTS], retirements)
         return contents
@@ -119,7 +121,7 @@ class Draft(Store):
         shared = [document for document in changed if document.kind in SHARED_KINDS]
         if record is None or not shared:
             return None
-        before = [e for d in shared for e in Document(d.name, d.data, d.kind).entries]
+        before = [e for d in shared for e in Document(d.name, d.file, d.kind).entries]
         lines = self.retirements.lines_for(before, [e for d in shared for e in d.entries])
         if not lines:
             return None
@@ -130,8 +132,7 @@ class Draft(Store):
         """Make this store the one that is now on disk, without parsing it again."""
         for name, data in contents.items():
             if name != ARCHIVE:
-                self.snapshot.files[name] = data
-                self.snapshot.read_errors.pop(name, None)
+                self.snapshot.update(name, data)
         self.snapshot.read_watched()
         self.read_retirements()
         self.invalidate()

@@ -3,7 +3,7 @@
 import json
 import re
 
-from hotstate.fs.text_file import decode
+from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
 from hotstate.markdown.comment import escape
 from hotstate.memory import journal
@@ -27,8 +27,8 @@ class Eraser:
         self._pattern = re.compile("|".join(patterns) or "(?!)")
 
     def from_text(self, data: bytes, is_note: bool) -> bytes:
-        decoded = decode(data)
-        text = decoded.text if decoded.codec else data.decode(errors="surrogateescape")
+        file = TextFile(data)
+        text = file.raw_text if file.encoding else data.decode(errors="surrogateescape")
         erased = self._pattern.sub(MARK, text)
         # A note may show the entry cut short.
         for own in map(escape, self._texts if is_note else ()):
@@ -36,7 +36,7 @@ class Eraser:
             erased = re.sub(rf"(?m)^( *- (?:[\d-]+ )?){opening}.*(?:\n  .*)*", rf"\1{MARK}", erased)
         if erased == text:
             return data
-        encoded = decoded.encode(erased) if decoded.codec else None
+        encoded = file.encode(erased) if file.encoding else None
         return encoded or erased.encode(errors="surrogateescape")
 
     def from_journal(self, data: bytes) -> bytes:

@@ -16,7 +16,7 @@ from hotstate.errors import UserError
 from hotstate.fs.atomic import TEMPORARY_SUFFIX, Replacement, replace_files
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.lock import LOCK
-from hotstate.fs.text_file import decode
+from hotstate.fs.text_file import TextFile
 from hotstate.markdown.entry import Entry
 from hotstate.memory import journal
 from hotstate.memory.draft import Draft
@@ -96,7 +96,7 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
                 draft.notices.append(
                     f"Another text in {name} quoted it, and now says {MARK} there."
                 )
-            if entry.text in decode(new).text:
+            if entry.text in TextFile(new).text:
                 draft.notices.append(f"The same words stay in {name}, as part of another text.")
         if new != old:
             replacements[name] = Replacement(bundle.path(name), old, new)

@@ -7,15 +7,14 @@ record means the same in whatever order a merge leaves its lines. It holds no me
 
 import os
 
-from hotstate.fs.text_file import decode
 from hotstate.markdown.entry import CONFLICT, RETIRED, Entry
 
 HEADER = "# What this team's memory has retired. Written by hotstate; commit it with the rest.\n"
 
 
 class Retirements:
-    def __init__(self, data: bytes) -> None:
-        rows = [line.split() for line in decode(data).text.splitlines()]
+    def __init__(self, text: str) -> None:
+        rows = [line.split() for line in text.splitlines()]
         restored = {(row[1], row[2]) for row in rows if len(row) == 3 and row[0] == "restore"}
         self._tags: dict[str, set[str]] = {}
         for row in rows:

@@ -7,6 +7,7 @@ from hotstate.bundle.layout import ARCHIVE, KIND_FILES, MANIFEST, RETIREMENTS, s
 from hotstate.bundle.snapshot import MISSING, Snapshot
 from hotstate.errors import UserError
 from hotstate.fs.files import UnreadableFile
+from hotstate.fs.text_file import TextFile
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import ARCHIVED, CONFLICT, DUPLICATE, RETIRED, SECRET, Entry
 from hotstate.memory.retirements import Retirements
@@ -32,14 +33,15 @@ class Store:
         self.read_retirements()
 
     def read_retirements(self) -> None:
-        self.retirements = Retirements(self.snapshot.files.get(RETIREMENTS, b""))
+        self.retirements = Retirements(self.snapshot.text_file(RETIREMENTS).text)
 
     def document(self, name: str) -> Document:
         if name not in self.documents:
-            data = (
-                self.context.bundle.read(name) if name == ARCHIVE else self.snapshot.files.get(name)
-            )
-            self.documents[name] = Document(name, data, _FILE_KINDS.get(name, "state"))
+            if name == ARCHIVE:  # the note does not depend on it, so the snapshot lacks it
+                file = TextFile(self.context.bundle.read(name))
+            else:
+                file = self.snapshot.text_file(name)
+            self.documents[name] = Document(name, file, _FILE_KINDS.get(name, "state"))
         return self.documents[name]
 
     def state(self, workstream: str) -> State:

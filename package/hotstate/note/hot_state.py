@@ -4,8 +4,8 @@ import hashlib
 
 from hotstate.bundle.layout import DEFAULT_WORKSTREAM, HOT_STATE, state_file
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.watch import normalize_line_ends
 from hotstate.fs.files import UnreadableFile
+from hotstate.fs.text_file import normalize_line_ends
 from hotstate.note.budget import NOTE_BYTES
 
 # The validator of Codex-Auxiliary-Memory 0.2 wants these, and SOURCE_CURRENT_SHA256.

@@ -3,6 +3,7 @@
 from hotstate.bundle.layout import ARCHIVE
 from hotstate.bundle.snapshot import is_reference
 from hotstate.fs.files import UnreadableFile
+from hotstate.fs.text_file import TextFile
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import Entry
 from hotstate.memory.store import Store
@@ -19,7 +20,7 @@ def passages(store: Store, with_archive: bool) -> tuple[list[Entry], dict[str, s
     skipped: dict[str, str] = {}
     for name in filter(is_reference, names):
         try:
-            document = Document(name, bundle.read(name), "reference")
+            document = Document(name, TextFile(bundle.read(name)), "reference")
         except UnreadableFile as error:
             skipped[name] = error.reason
             continue

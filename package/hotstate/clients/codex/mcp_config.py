@@ -5,7 +5,7 @@ import re
 import tomllib
 
 from hotstate.bundle.context import PROGRAM
-from hotstate.fs.text_file import decode
+from hotstate.fs.text_file import TextFile
 from hotstate.install.launch import retagged
 from hotstate.install.plan import CannotEdit, Plan
 from hotstate.install.settings import suggest_manual_edit
@@ -29,23 +29,25 @@ def add(plan: Plan, argv: list[str], tag: str) -> None:
     )
     with suggest_manual_edit(block):
         data = plan.read(TOML)
-        decoded = decode(data or b"")
-        if not decoded.codec:
+        decoded = TextFile(data)
+        if not decoded.encoding:
             raise _cannot_add("it is not UTF-8")
-        if "hotstate" in _servers(decoded.text):
-            text = retagged(decoded.text, tag)
+        if "hotstate" in _servers(decoded.raw_text):
+            text = retagged(decoded.raw_text, tag)
         else:
             block = block if data is None else "\n" + block
-            text = decoded.text + (block.replace("\n", "\r\n") if "\r\n" in decoded.text else block)
+            text = decoded.raw_text + (
+                block.replace("\n", "\r\n") if "\r\n" in decoded.raw_text else block
+            )
             _servers(text)  # an inline table of servers can't be added to
-        if text != decoded.text:
+        if text != decoded.raw_text:
             plan.write(TOML, text.encode())
 
 
 def remove(plan: Plan) -> None:
     if not is_registered(plan):
         return
-    text = decode(plan.read(TOML) or b"").text
+    text = plan.read_text(TOML).raw_text
 
     def gap(table: re.Match[str]) -> str:
         before = text[: table.start()]

@@ -10,7 +10,7 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.layout import BUNDLE
 from hotstate.errors import UserError
 from hotstate.fs.files import is_within, read_file
-from hotstate.fs.text_file import decode
+from hotstate.fs.text_file import TextFile
 from hotstate.install.finding import failure, ok, warning
 from hotstate.install.hook_file import groups, ours
 from hotstate.install.settings import Settings
@@ -22,7 +22,7 @@ _APPROVE = "Start Codex in the project, approve the hook in /hooks, then open a 
 def read_config(folder: str) -> JsonObject:
     path = os.path.realpath(os.path.join(folder, "config.toml"))
     try:
-        return tomllib.loads(decode(read_file(path, path) or b"").text)
+        return tomllib.loads(TextFile(read_file(path, path)).text)
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path} is not valid TOML ({error}).") from None
 

@@ -4,7 +4,7 @@ import json
 import re
 
 from hotstate.bundle.context import PROGRAM, Context
-from hotstate.bundle.watch import normalize_line_ends
+from hotstate.fs.text_file import normalize_line_ends
 from hotstate.install.launch import InstallOptions, Launch
 from hotstate.install.plan import CannotEdit, Plan
 from hotstate.install.program import template

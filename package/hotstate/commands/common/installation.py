@@ -7,7 +7,6 @@ from hotstate.bundle.context import PROGRAM, Context, ancestors
 from hotstate.clients import SETUPS, ClientSetup
 from hotstate.commands.common.transaction import DENIED
 from hotstate.errors import UserError
-from hotstate.fs.text_file import decode
 from hotstate.install.launch import TAG
 from hotstate.install.plan import Plan
 
@@ -80,6 +79,6 @@ def apply(plan: Plan) -> None:
 
 def _text(plan: Plan, name: str) -> str:
     try:
-        return decode(plan.read(name) or b"").text
+        return plan.read_text(name).raw_text
     except UserError:  # only the client that owns the file needs to read it
         return ""
