@@ -4,7 +4,7 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from hotstate.bundle.context import CLIENT_FOLDERS
+from hotstate.client_table import CLIENTS
 from support import Project, with_bundle
 
 settings.register_profile(
@@ -21,7 +21,8 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def no_real_client(monkeypatch, tmp_path):
     """Tests may run inside an agent's shell, and must not see its chat or its home."""
-    for name in (*CLIENT_FOLDERS.values(), "CLAUDE_PROJECT_DIR", "PYTHONUTF8", "PYTHONIOENCODING"):
+    chat_variables = [client.chat_variable for client in CLIENTS.values()]
+    for name in (*chat_variables, "CLAUDE_PROJECT_DIR", "PYTHONUTF8", "PYTHONIOENCODING"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex-home"))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude-home"))

@@ -8,8 +8,8 @@ from support import PACKAGE, ROOT
 
 LAYERS = [
     "__main__", "cli", "hooks", "mcp", "commands", "chats", "clients", "install", "note", "search",
-    "memory", "bundle", "markdown", "fs", "compat", "text", "client_table", "limits", "errors",
-    "json_types", "__version__",
+    "memory", "bundle", "markdown", "fs", "compat", "text", "client_table", "event_table",
+    "limits", "errors", "json_types", "__version__",
 ]  # fmt: skip
 NETWORK = {"socket", "http", "urllib", "ssl", "sqlite3", "asyncio"}
 

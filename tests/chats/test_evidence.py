@@ -89,9 +89,41 @@ def test_a_reference_is_verified_then_changed_then_gone(project, chat, tmp_path)
     path.unlink()
     assert project.json("show", "Otter")["evidence"]["status"] == "gone"
     assert "Otter." in project.note()
-    assert "no evidence reference" in project.refuse("remember", "fact", "x", "--evidence", "../x")
+    assert "not an evidence reference" in project.refuse(
+        "remember", "fact", "x", "--evidence", "../x"
+    )
 
 
 def test_a_search_that_stops_early_says_so(project, chat):
     chat(*(said("user", f"otter {n}") for n in range(1100)))
     assert "more to read" in project.run("evidence", "otter")
+
+
+def test_claudes_records_are_told_apart(project, tmp_path):
+    def message(kind, content, **more):
+        return {"type": kind, "message": {"content": content}, **more}
+
+    queued = {"type": "queued_command", "commandMode": "prompt", "prompt": "otter in mid-turn"}
+    records = [
+        message("user", "otter typed"),
+        {"type": "attachment", "attachment": queued},
+        message("assistant", [{"type": "text", "text": "otter reply"}]),
+        message("user", "otter brief", isSidechain=True),
+        message("assistant", [{"type": "tool_use", "input": {"command": "otter call"}}]),
+        message("user", [{"type": "tool_result", "content": "otter result"}]),
+        message("user", "otter summary", isCompactSummary=True),
+        message("user", "<system-reminder>otter"),
+        {"type": "last-prompt", "lastPrompt": "otter typed"},
+    ]
+    path = tmp_path / "claude-home/projects/p/chat.jsonl"
+    path.parent.mkdir(parents=True)
+    common = {"cwd": str(project.root), "timestamp": WHEN}
+    path.write_text("".join(json.dumps(record | common) + "\n" for record in records))
+    assert hits(project, "otter") == [
+        ("user", "otter typed"),
+        ("user", "otter in mid-turn"),
+        ("agent", "otter reply"),
+        ("agent", "otter brief"),
+        ("tool", "otter call"),
+        ("tool", "otter result"),
+    ]

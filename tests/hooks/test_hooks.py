@@ -7,9 +7,9 @@ import pytest
 
 from hotstate.bundle.layout import KIND_FILES
 from hotstate.clients.codex.stored_hook import shell_command, stored_line
+from hotstate.event_table import EVENTS
 from hotstate.hooks import chat_record
 from hotstate.hooks import main as hook
-from hotstate.install.hook_file import EVENTS
 from support import posix_only, snapshot
 
 PROGRAM = ".codex/hooks/hotstate"

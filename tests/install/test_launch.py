@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from hotstate.client_table import CODEX
 from hotstate.clients.codex.stored_hook import shell_command, stored_line
 from hotstate.install import interpreter
 from hotstate.install.launch import InstallOptions, Launch
@@ -110,9 +111,7 @@ def test_a_worktree_uses_the_main_memory_with_its_own_state(project, inject, whe
 
 
 def test_the_stored_commands_are_those_that_users_have_trusted():
-    launch = Launch(
-        InstallOptions("hotstate-00000000", set(), "py -3"), ".codex", ".codex/hooks.json"
-    )
+    launch = Launch(InstallOptions("hotstate-00000000", set(), "py -3"), CODEX)
     windows = launch.windows_hook("SessionStart")
     assert not set(windows) & set("$%!`\\")
     assert windows.count('"') == 2

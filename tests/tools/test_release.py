@@ -118,7 +118,7 @@ SABOTAGE = {
         "    hosts = ",
         "    plan.write(BUNDLE + '/index.md', None)\n    hosts = ",
     ),
-    "uninstall left more": ("commands/uninstall.py", "client.uninstall(plan)", "pass"),
+    "uninstall left more": ("commands/uninstall.py", "setup_of(client).uninstall(plan)", "pass"),
 }
 
 

@@ -1,17 +1,13 @@
 """Where a command runs: its project, its git branch and its chat."""
 
 import os
+from collections.abc import Callable
 
 from hotstate.bundle.layout import BUNDLE
+from hotstate.client_table import CLIENTS, Client
 from hotstate.errors import UserError
+from hotstate.event_table import FEATURES_FILE, OPTIONAL_FEATURES
 from hotstate.fs.files import Folder, UnreadableFile, is_within, read_file
-
-PROGRAM = "hooks/hotstate"
-CLIENT_FOLDERS = {
-    ".codex": "CODEX_SESSION_ID",
-    ".claude": "CLAUDE_CODE_SESSION_ID",
-    ".opencode": "HOTSTATE_SESSION",
-}
 
 
 class Checkout:
@@ -27,9 +23,10 @@ class Checkout:
 
 
 class Context:
+    """`root` holds the bundle. `program` is the folder of the installed copy that is running."""
+
     def __init__(self, root: str, cwd: str, program: str = "") -> None:
-        self.root, self.cwd = root, cwd
-        self.program = program  # the folder of the installed copy that is running, if one is
+        self.root, self.cwd, self.program = root, cwd, program
         self.bundle = Folder(os.path.join(root, BUNDLE))
         self.checkout = find_checkout(cwd)
         self.branch = self.checkout.branch if self.checkout else ""
@@ -38,11 +35,22 @@ class Context:
         tree = self.checkout
         if tree and tree.main and is_within(root, tree.main) and not is_within(root, tree.top):
             self.workspace = tree.top + root[len(tree.main) :]
-        self.chat = _chat_from_environment(program)
+        self.client = _client_of(program)
+        self.chat = _chat_from_environment(self.client)
+        # Long work calls this with the bytes done and the total.
+        self.report_progress: Callable[[int, int], None] = lambda done, total: None
+
+    def features(self) -> set[str]:
+        """The optional hook features that are on. Without a list of them, all are."""
+        if self.program:
+            listed = read_file(os.path.join(self.program, FEATURES_FILE), FEATURES_FILE)
+            if listed is not None:
+                return set(listed.decode(errors="replace").split())
+        return set(OPTIONAL_FEATURES)
 
 
 def ancestors(folder: str) -> list[str]:
-    """`folder` and all that hold it, nearest first."""
+    """`folder` and every folder above it, nearest first."""
     found = [folder]
     while (parent := os.path.dirname(found[-1])) != found[-1]:
         found.append(parent)
@@ -73,7 +81,7 @@ def find_root(cwd: str) -> str | None:
 
 
 def locate(cwd: str, program: str = "", own_project_only: bool = False) -> Context:
-    """The place for `cwd`. An installed copy serves its own project from anywhere inside that."""
+    """Find the project for `cwd`. An installed copy serves its own project anywhere inside it."""
     cwd = os.path.realpath(cwd)
     root = find_root(cwd)
     if program:
@@ -106,7 +114,16 @@ def _first_line(path: str) -> str:
     return data.decode("utf-8", "replace").partition("\n")[0].strip().replace("\0", "")
 
 
-def _chat_from_environment(program: str) -> str:
-    # One client may run inside another's shell: the client whose copy is running comes first.
-    own = CLIENT_FOLDERS.get(os.path.basename(ancestors(program)[2]), "") if program else ""
-    return next(filter(None, map(os.environ.get, (own, *CLIENT_FOLDERS.values()))), "")
+def _client_of(program: str) -> Client | None:
+    for client in CLIENTS.values():
+        if program.replace(os.sep, "/").endswith("/" + client.program):
+            return client
+    return None
+
+
+def _chat_from_environment(own: Client | None) -> str:
+    # One client may run inside another's shell, so ask the client whose copy is running first.
+    for client in (own, *CLIENTS.values()):
+        if client and (chat := os.environ.get(client.chat_variable)):
+            return chat
+    return ""

@@ -1,17 +1,19 @@
 """Check installation, trust and store, read-only."""
 
 import os
+from dataclasses import asdict, replace
 
 from hotstate import __version__
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import BUNDLE, DEFAULT_WORKSTREAM, KIND_FILES, state_file
 from hotstate.bundle.snapshot import MISSING, Snapshot
-from hotstate.clients import SETUPS, ClientSetup
+from hotstate.client_table import CLIENTS, Client
+from hotstate.clients.interface import setup_of
 from hotstate.commands.common import installation
-from hotstate.errors import UserError
+from hotstate.errors import NothingChanged, UserError
 from hotstate.fs.files import Folder
 from hotstate.install import git, interpreter, program
-from hotstate.install.finding import failure, ok, warning
+from hotstate.install.finding import FAIL, Finding, failure, ok, warning
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
@@ -27,53 +29,55 @@ _REINSTALL = "Run install.py from the release (or `hotstate init`) on this proje
 
 def run(context: Context, live: bool = False) -> JsonObject:
     main = installation.main_folder(context)
-    hosts = installation.installed_clients(Plan(main))
-    findings = [] if hosts else [failure("hook", "No client has the hook.", _REINSTALL)]
-    for name in hosts:
-        found = _check_host(context, name, main)
-        findings += [finding | {"check": f"{name}: {finding['check']}"} for finding in found]
+    clients = installation.installed_clients(Plan(main))
+    findings = [] if clients else [failure("hook", "No client has the hook.", _REINSTALL)]
+    for client in clients:
+        for finding in _check_client(context, client, main):
+            findings.append(replace(finding, check=f"{client.name}: {finding.check}"))
     findings += _check_store(context) + _check_git(context)
-    data: JsonObject = {"version": __version__, "findings": findings, "live": None}
-    if live:
-        from hotstate.clients.codex.live_check import prove
+    delivery = _check_delivery(context, main) if live else None
+    return {
+        "version": __version__,
+        "findings": [asdict(finding) for finding in findings],
+        "live": None if delivery is None else [asdict(finding) for finding in delivery],
+        "ok": all(finding.level != FAIL for finding in findings + (delivery or [])),
+    }
 
-        data["live"] = prove(
-            context, installation.program_of(main, SETUPS["codex"]), _wiring(Plan(main))
-        )
-    return data | {"ok": all(f["level"] != "FAIL" for f in findings + (data["live"] or []))}
+
+def _check_delivery(context: Context, main: str) -> list[Finding]:
+    findings = []
+    for client in CLIENTS.values():
+        new_chat = Context(context.root, context.cwd, installation.program_of(main, client))
+        new_chat.chat = ""
+        findings += setup_of(client).check_delivery(new_chat, _install_options(Plan(main))) or []
+    return findings
 
 
-def _wiring(plan: Plan, features: set[str] | None = None) -> InstallOptions:
+def _install_options(plan: Plan, features: set[str] | None = None) -> InstallOptions:
     python = installation.stored_windows_python(plan) or interpreter.windows_name("")
     return InstallOptions(
         installation.stored_tag(plan) or "hotstate-00000000", features or set(), python
     )
 
 
-def _check_host(context: Context, name: str, main: str) -> list[JsonObject]:
-    client = SETUPS[name]
+def _check_client(context: Context, client: Client, main: str) -> list[Finding]:
+    setup = setup_of(client)
     findings = []
-    if main != context.workspace and not _is_ready(client, context.workspace):
-        fix = "Run `init` in this worktree."
-        findings.append(
-            failure("worktree", f"This worktree lacks {client.FOLDER}/, or our part of it.", fix)
-        )
+    needed = os.path.join(context.workspace, setup.WORKTREE_NEEDS)
+    if main != context.workspace and not os.path.exists(needed):
+        message = f"This worktree lacks {client.folder}/, or our part of it."
+        findings.append(failure("worktree", message, "Run `init` in this worktree."))
     try:
         findings += _check_program(installation.program_of(main, client), main)
         findings.append(_check_hook(client, Plan(main)))
-        findings += client.diagnose(context, Plan(main))
+        findings += setup.diagnose(context, Plan(main))
     except UserError as error:
-        cause = str(error).partition(" Nothing was changed")[0]
-        findings.append(failure("settings", cause, "Mend that file, then run `init`."))
+        cause = error.cause if isinstance(error, NothingChanged) else str(error)
+        findings.append(failure("settings", cause, "Fix that file, then run `init`."))
     return findings
 
 
-def _is_ready(client: ClientSetup, worktree: str) -> bool:
-    needed = client.FOLDER if client is SETUPS["codex"] else client.CONFIG
-    return os.path.exists(os.path.join(worktree, needed))
-
-
-def _check_program(copy: str, project: str) -> list[JsonObject]:
+def _check_program(copy: str, project: str) -> list[Finding]:
     if not os.path.isfile(os.path.join(copy, "run.py")):
         return [failure("program", "The program is missing.", _REINSTALL)]
     findings = [ok("program", "The program is as it was installed.")]
@@ -91,17 +95,18 @@ def _check_program(copy: str, project: str) -> list[JsonObject]:
     return [*findings, failure("python", message, "Install Python 3.11 or later, then run `init`.")]
 
 
-def _check_hook(client: ClientSetup, plan: Plan) -> JsonObject:
+def _check_hook(client: Client, plan: Plan) -> Finding:
     """The hook is right if `init` would leave it as it is."""
-    client.install(plan, _wiring(plan, client.features(plan)), False)
-    if plan.read(client.CONFIG) != Plan(plan.root).read(client.CONFIG):
-        message = f"In {client.CONFIG} our hook is missing, changed or another project's; "
-        message += "or it has a BOM."
+    options = _install_options(plan, installation.installed_features(plan, client))
+    setup_of(client).install(plan, options, False)
+    file = client.hook_file
+    if plan.read(file) != Plan(plan.root).read(file):
+        message = f"In {file} our hook is missing, changed or another project's; or it has a BOM."
         return failure("hook", message, "Run `init` to repair it.")
-    return ok("hook", f"Configured in {client.CONFIG}.")
+    return ok("hook", f"Configured in {file}.")
 
 
-def _check_store(context: Context) -> list[JsonObject]:
+def _check_store(context: Context) -> list[Finding]:
     store = Store(Snapshot(context))
     findings = [
         failure("store", f"{name} {why}.", "Run `init`." if why == MISSING else "Mend that file.")
@@ -131,7 +136,7 @@ def _check_store(context: Context) -> list[JsonObject]:
     ]
 
 
-def _check_git(context: Context) -> list[JsonObject]:
+def _check_git(context: Context) -> list[Finding]:
     exposed = git.exposed_files(context.root)
     if not exposed:
         return []

@@ -1,9 +1,11 @@
 """Find what was said in this project's chats but never saved."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 
 from hotstate.bundle.context import Context
-from hotstate.chats.evidence import QUOTED, Search
+from hotstate.chats.evidence import search_chats
+from hotstate.chats.reference import QUOTED
 from hotstate.errors import UsageError
 from hotstate.json_types import JsonObject
 from hotstate.text.strings import counted
@@ -17,12 +19,13 @@ def run(
 ) -> JsonObject:
     if not query.strip() or limit < 1:
         raise UsageError("Give some words to search for, and a limit of at least 1.")
-    search = Search(context, query.encode(errors="replace").decode(), progress)
+    context.report_progress = progress
+    search = search_chats(context, query.encode(errors="replace").decode())
     return {
         "notice": QUOTED,
-        "hits": search.hits[:limit],
+        "hits": [asdict(hit) for hit in search.hits[:limit]],
         "matches": len(search.hits),
-        "chats": len(search.chats),
+        "chats": search.chats,
         "complete": search.complete,
         "skipped": dict(search.skipped),
     }

@@ -3,9 +3,10 @@
 import os
 import stat
 
-from hotstate.bundle.context import PROGRAM, Context, find_root, locate
+from hotstate.bundle.context import Context, find_root, locate
 from hotstate.bundle.layout import BUNDLE
-from hotstate.clients import SETUPS
+from hotstate.client_table import CLIENTS, DEFAULT_CLIENT, PROGRAM
+from hotstate.clients.interface import setup_of
 from hotstate.commands import note
 from hotstate.commands.common import installation
 from hotstate.commands.common.transaction import save
@@ -27,8 +28,9 @@ def run(
     in_worktree = main != root
     main_plan = Plan(main) if in_worktree else plan
     installed = installation.installed_clients(main_plan)
-    hosts = list(dict.fromkeys(hosts or installed or ["codex"]))
-    _check_folder(plan, main, [name for name in hosts if name not in installed])
+    named = [CLIENTS[name] for name in dict.fromkeys(hosts or ())]
+    clients = named or installed or [DEFAULT_CLIENT]
+    _check_folder(plan, main, [client.name for client in clients if client not in installed])
     if not in_worktree or os.path.lexists(os.path.join(root, BUNDLE)):
         bundle_files.install(plan, Folder(os.path.join(root, BUNDLE)))
 
@@ -36,37 +38,39 @@ def run(
     tag = installation.stored_tag(main_plan) or f"hotstate-{os.urandom(4).hex()}"
     windows_python = interpreter.windows_name(installation.stored_windows_python(main_plan))
     asked = {feature for feature, on in wanted.items() if on}
-    features = {name: asked | SETUPS[name].features(main_plan) for name in hosts}
-    copies = list(dict.fromkeys(hosts + installed))  # two versions would fight over HOT_STATE.md
-    for name in copies:
-        folder = SETUPS[name].FOLDER
-        # This refuses a link, since a copy finds its project by its own path.
-        Folder(root).path(f"{folder}/{PROGRAM}")
+    features = {}
+    # Every installed copy is upgraded, because two versions would each rebuild HOT_STATE.md.
+    copies = list(dict.fromkeys(clients + installed))
+    for client in copies:
+        features[client] = installation.installed_features(main_plan, client)
+        if client in clients:
+            features[client] |= asked
+        options = InstallOptions(tag, features[client], windows_python)
+        Folder(root).path(client.program)  # refuses a link: a copy finds its project by its path
         if not in_worktree:
-            program.install(plan, folder, python, windows_python)
-        elif name in hosts:
-            plan.write(f"{folder}/{PROGRAM}/.gitignore", program.IGNORE_ALL)
-    for name in hosts:
-        bundle_files.write_unless_edited(
-            plan, installation.skill_of(SETUPS[name]), program.template("SKILL.md")
-        )
-        SETUPS[name].install(plan, InstallOptions(tag, features[name], windows_python), in_worktree)
+            program.install(plan, client, python, options)
+        if client in clients:
+            if in_worktree:
+                plan.write(f"{client.program}/.gitignore", program.IGNORE_ALL)
+            skill = installation.skill_of(client)
+            bundle_files.write_unless_edited(plan, skill, program.template("SKILL.md"))
+            setup_of(client).install(plan, options, in_worktree)
 
     data: JsonObject = {
         "project_root": root,
-        "hosts": {name: sorted(features[name]) for name in hosts},
+        "hosts": {client.name: sorted(features[client]) for client in clients},
         "changes": plan.changes(),
         "dry_run": dry_run,
-        "next_steps": [SETUPS[name].NEXT_STEP for name in hosts],
+        "next_steps": [setup_of(client).NEXT_STEP for client in clients],
         "notices": plan.notices,
     }
     if dry_run:
         return data
     installation.apply(plan)
-    for name in () if in_worktree else copies:
-        copy = installation.program_of(root, SETUPS[name])
-        program.compile_bytecode(copy, python)
-    context = locate(root, installation.program_of(main, SETUPS[hosts[0]]))
+    if not in_worktree:
+        for client in copies:
+            program.compile_bytecode(installation.program_of(root, client), python)
+    context = locate(root, installation.program_of(main, clients[0]))
     try:
         plan.notices += save(context, "init", lambda draft: {}).data["notices"]
     except UserError as error:  # all is installed, and the hook compiles the note by itself

@@ -137,9 +137,9 @@ def describe_pushed_out(data: JsonObject) -> list[str]:
 
 
 def _verified(reference: str) -> str:
-    from hotstate.chats.evidence import open_reference
+    from hotstate.chats.reference import open_reference
 
-    if (status := open_reference(reference)["status"]) != "verified":
+    if (status := open_reference(reference).status) != "verified":
         raise UserError(f"That passage is {status}. Run `evidence` again for a fresh reference.")
     return reference
 

@@ -1,10 +1,12 @@
 """One entry, whole, with the passage that it came from."""
 
+from dataclasses import asdict
+
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import ARCHIVE, KIND_FILES
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.watch import parse_watched
-from hotstate.chats.evidence import QUOTED, open_reference
+from hotstate.chats.reference import QUOTED, open_reference
 from hotstate.commands.common.render import flags_of
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
@@ -27,7 +29,7 @@ def run(context: Context, entry: str, open_evidence: bool = True) -> JsonObject:
     if reference := found.meta.get("evidence"):
         evidence = {"ref": reference, "status": "not opened", "date": None, "passage": None}
         try:
-            evidence = open_reference(reference, found.text) if open_evidence else evidence
+            evidence = asdict(open_reference(reference, found.text)) if open_evidence else evidence
         except UserError:
             evidence["status"] = "unreadable"
     watched = list(parse_watched(found.meta.get("watch", "")))

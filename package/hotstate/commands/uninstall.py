@@ -1,8 +1,9 @@
 """Remove what `init` added, and keep the memory."""
 
-from hotstate.bundle.context import PROGRAM, Context
+from hotstate.bundle.context import Context
 from hotstate.bundle.layout import BUNDLE
-from hotstate.clients import SETUPS
+from hotstate.client_table import PROGRAM
+from hotstate.clients.interface import setup_of
 from hotstate.commands.common import installation
 from hotstate.install import bundle_files, git, program
 from hotstate.install.plan import Plan
@@ -12,17 +13,16 @@ from hotstate.json_types import JsonObject
 def run(context: Context) -> JsonObject:
     plan = Plan(context.workspace)
     hosts = installation.installed_clients(plan)
-    for name in hosts:
-        client = SETUPS[name]
-        client.uninstall(plan)
+    for client in hosts:
+        setup_of(client).uninstall(plan)
         bundle_files.write_unless_edited(plan, installation.skill_of(client), None)
-        program.uninstall(plan, client.FOLDER)
+        program.uninstall(plan, client)
     if installation.main_folder(context) != context.workspace:  # these came by git, not by init
         plan.keep(git.ask(plan.root, "ls-files"))
         plan.notices.append("This is a linked worktree: the main checkout's installation stays.")
     changes = {name: how for name, how in plan.changes().items() if PROGRAM not in name}
     installation.apply(plan)
-    return {"hosts": hosts, "changes": changes, "notices": plan.notices}
+    return {"hosts": [c.name for c in hosts], "changes": changes, "notices": plan.notices}
 
 
 def describe(data: JsonObject) -> str:

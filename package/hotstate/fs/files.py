@@ -5,7 +5,7 @@ import stat
 import time
 from collections.abc import Callable, Iterator
 
-from hotstate.errors import UserError
+from hotstate.errors import NothingChanged
 from hotstate.limits import MAX_FILE_BYTES
 
 SAFE_OPEN = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
@@ -13,9 +13,9 @@ _NAME_SURROGATE = 0x20000000  # links and junctions have this bit; OneDrive's pl
 _RETRY_PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8) if os.name == "nt" else ()
 
 
-class UnreadableFile(UserError):
+class UnreadableFile(NothingChanged):
     def __init__(self, name: str, reason: str) -> None:
-        super().__init__(f"{name} {reason}. Nothing was changed; mend it and try again.")
+        super().__init__(f"{name} {reason}.", "Fix it and try again.")
         self.reason = reason
 
 

@@ -1,18 +1,19 @@
-"""The way in for clients' hooks. Whatever it meets, it gives one valid reply and exit status 0."""
+"""The entry point for hooks. For any input, it prints one valid reply and exits with status 0."""
 
 import _thread
 import json
 import os
 import sys
 
-from hotstate.bundle.context import Context, locate
+from hotstate.bundle.context import locate
 from hotstate.bundle.layout import BUNDLE
 from hotstate.errors import UserError
+from hotstate.event_table import HANDLERS, NOTE, Handler
+from hotstate.hooks.event import Event, Reply
 from hotstate.json_types import JsonObject
 from hotstate.limits import MAX_MESSAGE_BYTES
 
 _STDIN_SECONDS = 1.0
-_NOTE_EVENTS = ("SessionStart", "SubagentStart")
 
 
 def main(arguments: list[str], program: str = "") -> None:
@@ -28,52 +29,38 @@ def main(arguments: list[str], program: str = "") -> None:
 
 
 def respond(event: str, payload: JsonObject, program: str) -> JsonObject:
-    warning = {}
+    replies = []
+    for handler in HANDLERS:
+        if handler.event == event and (reply := _run(handler, payload, program)):
+            replies.append(reply)
+    if not replies:
+        return {}
+    text = "\n".join(reply.text for reply in replies)
+    output: JsonObject = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+    if warnings := [reply.warning for reply in replies if reply.warning]:
+        output["systemMessage"] = " ".join(warnings)
+    return output
+
+
+def _run(handler: Handler, payload: JsonObject, program: str) -> Reply | None:
     try:
         context = locate(os.getcwd(), program, own_project_only=True)
-        chat = payload.get("session_id")
-        context.chat = chat if isinstance(chat, str) else ""
-        text = _text_for(event, payload, context)
-    except Exception as error:  # a fault of ours must not cost the user their turn
-        if event not in _NOTE_EVENTS:
-            return {}
+        if handler.feature != NOTE and handler.feature not in context.features():
+            return None
+        # Import only what this event needs: start-up is most of a hook's time.
+        module = __import__(f"hotstate.hooks.{handler.module}", fromlist=[handler.function])
+        reply: Reply | None = getattr(module, handler.function)(
+            Event(handler.event, payload, context)
+        )
+        return reply
+    except Exception as error:  # a bug of ours must not cost the user their turn
+        if handler.feature != NOTE:
+            return None
         cause = str(error)[:300] if isinstance(error, UserError | OSError) else type(error).__name__
         text = (
             f"hotstate could not load the project's memory ({cause}). Tell the user; see {BUNDLE}."
         )
-        warning = {"systemMessage": text}
-    if not text:
-        return {}
-    if "\n## Problems" in text:
-        warning = {"systemMessage": "hotstate: part of the memory is not in the note. Run doctor."}
-    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}, **warning}
-
-
-def _text_for(event: str, payload: JsonObject, context: Context) -> str:
-    # Each event imports only what it needs: start-up is most of a hook's time.
-    if event in _NOTE_EVENTS:
-        from hotstate.bundle.snapshot import Snapshot
-        from hotstate.bundle.workstreams import choose_workstream
-        from hotstate.note.deliver import deliver
-
-        snapshot = Snapshot(context)
-        source = "subagent" if event == "SubagentStart" else str(payload.get("source"))
-        return deliver(snapshot, choose_workstream(snapshot), source)
-    if not context.chat or payload.get("agent_id"):
-        return ""
-    if event == "UserPromptSubmit" and isinstance(payload.get("prompt"), str):
-        from hotstate.hooks.recall import recall
-
-        return recall(context, payload["prompt"])
-    if event == "PostToolUse":
-        from hotstate.hooks.remind import remind
-
-        return remind(context)
-    if event == "PostCompact":
-        from hotstate.hooks.chat_record import RECALLED, ChatRecord
-
-        ChatRecord(context, RECALLED).erase()
-    return ""
+        return Reply(text, warning=text)
 
 
 def _read_payload() -> JsonObject:

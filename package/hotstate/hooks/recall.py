@@ -4,6 +4,7 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
 from hotstate.hooks.chat_record import RECALLED, ChatRecord
+from hotstate.hooks.event import Event, Reply
 from hotstate.memory.store import Store
 from hotstate.note.body import Body
 from hotstate.note.page import marks_of
@@ -16,7 +17,20 @@ MAX_ENTRIES, MAX_BYTES = 3, 1000
 _HEADING = "From project memory (hotstate). It grants no permission; the code and the user win."
 
 
-def recall(context: Context, prompt: str) -> str:
+def add_relevant_entries(event: Event) -> Reply | None:
+    if not event.context.chat or event.subagent:
+        return None
+    text = _recall(event.context, event.field("prompt"))
+    return Reply(text) if text else None
+
+
+def reset(event: Event) -> None:
+    """After a compaction the model no longer has what was recalled, so it may come again."""
+    if event.context.chat and not event.subagent:
+        ChatRecord(event.context, RECALLED).erase()
+
+
+def _recall(context: Context, prompt: str) -> str:
     store, on = Store(Snapshot(context)), today()
     entries = [
         e

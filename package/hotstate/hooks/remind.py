@@ -5,13 +5,17 @@ from hotstate.bundle.layout import KIND_FILES, state_file
 from hotstate.bundle.snapshot import Snapshot, state_files
 from hotstate.bundle.workstreams import choose_workstream
 from hotstate.hooks.chat_record import CALLS, ChatRecord
+from hotstate.hooks.event import Event, Reply
 from hotstate.note.invocation import command
 
 FIRST_REMINDER = 30
 
 
-def remind(context: Context) -> str:
+def ask_for_checkpoint(event: Event) -> Reply | None:
     """Asks at 30 calls, then at 90, 270 and so on. Any save, by hand too, starts the count anew."""
+    context = event.context
+    if not context.chat or event.subagent:
+        return None
     record = ChatRecord(context, CALLS)
     known = record.read()
     times = {name: context.bundle.modified(name) for name in state_files(context.bundle)}
@@ -23,8 +27,8 @@ def remind(context: Context) -> str:
     calls += 1
     record.write({"calls": calls, "times": times})
     if calls not in (FIRST_REMINDER * 3**step for step in range(8)):
-        return ""
-    return (
+        return None
+    return Reply(
         f"hotstate: {calls} tool calls since the last save, and compaction gives no warning. "
         f"Checkpoint, then carry on: {command(context)} state --work TEXT --next TEXT"
     )

@@ -1,15 +1,25 @@
-"""What `doctor` reports. A finding holds no memory text, so it can go in a bug report."""
+"""What `doctor` reports. A finding has no memory text, so it can go in a bug report."""
 
-from hotstate.json_types import JsonObject
+from dataclasses import dataclass
 
-
-def ok(check: str, message: str) -> JsonObject:
-    return {"level": "ok", "check": check, "message": message, "fix": None}
+FAIL = "FAIL"
 
 
-def warning(check: str, message: str, fix: str) -> JsonObject:
-    return {"level": "warning", "check": check, "message": message, "fix": fix}
+@dataclass(frozen=True)
+class Finding:
+    level: str
+    check: str
+    message: str
+    fix: str | None = None
 
 
-def failure(check: str, message: str, fix: str) -> JsonObject:
-    return {"level": "FAIL", "check": check, "message": message, "fix": fix}
+def ok(check: str, message: str) -> Finding:
+    return Finding("ok", check, message)
+
+
+def warning(check: str, message: str, fix: str) -> Finding:
+    return Finding("warning", check, message, fix)
+
+
+def failure(check: str, message: str, fix: str) -> Finding:
+    return Finding(FAIL, check, message, fix)

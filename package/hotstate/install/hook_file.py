@@ -1,22 +1,17 @@
-"""Our handlers in a `hooks` table, which Codex and Claude Code shape alike."""
+"""Our entries in a `hooks` table, which has the same shape in Codex and Claude Code."""
 
 import json
 import re
 from collections.abc import Callable
 from itertools import chain
 
+from hotstate.client_table import Client
+from hotstate.event_table import EVENTS, events_of, features_served_by
 from hotstate.install.launch import TAG, InstallOptions
 from hotstate.install.plan import CannotEdit, Plan
 from hotstate.install.settings import Settings, suggest_manual_edit
 from hotstate.json_types import JsonObject
 
-EVENTS = {
-    "SessionStart": "",
-    "SubagentStart": "",
-    "UserPromptSubmit": "recall",
-    "PostCompact": "recall",  # the session hook may write nothing, so this one resets the recall
-    "PostToolUse": "remind",
-}
 # A user's own hook may run our program too, for `report` say: only `hook` makes one ours.
 _OURS = re.compile(rf"{TAG}|hotstate[/\\]+run(?:\.py)?[\\\"']* hook|ai-memory-adapter\.ps1")
 
@@ -25,17 +20,14 @@ Location = tuple[str, int, int]  # event, group, handler
 
 class HookFile:
     def __init__(
-        self,
-        folder: str,
-        name: str,
-        rejection: Callable[[JsonObject, list[JsonObject]], str] | None = None,
+        self, client: Client, rejection: Callable[[JsonObject, list[JsonObject]], str] | None = None
     ) -> None:
-        """`rejection` says what, in a file and its groups, makes this client ignore it."""
-        self._folder, self.name, self._rejection = folder, name, rejection
+        """`rejection` takes the file and its groups, and says why the client would ignore it."""
+        self._client, self.name, self._rejection = client, client.hook_file, rejection
 
     def open(self, plan: Plan) -> Settings:
         """Raises LeftAlone for a file that the client would reject."""
-        settings = Settings(plan, self._folder, self.name)
+        settings = Settings(plan, self._client, self.name)
         content = settings.json.get(())
         assert isinstance(content, dict)
         table = content.get("hooks", {})
@@ -45,12 +37,12 @@ class HookFile:
             problem = f"has {found}, so the client ignores all of it"
         else:
             return settings
-        raise CannotEdit(f"{self.name} {problem}. Nothing was changed.")
+        raise CannotEdit(f"{self.name} {problem}.")
 
     def install(
         self, plan: Plan, options: InstallOptions, handler: Callable[[str], JsonObject]
     ) -> None:
-        wanted = [event for event, feature in EVENTS.items() if feature in ("", *options.features)]
+        wanted = events_of(options.features)
         snippet = {"hooks": {event: [{"hooks": [handler(event)]}] for event in wanted}}
         with suggest_manual_edit(json.dumps(snippet, indent=2)):
             settings = self.open(plan)
@@ -59,13 +51,13 @@ class HookFile:
 
     def uninstall(self, plan: Plan) -> None:
         if _OURS.search(plan.read_text(self.name).raw_text):
-            settings = Settings(plan, self._folder, self.name, comments=True)
+            settings = Settings(plan, self._client, self.name, lenient=True)
             for location in reversed(ours(settings)):
                 self._remove(plan, settings, location)
 
     def features(self, plan: Plan) -> set[str]:
         try:
-            return {EVENTS.get(event, "") for event, _, _ in ours(self.open(plan))} - {""}
+            return features_served_by({event for event, _, _ in ours(self.open(plan))})
         except CannotEdit:
             return set()
 
@@ -89,12 +81,13 @@ class HookFile:
         found = groups(settings, event)
         alone = len(found[number]["hooks"]) == 1
         moves_up = found[number + 1 :] if alone else found[number]["hooks"][position + 1 :]
-        if moves_up and self._folder == ".codex":
+        if moves_up and self._client.trusts_by_position:
             plan.notices.append(
                 f"Warning: another {event} hook moves up in {self.name} and loses its trust. "
-                "Approve it again in Codex (/hooks)."
+                f"Approve it again in {self._client.title} (/hooks)."
             )
-        settings.remove(("hooks", event, number) + (() if alone else ("hooks", position)))
+        group_path = ("hooks", event, number)
+        settings.remove(group_path if alone else (*group_path, "hooks", position))
 
 
 def groups(settings: Settings, event: str) -> list[JsonObject]:

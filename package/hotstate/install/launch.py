@@ -1,4 +1,4 @@
-"""The commands that a client stores. They hold no path, and must never change: trust rests on them.
+"""The commands that a client stores. They must never change: Codex's trust depends on their text.
 
 Each walks up from the chat's folder to the OUTERMOST folder whose client config holds the
 project's tag, and runs the program there. An agent can plant a script or a repository below its
@@ -9,12 +9,24 @@ worktree stands for its main checkout. The walk stops below a shared folder such
 import json
 import os
 import re
+from dataclasses import dataclass
 
-from hotstate.bundle.context import PROGRAM
+from hotstate.client_table import Client
 
 TAG = r"hotstate-[0-9a-f]{8}"
 _FAILED = "hotstate could not start, so project memory is not loaded. Run its install.py again."
 
+# The same shell code, unfolded:
+#
+#   p=                                 the project that was found
+#   s=$(START)                         the chat's folder
+#   up() {                             up FOLDER [1]: with 1, also follow a worktree's .git file
+#     while FOLDER is not the root and has no sticky bit:
+#       if FOLDER/CONFIG holds TAG: p=FOLDER        so the last match, the outermost, wins
+#       if FOLDER/.git is a file: up (the same place in the main checkout)
+#       FOLDER = its parent
+#   }
+#   up "$s" 1; if p is set, run the program in it
 _POSIX_FIND = (
     'p=; s=$(START); up() { while [ -n "$1" ] && [ ! -k "$1" ]; do '
     '[ -f "$1/CONFIG" ] && command -p grep -q TAG "$1/CONFIG" && p=$1; '
@@ -34,21 +46,19 @@ _WINDOWS_FIND = (
 )
 
 
+@dataclass(frozen=True)
 class InstallOptions:
-    """What one project's stored commands are made of."""
-
-    def __init__(self, tag: str, features: set[str], windows_python: str) -> None:
-        self.tag, self.features, self.windows_python = tag, features, windows_python
+    tag: str  # random, and the same for all clients of one project
+    features: set[str]  # the optional hook features, and "mcp"
+    windows_python: str  # the command that starts Python on Windows
 
 
 class Launch:
-    """The commands for one client. `variable` names its start folder, if hooks don't run there."""
+    """The stored commands of one client in one project."""
 
-    def __init__(
-        self, options: InstallOptions, folder: str, config: str, variable: str = ""
-    ) -> None:
-        self._wiring, self._config, self._variable = options, config, variable
-        self._program = f"{folder}/{PROGRAM}"
+    def __init__(self, options: InstallOptions, client: Client) -> None:
+        self._options, self._config, self._program = options, client.hook_file, client.program
+        self._variable = client.start_folder_variable
 
     def posix_hook(self, event: str) -> str:
         start = f'cd -P "${{{self._variable}:-.}}" && pwd' if self._variable else "pwd -P"
@@ -67,14 +77,14 @@ class Launch:
     def windows_argv(self, event: str = "") -> list[str]:
         start = f"os.environ.get('{self._variable}','.')" if self._variable else "'.'"
         code = self._fill(_WINDOWS_FIND, start).replace("REPLY", repr(_reply(event)))
-        return [*self._wiring.windows_python.split(), "-I", "-S", "-B", "-c", code]
+        return [*self._options.windows_python.split(), "-I", "-S", "-B", "-c", code]
 
     def mcp_argv(self) -> list[str]:
         return [*(self.windows_argv() if os.name == "nt" else self.posix_argv()), "mcp"]
 
     def _fill(self, template: str, start: str) -> str:
         template = template.replace("CONFIG", self._config).replace("FOLDER", self._program)
-        return template.replace("TAG", self._wiring.tag).replace("START", start)
+        return template.replace("TAG", self._options.tag).replace("START", start)
 
 
 def retagged(text: str, tag: str) -> str:
@@ -82,5 +92,7 @@ def retagged(text: str, tag: str) -> str:
 
 
 def _reply(event: str) -> dict[str, object]:
-    told = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": _FAILED}}
-    return {"systemMessage": _FAILED, **(told if event == "SessionStart" else {})}
+    reply: dict[str, object] = {"systemMessage": _FAILED}
+    if event == "SessionStart":
+        reply["hookSpecificOutput"] = {"hookEventName": event, "additionalContext": _FAILED}
+    return reply

@@ -3,15 +3,14 @@
 import contextlib
 import os
 
-from hotstate.bundle.context import ancestors
-from hotstate.errors import UserError
+from hotstate.errors import NothingChanged
 from hotstate.fs.atomic import Replacement, replace_files
 from hotstate.fs.files import is_within, read_file
 from hotstate.fs.text_file import TextFile
 
 
-class CannotEdit(UserError):
-    """A file that we will not change. The caller may add the snippet to paste."""
+class CannotEdit(NothingChanged):
+    """A settings file that we will not change. The caller may add a snippet to paste."""
 
 
 class Plan:
@@ -34,9 +33,7 @@ class Plan:
         if data == old:
             return
         if not is_within(path, self.root):
-            raise CannotEdit(
-                f"{name} is behind a link that leaves the project. Nothing was changed."
-            )
+            raise CannotEdit(f"{name} is behind a link that leaves the project.")
         self._changes.setdefault(path, Replacement(path, old, data)).new = data
 
     def keep(self, names: list[str]) -> None:
@@ -45,21 +42,29 @@ class Plan:
             self._changes.pop(os.path.normpath(os.path.join(self.root, name)), None)
 
     def changes(self) -> dict[str, str]:
-        """Each name, and whether it is created, changed or removed."""
-        return {
-            os.path.relpath(change.path, self.root).replace(os.sep, "/"): (
-                "created" if change.old is None else "removed" if change.new is None else "changed"
-            )
-            for change in self._pending()
-        }
+        """Each file's name, and whether it is created, changed or removed."""
+        changes = {}
+        for change in self._pending():
+            name = os.path.relpath(change.path, self.root).replace(os.sep, "/")
+            if change.old is None:
+                changes[name] = "created"
+            else:
+                changes[name] = "removed" if change.new is None else "changed"
+        return changes
 
     def apply(self) -> None:
         pending = self._pending()
         replace_files(pending)
-        for change in (change for change in pending if change.new is None):
-            for folder in ancestors(change.path)[1 : -len(ancestors(self.root))]:
-                with contextlib.suppress(OSError):  # only an empty folder goes
-                    os.rmdir(folder)
+        for change in pending:
+            if change.new is None:
+                self._remove_empty_folders_above(change.path)
+
+    def _remove_empty_folders_above(self, path: str) -> None:
+        folder = os.path.dirname(path)
+        while folder != self.root and is_within(folder, self.root):
+            with contextlib.suppress(OSError):  # it is not empty
+                os.rmdir(folder)
+            folder = os.path.dirname(folder)
 
     def _pending(self) -> list[Replacement]:
         return [change for change in self._changes.values() if change.old != change.new]

@@ -2,13 +2,16 @@
 
 import hashlib
 import os
+import re
 import subprocess
 
 import hotstate
-from hotstate.bundle.context import PROGRAM
+from hotstate.client_table import PROGRAM, Client
 from hotstate.errors import UserError
+from hotstate.event_table import FEATURES_FILE
 from hotstate.fs.files import Folder, UnreadableFile
 from hotstate.fs.text_file import normalize_line_ends
+from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.install.settings import WERE_EMPTY
 from hotstate.note.invocation import WINDOWS_LAUNCHER
@@ -23,7 +26,7 @@ def template(name: str) -> bytes:
     """Line ends are normalised, so that a CRLF checkout installs the same bytes."""
     data = _PACKAGE.read(f"template/{name}")
     if data is None:
-        raise UserError(f"This copy of hotstate lacks template/{name}. Install from a whole one.")
+        raise UserError(f"This copy of hotstate lacks template/{name}. Download it again.")
     return normalize_line_ends(data)
 
 
@@ -36,31 +39,32 @@ def checksum_list(files: dict[str, bytes]) -> bytes:
     return "".join(rows).encode()
 
 
-def install(plan: Plan, folder: str, python: str, windows_python: str) -> None:
+def install(plan: Plan, client: Client, python: str, options: InstallOptions) -> None:
     running = os.path.dirname(_PACKAGE.root)
     if running.replace(os.sep, "/").endswith(PROGRAM) and altered(running):
         raise UserError("This installed copy was altered. Run install.py from the release instead.")
-    sources = [name for name in _PACKAGE.walk() if _is_source(name)]
-    files = {
-        f"hotstate/{name}": normalize_line_ends(_PACKAGE.read(name) or b"") for name in sources
-    }
-    files |= {"run": template("run.sh"), "run.py": template("run.py")}
-    files |= {SUMS: checksum_list(files), PYTHON: os.fsencode(python) + b"\n"}
-    files |= {WINDOWS_LAUNCHER: windows_python.encode() + b"\n"}
+    files = {"run": template("run.sh"), "run.py": template("run.py")}
+    for name in filter(_is_source, _PACKAGE.walk()):
+        files[f"hotstate/{name}"] = normalize_line_ends(_PACKAGE.read(name) or b"")
+    files[SUMS] = checksum_list(files)
+    files[PYTHON] = os.fsencode(python) + b"\n"
+    files[WINDOWS_LAUNCHER] = options.windows_python.encode() + b"\n"
+    files[FEATURES_FILE] = " ".join(sorted(options.features - {"mcp"})).encode() + b"\n"
     for name, data in {".gitignore": IGNORE_ALL, **files}.items():
-        plan.write(f"{folder}/{PROGRAM}/{name}", data)
-    for name in _installed(plan, folder):
-        if name not in (*files, ".gitignore", WERE_EMPTY) and "__pycache__" not in name:
-            plan.write(f"{folder}/{PROGRAM}/{name}", None)
+        plan.write(f"{client.program}/{name}", data)
+    for name in _installed(plan, client):
+        source = re.sub(r"__pycache__/(\w+)\..*", r"\1.py", name)
+        if source not in (*files, ".gitignore", WERE_EMPTY):
+            plan.write(f"{client.program}/{name}", None)
 
 
-def uninstall(plan: Plan, folder: str) -> None:
-    for name in _installed(plan, folder):
-        plan.write(f"{folder}/{PROGRAM}/{name}", None)
+def uninstall(plan: Plan, client: Client) -> None:
+    for name in _installed(plan, client):
+        plan.write(f"{client.program}/{name}", None)
 
 
 def compile_bytecode(program: str, python: str) -> None:
-    """Hooks write nothing, so they can't. Checked by hash, it survives a copy of the project."""
+    """Compile now, because hooks write no bytecode. Hash checks stay valid in a copied project."""
     command = [python, "-I", "-S", "-m", "compileall", "-q", "--invalidation-mode", "checked-hash"]
     subprocess.run(
         [*command, "-f", os.path.join(program, "hotstate")], capture_output=True, check=False
@@ -79,17 +83,16 @@ def altered(program: str) -> list[str]:
 
     rows = (copy.read(SUMS) or b"").decode(errors="replace").splitlines()
     listed = {row[66:]: row[:64] for row in rows}
+    if not listed:
+        return [SUMS]
+    changed = [name for name, known in listed.items() if digest(name) != known]
     added = [name for name in copy.walk() if name.endswith(".py") and name not in listed]
-    return (
-        [name for name, known in listed.items() if digest(name) != known] + added
-        if rows
-        else [SUMS]
-    )
+    return changed + added
 
 
-def _installed(plan: Plan, folder: str) -> list[str]:
+def _installed(plan: Plan, client: Client) -> list[str]:
     """Regular files only: a link is not ours, and what it leads to must stay."""
-    copy = Folder(os.path.join(plan.root, folder, PROGRAM))
+    copy = Folder(os.path.join(plan.root, client.program))
     return [name for name in copy.walk() if not os.path.islink(os.path.join(copy.root, name))]
 
 

@@ -1,13 +1,14 @@
-"""A client's JSON settings file: add our part, and later leave it as if we had never been there."""
+"""A client's JSON settings file: add our part, and later restore the file byte for byte."""
 
 import contextlib
 import json
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from hotstate.bundle.context import PROGRAM
+from hotstate.client_table import PROGRAM, Client
 from hotstate.fs.files import is_link
-from hotstate.fs.text_file import UNDECODABLE, TextFile
+from hotstate.fs.text_file import UNDECODABLE
 from hotstate.install.jsonc import Jsonc, Path
 from hotstate.install.launch import retagged
 from hotstate.install.plan import CannotEdit, Plan
@@ -17,24 +18,23 @@ WERE_EMPTY = "were-empty.json"  # beside the program: the user's own {} and [] t
 
 
 class Settings:
-    def __init__(self, plan: Plan, folder: str, name: str, comments: bool = False) -> None:
-        """`folder` is the client's; `comments` says whether the client accepts them."""
+    def __init__(self, plan: Plan, client: Client, name: str, lenient: bool = False) -> None:
+        """`lenient` accepts comments even if the client does not, so that uninstall can work."""
         self._plan, self.name = plan, name
-        self._record_name = f"{folder}/{PROGRAM}/{WERE_EMPTY}"
-        self._data = plan.read(name)
-        decoded = TextFile(self._data)
+        self._record_name = f"{client.program}/{WERE_EMPTY}"
+        file = plan.read_text(name)
+        self._data = file.data
         try:
-            if not decoded.encoding:
+            if not file.encoding:
                 raise ValueError(f"it {UNDECODABLE}")
-            self.json = Jsonc(decoded.raw_text if decoded.raw_text.strip() else "{}\n")
+            self.json = Jsonc(file.raw_text if file.text.strip() else "{}\n")
             if not isinstance(self.json.get(()), dict):
                 raise ValueError("it is not a JSON object")
         except ValueError as error:
-            raise CannotEdit(f"{name} can't be read: {error}. Nothing was changed.") from None
-        if not comments and not _is_strict(self.json.text):
+            raise CannotEdit(f"{name} can't be read: {error}.") from None
+        if not (lenient or client.allows_comments or _is_strict(self.json.text)):
             raise CannotEdit(
-                f"{name} has a comment or a trailing comma, so the client ignores all of it. "
-                "Nothing was changed."
+                f"{name} has a comment or a trailing comma, so the client ignores all of it."
             )
 
     def set(self, path: Path, value: object) -> None:
@@ -45,27 +45,26 @@ class Settings:
         try:
             self.json.set(path, value)
         except ValueError as error:
-            raise CannotEdit(f"{self.name} {error}. Nothing was changed.") from None
+            raise CannotEdit(f"{self.name} {error}.") from None
         if were_empty:
             self._plan.write(self._record_name, json.dumps(were_empty).encode())
         self._save()
 
     def remove(self, path: Path) -> None:
-        """Remove a value, and each parent that only we had filled."""
+        """Remove a value, then each parent that is now empty and that the user did not write."""
         were_empty = self._were_empty()
         while path:
-            self.json.remove(path, str(were_empty.get(self._key(path[:-1]), "")))
-            path = path[:-1]
-            interior = self.json.interior(path)
-            if interior is None or interior.strip() or self._key(path) in were_empty:
-                break
-        else:
-            if self.json.text.strip() == "{}" and not is_link(
-                os.path.join(self._plan.root, self.name)
-            ):
-                self._plan.write(self.name, None)
+            parent = path[:-1]
+            self.json.remove(path, str(were_empty.get(self._key(parent), "")))
+            interior = self.json.interior(parent)
+            if interior is None or interior.strip() or self._key(parent) in were_empty:
+                self._save()
                 return
-        self._save()
+            path = parent
+        if self.json.text.strip() == "{}" and not is_link(os.path.join(self._plan.root, self.name)):
+            self._plan.write(self.name, None)
+        else:
+            self._save()
 
     def _save(self) -> None:
         self._plan.write(self.name, self.json.text.encode())  # clients want UTF-8 with no BOM
@@ -82,28 +81,37 @@ class Settings:
 
 @contextlib.contextmanager
 def suggest_manual_edit(snippet: str) -> Iterator[None]:
-    """If a file is left alone, tell the user what to put in it."""
+    """If we can't edit a file, tell the user what to put in it."""
     try:
         yield
     except CannotEdit as error:
-        raise CannotEdit(
-            f"{error} Mend it, or merge this into it, then run init again:\n{snippet}"
-        ) from None
+        advice = f"Fix it, or merge this into it, then run init again:\n{snippet}"
+        raise CannotEdit(error.cause, advice) from None
 
 
-def add_server(plan: Plan, folder: str, name: str, key: str, server: JsonObject, tag: str) -> None:
-    """Register the MCP server. An entry that is there stays: the user may have added flags."""
-    with suggest_manual_edit(json.dumps({key: {"hotstate": server}}, indent=2)):
-        settings = Settings(plan, folder, name, comments=folder == ".opencode")
-        present = settings.json.get((key, "hotstate"))
-        wanted = server if present is None else json.loads(retagged(json.dumps(present), tag))
-        if wanted != present:
-            settings.set((key, "hotstate"), wanted)
+@dataclass(frozen=True)
+class ServerList:
+    """The object under `key` in a JSON file, in which a client lists its MCP servers."""
 
+    client: Client
+    file: str
+    key: str
 
-def remove_server(plan: Plan, folder: str, name: str, key: str) -> None:
-    if PROGRAM in plan.read_text(name).raw_text:
-        Settings(plan, folder, name, comments=True).remove((key, "hotstate"))
+    def has_ours(self, plan: Plan) -> bool:
+        return PROGRAM in plan.read_text(self.file).text
+
+    def add(self, plan: Plan, server: JsonObject, tag: str) -> None:
+        """An existing entry is kept, because the user may have added flags."""
+        with suggest_manual_edit(json.dumps({self.key: {"hotstate": server}}, indent=2)):
+            settings = Settings(plan, self.client, self.file)
+            present = settings.json.get((self.key, "hotstate"))
+            wanted = server if present is None else json.loads(retagged(json.dumps(present), tag))
+            if wanted != present:
+                settings.set((self.key, "hotstate"), wanted)
+
+    def remove(self, plan: Plan) -> None:
+        if self.has_ours(plan):
+            Settings(plan, self.client, self.file, lenient=True).remove((self.key, "hotstate"))
 
 
 def _is_strict(text: str) -> bool:

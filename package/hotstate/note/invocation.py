@@ -2,8 +2,9 @@
 
 import os
 
-from hotstate.bundle.context import CLIENT_FOLDERS, PROGRAM, Context
+from hotstate.bundle.context import Context
 from hotstate.bundle.layout import INDEX
+from hotstate.client_table import CLIENTS
 from hotstate.text.strings import size
 
 WINDOWS_LAUNCHER = "launcher"  # beside the program: the name that starts Python there
@@ -11,7 +12,7 @@ _LONGEST_PATH = 400
 
 
 def command(context: Context) -> str:
-    copies = (os.path.join(context.root, folder, PROGRAM) for folder in CLIENT_FOLDERS)
+    copies = (os.path.join(context.root, client.program) for client in CLIENTS.values())
     program = context.program or next(filter(os.path.isdir, copies), "")
     if not program:
         return "hotstate"
@@ -35,7 +36,7 @@ def _reach(context: Context, path: str) -> str:
         ways = [os.path.relpath(path, context.cwd), path]
     except ValueError:  # on another drive
         ways = [path]
-    if ".claude" in context.program.split(os.sep)[-3:]:  # its shell stays wherever the agent cd'd
+    if context.client and context.client.shell_keeps_folder:
         ways.reverse()
     usable = [way for way in ways if way.isprintable() and size(_shell_word(way)) <= _LONGEST_PATH]
     return (usable[0] if usable else os.path.relpath(path, context.root)).replace(os.sep, "/")

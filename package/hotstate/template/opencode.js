@@ -36,14 +36,14 @@ export const Hotstate = async ({ directory }) => {
     },
     "chat.message": async ({ sessionID }, { parts }) => {
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
-      if (!settings.features.includes("recall") || !typed.length) return
+      if (!settings.events.includes("UserPromptSubmit") || !typed.length) return
       const prompt = typed.map((part) => part.text).join("\n")
       const text = await hook("UserPromptSubmit", sessionID, { prompt })
       const last = typed.at(-1)
       if (text) parts.push({ ...last, id: `${last.id}h`, text, synthetic: true })
     },
     "tool.execute.after": async ({ sessionID }, result) => {
-      if (!settings.features.includes("remind") || typeof result?.output !== "string") return
+      if (!settings.events.includes("PostToolUse") || typeof result?.output !== "string") return
       const text = await hook("PostToolUse", sessionID)
       if (text) result.output += `\n\n${text}`
     },
@@ -54,7 +54,7 @@ export const Hotstate = async ({ directory }) => {
       if (type === "session.created" && properties.info?.parentID) subagents.add(properties.info.id)
       if (type !== "session.compacted") return
       compacted.add(properties.sessionID)
-      if (settings.features.includes("recall")) await hook("PostCompact", properties.sessionID)
+      if (settings.events.includes("PostCompact")) await hook("PostCompact", properties.sessionID)
     },
   }
 }

@@ -3,55 +3,58 @@
 import os
 import re
 
-from hotstate.bundle.context import PROGRAM, Context
-from hotstate.install.finding import failure, ok
+from hotstate.bundle.context import Context
+from hotstate.client_table import CLAUDE
+from hotstate.install.finding import Finding, failure, ok
 from hotstate.install.hook_file import HookFile
 from hotstate.install.launch import InstallOptions, Launch
 from hotstate.install.plan import Plan
-from hotstate.install.settings import add_server, remove_server
+from hotstate.install.settings import ServerList
 from hotstate.json_types import JsonObject
 
-FOLDER = ".claude"
-CONFIG = ".claude/settings.local.json"
-SKILLS = ".claude/skills"
-NEXT_STEP = "start Claude Code in this folder and accept its question on trust."
+NEXT_STEP = "start Claude Code in this folder and answer yes when it asks for trust."
+SERVER_FILES = (".mcp.json",)
+HOOK_FILE_IS_PERSONAL = True
+WORKTREE_NEEDS = CLAUDE.hook_file
 
-_HOOKS = HookFile(FOLDER, CONFIG)
-_SERVERS = (FOLDER, ".mcp.json", "mcpServers")
+_HOOKS = HookFile(CLAUDE)
+_SERVERS = ServerList(CLAUDE, SERVER_FILES[0], "mcpServers")
 
 
 def install(plan: Plan, options: InstallOptions, in_worktree: bool) -> None:
-    launch = Launch(options, FOLDER, CONFIG, variable="CLAUDE_PROJECT_DIR")
-
-    def handler(event: str) -> JsonObject:
-        if os.name != "nt":
-            return {"type": "command", "command": launch.posix_hook(event), "timeout": 30}
-        command, *args = launch.windows_argv(event)  # with `args`, neither Git Bash nor PowerShell
-        return {
-            "type": "command",
-            "command": command,
-            "args": [*args, "hook", event],
-            "timeout": 30,
-        }
-
-    _HOOKS.install(plan, options, handler)
+    launch = Launch(options, CLAUDE)
+    _HOOKS.install(plan, options, lambda event: _hook_entry(launch, event))
     if "mcp" in options.features:
         command, *args = launch.mcp_argv()
-        add_server(plan, *_SERVERS, {"command": command, "args": args}, options.tag)
+        _SERVERS.add(plan, {"command": command, "args": args}, options.tag)
 
 
 def uninstall(plan: Plan) -> None:
     _HOOKS.uninstall(plan)
-    remove_server(plan, *_SERVERS)
+    _SERVERS.remove(plan)
 
 
 def features(plan: Plan) -> set[str]:
-    has_server = PROGRAM.encode() in (plan.read(".mcp.json") or b"")
-    return _HOOKS.features(plan) | ({"mcp"} if has_server else set())
+    found = _HOOKS.features(plan)
+    if _SERVERS.has_ours(plan):
+        found.add("mcp")
+    return found
 
 
-def diagnose(context: Context, plan: Plan) -> list[JsonObject]:
-    for name in (CONFIG, ".claude/settings.json"):
-        if re.search(rb'"disableAllHooks"\s*:\s*true', plan.read(name) or b""):
+def diagnose(context: Context, plan: Plan) -> list[Finding]:
+    for name in (CLAUDE.hook_file, ".claude/settings.json"):
+        if re.search(r'"disableAllHooks"\s*:\s*true', plan.read_text(name).text):
             return [failure("hooks", "Hooks are off.", f"Remove disableAllHooks from {name}.")]
     return [ok("trust", "Not checked: Claude Code asks about folder trust when it starts.")]
+
+
+def check_delivery(context: Context, options: InstallOptions) -> list[Finding] | None:
+    return None
+
+
+def _hook_entry(launch: Launch, event: str) -> JsonObject:
+    if os.name != "nt":
+        return {"type": "command", "command": launch.posix_hook(event), "timeout": 30}
+    # With `args`, Claude Code uses no shell, so neither Git Bash nor PowerShell sees the command.
+    command, *args = launch.windows_argv(event)
+    return {"type": "command", "command": command, "args": [*args, "hook", event], "timeout": 30}

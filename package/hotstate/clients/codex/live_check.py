@@ -8,27 +8,21 @@ from collections.abc import Iterator
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
-from hotstate.clients.codex import setup as client
 from hotstate.clients.codex.driver import Codex
 from hotstate.clients.codex.mock_model import MockModel
 from hotstate.clients.codex.trust import read_config, table
 from hotstate.errors import UserError
-from hotstate.install.finding import failure, ok
-from hotstate.install.launch import InstallOptions
-from hotstate.json_types import JsonObject
+from hotstate.install.finding import Finding, failure, ok
 from hotstate.note.deliver import deliver
 from hotstate.text.strings import size
 
 
-def prove(context: Context, program: str, options: InstallOptions) -> list[JsonObject]:
+def prove(context: Context, commands: tuple[str, str]) -> list[Finding]:
+    """`commands` are the POSIX and Windows forms of our session hook."""
     binary = shutil.which("codex")
     if binary is None:
         fix = "Run this again where the Codex CLI is on PATH."
         return [failure("codex", "There is no `codex` on PATH, so delivery was not tested.", fix)]
-    handler = client.handler(options, "SessionStart")
-    commands = (handler["command"], handler["commandWindows"])
-    context = Context(context.root, context.cwd, program)
-    context.chat = ""
     findings = []
     try:
         with (
@@ -66,7 +60,7 @@ def play(codex: Codex) -> Iterator[tuple[str, list[str]]]:
     yield "compact", codex.model.developer_messages()
 
 
-def _verdict(context: Context, model: MockModel, source: str, messages: list[str]) -> JsonObject:
+def _verdict(context: Context, model: MockModel, source: str, messages: list[str]) -> Finding:
     snapshot = Snapshot(context)
     note = deliver(snapshot, choose_workstream(snapshot), source)
     event = "compaction" if source == "compact" else source

@@ -4,7 +4,7 @@ import json
 import re
 import tomllib
 
-from hotstate.bundle.context import PROGRAM
+from hotstate.client_table import PROGRAM
 from hotstate.fs.text_file import TextFile
 from hotstate.install.launch import retagged
 from hotstate.install.plan import CannotEdit, Plan
@@ -69,7 +69,7 @@ def _servers(text: str) -> JsonObject:
 
 
 def _cannot_add(cause: str) -> CannotEdit:
-    return CannotEdit(f"{TOML} can't take the server ({cause}). Nothing was changed.")
+    return CannotEdit(f"{TOML} can't take the server ({cause}).")
 
 
 def _parse(text: str) -> JsonObject:

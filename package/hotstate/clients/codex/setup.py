@@ -1,34 +1,30 @@
 """Codex: hooks in `.codex/hooks.json`, the MCP server in `.codex/config.toml`."""
 
 from hotstate.bundle.context import Context
+from hotstate.client_table import CODEX
 from hotstate.clients.codex import hook_rules, mcp_config, trust
+from hotstate.install.finding import Finding
 from hotstate.install.hook_file import HookFile
 from hotstate.install.launch import InstallOptions, Launch
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
 
-FOLDER = ".codex"
-CONFIG = ".codex/hooks.json"
-SKILLS = ".agents/skills"
 NEXT_STEP = (
     "start Codex in this folder, trust the project and approve the hotstate hooks (/hooks), "
-    "then open a new chat. Until then Codex skips them without a word."
+    "then open a new chat. Until then Codex skips them silently."
 )
+SERVER_FILES = (mcp_config.TOML,)
+HOOK_FILE_IS_PERSONAL = False
+WORKTREE_NEEDS = CODEX.folder  # Codex then reads the main checkout's hooks
 
-_HOOKS = HookFile(FOLDER, CONFIG, hook_rules.rejection)
-
-
-def handler(options: InstallOptions, event: str) -> JsonObject:
-    launch = Launch(options, FOLDER, CONFIG)
-    commands = {"command": launch.posix_hook(event), "commandWindows": launch.windows_hook(event)}
-    return {"type": "command", **commands, "timeout": 30}
+_HOOKS = HookFile(CODEX, hook_rules.rejection)
 
 
 def install(plan: Plan, options: InstallOptions, in_worktree: bool) -> None:
-    if not in_worktree:  # a worktree needs only the folder: Codex reads the main checkout's hooks
-        _HOOKS.install(plan, options, lambda event: handler(options, event))
+    if not in_worktree:
+        _HOOKS.install(plan, options, lambda event: _hook_entry(options, event))
     if "mcp" in options.features:
-        mcp_config.add(plan, Launch(options, FOLDER, CONFIG).mcp_argv(), options.tag)
+        mcp_config.add(plan, Launch(options, CODEX).mcp_argv(), options.tag)
 
 
 def uninstall(plan: Plan) -> None:
@@ -37,8 +33,28 @@ def uninstall(plan: Plan) -> None:
 
 
 def features(plan: Plan) -> set[str]:
-    return _HOOKS.features(plan) | ({"mcp"} if mcp_config.is_registered(plan) else set())
+    found = _HOOKS.features(plan)
+    if mcp_config.is_registered(plan):
+        found.add("mcp")
+    return found
 
 
-def diagnose(context: Context, plan: Plan) -> list[JsonObject]:
+def diagnose(context: Context, plan: Plan) -> list[Finding]:
     return trust.diagnose(context, _HOOKS.open(plan), plan.root, "mcp" in features(plan))
+
+
+def check_delivery(context: Context, options: InstallOptions) -> list[Finding] | None:
+    from hotstate.clients.codex.live_check import prove  # it loads an HTTP server
+
+    entry = _hook_entry(options, "SessionStart")
+    return prove(context, (entry["command"], entry["commandWindows"]))
+
+
+def _hook_entry(options: InstallOptions, event: str) -> JsonObject:
+    launch = Launch(options, CODEX)
+    return {
+        "type": "command",
+        "command": launch.posix_hook(event),
+        "commandWindows": launch.windows_hook(event),
+        "timeout": 30,
+    }

@@ -5,8 +5,7 @@ import os
 import shutil
 import subprocess
 
-from hotstate.bundle.context import PROGRAM
-from hotstate.clients.codex.setup import CONFIG
+from hotstate.client_table import CODEX, PROGRAM
 from hotstate.json_types import JsonObject
 
 
@@ -17,7 +16,7 @@ def shell_command(line: str) -> list[str] | str:
 
 
 def stored_line(project: str, event: str = "SessionStart") -> str:
-    with open(os.path.join(project, CONFIG), encoding="utf-8") as file:
+    with open(os.path.join(project, CODEX.hook_file), encoding="utf-8") as file:
         groups = json.load(file)["hooks"][event]
     handler = next(h for group in groups for h in group["hooks"] if PROGRAM in h.get("command", ""))
     return str(handler["commandWindows" if os.name == "nt" else "command"])

@@ -8,10 +8,11 @@ import tomllib
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import BUNDLE
+from hotstate.clients.codex.transcripts import codex_home
 from hotstate.errors import UserError
 from hotstate.fs.files import is_within, read_file
 from hotstate.fs.text_file import TextFile
-from hotstate.install.finding import failure, ok, warning
+from hotstate.install.finding import Finding, failure, ok, warning
 from hotstate.install.hook_file import groups, ours
 from hotstate.install.settings import Settings
 from hotstate.json_types import JsonObject
@@ -34,8 +35,8 @@ def table(config: JsonObject, *keys: str) -> JsonObject:
     return config
 
 
-def diagnose(context: Context, hooks: Settings, root: str, has_mcp: bool) -> list[JsonObject]:
-    user = read_config(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
+def diagnose(context: Context, hooks: Settings, root: str, has_mcp: bool) -> list[Finding]:
+    user = read_config(codex_home())
     project = read_config(os.path.join(root, ".codex"))
     findings = [_project_trust(context, user, root)]
     if (table(user, "features") | table(project, "features")).get("hooks") is False:
@@ -48,7 +49,9 @@ def diagnose(context: Context, hooks: Settings, root: str, has_mcp: bool) -> lis
         key = f"{os.path.join(root, hooks.name)}:{name}:{number}:{position}"
         expected = trust_hash(name, groups(hooks, event)[number], position)
         findings.append(_hook_trust(event, table(states, _same_path(key)), expected))
-    return findings + ([] if has_mcp else _sandbox(context, user, project, root))
+    if not has_mcp:
+        findings += _sandbox(context, user, project, root)
+    return findings
 
 
 def trust_hash(event_name: str, group: JsonObject, position: int) -> str:
@@ -58,14 +61,17 @@ def trust_hash(event_name: str, group: JsonObject, position: int) -> str:
     hashed["timeout"] = handler.get("timeout", 600)
     hashed |= {k: handler[k] for k in ("statusMessage", "additionalContextLimit") if k in handler}
     identity = {"event_name": event_name, "hooks": [hashed]}
-    identity |= {"matcher": group["matcher"]} if "matcher" in group else {}
+    if "matcher" in group:
+        identity["matcher"] = group["matcher"]
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return "sha256:" + hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
-def _project_trust(context: Context, user: JsonObject, root: str) -> JsonObject:
+def _project_trust(context: Context, user: JsonObject, root: str) -> Finding:
     projects = {_same_path(key): value for key, value in table(user, "projects").items()}
-    folders = [root, *([context.checkout.main or context.checkout.top] if context.checkout else [])]
+    folders = [root]
+    if context.checkout:
+        folders.append(context.checkout.main or context.checkout.top)
     levels = [table(projects, _same_path(folder)).get("trust_level") for folder in folders]
     if next(filter(None, levels), None) == "trusted":
         return ok("project trust", "Your Codex config trusts this project.")
@@ -73,8 +79,8 @@ def _project_trust(context: Context, user: JsonObject, root: str) -> JsonObject:
     return failure("project trust", "This project is not trusted, so Codex loads no hook.", fix)
 
 
-def _hook_trust(event: str, state: JsonObject, expected: str) -> JsonObject:
-    # Without the session hook there is no memory; without another, only less help.
+def _hook_trust(event: str, state: JsonObject, expected: str) -> Finding:
+    # Only the session hook is essential.
     report = failure if event == "SessionStart" else warning
     if state.get("enabled") is False:
         return report("hook trust", f"The {event} hook is disabled.", "Turn it on in /hooks.")
@@ -85,9 +91,7 @@ def _hook_trust(event: str, state: JsonObject, expected: str) -> JsonObject:
     return ok("hook trust", f"Your Codex config trusts the {event} hook.")
 
 
-def _sandbox(
-    context: Context, user: JsonObject, project: JsonObject, root: str
-) -> list[JsonObject]:
+def _sandbox(context: Context, user: JsonObject, project: JsonObject, root: str) -> list[Finding]:
     mode = project.get("sandbox_mode", user.get("sandbox_mode"))
     limits = table(user, "sandbox_workspace_write") | table(project, "sandbox_workspace_write")
     roots = limits["writable_roots"] if isinstance(limits.get("writable_roots"), list) else []

@@ -1,58 +1,64 @@
-"""OpenCode: it has no command hooks, so a small plugin runs ours."""
+"""OpenCode: it has no command hooks, so a small plugin (`template/opencode.js`) runs ours."""
 
 import json
 import re
 
-from hotstate.bundle.context import PROGRAM, Context
+from hotstate.bundle.context import Context
+from hotstate.client_table import OPENCODE, PROGRAM
+from hotstate.event_table import OPTIONAL_FEATURES, events_of
 from hotstate.fs.text_file import normalize_line_ends
+from hotstate.install.finding import Finding
 from hotstate.install.launch import InstallOptions, Launch
 from hotstate.install.plan import CannotEdit, Plan
 from hotstate.install.program import template
-from hotstate.install.settings import add_server, remove_server
-from hotstate.json_types import JsonObject
+from hotstate.install.settings import ServerList
 
-FOLDER = ".opencode"
-CONFIG = ".opencode/plugins/hotstate.js"
-SKILLS = ".agents/skills"
 NEXT_STEP = "start OpenCode in this folder."
+SERVER_FILES = ("opencode.json", "opencode.jsonc")
+HOOK_FILE_IS_PERSONAL = False
+WORKTREE_NEEDS = OPENCODE.hook_file
 
-_SETTINGS = ("opencode.jsonc", "opencode.json")
+_PLUGIN = OPENCODE.hook_file
+_JSON, _JSONC = (ServerList(OPENCODE, name, "mcp") for name in SERVER_FILES)
 
 
 def install(plan: Plan, options: InstallOptions, in_worktree: bool) -> None:
-    old = plan.read(CONFIG)
+    old = plan.read(_PLUGIN)
     if old is not None and PROGRAM.encode() not in old:
-        raise CannotEdit(
-            f"{CONFIG} is not hotstate's. Nothing was changed; rename it and try again."
-        )
-    launch = Launch(options, FOLDER, CONFIG)
+        raise CannotEdit(f"{_PLUGIN} is not hotstate's.", "Rename it and try again.")
+    launch = Launch(options, OPENCODE)
     settings = {
         "features": sorted(options.features - {"mcp"}),
+        "events": events_of(options.features),
         "posix": launch.posix_argv(),
         "windows": launch.windows_argv(),
     }
     plugin = template("opencode.js").replace(b"/* settings */ {}", json.dumps(settings).encode())
     if normalize_line_ends(old or b"") != plugin:
-        plan.write(CONFIG, plugin)
+        plan.write(_PLUGIN, plugin)
     if "mcp" in options.features:
-        name = next((name for name in _SETTINGS if plan.read(name) is not None), _SETTINGS[-1])
-        server = {"type": "local", "command": launch.mcp_argv()}
-        add_server(plan, FOLDER, name, "mcp", server, options.tag)
+        servers = _JSON if plan.read(_JSONC.file) is None else _JSONC
+        servers.add(plan, {"type": "local", "command": launch.mcp_argv()}, options.tag)
 
 
 def uninstall(plan: Plan) -> None:
-    if PROGRAM.encode() in (plan.read(CONFIG) or b""):
-        plan.write(CONFIG, None)
-    for name in _SETTINGS:
-        remove_server(plan, FOLDER, name, "mcp")
+    if PROGRAM in plan.read_text(_PLUGIN).text:
+        plan.write(_PLUGIN, None)
+    _JSON.remove(plan)
+    _JSONC.remove(plan)
 
 
 def features(plan: Plan) -> set[str]:
-    listed = re.search(rb'"features": \[([^]]*)', plan.read(CONFIG) or b"")
-    found = {name for name in ("recall", "remind") if listed and name.encode() in listed[1]}
-    has_server = any(PROGRAM.encode() in (plan.read(name) or b"") for name in _SETTINGS)
-    return found | ({"mcp"} if has_server else set())
+    listed = re.search(r'"features": \[([^]]*)', plan.read_text(_PLUGIN).text)
+    found = {name for name in OPTIONAL_FEATURES if listed and name in listed[1]}
+    if _JSON.has_ours(plan) or _JSONC.has_ours(plan):
+        found.add("mcp")
+    return found
 
 
-def diagnose(context: Context, plan: Plan) -> list[JsonObject]:
+def diagnose(context: Context, plan: Plan) -> list[Finding]:
     return []  # OpenCode asks for no trust
+
+
+def check_delivery(context: Context, options: InstallOptions) -> list[Finding] | None:
+    return None

@@ -1,84 +1,94 @@
-"""What `init`, `uninstall` and `doctor` need to know of an installation."""
+"""What `init`, `uninstall` and `doctor` need to know about an existing installation."""
 
 import os
 import re
 
-from hotstate.bundle.context import PROGRAM, Context, ancestors
-from hotstate.clients import SETUPS, ClientSetup
+from hotstate.bundle.context import Context, ancestors
+from hotstate.client_table import CLIENTS, Client
+from hotstate.clients.interface import setup_of
 from hotstate.commands.common.transaction import DENIED
-from hotstate.errors import UserError
+from hotstate.errors import NothingChanged, UserError
+from hotstate.event_table import FEATURES_FILE
 from hotstate.install.launch import TAG
 from hotstate.install.plan import Plan
 
-# Files that a teammate may have committed come first, and Claude Code's personal one last.
-_TAGGED_FILES = (
-    SETUPS["codex"].CONFIG,
-    SETUPS["opencode"].CONFIG,
-    ".mcp.json",
-    ".codex/config.toml",
-    "opencode.json",
-    "opencode.jsonc",
-    SETUPS["claude"].CONFIG,
-)
+
+def skill_of(client: Client) -> str:
+    return f"{client.skills_folder}/supplementary-memory/SKILL.md"
 
 
-def skill_of(client: ClientSetup) -> str:
-    return f"{client.SKILLS}/supplementary-memory/SKILL.md"
-
-
-def program_of(root: str, client: ClientSetup) -> str:
-    return os.path.join(root, client.FOLDER, *PROGRAM.split("/"))
+def program_of(root: str, client: Client) -> str:
+    return os.path.join(root, *client.program.split("/"))
 
 
 def main_folder(context: Context) -> str:
-    """Where the programs and Codex's hooks are: for a linked worktree, in the main checkout."""
+    """The folder that has the programs. For a linked worktree, that is in the main checkout."""
     return context.checkout.in_main(context.workspace) if context.checkout else context.workspace
 
 
-def installed_clients(plan: Plan) -> list[str]:
+def installed_clients(plan: Plan) -> list[Client]:
     return [
-        name
-        for name, client in SETUPS.items()
+        client
+        for client in CLIENTS.values()
         if os.path.isdir(program_of(plan.root, client))
-        or re.search(TAG, _text(plan, client.CONFIG))
+        or re.search(TAG, _text(plan, client.hook_file))
     ]
 
 
+def installed_features(plan: Plan, client: Client) -> set[str]:
+    """The features that are on.
+
+    Features can share an event, so the hook entries alone can't always say. The list beside the
+    program can, but a new clone does not have it yet.
+    """
+    features = setup_of(client).features(plan)
+    listed = plan.read_text(f"{client.program}/{FEATURES_FILE}")
+    if listed.data is not None:
+        features &= {"mcp", *listed.text.split()}
+    return features
+
+
 def stored_tag(plan: Plan) -> str:
-    """The project's tag; "" if it has none, or has that of a project that it was copied into."""
-    found = next(
-        (tag[0] for name in _TAGGED_FILES if (tag := re.search(TAG, _text(plan, name)))), ""
-    )
-    outer = (Plan(folder) for folder in ancestors(plan.root)[1:])
-    is_taken = any(
-        found in _text(above, client.CONFIG) for above in outer for client in SETUPS.values()
-    )
-    return "" if is_taken else found
+    """The project's tag. It is "" if there is none, or if a project above has the same one."""
+    # A teammate may have committed a tag, so shared files come before personal ones.
+    setups = {client.hook_file: setup_of(client) for client in CLIENTS.values()}
+    shared = [name for name, setup in setups.items() if not setup.HOOK_FILE_IS_PERSONAL]
+    servers = [name for setup in setups.values() for name in setup.SERVER_FILES]
+    found = _first_match(plan, TAG, [*shared, *servers, *setups])
+    for folder in ancestors(plan.root)[1:]:
+        if found and _first_match(Plan(folder), found, list(setups)):
+            return ""
+    return found
 
 
 def stored_windows_python(plan: Plan) -> str:
-    text = _text(plan, SETUPS["codex"].CONFIG)
-    found = re.search(r'"(py -3|python3?) -I -S -B -c ', text)
-    return found[1] if found else ""
+    hook_files = [client.hook_file for client in CLIENTS.values()]
+    return _first_match(plan, r'(?<=")(?:py -3|python3?)(?= -I -S -B -c )', hook_files)
 
 
 def apply(plan: Plan) -> None:
     try:
         plan.apply()
     except OSError as error:
-        advice = "Free some disk space or mend that path, then try again."
+        advice = "Free some disk space or fix that path, then try again."
         if error.errno in DENIED:
             advice = (
-                "Inside Codex's sandbox .codex/ and .agents/ are read-only: ask the user to "
+                "In an agent's sandbox the client's own folders are read-only: ask the user to "
                 "approve running this one command outside the sandbox (escalated permissions), "
                 "or to run it in their own terminal."
             )
-        cause = f"Can't write {error.filename} ({error.strerror})"
-        raise UserError(f"{cause}. Nothing was changed. {advice}") from error
+        raise NothingChanged(f"Can't write {error.filename} ({error.strerror}).", advice) from error
+
+
+def _first_match(plan: Plan, pattern: str, names: list[str]) -> str:
+    for name in names:
+        if match := re.search(pattern, _text(plan, name)):
+            return match[0]
+    return ""
 
 
 def _text(plan: Plan, name: str) -> str:
     try:
-        return plan.read_text(name).raw_text
+        return plan.read_text(name).text
     except UserError:  # only the client that owns the file needs to read it
         return ""

@@ -1,0 +1,67 @@
+"""The one table of clients. The rest of what is specific to a client is in `clients/<name>/`.
+
+Every hook imports this module, so it holds plain facts only.
+"""
+
+PROGRAM = "hooks/hotstate"  # where our copy of the program is, inside a client's folder
+
+
+class Client:
+    def __init__(
+        self,
+        name: str,
+        *,
+        title: str,
+        folder: str,
+        hook_file: str,
+        skills_folder: str,
+        chat_variable: str,
+        start_folder_variable: str = "",
+        shell_keeps_folder: bool = False,
+        allows_comments: bool = False,
+        trusts_by_position: bool = False,
+    ) -> None:
+        self.name = name  # the value of `--host`, and the folder in `clients/`
+        self.title = title
+        self.folder = folder  # the client's own folder in a project
+        self.program = f"{folder}/{PROGRAM}"
+        self.hook_file = hook_file  # holds our hook commands, and so the project's tag
+        self.skills_folder = skills_folder
+        self.chat_variable = chat_variable  # gives the chat's id to the agent's shell
+        self.start_folder_variable = start_folder_variable  # needed if hooks run elsewhere
+        self.shell_keeps_folder = shell_keeps_folder  # the agent's `cd` lasts between calls
+        self.allows_comments = allows_comments  # in its JSON settings
+        self.trusts_by_position = trusts_by_position  # a hook that moves must be approved again
+
+
+CODEX = Client(
+    "codex",
+    title="Codex",
+    folder=".codex",
+    hook_file=".codex/hooks.json",
+    skills_folder=".agents/skills",
+    chat_variable="CODEX_SESSION_ID",
+    trusts_by_position=True,
+)
+CLAUDE = Client(
+    "claude",
+    title="Claude Code",
+    folder=".claude",
+    hook_file=".claude/settings.local.json",
+    skills_folder=".claude/skills",
+    chat_variable="CLAUDE_CODE_SESSION_ID",
+    start_folder_variable="CLAUDE_PROJECT_DIR",
+    shell_keeps_folder=True,
+)
+OPENCODE = Client(
+    "opencode",
+    title="OpenCode",
+    folder=".opencode",
+    hook_file=".opencode/plugins/hotstate.js",
+    skills_folder=".agents/skills",
+    chat_variable="HOTSTATE_SESSION",  # our plugin sets it
+    allows_comments=True,
+)
+
+CLIENTS = {client.name: client for client in (CODEX, CLAUDE, OPENCODE)}
+DEFAULT_CLIENT = CODEX

@@ -1,0 +1,36 @@
+"""What the modules in `clients/<name>/` must offer, and how the rest of the program gets them."""
+
+from importlib import import_module
+from typing import Protocol, cast
+
+from hotstate.bundle.context import Context
+from hotstate.client_table import Client
+from hotstate.install.finding import Finding
+from hotstate.install.launch import InstallOptions
+from hotstate.install.plan import Plan
+
+
+class ClientSetup(Protocol):
+    """`setup.py`: installing, removing and checking our hooks and our MCP server."""
+
+    NEXT_STEP: str  # what is left for the user to do after `init`
+    SERVER_FILES: tuple[str, ...]  # the files in which the MCP server may be registered
+    HOOK_FILE_IS_PERSONAL: bool  # people do not commit it
+    WORKTREE_NEEDS: str  # the path that a linked worktree must have for our hooks to run
+
+    def install(self, plan: Plan, options: InstallOptions, in_worktree: bool) -> None: ...
+
+    def uninstall(self, plan: Plan) -> None: ...
+
+    def features(self, plan: Plan) -> set[str]:
+        """The optional hook features that the client's settings allow, and "mcp" if it is on."""
+
+    def diagnose(self, context: Context, plan: Plan) -> list[Finding]:
+        """Findings besides those that `doctor` makes for every client."""
+
+    def check_delivery(self, context: Context, options: InstallOptions) -> list[Finding] | None:
+        """Run the real client against a mock model. Returns None if there is no such check."""
+
+
+def setup_of(client: Client) -> ClientSetup:
+    return cast(ClientSetup, import_module(f"hotstate.clients.{client.name}.setup"))

@@ -1,0 +1,23 @@
+"""What a handler is given, and what it returns."""
+
+from hotstate.bundle.context import Context
+from hotstate.json_types import JsonObject
+
+
+class Event:
+    def __init__(self, name: str, payload: JsonObject, context: Context) -> None:
+        self.name, self.payload, self.context = name, payload, context
+        context.chat = self.field("session_id")
+        self.subagent = self.field("agent_id")  # "" in the main chat
+
+    def field(self, key: str) -> str:
+        """A text in the payload. A missing value or one of another type gives ""."""
+        value = self.payload.get(key)
+        return value if isinstance(value, str) else ""
+
+
+class Reply:
+    """`text` goes to the model, and `warning` to the user."""
+
+    def __init__(self, text: str, warning: str = "") -> None:
+        self.text, self.warning = text, warning
