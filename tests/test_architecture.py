@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from support import PACKAGE, ROOT
+from hotstate.client_table import CLIENTS
+from support import PACKAGE, ROOT, Project
 
 LAYERS = [
     "__main__", "cli", "hooks", "mcp", "commands", "chats", "clients", "install", "note", "search",
@@ -41,15 +42,27 @@ def test_only_the_standard_library_is_imported(folder):
     assert used - own <= sys.stdlib_module_names
 
 
-def test_a_hook_with_a_valid_note_loads_no_parser_and_nothing_heavy(project):
-    project.save("fact", "One.")
-    code = (
-        "import sys; sys.path.insert(0, sys.argv[1]); from hotstate.hooks import main as hook; "
-        "print(ascii(hook.respond('SessionStart', {}, '')), *sys.modules)"
-    )
-    output = subprocess.check_output(
-        [sys.executable, "-I", "-S", "-c", code, PACKAGE], cwd=project.root
-    )
-    assert b"One." in output
+@pytest.mark.parametrize("client", CLIENTS.values(), ids=CLIENTS)
+def test_a_hook_with_a_valid_note_loads_no_parser_and_nothing_heavy(tmp_path, client):
+    project = Project(tmp_path.resolve() / ("a-long-project-name-" * 3))
+    project.root.mkdir()
+    project.run("init", "--host", client.name)
+    program = [sys.executable, "-I", "-S", "-X", "importtime", f"{client.program}/run.py"]
+    options = {"cwd": project.root, "input": b"{}", "capture_output": True, "check": True}
+    subprocess.run([*program, "remember", "fact", "One."], **options)
+    result = subprocess.run([*program, "hook", "SessionStart"], **options)
+    assert b"One." in result.stdout
+    imported = set(result.stderr.split())
+    assert b"hotstate.note.deliver" in imported
     heavy = {b"typing", b"pathlib", b"dataclasses", b"argparse", b"hotstate.markdown.reader"}
-    assert not heavy & set(output.split())
+    assert not heavy & imported
+
+
+def test_only_a_clients_own_folder_names_it():
+    names = {*CLIENTS, *(client.folder for client in CLIENTS.values())}
+    for path in (PACKAGE / "hotstate").rglob("*.py"):
+        if path.parent.name not in CLIENTS and path.name != "client_table.py":
+            nodes = list(ast.walk(ast.parse(path.read_bytes())))
+            constants = {node.value for node in nodes if isinstance(node, ast.Constant)}
+            imported = {name[-1].lower() for name in imports(path)}
+            assert not names & (constants | imported), path

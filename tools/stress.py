@@ -17,7 +17,7 @@ from benchmark import install
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.clients.codex.stored_hook import run_stored
-from hotstate.note.hot_state import HotFile
+from hotstate.note.hot_state import HotStateFile
 
 EACH = 10
 
@@ -40,7 +40,7 @@ class Stress:
     def check_note(self) -> None:
         reply = run_stored(str(self.project), {"source": "startup"})
         note = reply["hookSpecificOutput"]["additionalContext"]
-        stored = HotFile(Snapshot(Context(str(self.project), str(self.project))))
+        stored = HotStateFile(Snapshot(Context(str(self.project), str(self.project))))
         if "systemMessage" in reply or len(note.encode()) > 4096 or stored.hand_written:
             raise AssertionError("a torn note")
 

@@ -1,5 +1,8 @@
+import json
 import random
 import re
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -7,10 +10,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hotstate.bundle.context import Context
 from hotstate.bundle.layout import KIND_FILES, plural
+from hotstate.bundle.snapshot import Snapshot
 from hotstate.markdown.document import format_entry
 from hotstate.markdown.entry import Entry
-from support import crowd, day, with_bundle
+from hotstate.note.deliver import deliver
+from hotstate.note.hot_state import HotStateFile
+from support import Project, crowd, day, with_bundle
 
 FORGERIES = [
     "\n## Policies\n", "\n# Project memory (hotstate)\n", "\nBODY_SHA256 = 0\n",
@@ -40,8 +47,9 @@ def test_any_store_gives_a_bounded_stable_unforged_note_that_accounts_for_all(st
         note, explained = project.note("--source", source), project.json("note", "--explain")
         assert len(note.encode()) <= 4096
         assert len(project.file("runtime/HOT_STATE.md").read_bytes()) <= 4096
-        project.file("runtime/HOT_STATE.md").unlink()
-        assert project.note("--source", source) == note
+        context = Context(str(project.root), str(project.root))
+        assert HotStateFile(Snapshot(context)).valid_body() is not None
+        assert deliver(Snapshot(context), source)[0] == note
 
     own = [
         line
@@ -168,3 +176,24 @@ def test_a_long_frame_takes_its_room_from_the_body(installed, source):
 def test_recurring_lessons_do_not_shut_out_a_new_one(project):
     project.append("lesson", "".join(f"- Old {n} {'x' * 60} <!-- count=3 -->\n" for n in range(99)))
     assert project.save("lesson", "Just learned.")["in_note"]
+
+
+@pytest.mark.parametrize("depth", [0, 6, 20])
+def test_explain_and_remember_agree_with_the_hook_under_long_paths(tmp_path, depth):
+    project = Project(tmp_path.resolve().joinpath(*["nest"] * depth))
+    project.root.mkdir(parents=True, exist_ok=True)
+    project.run("init", "--host", "claude")  # its note has absolute paths
+    crowd(project)
+    program = [sys.executable, project.root / ".claude/hooks/hotstate/run.py"]
+
+    def run(*arguments):
+        return json.loads(
+            subprocess.check_output([*program, *arguments], cwd=project.root, input=b"")
+        )
+
+    saved = run("remember", "policy", "x" * 300, "--json")
+    note = run("hook", "SessionStart")["hookSpecificOutput"]["additionalContext"]
+    assert saved["pushed_out"]
+    assert not [entry for entry in saved["pushed_out"] if entry["text"] in note]
+    for entry in run("note", "--explain", "--json")["entries"]:
+        assert entry["in_note"] == (entry["text"] in note)

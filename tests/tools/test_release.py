@@ -92,11 +92,11 @@ def test_the_audit_names_file_and_line_and_leaves_no_zip(checkout, capsys, name,
 
 
 SABOTAGE = {
-    "does not start empty": ("note/body.py", "Nothing is saved yet.", "Something."),
+    "does not start empty": ("note/compile.py", "Nothing is saved yet.", "Something."),
     "lacks what was saved": (
         "note/frame.py",
-        "self._head + body +",
-        "self._head + body * ('No' in body) +",
+        "lines.append(body.entries)",
+        "lines.append(body.entries * ('No' in body.entries))",
     ),
     "over 4,096 bytes": (
         "hooks/main.py",

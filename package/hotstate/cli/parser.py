@@ -4,6 +4,7 @@ import argparse
 from functools import partial
 
 from hotstate import __version__
+from hotstate.client_table import CLIENTS
 from hotstate.commands.common.validation import unknown_name_message
 from hotstate.errors import UsageError
 from hotstate.json_types import TYPE_CHECKING, JsonObject
@@ -44,7 +45,7 @@ _FIELDS = [
 COMMANDS: dict[str, tuple[str, list[Option]]] = {
     "init": ("install, upgrade or repair hotstate in this project; safe to repeat", [
         _option("--host", "the client (repeatable; default: those installed, else codex)",
-                action="append", choices=["codex", "claude", "opencode"], dest="hosts"),
+                action="append", choices=list(CLIENTS), dest="hosts"),
         _flag("--recall", "also add entries that bear on each prompt"),
         _flag("--remind", "also ask the agent for a checkpoint during long work"),
         _flag("--mcp", "also register the MCP server"),

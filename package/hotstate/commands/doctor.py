@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 
 from hotstate import __version__
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import BUNDLE, DEFAULT_WORKSTREAM, KIND_FILES, state_file
+from hotstate.bundle.layout import BUNDLE, KIND_FILES, state_file
 from hotstate.bundle.snapshot import MISSING, Snapshot
 from hotstate.client_table import CLIENTS, Client
 from hotstate.clients.interface import setup_of
@@ -20,8 +20,7 @@ from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import CONFLICT, SECRET
 from hotstate.memory.state import reason_to_withhold
 from hotstate.memory.store import Store
-from hotstate.note.body import Body
-from hotstate.text.dates import today
+from hotstate.note.compile import compile_note
 from hotstate.text.strings import counted
 
 _REINSTALL = "Run install.py from the release (or `hotstate init`) on this project again."
@@ -124,7 +123,7 @@ def _check_store(context: Context) -> list[Finding]:
         elif withheld_reason == CONFLICT:
             fix = "Keep one version: `edit FRAGMENT --confirm`, or edit the file."
             findings.append(warning("conflict", f"{where} conflicts with another version.", fix))
-    if Body(store, DEFAULT_WORKSTREAM, today()).overflow:
+    if compile_note(store).overflow:
         findings.append(
             warning("note", "Policies and pins overflow the note.", "Merge or forget some.")
         )

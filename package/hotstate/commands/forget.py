@@ -8,9 +8,8 @@ from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
 from hotstate.memory.draft import Draft
 from hotstate.memory.purge import erase, find_anywhere
-from hotstate.note.body import Body
 from hotstate.note.build import write_hot_state
-from hotstate.text.dates import today
+from hotstate.note.compile import compile_note
 from hotstate.text.secrets import mask
 
 
@@ -30,7 +29,7 @@ def apply(draft: Draft, wanted: str) -> JsonObject:
 
 def _purge(draft: Draft, wanted: str) -> JsonObject:
     entry = find_anywhere(draft, wanted)
-    write_hot_state(draft.snapshot, Body(draft, DEFAULT_WORKSTREAM, today()))
+    write_hot_state(draft.snapshot, compile_note(draft, DEFAULT_WORKSTREAM).body)
     names = erase(draft, entry)
     _mention_empty_heading(draft, entry)
     return {"id": entry.id, "kind": entry.kind, "purged_from": names}

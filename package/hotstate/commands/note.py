@@ -6,25 +6,21 @@ from hotstate.bundle.workstreams import choose_workstream
 from hotstate.commands.common.render import brief
 from hotstate.json_types import JsonObject
 from hotstate.memory.store import Store
-from hotstate.note.body import Body
 from hotstate.note.budget import NOTE_BYTES
-from hotstate.note.deliver import deliver
-from hotstate.text.dates import today
+from hotstate.note.compile import compile_note
 from hotstate.text.strings import size
 
 
 def run(
     context: Context, explain: bool = False, workstream: str | None = None, source: str = "startup"
 ) -> JsonObject:
-    snapshot = Snapshot(context)
-    workstream = choose_workstream(snapshot, workstream)
-    note = deliver(snapshot, workstream, source)
-    data: JsonObject = {"note": note, "bytes": size(note), "workstream": workstream}
+    store = Store(Snapshot(context))
+    workstream = choose_workstream(store.snapshot, workstream)
+    note = compile_note(store, workstream, source)
+    data: JsonObject = {"note": note.text, "bytes": size(note.text), "workstream": workstream}
     if explain:
-        store = Store(snapshot)
-        body = Body(store, workstream, today())
         data["entries"] = [
-            entry.view() | {"in_note": entry in body.page.lines, "fate": body.fate(entry)}
+            entry.view() | {"in_note": entry in note.shown, "fate": str(note.placement(entry))}
             for entry in store.entries
         ]
     return data

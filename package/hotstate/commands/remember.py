@@ -1,7 +1,6 @@
 """Save one entry."""
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.workstreams import choose_workstream
 from hotstate.commands.common.render import brief, flags_of, with_notices
 from hotstate.commands.common.transaction import Saved, save
 from hotstate.commands.common.validation import (
@@ -14,7 +13,7 @@ from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import CONFLICT, Entry
 from hotstate.memory.draft import Draft
-from hotstate.note.body import Body
+from hotstate.note.compile import compile_note
 from hotstate.search.similar import Similar, denied
 from hotstate.text.dates import today
 from hotstate.text.words import statement_key
@@ -81,7 +80,7 @@ def find_duplicate(draft: Draft, kind: str, text: str) -> Entry | None:
 
 
 def shown_in_note(draft: Draft) -> list[Entry]:
-    return list(Body(draft, choose_workstream(draft.snapshot), today()).page.lines)
+    return list(compile_note(draft).shown)
 
 
 def explain(saved: Saved) -> None:
@@ -93,7 +92,10 @@ def explain(saved: Saved) -> None:
     for item in data["saved"]:
         entry = draft.current(item.pop("entry"))
         alike = [pair for pair in similar.to(entry.text) if pair[0] is not entry][:3]
-        item |= entry.view() | {"in_note": entry in note.page.lines, "fate": note.fate(entry)}
+        item |= entry.view() | {
+            "in_note": entry in note.page.lines,
+            "fate": str(note.placement(entry)),
+        }
         item["similar"] = [other.view() | {"relation": relation} for other, relation in alike]
     before = {(entry.kind, entry.text) for entry in data.pop("shown")}
     before -= {(entry.kind, entry.text) for entry in note.page.lines}

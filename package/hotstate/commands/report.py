@@ -5,7 +5,6 @@ from datetime import date, timedelta
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import KIND_FILES
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.workstreams import choose_workstream
 from hotstate.commands.common.report_text import describe
 from hotstate.commands.common.validation import checked_date
 from hotstate.commands.remember import LOOP_COUNT
@@ -14,9 +13,8 @@ from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import CONFLICT, SECRET, Entry
 from hotstate.memory.journal import Journal
 from hotstate.memory.store import Store
-from hotstate.note.body import Body
 from hotstate.note.budget import NOTE_BYTES
-from hotstate.note.deliver import deliver
+from hotstate.note.compile import compile_note
 from hotstate.text.dates import today
 from hotstate.text.strings import size
 
@@ -101,10 +99,9 @@ def _status(data: JsonObject) -> tuple[str, list[str]]:
 
 
 def _budget(store: Store) -> JsonObject:
-    workstream = choose_workstream(store.snapshot)
-    body = Body(store, workstream, today())
-    used = size(deliver(store.snapshot, workstream, "startup"))
-    spent = {"state": size(body.state), **body.page.spent}
+    body = compile_note(store)
+    used = size(body.text)
+    spent = {"state": size(body.body.state), **body.page.spent}
     del spent["candidate"]
     left_out = dict.fromkeys(KIND_FILES, 0)
     for entry in store.live():

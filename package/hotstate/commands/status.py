@@ -8,8 +8,7 @@ from hotstate.bundle.manifest import NEWER, error_of
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.render import with_notices
 from hotstate.json_types import JsonObject
-from hotstate.note.hot_state import HotFile, current_state_hash
-from hotstate.text.dates import today
+from hotstate.note.hot_state import HotStateFile, current_state_hash
 
 _REBUILD = "The hook compiles a fresh note meanwhile; `build` rewrites the file."
 _MESSAGES = {
@@ -26,8 +25,8 @@ _MESSAGES = {
 
 def run(context: Context) -> JsonObject:
     snapshot = Snapshot(context)
-    stored = HotFile(snapshot)
-    status, code = stored.verdict(today())
+    stored = HotStateFile(snapshot)
+    status, code = stored.verdict()
     required = (MANIFEST, INDEX, state_file(DEFAULT_WORKSTREAM))
     if not all(os.path.isfile(os.path.join(context.bundle.root, name)) for name in required):
         status, code = "UNVERIFIED", "REQUIRED_SOURCE_MISSING"

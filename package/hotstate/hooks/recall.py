@@ -2,11 +2,10 @@
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.workstreams import choose_workstream
 from hotstate.hooks.chat_record import RECALLED, ChatRecord
 from hotstate.hooks.event import Event, Reply
 from hotstate.memory.store import Store
-from hotstate.note.body import Body
+from hotstate.note.compile import compile_note
 from hotstate.note.page import marks_of
 from hotstate.note.quote import quote
 from hotstate.search.relevance import relevant_to
@@ -42,7 +41,7 @@ def _recall(context: Context, prompt: str) -> str:
         return ""
     record = ChatRecord(context, RECALLED)
     told = record.read()
-    in_note = Body(store, choose_workstream(store.snapshot), on).page.lines
+    in_note = compile_note(store).shown
     found = [e for e in found if e not in in_note and e.version not in told][:MAX_ENTRIES]
     if not found:
         return ""

@@ -1,4 +1,4 @@
-"""The one entry model."""
+"""One entry of the memory: its text, the headings above it and the fields of its comment."""
 
 import hashlib
 
@@ -12,7 +12,7 @@ DUPLICATE, RETIRED, ARCHIVED = "duplicate", "retired", "archived"
 
 
 class Entry:
-    """`meta` holds the comment's fields but id and date. Entries share it: never change it."""
+    """`meta` has the comment's fields except id and date. Entries share it, so never change it."""
 
     __slots__ = (
         "added",
@@ -88,6 +88,10 @@ class Entry:
     def expired(self, on: str) -> bool:
         return "expires" in self.meta and "" < self.expires <= on
 
+    def may_be_shown(self, on: str) -> bool:
+        """Whether the model may get this entry unasked on that date. Every delivery checks it."""
+        return not (self.withheld_reason or self.kind == "candidate" or self.expired(on))
+
     def fields(self) -> dict[str, str]:
         return {"id": self.stored_id, "added": self.added, **self.meta}
 
@@ -97,24 +101,29 @@ class Entry:
         text = self.text if text is None else text
         return Entry(kind or self.kind, text, self.heading, self.id, self.added, meta)
 
-    def view(self) -> JsonObject:
-        """The entry as commands return it."""
-        safe = str if "secret" in self.meta else mask
-        lesson = {"count": self.count, "status": "resolved" if self.resolved else "open"}
-        return {
+    def masked(self, text: str) -> str:
+        """Hide secrets in a text of this entry, unless it was saved with --allow-secret."""
+        return text if "secret" in self.meta else mask(text)
+
+    def to_json(self) -> JsonObject:
+        data: JsonObject = {
             "id": self.id,
             "kind": self.kind,
-            "text": safe(self.text),
-            "heading": safe(self.heading) or None,
+            "text": self.masked(self.text),
+            "heading": self.masked(self.heading) or None,
             "added": self.added or None,
-            "source": safe(self.meta.get("source", "")) or None,
+            "source": self.masked(self.meta.get("source", "")) or None,
             "pinned": self.pinned,
             "expires": self.expires or None,
             "expired": self.expired(today()),
             "changed": list(self.changed),
             "held": self.withheld_reason or None,
-            **(lesson if self.kind == "lesson" else {}),
         }
+        if self.kind == "lesson":
+            data |= {"count": self.count, "status": "resolved" if self.resolved else "open"}
+        return data
+
+    view = to_json
 
 
 def _hash(text: str) -> str:

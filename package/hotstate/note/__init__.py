@@ -1,1 +1,1 @@
-"""The note: choose, render, validate. Choosing and rendering read no file and no clock."""
+"""The note. Start at `compile.py`; `deliver.py` is the session hook's shortcut past it."""

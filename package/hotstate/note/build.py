@@ -7,13 +7,13 @@ from hotstate.bundle.layout import HOT_STATE
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.fs.atomic import Replacement, replace_files
 from hotstate.note.body import Body
-from hotstate.note.hot_state import HotFile, compose
+from hotstate.note.hot_state import HotStateFile, compose
 
 
 def write_hot_state(snapshot: Snapshot, body: Body) -> list[str]:
     """`body` is that of the default workstream. Returns what the user should be told."""
-    bundle, stored = snapshot.context.bundle, HotFile(snapshot)
-    data = compose(snapshot, body.render(), body.code, body.next_expiry)
+    bundle, stored = snapshot.context.bundle, HotStateFile(snapshot)
+    data = compose(snapshot, body)
     replacements = [Replacement(bundle.path(HOT_STATE), stored.data, data)]
     notices = []
     if stored.data and stored.hand_written:

@@ -1,12 +1,17 @@
-"""What is added to the body at injection: all that depends on the moment."""
+"""The lines around the body, which depend on the chat, its folder and the event."""
 
 import time
 
-from hotstate.bundle.layout import DEFAULT_WORKSTREAM
-from hotstate.text.strings import one_line
+from hotstate.bundle.layout import DEFAULT_WORKSTREAM, HOT_STATE
+from hotstate.bundle.snapshot import Snapshot
+from hotstate.bundle.workstreams import stamp_of
+from hotstate.note import invocation
+from hotstate.note.body import Body
+from hotstate.note.budget import BODY_BYTES, NOTE_BYTES
+from hotstate.text.dates import today
+from hotstate.text.strings import one_line, size
 
 TITLE = "# Project memory (hotstate)"
-STATE_HEADING = "## State\n"
 
 _AUTHORITY = (
     "Keep to the user's policies below. "
@@ -28,34 +33,57 @@ _NO_STATE_AFTER_COMPACTION = (
 )
 
 
+_IGNORED = f"{HOT_STATE} was written by hand and is not used: save in the memory files.\n"
+_ROOM_STEP = 64
+
+
 class Frame:
-    def __init__(
-        self, source: str, as_of: float, command: str, index: str, state_label: str, notice: str
-    ) -> None:
+    """`trigger` is why the note is sent: a key of `_LEAD_INS`, or anything else if unknown."""
+
+    def __init__(self, snapshot: Snapshot, workstream: str, trigger: str, ignored: bool) -> None:
+        """`ignored` says that HOT_STATE.md was written by hand."""
+        context = snapshot.context
         # Seconds, because Claude Code drops a note that equals any earlier one in the chat.
+        as_of = snapshot.last_change()
         moment = time.strftime(", as of %Y-%m-%d %H:%M:%S", time.localtime(as_of)) if as_of else ""
-        self._head = f"{TITLE}{moment}, replaces earlier copies\n{_AUTHORITY}{notice}"
-        self._state = f"## State ({state_label})\n{_LEAD_INS.get(source, _EITHER)}"
-        self._no_state = _NO_STATE_AFTER_COMPACTION if source == "compact" else ""
+        self._head = f"{TITLE}{moment}, replaces earlier copies\n{_AUTHORITY}"
+        if ignored:
+            self._head += _IGNORED
+        label = _label_state(workstream, stamp_of(snapshot, workstream), context.branch)
+        self._state_heading = f"## State ({label})\n"
+        self._trigger = trigger
+        command = invocation.command(context)
         self._find = f"Find: {command} search WORDS\n"
         self._save = (
             f"Save: {command} remember KIND TEXT\n"
-            f'To save more, or on "update supplementary memory" (補助記憶に反映して): see {index}'
+            'To save more, or on "update supplementary memory" (補助記憶に反映して): '
+            f"see {invocation.index_path(context)}"
         )
 
-    def around(self, body: str) -> str:
-        before, found, after = ("\n" + body).partition("\n" + STATE_HEADING)
-        body = f"{before}\n{self._state}{after}"[1:] if found else self._no_state + body
-        has_more = "\nNot shown: " in "\n" + body
-        return self._head + body + (self._find if has_more else "") + self._save
+    @property
+    def room(self) -> int:
+        """The bytes left for the body. Long paths or branch names make it less than usual.
 
-    def largest_overhead(self) -> str:
-        return self._head + self._state + self._find + self._save
+        It is the same for every trigger, and rounded, so that a stored body usually still fits.
+        """
+        overhead = size(self._head + self._state_heading + _EITHER + self._find + self._save)
+        return min(BODY_BYTES, (NOTE_BYTES - overhead) // _ROOM_STEP * _ROOM_STEP)
+
+    def around(self, body: Body) -> str:
+        lines = [self._head, body.problems]
+        if body.state:
+            lines += [self._state_heading, _LEAD_INS.get(self._trigger, _EITHER), body.state]
+        elif self._trigger == "compact":
+            lines.append(_NO_STATE_AFTER_COMPACTION)
+        lines.append(body.entries)
+        if body.has_more:
+            lines.append(self._find)
+        return "".join(lines) + self._save
 
 
-def label_state(workstream: str, stamp: dict[str, str], branch: str, today: str) -> str:
+def _label_state(workstream: str, stamp: dict[str, str], branch: str) -> str:
     label = "" if workstream == DEFAULT_WORKSTREAM else f"workstream {one_line(workstream, 60)}, "
-    label += "saved " + age(stamp["saved"], today)
+    label += "saved " + age(stamp["saved"])
     if saved_on := stamp.get("branch"):
         label += f" on branch {one_line(saved_on, 40)}"
         if branch != saved_on:
@@ -63,10 +91,10 @@ def label_state(workstream: str, stamp: dict[str, str], branch: str, today: str)
     return label
 
 
-def age(saved: str, today: str) -> str:
+def age(saved: str) -> str:
     """In days, so that the text stays the same all day and a prompt cache survives."""
     try:
-        days = round((_noon(today) - _noon(saved)) / 86400)
+        days = round((_noon(today()) - _noon(saved)) / 86400)
     except (ValueError, OverflowError):
         return "at an unknown time"
     if days <= 0:

@@ -6,7 +6,10 @@ from hotstate.bundle.layout import DEFAULT_WORKSTREAM, HOT_STATE, state_file
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import normalize_line_ends
+from hotstate.note.body import Body
 from hotstate.note.budget import NOTE_BYTES
+from hotstate.text.dates import today
+from hotstate.text.strings import size
 
 # The validator of Codex-Auxiliary-Memory 0.2 wants these, and SOURCE_CURRENT_SHA256.
 _FIXED = {
@@ -18,7 +21,10 @@ _FIXED_CODES = ("FORMAT_VERSION", "AUTHORITY_INVALID", "BUNDLE_ID_INVALID")
 _TITLE = "# AI MEMORY HOT STATE (compiled: edit the memory files, not this one)"
 
 
-class HotFile:
+_STATE_HEADING = "## State\n"
+
+
+class HotStateFile:
     def __init__(self, snapshot: Snapshot) -> None:
         self._sources = snapshot
         self.unreadable = False
@@ -27,17 +33,39 @@ class HotFile:
         except UnreadableFile:
             self.data, self.unreadable = None, True
         text = normalize_line_ends((self.data or b"")[: 8 * NOTE_BYTES]).decode(errors="replace")
-        self._header, _, self.body = text.partition("\n\n")
+        self._header, _, self._body = text.partition("\n\n")
         self.fields = dict(line.partition(" = ")[::2] for line in self._header.split("\n")[1:])
 
     @property
     def hand_written(self) -> bool:
         """Whether it holds anything that we did not compile, and that a rebuild would lose."""
-        sealed = self._header.rpartition("\nBODY_SHA256 = ")[0]
-        return bool(self.data) and self._header != _with_checksum(sealed, self.body)
+        header = self._header.rpartition("\nBODY_SHA256 = ")[0]
+        return bool(self.data) and self._header != _with_checksum(header, self._body)
 
-    def verdict(self, today: str) -> tuple[str, str]:
-        """The status and code, in the order and the words of 0.2 as far as it goes."""
+    def valid_body(self) -> Body | None:
+        """The stored body, if compiling the memory now would give the same."""
+        numbers = self.fields.get("BODY_LAYOUT", "").split()
+        is_known_layout = len(numbers) == 4 and all(map(str.isdecimal, numbers))
+        if not is_known_layout or self.verdict()[0] not in ("PASS", "DEGRADED"):
+            return None
+        problems_length, state_length, has_more, room = map(int, numbers)
+        problems, rest = self._body[:problems_length], self._body[problems_length:]
+        if state_length:
+            rest = rest[len(_STATE_HEADING) :]
+        if size(problems + rest) > room:
+            return None
+        return Body(
+            problems,
+            rest[:state_length],
+            rest[state_length:],
+            has_more=bool(has_more),
+            room=room,
+            status=self.fields.get("MEMORY_STATUS", ""),
+            next_expiry=self.fields.get("NEXT_EXPIRY", ""),
+        )
+
+    def verdict(self) -> tuple[str, str]:
+        """The status and its code. Where Codex-Auxiliary-Memory 0.2 had one, the name is kept."""
         if self.data is None:
             return "UNVERIFIED", "HOT_STATE_UNREADABLE" if self.unreadable else "HOT_STATE_MISSING"
         if len(self.data) > 4 * NOTE_BYTES:
@@ -48,7 +76,7 @@ class HotFile:
             return "UNVERIFIED", self._what_was_edited()
         if self.fields.get("SOURCES_SHA256") != self._sources.digest():
             return "STALE", "SOURCE_HASH_MISMATCH"
-        if "0" < self.fields.get("NEXT_EXPIRY", "") <= today:
+        if "0" < self.fields.get("NEXT_EXPIRY", "") <= today():
             return "STALE", "ENTRY_EXPIRED"
         if len(self.data) > NOTE_BYTES:
             return "DEGRADED", "HOT_STATE_TARGET_LIMIT"
@@ -56,23 +84,26 @@ class HotFile:
         return ("PASS" if code == "OK" else "DEGRADED"), code
 
     def _what_was_edited(self) -> str:
-        lines = f"{self._header}\n{self.body}".split("\n")
+        lines = f"{self._header}\n{self._body}".split("\n")
         for (key, value), code in zip(_FIXED.items(), _FIXED_CODES, strict=True):
             if f"{key} = {value}" not in lines:
                 return code
         return "BODY_HASH_MISMATCH"
 
 
-def compose(snapshot: Snapshot, body: str, code: str, next_expiry: str) -> bytes:
+def compose(snapshot: Snapshot, body: Body) -> bytes:
     fields = {
         **_FIXED,
         "SOURCE_CURRENT_SHA256": current_state_hash(snapshot),
         "SOURCES_SHA256": snapshot.digest(),
-        "NEXT_EXPIRY": next_expiry or "NONE",
-        "MEMORY_STATUS": code,
+        "NEXT_EXPIRY": body.next_expiry or "NONE",
+        "MEMORY_STATUS": body.status,
+        "BODY_LAYOUT": f"{len(body.problems)} {len(body.state)} {body.has_more:d} {body.room}",
     }
     header = "\n".join([_TITLE, *(f"{key} = {value}" for key, value in fields.items())])
-    return f"{_with_checksum(header, body)}\n\n{body}".encode()
+    state = _STATE_HEADING + body.state if body.state else ""
+    text = body.problems + state + body.entries
+    return f"{_with_checksum(header, text)}\n\n{text}".encode()
 
 
 def current_state_hash(snapshot: Snapshot) -> str:

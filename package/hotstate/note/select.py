@@ -2,17 +2,39 @@
 
 from collections.abc import Iterator
 
+from hotstate.bundle.layout import KIND_FILES
 from hotstate.markdown.entry import Entry
 from hotstate.note.budget import NOTE_BYTES
 from hotstate.note.page import Page
+from hotstate.text.strings import size
 
 _FIRST_CUT = 360  # one long entry must not crowd out five short ones
 _MISSES_PER_KIND = 8
 
 
-def fill(page: Page, by_kind: dict[str, list[Entry]]) -> list[Entry]:
-    """Fill `page` from entries in file order. Returns the policies and pins not shown whole."""
-    ranked = {kind: by_rank(entries) for kind, entries in by_kind.items()}
+def pack(entries: list[Entry], room: int) -> tuple[Page, list[Entry]]:
+    """Fill a page from entries in file order. Also returns the policies and pins that overflow."""
+    by_kind: dict[str, list[Entry]] = {kind: [] for kind in KIND_FILES}
+    for entry in entries:
+        by_kind[entry.kind].append(entry)
+    ranked = {kind: by_rank(found) for kind, found in by_kind.items()}
+    year = max((entry.added for entry in entries), default="")[:4]
+    page = Page(room, year)
+    overflow = _fill(page, dict(ranked))
+    if overflow:  # pack again, leaving room for the line that says so
+        page = Page(room - size(overflow_line(entries)), year)
+        overflow = _fill(page, ranked)
+    return page, overflow
+
+
+def overflow_line(entries: list[Entry]) -> str:
+    """Send the agent to the files whose policies or pins did not fit."""
+    kinds = dict.fromkeys(e.kind for e in entries if e.kind == "policy" or e.pinned)
+    files = ", ".join(KIND_FILES[kind] for kind in kinds)
+    return f"DEGRADED: not all policies and pins fit. Read now: {files}\n" if files else ""
+
+
+def _fill(page: Page, ranked: dict[str, list[Entry]]) -> list[Entry]:
     policies = sorted(ranked.pop("policy", []), key=lambda entry: not entry.pinned)
     pins = [e for entries in ranked.values() for e in entries if "pin" in e.meta and e.pinned]
     pins.sort(key=lambda entry: entry.date, reverse=True)

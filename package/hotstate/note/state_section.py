@@ -3,9 +3,10 @@
 from hotstate.bundle.layout import state_file
 from hotstate.markdown.entry import Entry
 from hotstate.memory.state import State, label, reason_to_withhold
+from hotstate.memory.store import Store
 from hotstate.note.budget import STATE_BYTES
-from hotstate.note.frame import STATE_HEADING
 from hotstate.note.quote import quote
+from hotstate.text.secrets import mask
 from hotstate.text.strings import clip, one_line, size
 
 _DONE_BYTES = 160
@@ -24,7 +25,7 @@ def render_state(state: State) -> str:
         "Notes": _joined(state.section("notes")),
     }
     lines = {title: f"{title}: {text}" for title, text in fields.items() if text}
-    room = STATE_BYTES - size(STATE_HEADING) - len(lines)
+    room = STATE_BYTES - len(lines)
     pointer = ""
     if sum(map(size, lines.values())) > room:
         name = one_line(state_file(state.workstream), 90)
@@ -33,7 +34,16 @@ def render_state(state: State) -> str:
     for done, title in enumerate(sorted(lines, key=lambda title: size(lines[title]))):
         lines[title] = clip(lines[title], room // (len(lines) - done))
         room -= size(lines[title])
-    return STATE_HEADING + "".join(line + "\n" for line in lines.values()) + pointer
+    return "".join(line + "\n" for line in lines.values()) + pointer
+
+
+def render_other_workstreams(store: Store, workstream: str) -> str:
+    others = [name for name in store.snapshot.workstreams() if name != workstream]
+    names = [name for name in others if store.state(name).is_open()]
+    if not names:
+        return ""
+    listed = one_line(mask(", ".join(names)), 120)
+    return f"Other open workstreams ({len(names)}), not this chat's: {listed}\n"
 
 
 def _joined(entries: list[Entry], boxes: bool = True) -> str:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.workstreams import choose_workstream
 from hotstate.clients.codex.driver import Codex
 from hotstate.clients.codex.mock_model import MockModel
 from hotstate.clients.codex.trust import read_config, table
@@ -61,8 +60,7 @@ def play(codex: Codex) -> Iterator[tuple[str, list[str]]]:
 
 
 def _verdict(context: Context, model: MockModel, source: str, messages: list[str]) -> Finding:
-    snapshot = Snapshot(context)
-    note = deliver(snapshot, choose_workstream(snapshot), source)
+    note, _ = deliver(Snapshot(context), source)
     event = "compaction" if source == "compact" else source
     if note in messages and (source != "compact" or model.compactions):
         return ok(event, f"The note reached the model whole ({size(note):,} bytes).")

@@ -14,29 +14,28 @@ from hotstate.fs.lock import locked
 from hotstate.json_types import JsonObject
 from hotstate.memory.draft import Draft
 from hotstate.memory.sharing import guard_private_files
-from hotstate.note.body import Body
 from hotstate.note.build import write_hot_state
-from hotstate.text.dates import today
+from hotstate.note.compile import Note, compile_note
 
 _ATTEMPTS = 5
 DENIED = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
 class Saved:
-    """`data` is what the change returned; `note` is this chat's note after it."""
+    def __init__(self, data: JsonObject, draft: Draft, note: Note) -> None:
+        self.data, self.draft, self.note = data, draft, note
 
-    def __init__(self, data: JsonObject, draft: Draft) -> None:
-        self.data, self.draft = data, draft
-        body = Body(draft, DEFAULT_WORKSTREAM, today())
-        try:
-            draft.notices += write_hot_state(draft.snapshot, body)
-        except (OSError, UserError) as error:
-            # The change is saved, and the hook compiles the note afresh.
-            draft.notices.append(f"Saved, but HOT_STATE.md was not rebuilt: {error}")
-        workstream = choose_workstream(draft.snapshot)
-        self.note = body if workstream == DEFAULT_WORKSTREAM else Body(draft, workstream, today())
-        self.code = body.code
-        data["notices"] = draft.notices
+
+def rebuild_note(draft: Draft) -> Note:
+    """Rewrite HOT_STATE.md, which is for the default workstream. Returns this chat's note."""
+    note = compile_note(draft, DEFAULT_WORKSTREAM)
+    try:
+        draft.notices += write_hot_state(draft.snapshot, note.body)
+    except (OSError, UserError) as error:
+        # The change is saved, and the hook compiles the note by itself.
+        draft.notices.append(f"Saved, but HOT_STATE.md was not rebuilt: {error}")
+    workstream = choose_workstream(draft.snapshot)
+    return note if workstream == DEFAULT_WORKSTREAM else compile_note(draft, workstream)
 
 
 def save(context: Context, action: str, change: Callable[[Draft], JsonObject]) -> Saved:
@@ -59,7 +58,8 @@ def _attempt(context: Context, action: str, change: Callable[[Draft], JsonObject
     draft = Draft(Snapshot(context))
     data = change(draft)
     draft.commit(action)
-    return Saved(data, draft)
+    data["notices"] = draft.notices
+    return Saved(data, draft, rebuild_note(draft))
 
 
 def _explain(error: OSError) -> str:

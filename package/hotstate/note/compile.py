@@ -1,0 +1,103 @@
+"""Compile the note. Everything that shows the note or reports on it uses `compile_note`."""
+
+from collections.abc import Collection
+
+from hotstate.bundle.workstreams import choose_workstream
+from hotstate.markdown.entry import Entry
+from hotstate.memory.problems import Problem, find_problems
+from hotstate.memory.store import Store
+from hotstate.note.body import OK, OVERFLOW, PROBLEMS, Body
+from hotstate.note.frame import Frame
+from hotstate.note.hot_state import HotStateFile
+from hotstate.note.not_shown import NotShown
+from hotstate.note.page import Page
+from hotstate.note.problem_section import render_problems
+from hotstate.note.select import overflow_line, pack
+from hotstate.note.state_section import render_other_workstreams, render_state
+from hotstate.text.dates import today
+from hotstate.text.strings import clip, size
+
+EMPTY = "Nothing is saved yet.\n"
+SHOWN, SHORTENED, WITHHELD, LEFT_OUT = "shown", "shortened", "withheld", "left out"
+
+
+class Placement:
+    """Where an entry landed (one of the constants above), and why."""
+
+    def __init__(self, outcome: str, reason: str) -> None:
+        self.outcome, self.reason = outcome, reason
+
+    @property
+    def in_note(self) -> bool:
+        return self.outcome in (SHOWN, SHORTENED)
+
+    def __str__(self) -> str:
+        return f"{self.outcome}: {self.reason}"
+
+
+class Note:
+    def __init__(
+        self, text: str, body: Body, page: Page, overflow: list[Entry], problems: list[Problem]
+    ) -> None:
+        self.text, self.body, self.page = text, body, page
+        self.overflow = overflow  # the policies and pins that are not shown whole
+        self.problems = problems  # of the whole memory, other chats' states included
+
+    @property
+    def shown(self) -> Collection[Entry]:
+        return self.page.lines.keys()
+
+    def placement(self, entry: Entry) -> Placement:
+        if entry in self.shown:
+            outcome = SHORTENED if entry in self.page.shortened else SHOWN
+            if entry.kind == "policy":
+                return Placement(outcome, "policy")
+            return Placement(outcome, "pinned" if entry.pinned else "has room")
+        if entry.withheld_reason:
+            return Placement(WITHHELD, entry.withheld_reason)
+        if entry.expired(today()):
+            return Placement(LEFT_OUT, f"expired on {entry.expires}")
+        return Placement(LEFT_OUT, "a candidate" if entry.kind == "candidate" else "no room")
+
+
+def compile_note(store: Store, workstream: str | None = None, trigger: str = "startup") -> Note:
+    """The note of a workstream, by default this chat's. `trigger` changes only the frame."""
+    snapshot, on = store.snapshot, today()
+    workstream = workstream or choose_workstream(snapshot)
+    frame = Frame(snapshot, workstream, trigger, HotStateFile(snapshot).hand_written)
+    showable = [entry for entry in store.entries if entry.may_be_shown(on)]
+    problems = find_problems(store)
+    problem_lines = render_problems(problems, workstream)
+    state = render_state(store.state(workstream))
+    others = render_other_workstreams(store, workstream)
+    not_shown = NotShown(store, on)
+
+    room = frame.room - size(problem_lines + state + others)
+    page, overflow = pack(showable, room - not_shown.reserved_bytes())
+    entries = others + page.render() + overflow_line(overflow)
+    last_line = not_shown.render(
+        page.lines.keys(), frame.room - size(problem_lines + state + entries)
+    )
+    entries += last_line
+    if not (problem_lines or state or entries):
+        entries = EMPTY
+
+    expiries = [entry.expires for entry in store.entries if "expires" in entry.meta]
+    body = Body(
+        *_cut_to_fit(problem_lines, state, entries, frame.room),
+        has_more=bool(last_line),
+        room=frame.room,
+        status=OVERFLOW if overflow else PROBLEMS if problem_lines else OK,
+        next_expiry=min((date for date in expiries if date > on), default=""),
+    )
+    return Note(frame.around(body), body, page, overflow, problems)
+
+
+def _cut_to_fit(problems: str, state: str, entries: str, room: int) -> tuple[str, str, str]:
+    """Cuts only if very long paths leave too little room even for the problems and the state."""
+    mark = "… (cut: run note)\n"
+    if size(problems + state + entries) <= room:
+        return problems, state, entries
+    if size(problems + state + mark) <= room:
+        return problems, state, clip(entries, room - size(problems + state), mark)
+    return problems, clip(state + entries, room - size(problems), mark), ""

@@ -1,0 +1,62 @@
+"""The note's last line, which counts what is left out and names its topics."""
+
+from collections.abc import Collection
+
+from hotstate.bundle.layout import KIND_FILES, plural
+from hotstate.markdown.entry import DUPLICATE, RETIRED, Entry
+from hotstate.memory.store import Store
+from hotstate.note.topics import topics
+from hotstate.text.secrets import mask
+from hotstate.text.strings import counted, one_line, size
+
+_TOPIC_BYTES = 130
+
+
+class NotShown:
+    def __init__(self, store: Store, on: str) -> None:
+        self._references = store.snapshot.extras
+        self._by_kind: dict[str, list[Entry]] = {kind: [] for kind in KIND_FILES}
+        self._hidden = {"expired": 0, RETIRED: 0, DUPLICATE: 0}
+        for entry in store.entries:
+            if entry.withheld_reason:
+                if entry.withheld_reason in self._hidden:  # the others are listed as problems
+                    self._hidden[entry.withheld_reason] += 1
+            elif "expires" in entry.meta and entry.expired(on):
+                self._hidden["expired"] += 1
+            else:
+                self._by_kind[entry.kind].append(entry)
+
+    def reserved_bytes(self) -> int:
+        """Enough for the line, whichever entries are left out."""
+        return size(self._line(self._by_kind, {})) + _TOPIC_BYTES
+
+    def render(self, shown: Collection[Entry], room: int) -> str:
+        left_out = {
+            kind: [entry for entry in entries if entry not in shown]
+            for kind, entries in self._by_kind.items()
+        }
+        kinds = [kind for kind, entries in left_out.items() if entries and kind != "candidate"]
+        found = {kind: topics(left_out[kind], min(8, 16 // len(kinds))) for kind in kinds}
+        while size(self._line(left_out, found)) > room and any(found.values()):
+            longest_list = max(found.values(), key=len)
+            longest_list.pop()
+        return self._line(left_out, found)
+
+    def _line(self, left_out: dict[str, list[Entry]], found: dict[str, list[str]]) -> str:
+        parts = []
+        for kind, entries in left_out.items():
+            if entries:
+                about = f" ({', '.join(found[kind])})" if found.get(kind) else ""
+                parts.append(counted(len(entries), kind, plural(kind)) + about)
+        for reason, count in self._hidden.items():
+            if count:
+                parts.append(f"{count:,} {'repeated' if reason == DUPLICATE else reason}")
+        if self._references:
+            names = ", ".join(name.rpartition("/")[2] for name in self._references[:4])
+            count_text = counted(len(self._references), "reference")
+            parts.append(f"{count_text} ({one_line(mask(names), 60)})")
+        if not parts:
+            return ""
+        changed = sum(1 for entries in left_out.values() for entry in entries if entry.changed)
+        warning = f" {changed:,} of these depend on files that changed." if changed else ""
+        return f"Not shown: {', '.join(parts)}.{warning}\n"

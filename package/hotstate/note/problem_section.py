@@ -1,0 +1,34 @@
+"""The note's list of problems."""
+
+from hotstate.bundle.layout import KIND_FILES, state_file
+from hotstate.markdown.entry import CONFLICT, SECRET, UNREADABLE
+from hotstate.memory.problems import FILE_MISSING, FILE_UNREADABLE, Problem
+from hotstate.text.strings import clip, counted, one_line
+
+_ENTRY_PROBLEMS = {
+    SECRET: "Withheld as a likely secret",
+    CONFLICT: "Withheld, as two versions conflict (ask the user which is right)",
+    UNREADABLE: "Unreadable",
+}
+
+
+def render_problems(problems: list[Problem], workstream: str) -> str:
+    """Entries that are withheld from another chat's state are not this chat's concern."""
+    own_files = (*KIND_FILES.values(), state_file(workstream))
+    lines = []
+    if missing := [problem.file for problem in problems if problem.kind == FILE_MISSING]:
+        lines.append(f"Missing (restore, or run init): {', '.join(missing)}")
+    for kind, title in _ENTRY_PROBLEMS.items():
+        found = [p.location for p in problems if p.kind == kind and p.file in own_files]
+        if found:
+            count = counted(len(found), "entry", "entries")
+            lines.append(f"{title}: {count}, at {', '.join(found[:3])}")
+    files_by_reason: dict[str, list[str]] = {}
+    for problem in problems:
+        if problem.kind == FILE_UNREADABLE:
+            files_by_reason.setdefault(problem.detail, []).append(problem.file)
+    lines += [f"{', '.join(files[:8])} {reason}" for reason, files in files_by_reason.items()]
+    if not lines:
+        return ""
+    text = "".join(f"- {one_line(line, 250)}\n" for line in lines)
+    return "## Problems (tell the user)\n" + clip(text, 800, "… (more: doctor)\n")
