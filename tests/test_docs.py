@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from hotstate.cli.parser import COMMANDS
+from hotstate.commands.common.options import COMMANDS
 from support import ROOT
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
@@ -50,12 +50,12 @@ def test_the_agents_example_update_is_valid(project):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_and_option_is_in_the_reference(name):
+def test_every_option_is_in_its_own_row_of_the_reference(name):
     reference = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
-    assert f"`{name}" in reference
-    assert [
-        option for option, _ in COMMANDS[name][1] if option[0] == "-" and option not in reference
-    ] == []
+    (row,) = re.findall(rf"(?m)^\| (?:`\w+`, )?`{name}\b.*", reference.partition("An entry has")[0])
+    common = {"text_file", "allow_secret"}  # described once, under Conventions
+    flags = {o.name for o in COMMANDS[name].options if not o.is_positional and o.key not in common}
+    assert flags == set(re.findall(r"--[a-z-]+", row.split("` | ")[0]))
 
 
 def test_every_link_leads_to_a_file():

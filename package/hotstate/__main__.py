@@ -12,9 +12,9 @@ def main(program: str = "") -> None:
         from hotstate.hooks.main import main as run_hook
 
         run_hook(sys.argv[2:], program)
-    from hotstate.cli.main import main as run_command
+    from hotstate.cli.main import main as run_cli
 
-    sys.exit(run_command(sys.argv[1:], program))
+    sys.exit(run_cli(sys.argv[1:], program))
 
 
 if __name__ == "__main__":

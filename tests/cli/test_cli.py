@@ -1,20 +1,23 @@
+import inspect
 import json
 import os
+import re
 import signal
 import subprocess
+from importlib import import_module
 
 import pytest
 
 from hotstate import __version__
-from hotstate.cli.parser import COMMANDS
-from support import crowd, posix_only
+from hotstate.commands.common.options import COMMANDS
+from hotstate.event_table import OPTIONAL_FEATURES
+from support import ROOT, crowd, posix_only
 
 READERS = [
     "list",
     "search x",
     "note",
     "state",
-    "status",
     "build",
     "log",
     "tidy",
@@ -25,8 +28,22 @@ READERS = [
 
 
 @pytest.mark.parametrize("command", READERS)
-def test_json_is_one_object(project, command):
-    assert isinstance(json.loads(project.call(*command.split(), "--json")[1]), dict)
+def test_json_is_one_object_with_the_documented_keys(project, command):
+    reference = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+    row = re.search(rf"(?m)^\| `{command.split()[0]}\b.*\| (.*) \|$", reference)
+    keys = re.findall(r"`(\w+)`", re.sub(r"each with [^;]*", "", row[1]))
+    assert keys
+    assert set(keys) <= set(json.loads(project.call(*command.split(), "--json")[1]))
+
+
+@pytest.mark.parametrize("name", sorted(set(COMMANDS) - {"mcp"}))
+def test_the_option_table_matches_each_commands_parameters(name):
+    module = import_module(f"hotstate.commands.{name}" + "_" * (name == "import"))
+    parameters = set(inspect.signature(getattr(module, "Request", module.run)).parameters)
+    if "flags" in parameters:
+        parameters |= {*OPTIONAL_FEATURES, "mcp"}
+    keys = {option.key for option in COMMANDS[name].options}
+    assert parameters - {"context", "flags"} == keys - {"text_file"}
 
 
 @pytest.mark.parametrize(
@@ -37,7 +54,7 @@ def test_json_is_one_object(project, command):
         ("remember fact", "Give the TEXT"),
         ("remember fact two words", "in quotes"),
         ("remember fact x --expires soon", "30d"),
-        ("remember fact x --expires 2027-02-30", "is no date"),
+        ("remember fact x --expires 2027-02-30", "is not a date"),
         ("remember fact --pim", "remember --help"),
         ("edit x", "Say what to change"),
         ("state --next - --work -", "exactly one"),

@@ -67,9 +67,9 @@ def test_each_fault_is_found_read_only_with_a_fix_and_no_memory_text(
     assert snapshot(tmp_path) == before
 
 
-def test_no_fit_interpreter(installed, config, monkeypatch):
+def test_no_supported_interpreter(installed, config, monkeypatch):
     monkeypatch.setattr(interpreter, "probe_python", lambda command: False)
-    assert "no fit interpreter" in installed.refuse("doctor")
+    assert "no supported interpreter" in installed.refuse("doctor")
 
 
 def test_a_bundle_that_the_sandbox_cannot_write(installed, config):

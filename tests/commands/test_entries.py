@@ -110,7 +110,7 @@ def test_edit_changes_only_its_own_lines(project):
     project.write("fact", "intro\n\n* one\n* two  \n\n<!-- mine -->\n")
     known = project.json("show", "one")["id"]
     project.run("edit", "one", "--text", "uno", "--expires", "2099-01-02", "--pin")
-    comment = f"<!-- id={known} expires=2099-01-02 updated={day(0)} pin -->"
+    comment = f"<!-- id={known} expires=2099-01-02 pin updated={day(0)} -->"
     assert project.read("fact") == f"intro\n\n* uno {comment}\n* two  \n\n<!-- mine -->\n"
     edited = project.json("edit", "uno", "--unpin", "--expires", "never")
     assert (edited["pinned"], edited["expires"]) == (False, None)

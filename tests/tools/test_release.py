@@ -115,8 +115,8 @@ SABOTAGE = {
     ),
     "uninstall changed the memory": (
         "commands/uninstall.py",
-        "    hosts = ",
-        "    plan.write(BUNDLE + '/index.md', None)\n    hosts = ",
+        "    clients = ",
+        "    plan.write(BUNDLE + '/index.md', None)\n    clients = ",
     ),
     "uninstall left more": ("commands/uninstall.py", "setup_of(client).uninstall(plan)", "pass"),
 }

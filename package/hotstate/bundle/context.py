@@ -37,8 +37,13 @@ class Context:
             self.workspace = tree.top + root[len(tree.main) :]
         self.client = _client_of(program)
         self.chat = _chat_from_environment(self.client)
+        self.may_read_chats = True  # the MCP server turns this off, unless the user allowed it
         # Long work calls this with the bytes done and the total.
         self.report_progress: Callable[[int, int], None] = lambda done, total: None
+
+    def check_may_read_chats(self) -> None:
+        if not self.may_read_chats:
+            raise UserError("Evidence is off. Only the user can turn it on, with `mcp --evidence`.")
 
     def features(self) -> set[str]:
         """The optional hook features that are on. Without a list of them, all are."""

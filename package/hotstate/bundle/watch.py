@@ -48,7 +48,7 @@ def mentioned_in(text: str) -> set[str]:
     return paths
 
 
-def stamp(context: Context, names: list[str]) -> str:
+def watch_field(context: Context, names: list[str]) -> str:
     """Build the `watch` field from the files as they are now."""
     workspace = Folder(context.workspace)
     digests = {name: digest(workspace, name) for name in names}

@@ -1,4 +1,4 @@
-"""The way in for people and for agents' shells: parse, run one command, print."""
+"""The entry point for people and for agents' shells: parse, run one command, print."""
 
 import json
 import os
@@ -6,20 +6,18 @@ import sys
 
 from hotstate.bundle.context import Context, locate
 from hotstate.cli import terminal
-from hotstate.cli.parser import parse_arguments
-from hotstate.errors import UsageError, UserError
+from hotstate.cli.parser import general_help, parse_options, split_command
+from hotstate.commands.common.options import COMMANDS, Command
+from hotstate.commands.common.result import run_command
+from hotstate.errors import UserError
 from hotstate.fs.files import is_within
-from hotstate.json_types import JsonObject
-from hotstate.limits import MAX_FILE_BYTES, MAX_MESSAGE_BYTES
 from hotstate.text.secrets import mask
-
-_TEXT_OPTIONS = ("text", "objective", "work", "next", "todo", "done")
 
 
 def main(arguments: list[str], program: str = "") -> int:
     try:
         try:
-            return _run(*parse_arguments(arguments), program)
+            return _run(arguments, program)
         except UserError as error:
             return _refuse(mask(str(error)), error.exit_code, "--json" in arguments)
     except BrokenPipeError:
@@ -27,59 +25,44 @@ def main(arguments: list[str], program: str = "") -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
-        return _refuse(f"{error}. Mend that and try again.", 1, "--json" in arguments)
+        return _refuse(f"{error}. Fix that and try again.", 1, "--json" in arguments)
     except KeyboardInterrupt:
         return 130
 
 
-def _run(name: str, options: JsonObject, program: str) -> int:
-    if not name:
-        terminal.write(options["text"], sys.stdout)
+def _run(arguments: list[str], program: str) -> int:
+    name, arguments = split_command(arguments)
+    if text := general_help(name):
+        terminal.write(text, sys.stdout)
         return 0
-    as_json, output = options.pop("json", False), options.pop("output", None)
-    repairs_itself = bool(program) and "folder" not in options
-    folder = os.path.realpath(options.pop("folder", "."))
-    if not os.path.isdir(folder):
-        raise UserError(f"{folder} is not a folder. Give the project's folder.")
-    is_new = name == "init" and not repairs_itself
-    context = Context(folder, folder) if is_new else locate(folder, program)
-    if name == "mcp":
+    options = parse_options(name, arguments)
+    as_json = options.pop("json", False)
+    context = _find_context(COMMANDS[name], options.pop("folder", None), program)
+    if name == "mcp":  # a server, so it has no result to print
         from hotstate.mcp.server import serve
 
         return serve(context, **options)
-    module = f"hotstate.commands.{'import_' if name == 'import' else name}"
-    command = __import__(module, fromlist=["run"])
     progress = terminal.Progress()
-    _read_texts(name, options)
-    options |= {"progress": progress} if name == "evidence" else {}
-    options = {"layout": "markdown"} | options if output else options
+    context.report_progress = progress
     try:
-        data = command.run(context, **options)
+        result = run_command(name, context, options)
     finally:
         progress.clear()
-    text = json.dumps(data, indent=2) if as_json else command.describe(data)
-    terminal.write(_write_file(context, output, text) if output else text, sys.stdout)
-    return 0 if data.get("ok", True) else 1
+    text = json.dumps(result.to_json(), indent=2) if as_json else result.describe()
+    if options.get("output"):
+        text = _write_file(context, options["output"], text)
+    terminal.write(text, sys.stdout)
+    return 0 if result.succeeded() else 1
 
 
-def _read_texts(name: str, options: JsonObject) -> None:
-    """Put the text of --file, or of stdin, in the place of the TEXT that is - or absent."""
-    if name in ("import", "update"):
-        file = options["file"] if name == "import" else options.pop("file")
-        limit = MAX_FILE_BYTES if name == "import" else MAX_MESSAGE_BYTES
-        options["text"] = terminal.read_text(file, limit)
-        return
-    file = options.pop("file", None)
-    if name in ("remember", "edit") and file is not None:
-        options.setdefault("text", "-")
-    if name == "remember" and "text" not in options:
-        raise UsageError("Give the TEXT to save, or --file F. See `hotstate remember --help`.")
-    slots = [key for key in _TEXT_OPTIONS if options.get(key) in ("-", ["-"])]
-    if len(slots) > 1 or (file is not None and not slots):
-        raise UsageError("Give exactly one text as -, to be read from --file or stdin.")
-    for key in slots:
-        text = terminal.read_text(file or "-", MAX_MESSAGE_BYTES)
-        options[key] = [text] if isinstance(options[key], list) else text
+def _find_context(command: Command, given_folder: str | None, program: str) -> Context:
+    folder = os.path.realpath(given_folder or ".")
+    if not os.path.isdir(folder):
+        raise UserError(f"{folder} is not a folder. Give the project's folder.")
+    repairs_own_project = bool(program) and given_folder is None
+    if command.creates_project and not repairs_own_project:
+        return Context(folder, folder)
+    return locate(folder, program)
 
 
 def _write_file(context: Context, name: str, text: str) -> str:

@@ -4,8 +4,6 @@ import os
 import re
 import sys
 
-from hotstate.errors import UserError
-from hotstate.fs.text_file import UNDECODABLE, TextFile
 from hotstate.json_types import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -28,22 +26,6 @@ def write(text: str, stream: "TextIO") -> None:
             text = re.sub(rf"(?m)^(?:{words})\b", f"\x1b[{colour}m\\g<0>\x1b[0m", text)
     stream.buffer.write(text.encode(errors="replace") + b"\n")
     stream.buffer.flush()
-
-
-def read_text(path: str, limit: int) -> str:
-    """The text of a file, or of stdin if `path` is -."""
-    name = "stdin" if path == "-" else path
-    try:
-        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
-            data = file.read(limit + 1)
-    except OSError as error:
-        raise UserError(f"Can't read {name} ({error.strerror}). Check the path.") from error
-    if len(data) > limit:
-        raise UserError(f"{name} is over the limit of {limit >> 20} MB. Split it.")
-    decoded = TextFile(data)
-    if not decoded.encoding:
-        raise UserError(f"{name} {UNDECODABLE}. Nothing was saved.")
-    return decoded.text
 
 
 class Progress:

@@ -1,5 +1,5 @@
-"""What a user can ask for, one module each.
+"""One module for each command. `common/options.py` describes their options.
 
-`run(place, ...)` takes plain values and returns JSON data; `ok: false` in it means that a check
-failed. `describe(data)` words that data for a person or an agent.
+A module has `run(context, ...)`, whose parameters are the command's options, and which returns a
+`Result`. A command that `update` can also run takes its options as one `Request` object instead.
 """

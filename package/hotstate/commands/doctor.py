@@ -1,15 +1,16 @@
 """Check installation, trust and store, read-only."""
 
 import os
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 
 from hotstate import __version__
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import BUNDLE, KIND_FILES, state_file
-from hotstate.bundle.snapshot import MISSING, Snapshot
+from hotstate.bundle.layout import BUNDLE
+from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import CLIENTS, Client
 from hotstate.clients.interface import setup_of
 from hotstate.commands.common import installation
+from hotstate.commands.common.result import Result
 from hotstate.errors import NothingChanged, UserError
 from hotstate.fs.files import Folder
 from hotstate.install import git, interpreter, program
@@ -17,8 +18,8 @@ from hotstate.install.finding import FAIL, Finding, failure, ok, warning
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import CONFLICT, SECRET
-from hotstate.memory.state import reason_to_withhold
+from hotstate.markdown.entry import SECRET, UNREADABLE
+from hotstate.memory.problems import FILE_MISSING, Problem
 from hotstate.memory.store import Store
 from hotstate.note.compile import compile_note
 from hotstate.text.strings import counted
@@ -26,7 +27,31 @@ from hotstate.text.strings import counted
 _REINSTALL = "Run install.py from the release (or `hotstate init`) on this project again."
 
 
-def run(context: Context, live: bool = False) -> JsonObject:
+@dataclass(frozen=True)
+class Diagnosis(Result):
+    findings: list[Finding]
+    live: list[Finding] | None  # None without --live
+
+    def succeeded(self) -> bool:
+        return all(finding.level != FAIL for finding in self.findings + (self.live or []))
+
+    def to_json(self) -> JsonObject:
+        return {"version": __version__, **asdict(self), "ok": self.succeeded()}
+
+    def describe(self) -> str:
+        lines = [f"hotstate {__version__}. Configured (read from files, not seen running):"]
+        lines += _finding_lines(self.findings)
+        if self.live is None:
+            lines.append("Delivery was not tested. `doctor --live` tests it.")
+        else:
+            lines.append(
+                "Seen running (your client, a mock model, a throwaway home that trusts the hook):"
+            )
+            lines += _finding_lines(self.live)
+        return "\n".join(lines)
+
+
+def run(context: Context, live: bool = False) -> Diagnosis:
     main = installation.main_folder(context)
     clients = installation.installed_clients(Plan(main))
     findings = [] if clients else [failure("hook", "No client has the hook.", _REINSTALL)]
@@ -34,13 +59,7 @@ def run(context: Context, live: bool = False) -> JsonObject:
         for finding in _check_client(context, client, main):
             findings.append(replace(finding, check=f"{client.name}: {finding.check}"))
     findings += _check_store(context) + _check_git(context)
-    delivery = _check_delivery(context, main) if live else None
-    return {
-        "version": __version__,
-        "findings": [asdict(finding) for finding in findings],
-        "live": None if delivery is None else [asdict(finding) for finding in delivery],
-        "ok": all(finding.level != FAIL for finding in findings + (delivery or [])),
-    }
+    return Diagnosis(findings, _check_delivery(context, main) if live else None)
 
 
 def _check_delivery(context: Context, main: str) -> list[Finding]:
@@ -88,9 +107,11 @@ def _check_program(copy: str, project: str) -> list[Finding]:
     if recorded and interpreter.probe_python([recorded]):
         return [*findings, ok("python", "The recorded interpreter runs.")]
     if any(interpreter.probe_python([path]) for path in interpreter.on_path(project)):
-        message = "The recorded interpreter is gone or unfit; the hook falls back to PATH."
+        message = "The recorded interpreter is gone or too old; the hook falls back to PATH."
         return [*findings, warning("python", message, "Run `init` to record a new one.")]
-    message = "There is no fit interpreter: neither the recorded one nor one on PATH is 3.11+."
+    message = (
+        "There is no supported interpreter: neither the recorded one nor one on PATH is 3.11+."
+    )
     return [*findings, failure("python", message, "Install Python 3.11 or later, then run `init`.")]
 
 
@@ -107,32 +128,27 @@ def _check_hook(client: Client, plan: Plan) -> Finding:
 
 def _check_store(context: Context) -> list[Finding]:
     store = Store(Snapshot(context))
-    findings = [
-        failure("store", f"{name} {why}.", "Run `init`." if why == MISSING else "Mend that file.")
-        for name, why in store.read_errors().items()
-    ]
-    held = [(KIND_FILES[entry.kind], entry, entry.withheld_reason) for entry in store.entries]
-    for workstream in store.snapshot.workstreams():
-        entries = store.state(workstream).document.entries
-        held += [(state_file(workstream), entry, reason_to_withhold(entry)) for entry in entries]
-    for name, entry, withheld_reason in held:
-        where = f"{name} line {entry.start + 1}"
-        if withheld_reason == SECRET:
-            fix = f"Revoke it, then delete the line or run `forget {entry.id} --purge`."
-            findings.append(failure("secret", f"{where} seems to hold a secret.", fix))
-        elif withheld_reason == CONFLICT:
-            fix = "Keep one version: `edit FRAGMENT --confirm`, or edit the file."
-            findings.append(warning("conflict", f"{where} conflicts with another version.", fix))
-    if compile_note(store).overflow:
-        findings.append(
-            warning("note", "Policies and pins overflow the note.", "Merge or forget some.")
-        )
+    note = compile_note(store)
+    findings = [_finding_for(problem) for problem in note.problems if problem.kind != UNREADABLE]
+    if note.overflow:
+        message = "Policies and pins overflow the note."
+        findings.append(warning("note", message, "Merge or forget some."))
     if os.path.isdir(context.bundle.root) and not os.access(context.bundle.root, os.W_OK):
         fix = "Make it writable; in a sandbox, start the client in the project's root or use MCP."
         findings.append(warning("store", f"{BUNDLE} can't be written from here.", fix))
-    return findings or [
-        ok("store", f"{counted(len(store.live()), 'entry', 'entries')}, all readable.")
-    ]
+    count = counted(len(store.live()), "entry", "entries")
+    return findings or [ok("store", f"{count}, all readable.")]
+
+
+def _finding_for(problem: Problem) -> Finding:
+    if problem.entry is None:
+        fix = "Run `init`." if problem.kind == FILE_MISSING else "Fix that file."
+        return failure("store", f"{problem.file} {problem.detail}.", fix)
+    if problem.kind == SECRET:
+        fix = f"Revoke it, then delete the line or run `forget {problem.entry.id} --purge`."
+        return failure("secret", f"{problem.location} seems to hold a secret.", fix)
+    fix = "Keep one version: `edit FRAGMENT --confirm`, or edit the file."
+    return warning("conflict", f"{problem.location} conflicts with another version.", fix)
 
 
 def _check_git(context: Context) -> list[Finding]:
@@ -144,22 +160,10 @@ def _check_git(context: Context) -> list[Finding]:
     return [failure("git", message, fix)]
 
 
-def describe(data: JsonObject) -> str:
-    lines = [f"hotstate {data['version']}. Configured (read from files, not seen running):"]
-    lines += _finding_lines(data["findings"])
-    if data["live"] is None:
-        lines.append("Delivery was not tested. `doctor --live` proves it with Codex.")
-    else:
-        lines.append(
-            "Seen running (your Codex, a mock model, a throwaway home that trusts the hook):"
-        )
-        lines += _finding_lines(data["live"])
-    return "\n".join(lines)
-
-
-def _finding_lines(findings: list[JsonObject]) -> list[str]:
+def _finding_lines(findings: list[Finding]) -> list[str]:
     lines = []
     for finding in findings:
-        lines.append(f"{finding['level']:<8} {finding['check']}: {finding['message']}")
-        lines += [f"{'':<8} Fix: {finding['fix']}"] if finding["fix"] else []
+        lines.append(f"{finding.level:<8} {finding.check}: {finding.message}")
+        if finding.fix:
+            lines.append(f"{'':<8} Fix: {finding.fix}")
     return lines

@@ -1,69 +1,86 @@
-"""Change an entry's text or what is known about it."""
+"""Change an entry's text or its fields."""
 
-from hotstate.bundle import watch as watching
+from dataclasses import dataclass
+
 from hotstate.bundle.context import Context
+from hotstate.bundle.watch import parse_watched, watch_field
+from hotstate.commands.common.fields import FieldOptions
 from hotstate.commands.common.render import entry_line, with_notices
+from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
-from hotstate.commands.common.validation import checked_text, given_fields, secret_field
+from hotstate.commands.common.validation import checked_text, secret_field
 from hotstate.errors import UsageError, UserError
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import CONFLICT
+from hotstate.markdown.entry import CONFLICT, Entry
 from hotstate.memory.draft import Draft
 from hotstate.text.dates import today
 
 
-def run(context: Context, **options: object) -> JsonObject:
-    """The options are those of `apply`."""
-    return save(context, "edit", lambda draft: apply(draft, **JsonObject(options))).data
+@dataclass(frozen=True)
+class Request:
+    entry: str
+    text: str | None = None
+    status: str | None = None
+    confirm: bool = False
+    pin: bool | None = None
+    source: str | None = None
+    expires: str | None = None
+    watch: list[str] | None = None
+    allow_secret: bool = False
 
 
-def apply(
-    draft: Draft,
-    entry: str,
-    text: str | None = None,
-    pin: bool | None = None,
-    source: str | None = None,
-    expires: str | None = None,
-    watch: list[str] | None = None,
-    status: str | None = None,
-    confirm: bool = False,
-    allow_secret: bool = False,
-) -> JsonObject:
-    if (text, pin, source, expires, watch, status) == (None,) * 6 and not confirm:
+@dataclass(frozen=True)
+class Edited(Result):
+    entry: Entry
+    notices: list[str]
+
+    def to_json(self) -> JsonObject:
+        return self.entry.to_json() | {"notices": self.notices}
+
+    def describe(self) -> str:
+        return with_notices(["Now: " + entry_line(self.entry)], self.notices)
+
+
+def run(context: Context, request: Request) -> Edited:
+    entry, saved = save(context, "edit", lambda draft: apply(draft, request))
+    return Edited(entry, saved.notices)
+
+
+def apply(draft: Draft, request: Request) -> Entry:
+    if request == Request(request.entry, allow_secret=request.allow_secret):
         raise UsageError("Say what to change: --text, --pin, --expires, --status or --confirm.")
-    old = draft.find(entry, whole_conflict=text is not None)
-    fields = given_fields(draft, source, expires, watch, allow_secret)
-    text = old.text if text is None else checked_text(draft, text, allow_secret)
+    old = draft.find(request.entry, whole_conflict=request.text is not None)
+    text = old.text
+    if request.text is not None:
+        text = checked_text(draft, request.text, request.allow_secret)
+    fields = _changed_fields(draft, request, old, text)
+    if old.withheld_reason == CONFLICT and (request.confirm or text != old.text):
+        old = draft.resolve_conflict(old)
+        fields["settled"] = draft.new_id()  # a new version, which no teammate has retired
+    new = old.revised(text, **fields)
+    if request.confirm or new.version != old.version:
+        event = "resolved" if new.resolved and not old.resolved else "edited"
+        was = old.text if text != old.text else None
+        draft.log_event("confirmed" if request.confirm else event, new, was=was)
+        draft.rewrite(old, new)
+    return new
+
+
+def _changed_fields(draft: Draft, request: Request, old: Entry, text: str) -> dict[str, str]:
+    options = FieldOptions(request.pin, request.source, request.expires, request.watch)
+    fields = options.to_fields(draft, request.allow_secret)
     if text != old.text:
         fields |= {"updated": today(), "secret": ""}
-    if allow_secret or "secret" in old.meta:
+    if request.allow_secret or "secret" in old.meta:
         fields |= secret_field(text, fields.get("source", old.meta.get("source")))
-    if pin is not None:
-        fields["pin"] = "true" if pin else ""
-    if status is not None:
-        if old.kind != "lesson" or status not in ("open", "resolved"):
+    if request.status is not None:
+        if old.kind != "lesson" or request.status not in ("open", "resolved"):
             raise UserError(
                 f"Only a lesson has a status, open or resolved; {old.id} is a {old.kind}."
             )
-        fields["status"] = "" if status == "open" else status
-    if confirm:
+        fields["status"] = "" if request.status == "open" else request.status
+    if request.confirm:
         fields["updated"] = today()
-        if watch is None and "watch" in old.meta:
-            fields["watch"] = watching.stamp(
-                draft.context, list(watching.parse_watched(old.meta["watch"]))
-            )
-    if old.withheld_reason == CONFLICT and (confirm or text != old.text):
-        old = draft.resolve_conflict(old)
-        fields["settled"] = draft.new_id()  # a new version, so that it outlives a retirement
-    new = old.revised(text, **fields)
-    if confirm or new.version != old.version:
-        what = "resolved" if new.resolved and not old.resolved else "edited"
-        draft.log_event(
-            "confirmed" if confirm else what, new, was=old.text if text != old.text else None
-        )
-        draft.rewrite(old, new)
-    return new.view()
-
-
-def describe(data: JsonObject) -> str:
-    return with_notices(["Now: " + entry_line(data)], data)
+        if request.watch is None and "watch" in old.meta:
+            fields["watch"] = watch_field(draft.context, list(parse_watched(old.meta["watch"])))
+    return fields

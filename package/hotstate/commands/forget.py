@@ -1,8 +1,11 @@
-"""Retire an entry to the archive, or erase it."""
+"""Move an entry to the archive, or erase it."""
+
+from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import ARCHIVE, DEFAULT_WORKSTREAM
-from hotstate.commands.common.render import brief, with_notices
+from hotstate.commands.common.render import brief, summary, with_notices
+from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
@@ -13,44 +16,61 @@ from hotstate.note.compile import compile_note
 from hotstate.text.secrets import mask
 
 
-def run(context: Context, entry: str, purge: bool = False) -> JsonObject:
+@dataclass(frozen=True)
+class Forgotten(Result):
+    entry: Entry
+    purged_from: list[str] | None  # the files that it was erased from, after --purge
+    notices: list[str]
+
+    def to_json(self) -> JsonObject:
+        data: JsonObject = {"id": self.entry.id, "kind": self.entry.kind, "notices": self.notices}
+        if self.purged_from is None:
+            data["text"] = self.entry.masked(self.entry.text)
+        else:
+            data["purged_from"] = self.purged_from
+        return data
+
+    def describe(self) -> str:
+        name = f"{self.entry.kind} {self.entry.id}"
+        if self.purged_from is None:
+            lines = [f"Moved {name} to {ARCHIVE}: {summary(self.entry)}"]
+        else:
+            lines = [
+                f"Erased {name} from: {', '.join(self.purged_from)}.",
+                "Git history, backups and chat transcripts may still hold it.",
+            ]
+        return with_notices(lines, self.notices)
+
+
+def run(context: Context, entry: str, purge: bool = False) -> Forgotten:
     if purge:
-        return save(context, "purge", lambda draft: _purge(draft, entry)).data
-    return save(context, "forget", lambda draft: apply(draft, entry)).data
+        (found, files), saved = save(context, "purge", lambda draft: _purge(draft, entry))
+        return Forgotten(found, files, saved.notices)
+    found, saved = save(context, "forget", lambda draft: apply(draft, entry))
+    return Forgotten(found, None, saved.notices)
 
 
-def apply(draft: Draft, wanted: str) -> JsonObject:
+def apply(draft: Draft, wanted: str) -> Entry:
     entry = draft.find(wanted)
     draft.log_event("forgotten", entry)
     draft.retire(entry)
     _mention_empty_heading(draft, entry)
-    return {"id": entry.id, "kind": entry.kind, "text": entry.view()["text"]}
+    return entry
 
 
-def _purge(draft: Draft, wanted: str) -> JsonObject:
+def _purge(draft: Draft, wanted: str) -> tuple[Entry, list[str]]:
     entry = find_anywhere(draft, wanted)
+    # This archives a hand-written HOT_STATE.md now, so that the purge covers that copy too.
     write_hot_state(draft.snapshot, compile_note(draft, DEFAULT_WORKSTREAM).body)
-    names = erase(draft, entry)
+    files = erase(draft, entry)
     _mention_empty_heading(draft, entry)
-    return {"id": entry.id, "kind": entry.kind, "purged_from": names}
+    return entry, files
 
 
 def _mention_empty_heading(draft: Draft, entry: Entry) -> None:
-    if entry.heading and not any(
-        other.heading.startswith(entry.heading) for other in draft.entries
-    ):
+    heading = entry.heading
+    if heading and not any(other.heading.startswith(heading) for other in draft.entries):
         draft.notices.append(
-            f"Its heading ({brief(mask(entry.heading), 60)}) is still in the file, but now out of "
+            f"Its heading ({brief(mask(heading), 60)}) is still in the file, but now out of "
             "the note. If the heading itself matters, `remember` it; if not, delete it."
         )
-
-
-def describe(data: JsonObject) -> str:
-    if "purged_from" in data:
-        lines = [
-            f"Erased {data['kind']} {data['id']} from: {', '.join(data['purged_from'])}.",
-            "Git history, backups and chat transcripts may still hold it.",
-        ]
-    else:
-        lines = [f"Moved {data['kind']} {data['id']} to {ARCHIVE}: {brief(data['text'])}"]
-    return with_notices(lines, data)

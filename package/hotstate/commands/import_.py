@@ -1,25 +1,45 @@
 """Bring another tool's notes in, as candidates."""
 
 import os
+from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
-from hotstate.commands.common.render import with_notices
+from hotstate.commands.common.input_file import read_input
+from hotstate.commands.common.render import entries_json, with_notices
+from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import checked_text, secret_field
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
-from hotstate.limits import MAX_ENTRY_BYTES, MAX_FILE_LINES, TOO_MANY_LINES
+from hotstate.limits import MAX_ENTRY_BYTES, MAX_FILE_BYTES, MAX_FILE_LINES, TOO_MANY_LINES
 from hotstate.markdown.entry import Entry
 from hotstate.markdown.reader import Outline
 from hotstate.memory.draft import Draft
 from hotstate.text.dates import today
 from hotstate.text.secrets import secret_lines
-from hotstate.text.strings import counted, unix_lines
+from hotstate.text.strings import counted
 from hotstate.text.words import statement_key
 
 
-def run(context: Context, text: str, file: str, allow_secret: bool = False) -> JsonObject:
-    text = unix_lines(text)
+@dataclass(frozen=True)
+class Imported(Result):
+    entries: list[Entry]
+    known: int  # how many were in the memory already
+    notices: list[str]
+
+    def to_json(self) -> JsonObject:
+        return {"entries": entries_json(self.entries), "known": self.known, "notices": self.notices}
+
+    def describe(self) -> str:
+        known = f" ({self.known} known already)" if self.known else ""
+        lines = [f"Imported {counted(len(self.entries), 'candidate')}{known}."]
+        if self.entries:
+            lines.append("See them with `list candidate`; adopt one with `promote ENTRY KIND`.")
+        return with_notices(lines, self.notices)
+
+
+def run(context: Context, file: str, allow_secret: bool = False) -> Imported:
+    text = read_input(file, MAX_FILE_BYTES)
     if text.count("\n") > MAX_FILE_LINES:
         raise UserError(f"{file} {TOO_MANY_LINES}. Split it.")
     if not allow_secret and (lines := secret_lines(text)):
@@ -30,7 +50,7 @@ def run(context: Context, text: str, file: str, allow_secret: bool = False) -> J
     pieces = [part for piece in _pieces(text.split("\n")) for part in _within_limit(piece)]
     origin = "import:" + ("stdin" if file == "-" else os.path.basename(file))
 
-    def change(draft: Draft) -> JsonObject:
+    def change(draft: Draft) -> list[Entry]:
         known = {statement_key(entry.full_text) for entry in draft.live()}
         added = []
         for piece in pieces:
@@ -41,9 +61,10 @@ def run(context: Context, text: str, file: str, allow_secret: bool = False) -> J
                 added.append(Entry("candidate", piece, "", draft.new_id(), today(), meta))
                 draft.log_event("imported", added[-1])
                 draft.add(added[-1])
-        return {"entries": [entry.view() for entry in added], "known": len(pieces) - len(added)}
+        return added
 
-    return save(context, "import", change).data
+    entries, saved = save(context, "import", change)
+    return Imported(entries, len(pieces) - len(entries), saved.notices)
 
 
 def _pieces(lines: list[str]) -> list[str]:
@@ -73,11 +94,3 @@ def _within_limit(text: str) -> list[str]:
         parts.append(head[:cut] if cut > len(head) // 2 else head)
         data = data[len(parts[-1].encode()) :]
     return [part for part in (*parts, data.decode()) if part.strip()]
-
-
-def describe(data: JsonObject) -> str:
-    known = f" ({data['known']} known already)" if data["known"] else ""
-    lines = [f"Imported {counted(len(data['entries']), 'candidate')}{known}."]
-    if data["entries"]:
-        lines.append("See them with `list candidate`; adopt one with `promote ENTRY KIND`.")
-    return with_notices(lines, data)

@@ -2,13 +2,16 @@
 
 import os
 import stat
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from hotstate.bundle.context import Context, find_root, locate
 from hotstate.bundle.layout import BUNDLE
-from hotstate.client_table import CLIENTS, DEFAULT_CLIENT, PROGRAM
+from hotstate.bundle.snapshot import Snapshot
+from hotstate.client_table import CLIENTS, DEFAULT_CLIENT, PROGRAM, Client
 from hotstate.clients.interface import setup_of
-from hotstate.commands import note
 from hotstate.commands.common import installation
+from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.errors import UserError
 from hotstate.fs.files import Folder
@@ -16,66 +19,123 @@ from hotstate.install import bundle_files, interpreter, program
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
+from hotstate.memory.store import Store
+from hotstate.note.compile import compile_note
 from hotstate.note.invocation import command
 
 
+@dataclass
+class Installed(Result):
+    project_root: str
+    features: dict[Client, set[str]]
+    changes: dict[str, str]
+    dry_run: bool
+    notices: list[str]
+    note: str = ""
+    command: str = ""
+
+    @property
+    def next_steps(self) -> list[str]:
+        return [setup_of(client).NEXT_STEP for client in self.features]
+
+    def to_json(self) -> JsonObject:
+        return {
+            "project_root": self.project_root,
+            "hosts": {client.name: sorted(on) for client, on in self.features.items()},
+            "changes": self.changes,
+            "dry_run": self.dry_run,
+            "next_steps": self.next_steps,
+            "notices": self.notices,
+            "note": self.note,
+            "command": self.command,
+        }
+
+    def describe(self) -> str:
+        clients = ", ".join(
+            f"{client.name} ({', '.join(sorted(on))})" if on else client.name
+            for client, on in self.features.items()
+        )
+        outcome = "Dry run: nothing was changed" if self.dry_run else "hotstate is installed"
+        lines = [f"{outcome} in {self.project_root}, for {clients}.", *self._change_lines()]
+        lines += dict.fromkeys(self.notices)
+        if not self.dry_run:
+            lines += ["", "Each chat will begin with this note:", "", self.note, ""]
+            if not any("remind" in on for on in self.features.values()):
+                lines.append("For long tasks, add --remind: it asks the agent to save in time.")
+            lines.append(f"To check it: {self.command} doctor (add --live to test delivery)")
+            lines += [f"One step is left to you: {step}" for step in self.next_steps]
+        return "\n".join(lines)
+
+    def _change_lines(self) -> list[str]:
+        changes: dict[str, str] = {}
+        for name, how in self.changes.items():
+            folder, inside, _ = name.partition(f"/{PROGRAM}/")
+            if inside:  # one line for all of the program's files
+                changes.setdefault(f"{folder}/{PROGRAM}/ (the program)", how)
+            else:
+                changes[name] = how
+        would = "would be " if self.dry_run else ""
+        return [f"  {would}{how:<8} {name}" for name, how in changes.items()] or ["  Up to date."]
+
+
 def run(
-    context: Context, hosts: list[str] | None = None, dry_run: bool = False, **wanted: bool
-) -> JsonObject:
-    """`wanted` may turn on recall, remind and mcp. What is on already stays on."""
+    context: Context, clients: Sequence[str] = (), dry_run: bool = False, **flags: bool
+) -> Installed:
+    """`flags` turn on optional hook features and "mcp". What is on already stays on."""
     root, main = context.workspace, installation.main_folder(context)
     plan = Plan(root)
     in_worktree = main != root
     main_plan = Plan(main) if in_worktree else plan
     installed = installation.installed_clients(main_plan)
-    named = [CLIENTS[name] for name in dict.fromkeys(hosts or ())]
-    clients = named or installed or [DEFAULT_CLIENT]
-    _check_folder(plan, main, [client.name for client in clients if client not in installed])
+    chosen = [CLIENTS[name] for name in dict.fromkeys(clients)] or installed or [DEFAULT_CLIENT]
+    _check_folder(plan, main, [client.name for client in chosen if client not in installed])
     if not in_worktree or os.path.lexists(os.path.join(root, BUNDLE)):
         bundle_files.install(plan, Folder(os.path.join(root, BUNDLE)))
 
     python = interpreter.choose(root)
     tag = installation.stored_tag(main_plan) or f"hotstate-{os.urandom(4).hex()}"
     windows_python = interpreter.windows_name(installation.stored_windows_python(main_plan))
-    asked = {feature for feature, on in wanted.items() if on}
+    asked = {feature for feature, on in flags.items() if on}
     features = {}
     # Every installed copy is upgraded, because two versions would each rebuild HOT_STATE.md.
-    copies = list(dict.fromkeys(clients + installed))
+    copies = list(dict.fromkeys(chosen + installed))
     for client in copies:
-        features[client] = installation.installed_features(main_plan, client)
-        if client in clients:
-            features[client] |= asked
-        options = InstallOptions(tag, features[client], windows_python)
+        options = InstallOptions(
+            tag, installation.installed_features(main_plan, client), windows_python
+        )
         Folder(root).path(client.program)  # refuses a link: a copy finds its project by its path
+        if client in chosen:
+            options.features.update(asked)
+            features[client] = options.features
+            _set_up_client(plan, client, options, in_worktree)
         if not in_worktree:
             program.install(plan, client, python, options)
-        if client in clients:
-            if in_worktree:
-                plan.write(f"{client.program}/.gitignore", program.IGNORE_ALL)
-            skill = installation.skill_of(client)
-            bundle_files.write_unless_edited(plan, skill, program.template("SKILL.md"))
-            setup_of(client).install(plan, options, in_worktree)
 
-    data: JsonObject = {
-        "project_root": root,
-        "hosts": {client.name: sorted(features[client]) for client in clients},
-        "changes": plan.changes(),
-        "dry_run": dry_run,
-        "next_steps": [setup_of(client).NEXT_STEP for client in clients],
-        "notices": plan.notices,
-    }
-    if dry_run:
-        return data
-    installation.apply(plan)
-    if not in_worktree:
-        for client in copies:
-            program.compile_bytecode(installation.program_of(root, client), python)
-    context = locate(root, installation.program_of(main, clients[0]))
+    result = Installed(root, features, plan.changes(), dry_run, plan.notices)
+    if not dry_run:
+        installation.apply(plan)
+        if not in_worktree:
+            for client in copies:
+                program.compile_bytecode(installation.program_of(root, client), python)
+        _build_note(result, locate(root, installation.program_of(main, chosen[0])))
+    return result
+
+
+def _set_up_client(plan: Plan, client: Client, options: InstallOptions, in_worktree: bool) -> None:
+    if in_worktree:
+        plan.write(f"{client.program}/.gitignore", program.IGNORE_ALL)
+    skill = installation.skill_of(client)
+    bundle_files.write_unless_edited(plan, skill, program.template("SKILL.md"))
+    setup_of(client).install(plan, options, in_worktree)
+
+
+def _build_note(result: Installed, context: Context) -> None:
     try:
-        plan.notices += save(context, "init", lambda draft: {}).data["notices"]
+        result.notices += save(context, "init", lambda draft: None)[1].notices
     except UserError as error:  # all is installed, and the hook compiles the note by itself
-        plan.notices.append(f"Warning: {error}")
-    return data | {"note": note.run(context)["note"], "command": command(context)}
+        result.notices.append(f"Warning: {error}")
+    result.note = compile_note(Store(Snapshot(context))).text
+    result.command = command(context)
 
 
 def _check_folder(plan: Plan, main: str, new_clients: list[str]) -> None:
@@ -96,23 +156,3 @@ def _check_folder(plan: Plan, main: str, new_clients: list[str]) -> None:
     outer = find_root(plan.root)
     if main == plan.root and outer not in (None, plan.root):
         plan.notices.append(f"This folder gets a memory of its own, apart from that of {outer}.")
-
-
-def describe(data: JsonObject) -> str:
-    changes: dict[str, str] = {}
-    for name, how in data["changes"].items():
-        folder, inside, _ = name.partition(f"/{PROGRAM}/")
-        changes[f"{folder}/{PROGRAM}/ (the program)" if inside else name] = how
-    clients = ", ".join(f"{n} ({', '.join(on)})" if on else n for n, on in data["hosts"].items())
-    state = "Dry run: nothing was changed" if data["dry_run"] else "hotstate is installed"
-    lines = [f"{state} in {data['project_root']}, for {clients}."]
-    would = "would be " if data["dry_run"] else ""
-    lines += [f"  {would}{how:<8} {name}" for name, how in changes.items()] or ["  Up to date."]
-    lines += dict.fromkeys(data["notices"])
-    if data["dry_run"]:
-        return "\n".join(lines)
-    lines += ["", "Each chat will begin with this note:", "", data["note"], ""]
-    if not any("remind" in features for features in data["hosts"].values()):
-        lines.append("For long tasks, add --remind: it asks the agent to save before it forgets.")
-    lines.append(f"To check it: {data['command']} doctor (add --live for proof with Codex)")
-    return "\n".join(lines + [f"One step is left to you: {step}" for step in data["next_steps"]])

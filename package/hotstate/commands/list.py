@@ -1,27 +1,42 @@
 """List the entries."""
 
+from dataclasses import dataclass
+
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.commands.common.render import entry_line, with_notices
+from hotstate.commands.common.render import entries_json, entry_line, unread_warnings, with_notices
+from hotstate.commands.common.result import Result
 from hotstate.commands.common.validation import checked_kind
 from hotstate.json_types import JsonObject
+from hotstate.markdown.entry import Entry
 from hotstate.memory.store import Store
 from hotstate.text.dates import today
 from hotstate.text.strings import counted
 
 
-def run(context: Context, kind: str | None = None, everything: bool = False) -> JsonObject:
+@dataclass(frozen=True)
+class Listing(Result):
+    entries: list[Entry]
+    expired: int  # how many were left out
+    unread: dict[str, str]
+
+    def to_json(self) -> JsonObject:
+        entries = entries_json(self.entries)
+        return {"entries": entries, "expired": self.expired, "unread": self.unread}
+
+    def describe(self) -> str:
+        lines = [entry_line(entry) for entry in self.entries] or ["No entries."]
+        if self.expired:
+            lines.append(f"{counted(self.expired, 'expired entry', 'expired entries')}: see --all.")
+        return with_notices(lines, unread_warnings(self.unread))
+
+
+def run(context: Context, kind: str | None = None, everything: bool = False) -> Listing:
     store = Store(Snapshot(context))
-    kind = kind and checked_kind(kind)
     entries = store.entries + store.archived() if everything else store.live()
-    entries = [entry for entry in entries if kind in (None, entry.kind)]
+    if kind is not None:
+        kind = checked_kind(kind)
+        entries = [entry for entry in entries if entry.kind == kind]
     on = today()
-    listed = [entry.view() for entry in entries if everything or not entry.expired(on)]
-    return {"entries": listed, "expired": len(entries) - len(listed), "unread": store.read_errors()}
-
-
-def describe(data: JsonObject) -> str:
-    lines = [entry_line(entry) for entry in data["entries"]] or ["No entries."]
-    if data["expired"]:
-        lines.append(f"{counted(data['expired'], 'expired entry', 'expired entries')}: see --all.")
-    return with_notices(lines, data)
+    listed = [entry for entry in entries if everything or not entry.expired(on)]
+    return Listing(listed, len(entries) - len(listed), store.read_errors())

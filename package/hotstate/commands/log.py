@@ -1,52 +1,88 @@
 """Each change, newest first, with every checkpoint of the state."""
 
+from dataclasses import dataclass
+
 from hotstate.bundle.context import Context
 from hotstate.commands.common.render import brief
-from hotstate.commands.state import state_lines
+from hotstate.commands.common.result import Result
 from hotstate.json_types import JsonObject
-from hotstate.memory.journal import Journal, map_texts
-from hotstate.text.secrets import mask
+from hotstate.memory.journal import Journal, masked_events
+from hotstate.memory.state import StateView
 
 _EVENTS_LISTED = 20
 
 
-def run(context: Context, limit: int = 0) -> JsonObject:
+@dataclass(frozen=True)
+class LoggedChange:
+    id: str
+    at: str
+    action: str
+    events: list[JsonObject]  # as the journal has them
+    undone: bool
+
+
+@dataclass(frozen=True)
+class Log(Result):
+    changes: list[LoggedChange]  # newest first
+    damaged: int
+
+    def to_json(self) -> JsonObject:
+        return {"changes": [vars(change) for change in self.changes], "damaged": self.damaged}
+
+    def describe(self) -> str:
+        lines: list[str] = []
+        last_states: dict[str, object] = {}
+        blocks = [_change_lines(change, last_states) for change in reversed(self.changes)]
+        for block in reversed(blocks):
+            lines += block
+        if self.damaged:
+            lines.append(f"Warning: {self.damaged} lines of the journal can't be read.")
+        return (
+            "\n".join(lines) or "No command has changed the memory yet. Hand edits are not logged."
+        )
+
+
+def run(context: Context, limit: int = 0) -> Log:
     journal = Journal(context.bundle)
+    records = journal.records[-limit:] if limit > 0 else journal.records
     changes = [
-        {key: record[key] for key in ("id", "at", "action")}
-        | {"events": map_texts(mask, record["events"]), "undone": record["id"] in journal.undone}
-        for record in journal.records[-max(0, limit) :][::-1]
+        LoggedChange(r["id"], r["at"], r["action"], masked_events(r), r["id"] in journal.undone)
+        for r in reversed(records)
     ]
-    return {"changes": changes, "damaged": journal.damaged}
+    return Log(changes, journal.damaged)
 
 
-def describe(data: JsonObject) -> str:
-    blocks: list[list[str]] = []
-    last_states: dict[str, object] = {}
-    for change in reversed(data["changes"]):
-        undone = " (undone)" if change["undone"] else ""
-        lines = [f"{change['at'][:19].replace('T', ' ')}  {change['action']}{undone}"]
-        for event in change["events"][:_EVENTS_LISTED]:
-            lines += ["  " + line for line in event_lines(event, last_states)]
-        if more := change["events"][_EVENTS_LISTED:]:
-            lines.append(f"  and {len(more):,} more (--json has all)")
-        blocks.append(lines)
-    lines = [line for block in reversed(blocks) for line in block]
-    if data["damaged"]:
-        lines.append(f"Warning: {data['damaged']} lines of the journal can't be read.")
-    return "\n".join(lines) or "No command has changed the memory yet. Hand edits are not logged."
+def readable_time(at: str) -> str:
+    return at[:19].replace("T", " ")
 
 
 def event_lines(event: JsonObject, last_states: dict[str, object]) -> list[str]:
     """`last_states` keeps a checkpoint from being printed twice."""
     state, was = event.get("state"), event.get("was")
     if not isinstance(state, dict):
-        line = f"{event['what']} {event.get('kind', '')} {event.get('id', '')}".strip()
-        line += f": {brief(str(event['text']), 200)}" if event.get("text") else ""
-        return [line, *([f"  was: {brief(str(was), 200)}"] if was else [])]
+        lines = [f"{event['what']} {event.get('kind', '')} {event.get('id', '')}".strip()]
+        if event.get("text"):
+            lines[0] += f": {brief(str(event['text']), 200)}"
+        if was:
+            lines.append(f"  was: {brief(str(was), 200)}")
+        return lines
     name = str(state.get("workstream"))
-    lines = [f"{event['what']} ({name})", *("  " + line for line in state_lines(state))]
-    if isinstance(was, dict) and was != last_states.get(name) and state_lines(was):
-        lines += ["over this:", *("  " + line for line in state_lines(was))]
+    lines = [f"{event['what']} ({name})", *_state_lines(state)]
+    if isinstance(was, dict) and was != last_states.get(name) and _state_lines(was):
+        lines += ["over this:", *_state_lines(was)]
     last_states[name] = state
+    return lines
+
+
+def _state_lines(state: JsonObject) -> list[str]:
+    return ["  " + line for line in StateView.from_json(state).lines()]
+
+
+def _change_lines(change: LoggedChange, last_states: dict[str, object]) -> list[str]:
+    undone = " (undone)" if change.undone else ""
+    lines = [f"{readable_time(change.at)}  {change.action}{undone}"]
+    for event in change.events[:_EVENTS_LISTED]:
+        lines += ["  " + line for line in event_lines(event, last_states)]
+    if more := change.events[_EVENTS_LISTED:]:
+        lines.append(f"  and {len(more):,} more (--json has all)")
     return lines

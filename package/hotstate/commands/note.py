@@ -1,36 +1,51 @@
 """Print what the hook would inject."""
 
+from dataclasses import dataclass
+
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
-from hotstate.commands.common.render import brief
+from hotstate.commands.common.render import summary
+from hotstate.commands.common.result import Result
 from hotstate.json_types import JsonObject
+from hotstate.markdown.entry import Entry
 from hotstate.memory.store import Store
 from hotstate.note.budget import NOTE_BYTES
-from hotstate.note.compile import compile_note
+from hotstate.note.compile import Note, compile_note
 from hotstate.text.strings import size
 
 
+@dataclass(frozen=True)
+class PrintedNote(Result):
+    note: Note
+    workstream: str
+    explained: list[Entry] | None  # every entry, after --explain
+
+    def to_json(self) -> JsonObject:
+        text = self.note.text
+        data: JsonObject = {"note": text, "bytes": size(text), "workstream": self.workstream}
+        if self.explained is not None:
+            data["entries"] = [self._entry_json(entry) for entry in self.explained]
+        return data
+
+    def _entry_json(self, entry: Entry) -> JsonObject:
+        placement = self.note.placement(entry)
+        return entry.to_json() | {"in_note": placement.in_note, "fate": str(placement)}
+
+    def describe(self) -> str:
+        if self.explained is None:
+            return self.note.text
+        lines = [self.note.text, "", f"{size(self.note.text):,} of {NOTE_BYTES:,} bytes."]
+        for entry in sorted(self.explained, key=lambda entry: entry not in self.note.shown):
+            placement = str(self.note.placement(entry))
+            lines.append(f"{entry.id:<8}  {entry.kind:<10}  {placement:<28}  {summary(entry, 50)}")
+        return "\n".join(lines)
+
+
 def run(
-    context: Context, explain: bool = False, workstream: str | None = None, source: str = "startup"
-) -> JsonObject:
+    context: Context, explain: bool = False, workstream: str | None = None, trigger: str = "startup"
+) -> PrintedNote:
     store = Store(Snapshot(context))
     workstream = choose_workstream(store.snapshot, workstream)
-    note = compile_note(store, workstream, source)
-    data: JsonObject = {"note": note.text, "bytes": size(note.text), "workstream": workstream}
-    if explain:
-        data["entries"] = [
-            entry.view() | {"in_note": entry in note.shown, "fate": str(note.placement(entry))}
-            for entry in store.entries
-        ]
-    return data
-
-
-def describe(data: JsonObject) -> str:
-    if "entries" not in data:
-        return str(data["note"])
-    lines = [data["note"], "", f"{data['bytes']:,} of {NOTE_BYTES:,} bytes."]
-    for entry in sorted(data["entries"], key=lambda entry: not entry["in_note"]):
-        text = brief(entry["text"], 50)
-        lines.append(f"{entry['id']:<8}  {entry['kind']:<10}  {entry['fate']:<22}  {text}")
-    return "\n".join(lines)
+    note = compile_note(store, workstream, trigger)
+    return PrintedNote(note, workstream, store.entries if explain else None)

@@ -1,180 +1,232 @@
 """Save one entry."""
 
 from hotstate.bundle.context import Context
-from hotstate.commands.common.render import brief, flags_of, with_notices
+from hotstate.commands.common.fields import FieldOptions
+from hotstate.commands.common.render import entries_json, flags_of, summary, with_notices
+from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import Saved, save
-from hotstate.commands.common.validation import (
-    checked_kind,
-    checked_text,
-    given_fields,
-    secret_field,
-)
+from hotstate.commands.common.validation import checked_kind, checked_text, secret_field
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import CONFLICT, Entry
 from hotstate.memory.draft import Draft
-from hotstate.note.compile import compile_note
+from hotstate.note.compile import SHORTENED, Note, Placement, compile_note
 from hotstate.search.similar import Similar, denied
 from hotstate.text.dates import today
 from hotstate.text.words import statement_key
 
-LOOP_COUNT = 3
+LOOP_COUNT = 3  # a lesson that was seen this often means that the agent is stuck
+ADDED, UPDATED, UNCHANGED = "added", "updated", "unchanged"
+_VERBS = {ADDED: "Saved", UPDATED: "Updated", UNCHANGED: "Already saved:"}
 
 
-def run(context: Context, **options: object) -> JsonObject:
-    """The options are those of `apply`."""
+class Request:
+    def __init__(
+        self,
+        kind: str,
+        text: str,
+        replaces: str | None = None,
+        evidence: str | None = None,
+        pin: bool = False,
+        source: str | None = None,
+        expires: str | None = None,
+        watch: list[str] | None = None,
+        allow_secret: bool = False,
+    ) -> None:
+        self.kind, self.text, self.replaces, self.evidence = kind, text, replaces, evidence
+        self.fields = FieldOptions(pin or None, source, expires, watch)  # saving again never unpins
+        self.allow_secret = allow_secret
 
-    def change(draft: Draft) -> JsonObject:
-        return {"shown": shown_in_note(draft), "saved": [apply(draft, **JsonObject(options))]}
 
-    saved = save(context, "remember", change)
-    explain(saved)
-    return {**saved.data.pop("saved")[0], **saved.data}
+class Change:
+    """What `apply` did: the outcome is one of the constants above."""
+
+    def __init__(self, entry: Entry, outcome: str, replaced: Entry | None = None) -> None:
+        self.entry, self.outcome, self.replaced = entry, outcome, replaced
 
 
-def apply(
-    draft: Draft,
-    kind: str,
-    text: str,
-    source: str | None = None,
-    pin: bool = False,
-    replaces: str | None = None,
-    expires: str | None = None,
-    watch: list[str] | None = None,
-    evidence: str | None = None,
-    allow_secret: bool = False,
-    count_again: bool = True,
-) -> JsonObject:
-    kind, text = checked_kind(kind), checked_text(draft, text, allow_secret)
-    fields = given_fields(draft, source, expires, watch, allow_secret) | secret_field(text, source)
-    fields |= {"pin": "true"} if pin else {}
-    fields |= {"evidence": _verified(evidence)} if evidence else {}
+class SavedEntry:
+    """A change after it was written: where the entry landed, and which entries are like it."""
+
+    def __init__(
+        self, change: Change, placement: Placement, similar: list[tuple[Entry, str]]
+    ) -> None:
+        self.change, self.placement, self.similar = change, placement, similar
+
+    def to_json(self) -> JsonObject:
+        replaced = self.change.replaced
+        return self.change.entry.to_json() | {
+            "outcome": self.change.outcome,
+            "replaced": replaced.to_json() if replaced else None,
+            "in_note": self.placement.in_note,
+            "fate": str(self.placement),
+            "similar": [other.to_json() | {"relation": how} for other, how in self.similar],
+        }
+
+    def lines(self) -> list[str]:
+        entry, outcome, replaced = self.change.entry, self.change.outcome, self.change.replaced
+        under = f" (under the heading {entry.masked(entry.heading)!r})" if entry.heading else ""
+        title = f"{_VERBS[outcome]} {entry.kind} {entry.id}: {summary(entry, 300)}"
+        details = []
+        if entry.heading and outcome == ADDED:
+            details.append("If that heading changes its meaning, `forget` it and save it again.")
+        if replaced:
+            details.append(f"Replaces (now archived) {replaced.id}: {summary(replaced)}")
+        details.append(self._placement_line())
+        if entry.kind == "lesson" and entry.count >= LOOP_COUNT and not entry.resolved:
+            details.append(f"This has now happened {entry.count} times. Stop and change approach.")
+        for other, relation in self.similar:
+            details.append(f"{relation.capitalize()} {other.id}: {summary(other)}")
+        if self.similar:
+            details.append("If one of those is now wrong or needless, `forget` it by its id.")
+        return [title + under + flags_of(entry), *("  " + line for line in details)]
+
+    def _placement_line(self) -> str:
+        if self.placement.outcome == SHORTENED:
+            return "In the note, shortened."
+        if self.placement.in_note:
+            return "In the note."
+        return f"Not in the note ({self.placement.reason}); search finds it."
+
+
+class Remembered(Result):
+    def __init__(self, saved: SavedEntry, pushed_out: list[Entry], notices: list[str]) -> None:
+        self.saved, self.pushed_out, self.notices = saved, pushed_out, notices
+
+    def to_json(self) -> JsonObject:
+        extra = {"pushed_out": entries_json(self.pushed_out), "notices": self.notices}
+        return self.saved.to_json() | extra
+
+    def describe(self) -> str:
+        return with_notices(self.saved.lines() + pushed_out_lines(self.pushed_out), self.notices)
+
+
+def run(context: Context, request: Request) -> Remembered:
+    (before, change), saved = save(
+        context, "remember", lambda draft: (compile_note(draft), apply(draft, request))
+    )
+    (saved_entry,) = explain([change], saved)
+    return Remembered(saved_entry, pushed_out(before, saved), saved.notices)
+
+
+def apply(draft: Draft, request: Request, count_again: bool = True) -> Change:
+    """`count_again` says whether saving a lesson again counts as seeing the mistake again."""
+    kind = checked_kind(request.kind)
+    text = checked_text(draft, request.text, request.allow_secret)
+    fields = _checked_fields(draft, request, text)
     duplicate = find_duplicate(draft, kind, text)
-    old = _replaced(draft, replaces, duplicate)
-    if old is not None and duplicate is not None and duplicate.heading != old.heading:
-        duplicate = None  # what holds for Staging does not correct Production
-    fields |= {"pin": "true"} if old is not None and old.pinned else {}
-    if old is not None and old is duplicate:
-        entry, outcome = _update(draft, old, old.revised(text, **fields)), "updated"
-    elif duplicate is not None:
-        entry, outcome = _save_again(draft, duplicate, fields, count_again)
-    else:
-        entry, outcome = _successor(draft, kind, text, fields, old), "added"
-        draft.log_event("added", entry)
-    if old is not None and old is not duplicate and draft.current(old) in draft.entries:
-        _replace(draft, draft.current(old), entry if outcome == "added" else None)
-    elif outcome == "added":
-        draft.add(entry)
-    replaced = old.view() if old is not None and old is not duplicate else None
-    return {"entry": entry, "outcome": outcome, "replaced": replaced}
+    old = _entry_to_replace(draft, request.replaces, may_be_archived=duplicate is not None)
+    if old is not None and old.pinned:
+        fields["pin"] = "true"
+
+    if old is None and duplicate is None:
+        return _add(draft, kind, text, fields)
+    if old is None:
+        assert duplicate is not None
+        return _save_again(draft, duplicate, fields, count_again)
+    if old is duplicate:  # the correction changes only case, spacing or fields
+        return _update(draft, old, old.revised(text, **fields), "edited")
+    if (
+        duplicate is not None and duplicate.heading == old.heading
+    ):  # the correction is saved already
+        change = _save_again(draft, duplicate, fields, count_again)
+        if draft.current(old) in draft.entries:
+            _archive_replaced(draft, draft.current(old), None)
+        return Change(change.entry, change.outcome, old)
+    return _replace(draft, old, kind, text, fields)
 
 
 def find_duplicate(draft: Draft, kind: str, text: str) -> Entry | None:
     """The entry that already says this. Under "Never do", the same words say the opposite."""
     wanted = statement_key(text)
-    word = max(wanted.casefold().split() or [""], key=len)
-    alike = (e for e in draft.live() if e.kind == kind and word in e.text.casefold())
-    return next(
-        (e for e in alike if statement_key(e.text) == wanted and not denied(e.heading)), None
-    )
+    longest_word = max(wanted.casefold().split() or [""], key=len)  # a quick first filter
+    for entry in draft.live():
+        is_alike = entry.kind == kind and longest_word in entry.text.casefold()
+        if is_alike and statement_key(entry.text) == wanted and not denied(entry.heading):
+            return entry
+    return None
 
 
-def shown_in_note(draft: Draft) -> list[Entry]:
-    return list(compile_note(draft).shown)
-
-
-def explain(saved: Saved) -> None:
-    """Turn what `apply` returned into data that says how each entry fares in the note."""
-    draft, note, data = saved.draft, saved.note, saved.data
+def explain(changes: list[Change], saved: Saved) -> list[SavedEntry]:
     on = today()
-    live = [entry for entry in draft.live() if not entry.expired(on)]
-    similar = Similar(live)
-    for item in data["saved"]:
-        entry = draft.current(item.pop("entry"))
-        alike = [pair for pair in similar.to(entry.text) if pair[0] is not entry][:3]
-        item |= entry.view() | {
-            "in_note": entry in note.page.lines,
-            "fate": str(note.placement(entry)),
-        }
-        item["similar"] = [other.view() | {"relation": relation} for other, relation in alike]
-    before = {(entry.kind, entry.text) for entry in data.pop("shown")}
-    before -= {(entry.kind, entry.text) for entry in note.page.lines}
-    data["pushed_out"] = [e.view() for e in live if before and (e.kind, e.text) in before]
-    if note.overflow:
-        draft.notices.append("Policies and pins no longer all fit the note. Merge or forget some.")
+    similar = Similar([entry for entry in saved.draft.live() if not entry.expired(on)])
+    explained = []
+    for change in changes:
+        entry = saved.draft.current(change.entry)
+        alike = [(other, how) for other, how in similar.to(entry.text) if other is not entry]
+        written = Change(entry, change.outcome, change.replaced)
+        explained.append(SavedEntry(written, saved.note.placement(entry), alike[:3]))
+    if saved.note.overflow:
+        saved.notices.append("Policies and pins no longer all fit the note. Merge or forget some.")
+    return explained
 
 
-def describe(data: JsonObject) -> str:
-    return with_notices(describe_saved(data) + describe_pushed_out(data), data)
+def pushed_out(before: Note, saved: Saved) -> list[Entry]:
+    """The entries that still apply, and that left the note with this change."""
+    gone = {(entry.kind, entry.text) for entry in before.shown}
+    gone -= {(entry.kind, entry.text) for entry in saved.note.shown}
+    if not gone:
+        return []
+    on = today()
+    return [e for e in saved.draft.live() if (e.kind, e.text) in gone and not e.expired(on)]
 
 
-def describe_saved(item: JsonObject) -> list[str]:
-    verb = {"added": "Saved", "updated": "Updated", "unchanged": "Already saved:"}[item["outcome"]]
-    under = f" (under the heading {item['heading']!r})" if item["heading"] else ""
-    lines = [
-        f"{verb} {item['kind']} {item['id']}: {brief(item['text'], 300)}{under}{flags_of(item)}"
-    ]
-    if item["heading"] and item["outcome"] == "added":
-        lines.append("  If that heading changes its meaning, `forget` it and save it anew.")
-    if item["replaced"]:
-        lines.append(
-            f"  Replaces (now archived) {item['replaced']['id']}: {brief(item['replaced']['text'])}"
-        )
-    state, _, why = item["fate"].partition(": ")
-    fates = {"shown": "In the note.", "shortened": "In the note, shortened."}
-    lines.append("  " + fates.get(state, f"Not in the note ({why}); search finds it."))
-    if item.get("count", 0) >= LOOP_COUNT and item["status"] == "open":
-        lines.append(f"  This has now happened {item['count']} times. Stop and change approach.")
-    for other in item["similar"]:
-        lines.append(f"  {other['relation'].capitalize()} {other['id']}: {brief(other['text'])}")
-    if item["similar"]:
-        lines.append("  If one of those is now wrong or needless, `forget` it by its id.")
-    return lines
+def pushed_out_lines(entries: list[Entry]) -> list[str]:
+    if not entries:
+        return []
+    named = ", ".join(f"{entry.id} ({summary(entry, 40)})" for entry in entries[:3])
+    more = f" and {len(entries) - 3} more" if len(entries) > 3 else ""
+    return [f"  Pushed out of the note: {named}{more}"]
 
 
-def describe_pushed_out(data: JsonObject) -> list[str]:
-    pushed = [f"{entry['id']} ({brief(entry['text'], 40)})" for entry in data["pushed_out"]]
-    more = f" and {len(pushed) - 3} more" if len(pushed) > 3 else ""
-    return [f"  Pushed out of the note: {', '.join(pushed[:3])}{more}"] if pushed else []
+def _checked_fields(draft: Draft, request: Request, text: str) -> dict[str, str]:
+    fields = request.fields.to_fields(draft, request.allow_secret)
+    fields |= secret_field(text, request.fields.source)
+    if request.evidence:
+        draft.context.check_may_read_chats()
+        from hotstate.chats.reference import VERIFIED, open_reference  # slow, and seldom needed
+
+        status = open_reference(request.evidence).status
+        if status != VERIFIED:
+            raise UserError(f"That passage is {status}. Run `evidence` again for a new reference.")
+        fields["evidence"] = request.evidence
+    return fields
 
 
-def _verified(reference: str) -> str:
-    from hotstate.chats.reference import open_reference
-
-    if (status := open_reference(reference).status) != "verified":
-        raise UserError(f"That passage is {status}. Run `evidence` again for a fresh reference.")
-    return reference
-
-
-def _replaced(draft: Draft, wanted: str | None, duplicate: Entry | None) -> Entry | None:
+def _entry_to_replace(draft: Draft, wanted: str | None, may_be_archived: bool) -> Entry | None:
     if wanted is None:
         return None
-    old = draft.find(wanted, archived=duplicate is not None, whole_conflict=True)
-    return old if old in draft.entries else None  # replaced before: this is a repeat
+    old = draft.find(wanted, archived=may_be_archived, whole_conflict=True)
+    return old if old in draft.entries else None  # if it is archived, this command ran before
 
 
-def _successor(
-    draft: Draft, kind: str, text: str, fields: dict[str, str], old: Entry | None
-) -> Entry:
-    inherited: dict[str, str] = {}
-    if old is not None:
-        inherited = {"replaces": old.chain_id, "count": old.meta.get("count", "")}
-    return Entry(kind, text, "", draft.new_id(), today(), inherited).revised(**fields)
+def _add(draft: Draft, kind: str, text: str, fields: dict[str, str]) -> Change:
+    entry = draft.new_entry(kind, text, fields)
+    draft.log_event("added", entry)
+    draft.add(entry)
+    return Change(entry, ADDED)
 
 
-def _replace(draft: Draft, old: Entry, new: Entry | None) -> None:
+def _replace(draft: Draft, old: Entry, kind: str, text: str, fields: dict[str, str]) -> Change:
+    inherited = {"replaces": old.chain_id, "count": old.meta.get("count", "")}
+    entry = draft.new_entry(kind, text, inherited | fields)
+    draft.log_event("added", entry)
+    if old.heading and kind == old.kind:  # the correction stays under the same heading
+        _archive_replaced(draft, old, entry)
+    else:
+        _archive_replaced(draft, old, None)
+        draft.add(entry)
+    return Change(entry, ADDED, old)
+
+
+def _archive_replaced(draft: Draft, old: Entry, in_its_place: Entry | None) -> None:
     draft.log_event("replaced", old)
     old = draft.resolve_conflict(old)
     draft.archive(old)
-    stays_under_heading = new is not None and bool(old.heading) and new.kind == old.kind
-    draft.rewrite(old, new if stays_under_heading else None)
-    if new is not None and not stays_under_heading:
-        draft.add(new)
+    draft.rewrite(old, in_its_place)
 
 
-def _save_again(
-    draft: Draft, duplicate: Entry, fields: dict[str, str], count: bool
-) -> tuple[Entry, str]:
+def _save_again(draft: Draft, duplicate: Entry, fields: dict[str, str], count: bool) -> Change:
     if duplicate.expired(today()):
         fields = {"expires": "", "updated": today()} | fields
     recurred = duplicate.kind == "lesson" and count
@@ -182,11 +234,11 @@ def _save_again(
         fields = fields | {"count": str(duplicate.count + 1), "status": "", "updated": today()}
     entry = duplicate.revised(**fields)
     if entry.meta == duplicate.meta and duplicate.withheld_reason != CONFLICT:
-        return duplicate, "unchanged"
-    return _update(draft, duplicate, entry, "repeated" if recurred else "edited"), "updated"
+        return Change(duplicate, UNCHANGED)
+    return _update(draft, duplicate, entry, "repeated" if recurred else "edited")
 
 
-def _update(draft: Draft, old: Entry, new: Entry, what: str = "edited") -> Entry:
-    draft.log_event(what, new)
+def _update(draft: Draft, old: Entry, new: Entry, event: str) -> Change:
+    draft.log_event(event, new)
     draft.rewrite(draft.resolve_conflict(old), new)
-    return new
+    return Change(new, UPDATED)

@@ -1,11 +1,13 @@
 """Let git track the team's part of the memory. It stages and commits nothing."""
 
 import os
+from dataclasses import asdict, dataclass
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import BUNDLE, INDEX, MANIFEST, RETIREMENTS
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.render import with_notices
+from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.errors import UserError
 from hotstate.fs.atomic import Replacement, replace_files
@@ -20,20 +22,38 @@ from hotstate.memory.sharing import RULES, SHARED_FILES, SHARED_MEMORY, with_rul
 from hotstate.text.secrets import secret_lines
 
 
-def run(context: Context) -> JsonObject:
-    data = save(context, "share", _share).data
+@dataclass(frozen=True)
+class Shared(Result):
+    shared: list[str]
+    notices: list[str]
+
+    def to_json(self) -> JsonObject:
+        return asdict(self)
+
+    def describe(self) -> str:
+        lines = [
+            "Git can now track policies, decisions, lessons and facts.",
+            "Preferences, candidates, state, references, archive and journal stay private.",
+            f"Nothing was staged. Review, then: git add {BUNDLE}",
+            "A teammate clones and runs `init`. One who has a memory here already must run `share`",
+            "and commit BEFORE pulling: git overwrites ignored files silently.",
+        ]
+        return with_notices(lines, self.notices)
+
+
+def run(context: Context) -> Shared:
+    files, saved = save(context, "share", _share)
     if git.ask(context.root, "check-ignore", f"{BUNDLE}/{SHARED_MEMORY[0]}"):
-        data["notices"].append(
-            f"Warning: another ignore file still hides {BUNDLE}/. Take it out there."
+        saved.notices.append(
+            f"Warning: another ignore file still hides {BUNDLE}/. Remove it there."
         )
     if exposed := git.exposed_files(context.root):
-        data["notices"].append(
-            f"Warning: git tracks private files. Run: git rm --cached {' '.join(exposed[:9])}"
-        )
-    return data
+        names = " ".join(exposed[:9])
+        saved.notices.append(f"Warning: git tracks private files. Run: git rm --cached {names}")
+    return Shared(files, saved.notices)
 
 
-def _share(draft: Draft) -> JsonObject:
+def _share(draft: Draft) -> list[str]:
     bundle = draft.context.bundle
     contents = {RETIREMENTS: bundle.read(RETIREMENTS) or HEADER.encode()}
     found = []
@@ -57,15 +77,4 @@ def _share(draft: Draft) -> JsonObject:
     changes = [Replacement(bundle.path(n), bundle.read(n), new) for n, new in contents.items()]
     replace_files([change for change in changes if change.old != change.new])
     draft.reload(Snapshot(draft.context))
-    return {"shared": [name for name in SHARED_FILES if os.path.exists(bundle.path(name))]}
-
-
-def describe(data: JsonObject) -> str:
-    lines = [
-        "Git can now track policies, decisions, lessons and facts.",
-        "Preferences, candidates, state, references, archive, journal and runtime/ stay private.",
-        f"Nothing was staged. Review, then: git add {BUNDLE}",
-        "A teammate clones and runs `init`. One who has a memory here already must run `share` and",
-        "commit BEFORE pulling: git overwrites ignored files without a word.",
-    ]
-    return with_notices(lines, data)
+    return [name for name in SHARED_FILES if os.path.exists(bundle.path(name))]

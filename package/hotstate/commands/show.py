@@ -1,55 +1,82 @@
 """One entry, whole, with the passage that it came from."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import ARCHIVE, KIND_FILES
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.watch import parse_watched
-from hotstate.chats.reference import QUOTED, open_reference
+from hotstate.chats.reference import QUOTED, Passage, open_reference
 from hotstate.commands.common.render import flags_of
+from hotstate.commands.common.result import Result
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import ARCHIVED
+from hotstate.markdown.entry import ARCHIVED, Entry
 from hotstate.memory.store import NoSuchEntry, Store
 from hotstate.search.references import passages
 
 
-def run(context: Context, entry: str, open_evidence: bool = True) -> JsonObject:
+@dataclass(frozen=True)
+class Shown(Result):
+    entry: Entry
+    file: str | None = None
+    evidence: Passage | None = None
+
+    @property
+    def watched(self) -> list[str]:
+        return list(parse_watched(self.entry.meta.get("watch", "")))
+
+    def to_json(self) -> JsonObject:
+        evidence = asdict(self.evidence) if self.evidence else None
+        details = {"file": self.file, "watch": self.watched, "evidence": evidence}
+        return self.entry.to_json() | details
+
+    def describe(self) -> str:
+        entry = self.entry
+        details = {
+            "Under": entry.masked(entry.heading),
+            "Added": entry.added,
+            "File": self.file,
+            "Watches": ", ".join(self.watched),
+        }
+        lines = [f"{entry.kind} {entry.id}{flags_of(entry)}"]
+        lines += [f"{name}: {value}" for name, value in details.items() if value]
+        lines += ["", entry.masked(entry.text)]
+        if self.evidence:
+            lines += ["", *_passage_lines(self.evidence)]
+        return "\n".join(lines)
+
+
+def run(context: Context, entry: str) -> Shown:
     store = Store(Snapshot(context))
     try:
         found = store.find(entry, archived=True)
-    except NoSuchEntry:  # search gives passages of references an id too
+    except NoSuchEntry:  # `search` also gives an id to each passage of a reference
         for passage in passages(store, with_archive=True)[0]:
             if passage.id == entry:
-                return passage.view() | {"file": None, "watch": [], "evidence": None}
+                return Shown(passage)
         raise
     file = ARCHIVE if found.withheld_reason == ARCHIVED else KIND_FILES[found.kind]
-    evidence: JsonObject | None = None
-    if reference := found.meta.get("evidence"):
-        evidence = {"ref": reference, "status": "not opened", "date": None, "passage": None}
-        try:
-            evidence = asdict(open_reference(reference, found.text)) if open_evidence else evidence
-        except UserError:
-            evidence["status"] = "unreadable"
-    watched = list(parse_watched(found.meta.get("watch", "")))
-    return found.view() | {
-        "file": f"{file}:{found.start + 1}",
-        "watch": watched,
-        "evidence": evidence,
-    }
+    return Shown(found, f"{file}:{found.start + 1}", _evidence_of(context, found))
 
 
-def describe(data: JsonObject) -> str:
-    lines = [f"{data['kind']} {data['id']}{flags_of(data)}"]
-    known = {"Under": data["heading"], "Added": data["added"], "File": data["file"]}
-    known["Watches"] = ", ".join(data["watch"])
-    lines += [f"{name}: {value}" for name, value in known.items() if value]
-    lines += ["", data["text"]]
-    if evidence := data["evidence"]:
-        by_hash = " by hash" if evidence["passage"] else ""
-        lines += ["", f"Evidence: {evidence['status']}{by_hash} ({evidence['ref']})"]
-        if evidence["passage"]:
-            lines.append(f"{QUOTED} {evidence['date']}")
-            lines += ["> " + line for line in evidence["passage"].split("\n")]
-    return "\n".join(lines)
+def _evidence_of(context: Context, entry: Entry) -> Passage | None:
+    reference = entry.meta.get("evidence")
+    if not reference:
+        return None
+    if not context.may_read_chats:
+        return Passage(reference, "not opened")
+    try:
+        return open_reference(reference, entry.text)
+    except UserError:
+        return Passage(reference, "unreadable")
+
+
+def _passage_lines(evidence: Passage) -> list[str]:
+    if not evidence.passage:
+        return [f"Evidence: {evidence.status} ({evidence.ref})"]
+    return [
+        f"Evidence: {evidence.status} by hash ({evidence.ref})",
+        f"{QUOTED} {evidence.date}",
+        *("> " + line for line in evidence.passage.split("\n")),
+    ]

@@ -1,13 +1,17 @@
 """Validate HOT_STATE.md, with the statuses and keys of Codex-Auxiliary-Memory 0.2."""
 
 import os
+from dataclasses import asdict, dataclass
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import DEFAULT_WORKSTREAM, INDEX, MANIFEST, state_file
 from hotstate.bundle.manifest import NEWER, error_of
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.commands.common.render import with_notices
+from hotstate.commands.common.result import Result
 from hotstate.json_types import JsonObject
+from hotstate.memory.store import Store
+from hotstate.note.body import OK, OVERFLOW, PROBLEMS
+from hotstate.note.compile import compile_note
 from hotstate.note.hot_state import HotStateFile, current_state_hash
 
 _REBUILD = "The hook compiles a fresh note meanwhile; `build` rewrites the file."
@@ -23,7 +27,27 @@ _MESSAGES = {
 }
 
 
-def run(context: Context) -> JsonObject:
+@dataclass(frozen=True)
+class Status(Result):
+    status: str
+    code: str
+    message: str
+    bytes: int
+    source_current_sha256: str
+    project_root: str
+    bundle_root: str
+
+    def succeeded(self) -> bool:
+        return self.status == "PASS"
+
+    def to_json(self) -> JsonObject:
+        return asdict(self) | {"ok": self.succeeded()}
+
+    def describe(self) -> str:
+        return f"{self.status} ({self.code}, file of {self.bytes:,} bytes): {self.message}"
+
+
+def run(context: Context) -> Status:
     snapshot = Snapshot(context)
     stored = HotStateFile(snapshot)
     status, code = stored.verdict()
@@ -32,18 +56,15 @@ def run(context: Context) -> JsonObject:
         status, code = "UNVERIFIED", "REQUIRED_SOURCE_MISSING"
     elif error_of(snapshot.files.get(MANIFEST, b"")) == NEWER:
         status, code = "UNVERIFIED", "FORMAT_NEWER"
-    return {
-        "status": status,
-        "code": code,
-        "message": _MESSAGES.get(code, f"HOT_STATE.md is not as hotstate built it. {_REBUILD}"),
-        "bytes": len(stored.data or b""),
-        "source_current_sha256": current_state_hash(snapshot),
-        "project_root": context.root,
-        "bundle_root": context.bundle.root,
-        "ok": status == "PASS",
-    }
-
-
-def describe(data: JsonObject) -> str:
-    line = f"{data['status']} ({data['code']}, file of {data['bytes']:,} bytes): {data['message']}"
-    return with_notices([line], data)
+    elif code in (OK, PROBLEMS, OVERFLOW):  # the file is up to date, so judge this chat's note
+        code = compile_note(Store(snapshot)).body.status
+        status = "PASS" if code == OK else "DEGRADED"
+    return Status(
+        status=status,
+        code=code,
+        message=_MESSAGES.get(code, f"HOT_STATE.md is not as hotstate built it. {_REBUILD}"),
+        bytes=len(stored.data or b""),
+        source_current_sha256=current_state_hash(snapshot),
+        project_root=context.root,
+        bundle_root=context.bundle.root,
+    )

@@ -1,9 +1,12 @@
 """Propose what to archive or merge."""
 
+from dataclasses import dataclass
+
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import KIND_FILES
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.commands.common.render import brief, with_notices
+from hotstate.commands.common.render import summary, unread_warnings, with_notices
+from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import CONFLICT, DUPLICATE, RETIRED, Entry
@@ -16,75 +19,99 @@ from hotstate.text.words import statement_key
 
 _NEWEST_COMPARED = 500
 
+Proposal = tuple[Entry, str]  # an entry, and why it is listed
 
-def run(context: Context, apply: bool = False) -> JsonObject:
-    if not apply:
-        store = Store(Snapshot(context))
-        return _report(store, _safe_to_archive(store), applied=False)
 
-    def change(draft: Draft) -> JsonObject:
-        proposals = _safe_to_archive(draft)
-        data = _report(draft, proposals, applied=True)
-        for entry in proposals:
-            draft.log_event("forgotten", entry)
-            draft.archive(entry)
-        for kind, name in KIND_FILES.items():
-            draft.document(name).remove([entry for entry in proposals if entry.kind == kind])
-        return data
+@dataclass(frozen=True)
+class Tidied(Result):
+    applied: bool
+    archive: list[Proposal]
+    review: list[Proposal]
+    unread: dict[str, str]
+    notices: list[str]
 
-    return save(context, "tidy", change).data
+    def to_json(self) -> JsonObject:
+        return {
+            "applied": self.applied,
+            "archive": [entry.to_json() | {"why": why} for entry, why in self.archive],
+            "review": [entry.to_json() | {"why": why} for entry, why in self.review],
+            "unread": self.unread,
+            "notices": self.notices,
+        }
+
+    def describe(self) -> str:
+        count = counted(len(self.archive), "entry", "entries")
+        sections = {
+            f"Archived {count}:"
+            if self.applied
+            else f"`tidy --apply` archives {count}:": self.archive,
+            "For you to judge (`forget`, `edit` or `remember --replaces`):": self.review,
+        }
+        lines = []
+        for title, proposals in sections.items():
+            if proposals:
+                lines.append(title)
+            for entry, why in proposals:
+                lines += [f"  {entry.id}  {summary(entry, 70)}", f"{'':12}{why}"]
+        return with_notices(
+            lines or ["Nothing to tidy."], self.notices + unread_warnings(self.unread)
+        )
+
+
+def run(context: Context, apply: bool = False) -> Tidied:
+    if apply:
+        return save(context, "tidy", _apply)[0]
+    return _propose(Store(Snapshot(context)), applied=False, notices=[])
+
+
+def _apply(draft: Draft) -> Tidied:
+    result = _propose(draft, applied=True, notices=draft.notices)
+    entries = [entry for entry, _ in result.archive]
+    for entry in entries:
+        draft.log_event("forgotten", entry)
+        draft.archive(entry)
+    for kind, name in KIND_FILES.items():
+        draft.document(name).remove([entry for entry in entries if entry.kind == kind])
+    return result
+
+
+def _propose(store: Store, applied: bool, notices: list[str]) -> Tidied:
+    archive = _safe_to_archive(store)
+    review = _to_review([entry for entry in store.live() if entry not in archive])
+    return Tidied(applied, list(archive.items()), review, store.read_errors(), notices)
 
 
 def _safe_to_archive(store: Store) -> dict[Entry, str]:
-    """What can go with no judgement: the note shows none of it, or shows the same words."""
+    """What can go without a decision: the note never shows it, or shows the same words."""
     proposals = {}
     kept: dict[tuple[str, ...], Entry] = {}
     on = today()
     newest_first = store.entries[::-1]
     for entry in sorted(newest_first, key=lambda entry: not entry.pinned):
+        is_step = store.document(KIND_FILES[entry.kind]).is_step(entry)
         if entry.withheld_reason == RETIRED:
             proposals[entry] = "retired, and brought back by a merge"
         elif entry.expired(on):
             proposals[entry] = f"expired on {entry.expires}"
-        elif entry.withheld_reason in ("", DUPLICATE) and not store.document(
-            KIND_FILES[entry.kind]
-        ).is_step(entry):
-            duplicate = kept.setdefault(
-                (entry.kind, entry.heading, entry.expires, statement_key(entry.text)), entry
-            )
-            if duplicate is not entry:
-                proposals[entry] = f"merges into {duplicate.id}, which says the same"
+        elif entry.withheld_reason in ("", DUPLICATE) and not is_step:
+            key = (entry.kind, entry.heading, entry.expires, statement_key(entry.text))
+            original = kept.setdefault(key, entry)
+            if original is not entry:
+                proposals[entry] = f"merges into {original.id}, which says the same"
     return proposals
 
 
-def _report(store: Store, proposals: dict[Entry, str], applied: bool) -> JsonObject:
-    entries = [entry for entry in store.live() if entry not in proposals]
+def _to_review(entries: list[Entry]) -> list[Proposal]:
     review = [(e, "two versions conflict") for e in entries if e.withheld_reason == CONFLICT]
     review += [(e, f"{', '.join(e.changed)} changed") for e in entries if e.changed]
     review += [(e, "a resolved lesson") for e in entries if e.resolved]
-    similar, paired = Similar(entries), set()
-    for entry in sorted(entries, key=lambda entry: entry.date)[::-1][:_NEWEST_COMPARED]:
-        paired.add(entry)
-        for other, relation in [pair for pair in similar.to(entry.text) if pair[0] not in paired][
-            :1
-        ]:
-            review.append((entry, f"{relation} {other.id}: {brief(other.view()['text'], 60)}"))
-    return {
-        "applied": applied,
-        "archive": [entry.view() | {"why": why} for entry, why in proposals.items()],
-        "review": [entry.view() | {"why": why} for entry, why in review],
-        "unread": store.read_errors(),
-    }
-
-
-def describe(data: JsonObject) -> str:
-    count = counted(len(data["archive"]), "entry", "entries")
-    titles = {
-        "archive": f"Archived {count}:" if data["applied"] else f"`tidy --apply` archives {count}:",
-        "review": "For you to judge (`forget`, `edit` or `remember --replaces`):",
-    }
-    lines = []
-    for key, title in titles.items():
-        lines += [title] if data[key] else []
-        lines += [f"  {e['id']}  {brief(e['text'], 70)}\n{'':12}{e['why']}" for e in data[key]]
-    return with_notices(lines or ["Nothing to tidy."], data)
+    similar = Similar(entries)
+    compared = set()
+    newest_first = sorted(entries, key=lambda entry: entry.date)[::-1]
+    for entry in newest_first[:_NEWEST_COMPARED]:
+        compared.add(entry)
+        for other, relation in similar.to(entry.text):
+            if other not in compared:
+                review.append((entry, f"{relation} {other.id}: {summary(other, 60)}"))
+                break
+    return review

@@ -1,19 +1,38 @@
-"""Reverse the last change that still stands."""
+"""Reverse the last change that was not already undone."""
+
+from dataclasses import asdict, dataclass
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import ARCHIVE, KIND_FILES
 from hotstate.commands.common.render import with_notices
+from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
-from hotstate.commands.log import event_lines
+from hotstate.commands.log import event_lines, readable_time
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
 from hotstate.memory.draft import Draft, lines_hash
-from hotstate.memory.journal import Journal, map_texts
-from hotstate.text.secrets import mask
+from hotstate.memory.journal import Journal, masked_events
 
 
-def run(context: Context) -> JsonObject:
-    return save(context, "undo", _undo).data
+@dataclass(frozen=True)
+class Undone(Result):
+    action: str
+    at: str
+    events: list[JsonObject]
+    notices: list[str]
+
+    def to_json(self) -> JsonObject:
+        return asdict(self)
+
+    def describe(self) -> str:
+        lines = [f"Undid {self.action} of {readable_time(self.at)}:"]
+        lines += ["  " + line for event in self.events[:10] for line in event_lines(event, {})]
+        return with_notices(lines, self.notices)
+
+
+def run(context: Context) -> Undone:
+    record, saved = save(context, "undo", _undo)
+    return Undone(record["action"], record["at"], masked_events(record), saved.notices)
 
 
 def _undo(draft: Draft) -> JsonObject:
@@ -31,8 +50,7 @@ def _undo(draft: Draft) -> JsonObject:
         draft.notices.append("The files were already as before it, so only the log has changed.")
     draft.record["undoes"] = record["id"]
     draft.record["events"].append({"what": f"undid {record['action']} of {record['at']}"})
-    events = map_texts(mask, record["events"])
-    return {"action": record["action"], "at": record["at"], "events": events}
+    return record
 
 
 def _reverse(draft: Draft, name: str, file: JsonObject) -> bool:
@@ -45,17 +63,11 @@ def _reverse(draft: Draft, name: str, file: JsonObject) -> bool:
         if now == file["before"]:
             return False
         raise UserError(
-            f"{name} was edited by hand or merged after the last change, and undo would trample "
-            "that. Nothing was changed; use `edit` or `forget`, or edit the file."
+            f"{name} was edited by hand or merged after the last change, and undo would "
+            "overwrite that. Nothing was changed; use `edit` or `forget`, or edit the file."
         )
     for start, old, new in reversed(file["splices"]):
         document.splice(start, start + len(new), old)
     if lines_hash(document.lines) != file["before"]:
         raise ValueError(name)
     return True
-
-
-def describe(data: JsonObject) -> str:
-    lines = [f"Undid {data['action']} of {data['at'][:19].replace('T', ' ')}:"]
-    lines += ["  " + line for event in data["events"][:10] for line in event_lines(event, {})]
-    return with_notices(lines, data)

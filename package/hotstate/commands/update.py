@@ -1,118 +1,168 @@
 """Many changes in one call: all of them are written, or none."""
 
+import contextlib
 import json
-from collections.abc import Callable
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
 from hotstate.commands import edit, forget, remember, state
-from hotstate.commands.common.render import brief, entry_line, with_notices
-from hotstate.commands.common.schema import BATCH, checked
+from hotstate.commands.common.input_file import read_input
+from hotstate.commands.common.render import entries_json, entry_line, summary, with_notices
+from hotstate.commands.common.result import Result
+from hotstate.commands.common.schema import batch_schema, checked
 from hotstate.commands.common.transaction import save
+from hotstate.commands.remember import Change, SavedEntry, pushed_out_lines
+from hotstate.commands.state import StateReport
 from hotstate.errors import UsageError, UserError
 from hotstate.json_types import JsonObject
+from hotstate.limits import MAX_MESSAGE_BYTES
 from hotstate.markdown.entry import ARCHIVED, Entry
 from hotstate.memory import journal
 from hotstate.memory.draft import Draft
 from hotstate.memory.store import matching
+from hotstate.note.compile import Note, compile_note
 from hotstate.text.dates import today
 from hotstate.text.strings import short_hash
 from hotstate.text.words import text_key
 
 
-def run(context: Context, text: str, allow_secret: bool = False) -> JsonObject:
+@dataclass
+class Applied:
+    note_before: Note
+    forgotten: list[Entry]
+    edited: list[Entry]
+    remembered: list[Change]
+    state: StateReport | None = None
+
+
+@dataclass(frozen=True)
+class Updated(Result):
+    applied: Applied
+    saved: list[SavedEntry]
+    pushed_out: list[Entry]
+    notices: list[str]
+
+    def to_json(self) -> JsonObject:
+        return {
+            "saved": [saved.to_json() for saved in self.saved],
+            "edited": entries_json(self.applied.edited),
+            "forgotten": entries_json(self.applied.forgotten),
+            "state": self.applied.state.to_json() if self.applied.state else None,
+            "pushed_out": entries_json(self.pushed_out),
+            "notices": self.notices,
+        }
+
+    def describe(self) -> str:
+        lines = [f"Forgot {entry.id}: {summary(entry)}" for entry in self.applied.forgotten]
+        lines += ["Now: " + entry_line(entry) for entry in self.applied.edited]
+        lines += [line for saved in self.saved for line in saved.lines()]
+        lines += pushed_out_lines(self.pushed_out)
+        if self.applied.state:
+            lines.append(self.applied.state.describe())
+        return with_notices(lines or ["There was nothing to change."], self.notices)
+
+
+def run(context: Context, file: str, allow_secret: bool = False) -> Updated:
+    text = read_input(file, MAX_MESSAGE_BYTES)
     try:
-        batch = checked(json.loads(text, object_pairs_hook=_without_repeats), BATCH, "update")
+        given = json.loads(text, object_pairs_hook=_without_repeated_keys)
     except (ValueError, RecursionError) as error:
         raise UsageError(
             f"The update is not valid JSON ({error}). Nothing was saved; index.md has an example."
         ) from None
-    assert isinstance(batch, dict)
-    saved = save(context, "update", lambda draft: _apply(draft, batch, allow_secret))
-    remember.explain(saved)
-    return saved.data
+    return run_batch(context, checked(given, batch_schema(), "update"), allow_secret)
 
 
-def _apply(draft: Draft, batch: JsonObject, allow_secret: bool) -> JsonObject:
+def run_batch(context: Context, batch: JsonObject, allow_secret: bool = False) -> Updated:
+    """`batch` has already been checked against its schema."""
+    applied, saved = save(context, "update", lambda draft: _apply(draft, batch, allow_secret))
+    entries = remember.explain(applied.remembered, saved)
+    return Updated(applied, entries, remember.pushed_out(applied.note_before, saved), saved.notices)
+
+
+def _apply(draft: Draft, batch: JsonObject, allow_secret: bool) -> Applied:
     draft.record["batch"] = short_hash(json.dumps(batch, sort_keys=True))
     earlier = _earlier_runs(draft)
-    batch = _still_to_do(draft, batch, earlier) if earlier else batch
+    if earlier:
+        batch = _still_to_do(draft, batch, earlier)
     ran_today = any(record["at"].startswith(today()) for record in earlier)
-    steps: dict[str, Callable[[JsonObject], JsonObject]] = {
-        "forget": lambda item: forget.apply(draft, str(item)),
-        "edit": lambda item: edit.apply(draft, **item, allow_secret=allow_secret),
-        "remember": lambda item: remember.apply(
-            draft, **item, allow_secret=allow_secret, count_again=not ran_today
-        ),
-        "state": lambda item: state.apply(draft, **item, allow_secret=allow_secret),
-    }
-    shown = remember.shown_in_note(draft)
-    results: dict[str, list[JsonObject]] = {name: [] for name in steps}
-    errors = []
-    for name, step in steps.items():
-        items = [batch[name]] if name == "state" and name in batch else batch.get(name, [])
-        for number, item in enumerate(items):
-            if item in items[:number]:
-                continue
-            try:
-                results[name].append(step(item))
-            except UserError as error:
-                errors.append(f"\n  {name}[{number}]: {error}")
+    applied = Applied(compile_note(draft), [], [], [])
+    errors: list[str] = []
+    for where, wanted in _items(batch, "forget"):
+        with _collect_error(errors, where):
+            applied.forgotten.append(forget.apply(draft, str(wanted)))
+    for where, item in _items(batch, "edit"):
+        with _collect_error(errors, where):
+            applied.edited.append(
+                edit.apply(draft, edit.Request(**item, allow_secret=allow_secret))
+            )
+    for where, item in _items(batch, "remember"):
+        with _collect_error(errors, where):
+            request = remember.Request(**item, allow_secret=allow_secret)
+            applied.remembered.append(remember.apply(draft, request, count_again=not ran_today))
+    if "state" in batch:
+        with _collect_error(errors, "state"):
+            wanted_state = state.Request(**batch["state"], allow_secret=allow_secret)
+            applied.state = state.apply(draft, wanted_state)
     if errors:
-        raise UserError(
-            "Nothing was saved. Mend these and send the update again:" + "".join(errors[:20])
-        )
-    return {
-        "shown": shown,
-        "saved": results["remember"],
-        "edited": results["edit"],
-        "forgotten": results["forget"],
-        "state": results["state"][0] if results["state"] else None,
-    }
+        listed = "".join(f"\n  {error}" for error in errors[:20])
+        raise UserError(f"Nothing was saved. Fix these and send the update again:{listed}")
+    return applied
+
+
+def _items(batch: JsonObject, part: str) -> Iterator[tuple[str, JsonObject]]:
+    """Each different item of one part, with its name for error messages."""
+    items = batch.get(part, [])
+    for number, item in enumerate(items):
+        if item not in items[:number]:
+            yield f"{part}[{number}]", item
+
+
+@contextlib.contextmanager
+def _collect_error(errors: list[str], where: str) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        errors.append(f"{where}: {error}")
 
 
 def _earlier_runs(draft: Draft) -> list[JsonObject]:
-    """The journal's records of this very batch."""
+    """The journal's records of this same batch."""
     bundle, digest = draft.context.bundle, draft.record["batch"]
     if digest.encode() not in journal.read_bytes(bundle):
         return []
-    return [
-        record for record in journal.Journal(bundle).in_effect() if record.get("batch") == digest
-    ]
+    records = journal.Journal(bundle).in_effect()
+    return [record for record in records if record.get("batch") == digest]
 
 
 def _still_to_do(draft: Draft, batch: JsonObject, earlier: list[JsonObject]) -> JsonObject:
-    """A repeated batch, less what is done. Its fragments never meant the words that it wrote."""
+    """Drop the steps that an earlier run applied. Don't match entries that the run itself wrote."""
     events = [event for record in earlier for event in record["events"]]
     edited = {str(event.get("id")) for event in events if event.get("was")}
     saves = batch.get("remember", [])
     own = {text_key(item["text"]) for item in saves}
     editable = [entry for entry in draft.live() if text_key(entry.text) not in own]
     untouched = [entry for entry in editable if entry.id not in edited] + draft.archived()
-
-    def target(wanted: str, entries: list[Entry]) -> str | None:
-        found = [entry for entry in matching(entries, wanted) if entry.withheld_reason != ARCHIVED]
-        return wanted if len(found) > 1 else found[0].id if found else None
-
-    edits = [item | {"entry": target(item["entry"], editable)} for item in batch.get("edit", ())]
+    forgets = [_target(wanted, untouched) for wanted in batch.get("forget", ())]
+    edits = [item | {"entry": _target(item["entry"], editable)} for item in batch.get("edit", ())]
     return batch | {
-        "forget": [found for item in batch.get("forget", ()) if (found := target(item, untouched))],
+        "forget": [target for target in forgets if target],
         "edit": [item for item in edits if item["entry"]],
         "remember": [
-            item | {"replaces": target(item.get("replaces", ""), untouched)} for item in saves
+            item | {"replaces": _target(item.get("replaces", ""), untouched)} for item in saves
         ],
     }
 
 
-def _without_repeats(pairs: list[tuple[str, object]]) -> JsonObject:
+def _target(wanted: str, entries: list[Entry]) -> str | None:
+    found = [entry for entry in matching(entries, wanted) if entry.withheld_reason != ARCHIVED]
+    if len(found) > 1:
+        return wanted  # the step will report that it is ambiguous
+    return found[0].id if found else None
+
+
+def _without_repeated_keys(pairs: list[tuple[str, object]]) -> JsonObject:
     if len(dict(pairs)) < len(pairs):
         raise ValueError("a key is given twice, so one value would be lost")
     return dict(pairs)
-
-
-def describe(data: JsonObject) -> str:
-    lines = [f"Forgot {item['id']}: {brief(item['text'])}" for item in data["forgotten"]]
-    lines += ["Now: " + entry_line(item) for item in data["edited"]]
-    lines += [line for item in data["saved"] for line in remember.describe_saved(item)]
-    lines += remember.describe_pushed_out(data)
-    lines += [state.describe(data["state"])] if data["state"] else []
-    return with_notices(lines or ["There was nothing to change."], data)

@@ -123,8 +123,6 @@ class Entry:
             data |= {"count": self.count, "status": "resolved" if self.resolved else "open"}
         return data
 
-    view = to_json
-
 
 def _hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:8]

@@ -1,4 +1,4 @@
-"""The way in for MCP clients: JSON-RPC, one message a line, on stdio."""
+"""The entry point for MCP clients: JSON-RPC on stdio, one message per line."""
 
 import json
 import sys
@@ -22,6 +22,7 @@ class Server:
     def __init__(self, context: Context, profile: str = "write", evidence: bool = False) -> None:
         self._place = context
         self._tools = offered(profile, evidence)
+        self._may_read_chats = evidence
 
     def answer(self, line: bytes | None) -> JsonObject | None:
         """The reply to one line (None if it was over the limit); a notification gets none."""
@@ -71,6 +72,7 @@ class Server:
         context = Context(
             self._place.root, self._place.cwd, self._place.program
         )  # the branch may move
+        context.may_read_chats = self._may_read_chats
         meta = params.get("_meta")
         if isinstance(meta, dict) and isinstance(meta.get("sessionId"), str):
             context.chat = meta["sessionId"]

@@ -25,10 +25,16 @@ class Draft(Store):
 
     def new_id(self) -> str:
         self._ids = self._ids or {entry.stored_id for entry in self.entries}
-        while (fresh := os.urandom(4).hex()) in self._ids:
-            pass
-        self._ids.add(fresh)
-        return fresh
+        new_id = os.urandom(4).hex()
+        while new_id in self._ids:
+            new_id = os.urandom(4).hex()
+        self._ids.add(new_id)
+        return new_id
+
+    def new_entry(self, kind: str, text: str, fields: dict[str, str]) -> Entry:
+        """An entry with a new id and today's date. It is not yet in any file."""
+        meta = {key: value for key, value in fields.items() if value}
+        return Entry(kind, text, "", self.new_id(), today(), meta)
 
     def log_event(self, what: str, entry: Entry, **details: object) -> None:
         """Put an event in the journal, for `log` and `report`."""
@@ -69,7 +75,7 @@ class Draft(Store):
         return self.current(winner)
 
     def current(self, entry: Entry) -> Entry:
-        """`entry` as its file holds it now that other changes have moved it; itself if gone."""
+        """Find `entry` again after a change, which makes new objects. If it is gone, return it."""
         same = [e for e in self.entries if e.text == entry.text and e.id == entry.id]
         same.sort(key=lambda e: (e.kind != entry.kind, e.withheld_reason in (DUPLICATE, RETIRED)))
         return same[0] if same else entry
@@ -115,7 +121,7 @@ class Draft(Store):
         return data
 
     def _retirements_after(self, changed: list[Document]) -> bytes | None:
-        """The record with this change in it, if the bundle is shared and there is news."""
+        """The new `retired.txt`. Returns None if the bundle is private or nothing was retired."""
         self.check_writable(RETIREMENTS)
         record = self.snapshot.files.get(RETIREMENTS)
         shared = [document for document in changed if document.kind in SHARED_KINDS]
@@ -129,7 +135,7 @@ class Draft(Store):
         return record.rstrip(b"\r\n") + end.join(["", *lines, ""]).encode()
 
     def _adopt(self, contents: dict[str, bytes]) -> None:
-        """Make this store the one that is now on disk, without parsing it again."""
+        """Update the snapshot with what was just written, so that nothing is parsed again."""
         for name, data in contents.items():
             if name != ARCHIVE:
                 self.snapshot.update(name, data)

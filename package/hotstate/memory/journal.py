@@ -10,8 +10,15 @@ from collections.abc import Callable, Iterator
 from hotstate.bundle.layout import JOURNAL
 from hotstate.fs.files import SAFE_OPEN, Folder, UnreadableFile
 from hotstate.json_types import JsonObject
+from hotstate.text.secrets import mask
 
 MAX_JOURNAL_BYTES = 1 << 30
+
+
+def masked_events(record: JsonObject) -> list[JsonObject]:
+    events = map_texts(mask, record["events"])
+    assert isinstance(events, list)
+    return events
 
 
 class Journal:
@@ -26,7 +33,7 @@ class Journal:
         self.undone = {record.get("undoes") for record in self.records}
 
     def in_effect(self) -> list[JsonObject]:
-        """The changes that still hold, oldest first."""
+        """The changes that were not undone, oldest first."""
         return [r for r in self.records if r["id"] not in self.undone and "undoes" not in r]
 
 
@@ -63,7 +70,7 @@ def format_record(record: JsonObject) -> bytes:
 
 @contextlib.contextmanager
 def recorded(bundle: Folder, record: JsonObject) -> Iterator[None]:
-    """Append `record`, and take it back if the change inside fails. A crash leaves it."""
+    """Append `record`, and remove it again if the `with` block fails. After a crash it stays."""
     flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | SAFE_OPEN
     with open(os.open(bundle.path(JOURNAL), flags, 0o666), "r+b", buffering=0) as file:
         info = os.fstat(file.fileno())

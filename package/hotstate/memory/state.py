@@ -10,7 +10,7 @@ from hotstate.markdown.document import Document, format_entry
 from hotstate.markdown.entry import SECRET, Entry
 from hotstate.markdown.reader import LEAD_IN
 from hotstate.markdown.syntax import front_matter_end
-from hotstate.text.secrets import find_secret, mask
+from hotstate.text.secrets import find_secret
 from hotstate.text.words import text_key
 
 TITLES = {
@@ -25,19 +25,50 @@ _BOX = r"^\[[ xX]\]\s*"
 _NESTED_BOX = r"(?m)^([ \t]{0,40}(?:[-*+]|\d{1,3}[.)]) )\[ \]"
 
 
+class StateView:
+    """A state's texts, with secrets masked."""
+
+    def __init__(self, workstream: str, texts: dict[str, list[str]]) -> None:
+        self.workstream = workstream
+        self.objective = "\n".join(texts["objective"])
+        self.work = "\n".join(texts["work"])
+        self.next = "\n".join(texts["next"])
+        self.open, self.done, self.notes = texts["open"], texts["done"], texts["notes"]
+
+    @staticmethod
+    def from_json(data: JsonObject) -> "StateView":
+        """Read a state from the journal, which may have been damaged."""
+        texts = {}
+        for key in ("objective", "work", "next", "open", "done", "notes"):
+            value = data.get(key) or []
+            texts[key] = list(map(str, value)) if isinstance(value, list) else [str(value)]
+        return StateView(str(data.get("workstream")), texts)
+
+    def to_json(self) -> JsonObject:
+        return dict(vars(self))
+
+    def lines(self) -> list[str]:
+        fields = {"objective": self.objective, "work": self.work, "next": self.next}
+        lines = [f"{TITLES[field]}: {text}" for field, text in fields.items() if text]
+        lines += [f"[ ] {text}" for text in self.open]
+        lines += [f"[x] {text}" for text in self.done]
+        lines += [f"Note: {text}" for text in self.notes]
+        return [line.replace("\n", "\n    ") for line in lines]
+
+
 class State:
     def __init__(self, workstream: str, document: Document) -> None:
         self.workstream, self.document = workstream, document
 
     def section(self, field: str) -> list[Entry]:
-        """The entries of one section; those outside the four if `field` is "notes"."""
-        inside = {at for name, span in self._spans() if field in (name, "notes") for at in span}
-        return [
-            entry
-            for entry in self.document.entries
-            if (entry.start in inside) != (field == "notes")
-            and entry.text.lower().strip("().。") not in _NOTHING
-        ]
+        """The entries of one section. "notes" stands for everything outside the four sections."""
+        spans = self._spans()
+        found = []
+        for entry in self.document.entries:
+            section = next((name for name, span in spans if entry.start in span), "notes")
+            if section == field and entry.text.lower().strip("().。") not in _NOTHING:
+                found.append(entry)
+        return found
 
     def todos(self, done: bool) -> list[Entry]:
         return [entry for entry in self.section("todo") if _is_done(entry) == done]
@@ -46,17 +77,14 @@ class State:
         fields = ("objective", "work", "next", "notes")
         return bool(self.todos(done=False) or any(map(self.section, fields)))
 
-    def view(self) -> JsonObject:
-        def texts(entries: list[Entry], boxes: bool = True) -> list[str]:
-            return [(str if "secret" in e.meta else mask)(label(e, boxes)) for e in entries]
-
-        return {
-            "workstream": self.workstream,
-            **{f: "\n".join(texts(self.section(f))) for f in ("objective", "work", "next")},
-            "open": texts(self.todos(done=False), boxes=False),
-            "done": texts(self.todos(done=True), boxes=False),
-            "notes": texts(self.section("notes")),
+    def view(self) -> StateView:
+        texts = {
+            field: [entry.masked(label(entry)) for entry in self.section(field)]
+            for field in ("objective", "work", "next", "notes")
         }
+        for key, done in (("open", False), ("done", True)):
+            texts[key] = [entry.masked(label(entry, boxes=False)) for entry in self.todos(done)]
+        return StateView(self.workstream, texts)
 
     def set(self, field: str, text: str, meta: dict[str, str]) -> None:
         if [entry.text for entry in self.section(field)] == ([text] if text else []):
@@ -65,8 +93,9 @@ class State:
         lines, outline = self.document.lines, self.document.outline
         owned = {at for entry in outline.entries for at in range(entry.start, entry.end)}
         owned |= {at for heading in outline.headings for at in range(heading.start, heading.end)}
-        for number, span in reversed(list(enumerate(s for n, s in self._spans() if n == field))):
-            block = format_entry(_item(text, meta)) if text and number == 0 else []
+        spans = [span for name, span in self._spans() if name == field]
+        for span in reversed(spans):  # if the section is there twice, the first gets the text
+            block = format_entry(_item(text, meta)) if text and span is spans[0] else []
             gap = [""] if span.stop < len(self.document.lines) else []
             remarks = [lines[at] for at in span if at not in owned and lines[at].strip()]
             remarks = [line for line in remarks if not is_placeholder(line)]
@@ -111,7 +140,8 @@ class State:
         comment = format_comment({"saved": "", **fields, "sum": content_hash(lines)})
         if at is None:
             at = front_matter_end(lines)
-            at += at < len(lines) and lines[at].startswith("# ")
+            if at < len(lines) and lines[at].startswith("# "):
+                at += 1
             self.document.splice(at, at, [comment])
         elif lines[at] != comment:
             self.document.splice(at, at + 1, [comment])

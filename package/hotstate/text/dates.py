@@ -15,3 +15,9 @@ def iso_date(text: str) -> str:
         return ""
     year, month, day = map(int, match.groups())
     return f"{year:04}-{month:02}-{day:02}" if 1 <= month <= 12 and 1 <= day <= 31 else ""
+
+
+def add_days(day: str, days: int) -> str:
+    from datetime import date, timedelta  # hooks import this module, and never need it
+
+    return (date.fromisoformat(day) + timedelta(days)).isoformat()

@@ -1,7 +1,11 @@
 """Wording that several commands share."""
 
+from collections.abc import Iterable
+
 from hotstate.bundle.layout import BUNDLE
 from hotstate.json_types import JsonObject
+from hotstate.markdown.entry import Entry
+from hotstate.text.dates import today
 
 
 def brief(text: str, length: int = 100) -> str:
@@ -9,25 +13,42 @@ def brief(text: str, length: int = 100) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
-def flags_of(entry: JsonObject) -> str:
-    """What a reader must know of an entry besides its text, in brackets."""
-    flags = [
-        entry["held"],
-        entry["pinned"] and "pinned",
-        entry["expires"] and f"{'expired' if entry['expired'] else 'expires'} {entry['expires']}",
-        entry["changed"] and f"{', '.join(entry['changed'])} changed since: check",
-        entry.get("count", 1) > 1 and f"seen {entry['count']} times",
-        entry.get("status") == "resolved" and "resolved",
-        entry["source"] and f"source: {entry['source']}",
-    ]
-    return f" [{'; '.join(flag for flag in flags if flag)}]" if any(flags) else ""
+def summary(entry: Entry, length: int = 100) -> str:
+    return brief(entry.masked(entry.text), length)
 
 
-def entry_line(entry: JsonObject, length: int = 400) -> str:
-    text = f"{entry['heading']}: {entry['text']}" if entry["heading"] else entry["text"]
-    return f"{entry['id']:<8}  {entry['kind']:<10}  {brief(text, length)}{flags_of(entry)}"
+def flags_of(entry: Entry) -> str:
+    """What a reader must know about an entry besides its text, in brackets."""
+    flags = []
+    if entry.withheld_reason:
+        flags.append(entry.withheld_reason)
+    if entry.pinned:
+        flags.append("pinned")
+    if entry.expires:
+        flags.append(f"{'expired' if entry.expired(today()) else 'expires'} {entry.expires}")
+    if entry.changed:
+        flags.append(f"{', '.join(entry.changed)} changed since: check")
+    if entry.kind == "lesson" and entry.count > 1:
+        flags.append(f"seen {entry.count} times")
+    if entry.kind == "lesson" and entry.resolved:
+        flags.append("resolved")
+    if source := entry.meta.get("source"):
+        flags.append(f"source: {entry.masked(source)}")
+    return f" [{'; '.join(flags)}]" if flags else ""
 
 
-def with_notices(lines: list[str], data: JsonObject) -> str:
-    unread = [f"Warning: {BUNDLE}/{name} {why}." for name, why in data.get("unread", {}).items()]
-    return "\n".join([*lines, *dict.fromkeys(data.get("notices", ())), *unread])
+def entry_line(entry: Entry, length: int = 400) -> str:
+    text = brief(entry.masked(entry.full_text), length)
+    return f"{entry.id:<8}  {entry.kind:<10}  {text}{flags_of(entry)}"
+
+
+def with_notices(lines: list[str], notices: list[str]) -> str:
+    return "\n".join([*lines, *dict.fromkeys(notices)])
+
+
+def unread_warnings(read_errors: dict[str, str]) -> list[str]:
+    return [f"Warning: {BUNDLE}/{name} {reason}." for name, reason in read_errors.items()]
+
+
+def entries_json(entries: Iterable[Entry]) -> list[JsonObject]:
+    return [entry.to_json() for entry in entries]

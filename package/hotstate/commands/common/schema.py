@@ -1,6 +1,6 @@
 """The JSON that `update` and the MCP tools take, as JSON Schema, and a check against it."""
 
-from hotstate.bundle.layout import KIND_FILES
+from hotstate.commands.common.options import COMMANDS, ENTRY, Option
 from hotstate.commands.common.validation import unknown_name_message
 from hotstate.errors import UsageError
 from hotstate.json_types import JsonObject
@@ -9,76 +9,65 @@ MAX_ITEMS = 1000
 _TYPES = {"string": str, "boolean": bool, "integer": int, "array": list, "object": dict}
 
 
-def value(kind: str, description: str) -> JsonObject:
-    return {"type": kind, "description": description}
+def schema_of(command: str) -> JsonObject:
+    options = [option for option in COMMANDS[command].options if not option.cli_only]
+    properties = {option.key: _value(option) for option in options}
+    return _object(properties, [option.key for option in options if option.required])
 
 
-def array(item: JsonObject) -> JsonObject:
-    return {"type": "array", "items": item, "maxItems": MAX_ITEMS}
+def batch_schema() -> JsonObject:
+    properties = {
+        "remember": _array(schema_of("remember")),
+        "edit": _array(schema_of("edit")),
+        "forget": _array(_value(ENTRY)),
+        "state": schema_of("state"),
+    }
+    return _object(properties, [])
 
 
-def record(*required: str, **properties: JsonObject) -> JsonObject:
-    schema = {"type": "object", "properties": properties, "additionalProperties": False}
-    return schema | ({"required": list(required)} if required else {})
-
-
-ENTRY = value("string", "An entry's id, or a fragment of text that fits only one entry")
-WORKSTREAM = value("string", "Name of a state of this chat's own, for parallel work")
-KIND = value(
-    "string",
-    "policy: the user's rule. preference: the user's taste. decision: a choice and why. "
-    "lesson: a mistake and its cure. fact: checked. candidate: unchecked, or from the web",
-) | {"enum": list(KIND_FILES)}
-_SHARED = {
-    "source": value("string", "Where it came from: user, a path or a URL"),
-    "pin": value("boolean", "Keep it in the note ahead of newer entries"),
-    "expires": value("string", "30d, 2w or a date such as 2027-01-31"),
-    "watch": array(value("string", "A project file that it rests on; a change flags the entry")),
-}
-REMEMBER = record(
-    "kind",
-    "text",
-    kind=KIND,
-    text=value("string", "One self-contained statement, in the user's language"),
-    replaces=ENTRY | {"description": "The id or a fragment of the entry that this corrects"},
-    evidence=value("string", "A reference from `evidence`"),
-    **_SHARED,
-)
-EDIT = record(
-    "entry",
-    entry=ENTRY,
-    text=value("string", "The new text"),
-    status=value("string", "Of a lesson: open or resolved"),
-    confirm=value("boolean", "It was checked and still holds"),
-    **_SHARED,
-)
-STATE = record(
-    objective=value("string", "What the whole task is for"),
-    work=value("string", "What is done and under way"),
-    next=value("string", "The very next step"),
-    todo=array(value("string", "An open item to add")),
-    done=array(value("string", "A fragment of an open item that is now done")),
-    finish=value("boolean", "The task is over: move it to the log"),
-    workstream=WORKSTREAM,
-)
-BATCH = record(remember=array(REMEMBER), edit=array(EDIT), forget=array(ENTRY), state=STATE)
-
-
-def checked(given: object, schema: JsonObject, where: str) -> object:
-    """`given` as the schema has it: nulls are dropped, and one item stands for a list of one."""
-    if schema["type"] == "array":
-        items = given if isinstance(given, list) else [given]
-        if len(items) > MAX_ITEMS:
-            raise UsageError(f"{where} is over the limit of {MAX_ITEMS} items. Split it.")
-        return [checked(item, schema["items"], f"{where}[{n}]") for n, item in enumerate(items)]
-    if type(given) is not _TYPES[schema["type"]]:
-        raise UsageError(f"{where} must be a JSON {schema['type']}.")
+def checked(given: object, schema: JsonObject, where: str) -> JsonObject:
+    """Check an object against `schema`. Nulls are dropped, and one item counts as a list of one."""
     if not isinstance(given, dict):
-        return given
+        raise UsageError(f"{where} must be a JSON object.")
     known = schema["properties"]
     present = {key: inner for key, inner in given.items() if inner is not None}
     if unexpected := [key for key in present if key not in known]:
         raise UsageError(f"{where}: " + unknown_name_message("key", unexpected[0], list(known)))
     if missing := [key for key in schema.get("required", ()) if key not in present]:
         raise UsageError(f"{where} needs {missing[0]!r}.")
-    return {key: checked(inner, known[key], f"{where}.{key}") for key, inner in present.items()}
+    return {
+        key: _checked_value(inner, known[key], f"{where}.{key}") for key, inner in present.items()
+    }
+
+
+def _checked_value(given: object, schema: JsonObject, where: str) -> object:
+    if schema["type"] == "object":
+        return checked(given, schema, where)
+    if schema["type"] == "array":
+        items = given if isinstance(given, list) else [given]
+        if len(items) > MAX_ITEMS:
+            raise UsageError(f"{where} is over the limit of {MAX_ITEMS} items. Split it.")
+        return [
+            _checked_value(item, schema["items"], f"{where}[{n}]") for n, item in enumerate(items)
+        ]
+    if type(given) is not _TYPES[schema["type"]]:
+        raise UsageError(f"{where} must be a JSON {schema['type']}.")
+    return given
+
+
+def _value(option: Option) -> JsonObject:
+    value: JsonObject = {"type": option.value_type, "description": option.help}
+    if option.choices:
+        value["enum"] = list(option.choices)
+    return _array(value) if option.repeatable else value
+
+
+def _array(item: JsonObject) -> JsonObject:
+    return {"type": "array", "items": item, "maxItems": MAX_ITEMS}
+
+
+def _object(properties: JsonObject, required: list[str]) -> JsonObject:
+    schema: JsonObject = {"type": "object", "properties": properties, "additionalProperties": False}
+    if required:
+        schema["required"] = required
+    return schema

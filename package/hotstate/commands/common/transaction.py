@@ -11,7 +11,7 @@ from hotstate.bundle.workstreams import choose_workstream
 from hotstate.errors import UserError
 from hotstate.fs.atomic import ConcurrentEdit
 from hotstate.fs.lock import locked
-from hotstate.json_types import JsonObject
+from hotstate.json_types import TYPE_CHECKING
 from hotstate.memory.draft import Draft
 from hotstate.memory.sharing import guard_private_files
 from hotstate.note.build import write_hot_state
@@ -21,9 +21,17 @@ _ATTEMPTS = 5
 DENIED = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Value = TypeVar("Value")
+
+
 class Saved:
-    def __init__(self, data: JsonObject, draft: Draft, note: Note) -> None:
-        self.data, self.draft, self.note = data, draft, note
+    """The memory and this chat's note after a change, and what to tell the user."""
+
+    def __init__(self, draft: Draft, note: Note) -> None:
+        self.draft, self.note, self.notices = draft, note, draft.notices
 
 
 def rebuild_note(draft: Draft) -> Note:
@@ -38,8 +46,10 @@ def rebuild_note(draft: Draft) -> Note:
     return note if workstream == DEFAULT_WORKSTREAM else compile_note(draft, workstream)
 
 
-def save(context: Context, action: str, change: Callable[[Draft], JsonObject]) -> Saved:
-    """`change` may run more than once: it starts again if an editor saves in between."""
+def save(
+    context: Context, action: str, change: "Callable[[Draft], Value]"
+) -> "tuple[Value, Saved]":
+    """Apply `change` and write the result. It runs again if an editor saves in between."""
     try:
         refuse_newer(context.bundle.read(MANIFEST))
         with locked(context.bundle):
@@ -54,21 +64,22 @@ def save(context: Context, action: str, change: Callable[[Draft], JsonObject]) -
         raise UserError(_explain(error)) from error
 
 
-def _attempt(context: Context, action: str, change: Callable[[Draft], JsonObject]) -> Saved:
+def _attempt(
+    context: Context, action: str, change: "Callable[[Draft], Value]"
+) -> "tuple[Value, Saved]":
     draft = Draft(Snapshot(context))
-    data = change(draft)
+    value = change(draft)
     draft.commit(action)
-    data["notices"] = draft.notices
-    return Saved(data, draft, rebuild_note(draft))
+    return value, Saved(draft, rebuild_note(draft))
 
 
 def _explain(error: OSError) -> str:
     cause = f"Can't write {error.filename or BUNDLE} ({error.strerror}). Nothing was saved."
     if error.errno not in DENIED:
-        return f"{cause} Free some disk space or mend that path, then try again."
+        return f"{cause} Free some disk space or fix that path, then try again."
     return (
         f"{cause} If this is an agent's sandbox, it can write only where the chat started. "
-        "Ways out: ask for approval to run this command outside the sandbox; start the client in "
+        "Options: ask for approval to run this command outside the sandbox; start the client in "
         "the project's root; use the MCP tools (`init --mcp`); or have the user add to "
         f'.codex/config.toml: [sandbox_workspace_write] writable_roots = ["../{BUNDLE}"]. '
         "Otherwise make the folder writable, or close the program that holds the file."

@@ -1,0 +1,188 @@
+"""The one description of every command and option.
+
+`cli/parser.py` builds the command line from it, and `schema.py` the JSON that `update` and the MCP
+tools take. An option's `key` is its name in that JSON, and the name of the command's parameter.
+"""
+
+from collections.abc import Sequence
+
+from hotstate.bundle.layout import KIND_FILES
+from hotstate.client_table import CLIENTS, DEFAULT_CLIENT
+from hotstate.event_table import OPTIONAL_FEATURES
+
+STRING, BOOLEAN, INTEGER = "string", "boolean", "integer"
+
+
+class Option:
+    """`name` starts with dashes, unless the option is a positional argument."""
+
+    def __init__(
+        self,
+        name: str,
+        help: str,
+        metavar: str = "",
+        *,
+        value_type: str = STRING,
+        key: str = "",
+        choices: Sequence[str] = (),
+        required: bool = False,
+        repeatable: bool = False,
+        turns_off: bool = False,
+        joins_words: bool = False,
+        reads_stdin: bool = False,
+        cli_only: bool = False,
+    ) -> None:
+        self.name, self.help, self.metavar = name, help, metavar
+        self.value_type, self.choices, self.required = value_type, choices, required
+        self.key = key or name.lstrip("-").replace("-", "_")
+        self.repeatable = repeatable  # the value is a list
+        self.turns_off = turns_off  # the flag sets `key` to False
+        self.joins_words = joins_words  # several arguments make one text
+        self.reads_stdin = reads_stdin  # a value of - means the text of stdin, or of --file
+        self.cli_only = cli_only  # `update` and MCP do not take it
+
+    @property
+    def is_positional(self) -> bool:
+        return not self.name.startswith("-")
+
+
+class Command:
+    def __init__(self, summary: str, *options: Option, creates_project: bool = False) -> None:
+        self.summary, self.options = summary, options
+        self.creates_project = creates_project  # it works in a folder that has no bundle
+
+
+def _flag(name: str, help: str, key: str = "", cli_only: bool = False) -> Option:
+    return Option(name, help, value_type=BOOLEAN, key=key, cli_only=cli_only)
+
+
+def _text(name: str, help: str, repeatable: bool = False) -> Option:
+    return Option(name, help, "TEXT", repeatable=repeatable, reads_stdin=True)
+
+
+def _kind(required: bool = True) -> Option:
+    meanings = (
+        "policy: the user's rule. preference: the user's taste. decision: a choice and why. "
+        "lesson: a mistake and its fix. fact: checked. candidate: unchecked, or from the web"
+    )
+    return Option("kind", meanings, "KIND", choices=list(KIND_FILES), required=required)
+
+
+ENTRY = Option("entry", "an id, or a fragment that matches only one entry", "ENTRY", required=True)
+TEXT_FILE = Option(
+    "--file", "read the text from this file, not from stdin", "F", key="text_file", cli_only=True
+)
+_QUERY = Option(
+    "query", "words, identifiers, paths or error codes", "WORD", required=True, joins_words=True
+)
+_LIMIT = Option("--limit", "at most this many results (default 10)", "N", value_type=INTEGER)
+_ALLOW_SECRET = _flag("--allow-secret", "save text that only looks like a secret", cli_only=True)
+_ALL = _flag("--all", "include what is expired or archived", "everything", cli_only=True)
+_WORKSTREAM = Option("--workstream", "a state of its own, for parallel work", "NAME")
+
+# What `remember` and `edit` both take. `common/fields.py` turns these into an entry's fields.
+_ENTRY_FIELDS = (
+    _flag("--pin", "keep it in the note ahead of newer entries"),
+    Option("--source", "where it came from: user, a path or a URL", "S"),
+    Option("--expires", "leave the note after 30d or 2w, or on a date; or never", "WHEN"),
+    Option("--watch", "flag the entry when this project file changes", "PATH", repeatable=True),
+    TEXT_FILE,
+    _ALLOW_SECRET,
+)
+
+# fmt: off
+COMMANDS = {
+    "init": Command(
+        "install, upgrade or repair hotstate in this project; safe to repeat",
+        Option("--host", f"the client (default: those installed, else {DEFAULT_CLIENT.name})",
+               key="clients", choices=list(CLIENTS), repeatable=True),
+        *(_flag(f"--{feature}", help) for feature, help in OPTIONAL_FEATURES.items()),
+        _flag("--mcp", "also register the MCP server"),
+        _flag("--dry-run", "say what would change, and change nothing"),
+        creates_project=True,
+    ),
+    "remember": Command(
+        "save an entry",
+        _kind(),
+        Option("text", "one self-contained statement, in the user's language", "TEXT",
+               required=True, reads_stdin=True),
+        Option("--replaces", "the id or a fragment of the entry that this one corrects", "ENTRY"),
+        Option("--evidence", "a reference from the evidence command", "REF"),
+        *_ENTRY_FIELDS,
+    ),
+    "state": Command(
+        "show or save where the work stands",
+        _text("--objective", "what the whole task is for"),
+        _text("--work", "what is done and under way"),
+        _text("--next", "the very next step"),
+        _text("--todo", "add an open item", repeatable=True),
+        _text("--done", "tick the open item that has this fragment", repeatable=True),
+        _flag("--check", "exit 1 while any item is open", cli_only=True),
+        _flag("--finish", "the task is over: move it to the log"),
+        _WORKSTREAM, TEXT_FILE, _ALLOW_SECRET,
+    ),
+    "update": Command(
+        "make many changes in one call, from JSON (see index.md)",
+        Option("--file", "the JSON; - is stdin", "F", required=True), _ALLOW_SECRET,
+    ),
+    "list": Command("list the entries", _kind(required=False), _ALL),
+    "search": Command("find entries and references", _QUERY, _LIMIT, _ALL),
+    "show": Command("print one entry whole, with its evidence", ENTRY),
+    "edit": Command(
+        "change an entry's text, pin, expiry or status",
+        ENTRY,
+        _text("--text", "the new text"),
+        Option("--unpin", "remove the pin", value_type=BOOLEAN, key="pin", turns_off=True,
+               cli_only=True),
+        Option("--status", "of a lesson", choices=["open", "resolved"]),
+        _flag("--confirm", "it is still true: clear its flag, or let it win a conflict"),
+        *_ENTRY_FIELDS,
+    ),
+    "promote": Command("adopt a candidate as another kind", ENTRY, _kind()),
+    "forget": Command(
+        "move an entry to the archive",
+        ENTRY, _flag("--purge", "erase its text from every file of the bundle, permanently"),
+    ),
+    "note": Command(
+        "print exactly what the hook would inject",
+        _flag("--explain", "also say why each entry is in or out", cli_only=True),
+        _WORKSTREAM,
+        Option("--source", "the event (default: startup)", key="trigger", cli_only=True,
+               choices=["startup", "resume", "clear", "compact", "fork"]),
+    ),
+    "build": Command("rewrite HOT_STATE.md"),
+    "status": Command("validate HOT_STATE.md; exit 0 on PASS only"),
+    "doctor": Command(
+        "check installation, trust and store, read-only",
+        _flag("--live", "also prove delivery, with your client and a mock model"),
+    ),
+    "import": Command(
+        "bring another tool's notes in as candidates",
+        Option("file", "a Markdown file; - is stdin", "FILE", required=True), _ALLOW_SECRET,
+    ),
+    "tidy": Command(
+        "propose what to archive or merge", _flag("--apply", "archive what is proposed")
+    ),
+    "log": Command(
+        "show each change, and earlier states",
+        Option("--limit", "only the last N changes", "N", value_type=INTEGER),
+    ),
+    "undo": Command("reverse the last change"),
+    "report": Command(
+        "a check-in for people: what was learned, what needs a look",
+        Option("--days", "the length of the window (default 1)", "N", value_type=INTEGER),
+        Option("--date", "its last day (default: today)", "D", key="until"),
+        Option("--format", "default: text, or markdown with --output", key="layout",
+               choices=["text", "markdown", "compact"]),
+        Option("--output", "write it to this file in the project", "F"),
+    ),
+    "evidence": Command("search this project's past chats", _QUERY, _LIMIT),
+    "share": Command("let git track policies, decisions, lessons and facts"),
+    "mcp": Command(
+        "serve the memory over MCP on stdio",
+        Option("--profile", "read can change nothing (default: write)", choices=["read", "write"]),
+        _flag("--evidence", "also offer the tools that read past chats"),
+    ),
+    "uninstall": Command("remove what init added, and keep the memory"),
+}
+# fmt: on
