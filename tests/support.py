@@ -7,10 +7,12 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
+import time_machine
 
 from hotstate.bundle.layout import BUNDLE, KIND_FILES
 from hotstate.cli import main as cli
@@ -26,6 +28,11 @@ needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 
 def day(offset):
     return (date.today() + timedelta(offset)).isoformat()
+
+
+def days_later(offset):
+    """Move the clock, however the product reads it."""
+    return time_machine.travel(time.time() + offset * 86400)
 
 
 def git(folder, *arguments):

@@ -32,8 +32,8 @@ def build(root: Path) -> int:
     dist = root / "dist"
     for old in [*dist.glob("hotstate-*.zip"), *dist.glob(OUTER_SUMS)]:
         old.unlink()
-    if faults := audit(root):
-        print(*faults, "The audit failed. No ZIP was written.", sep="\n", file=sys.stderr)
+    if problems := audit(root):
+        print(*problems, "The audit failed. No ZIP was written.", sep="\n", file=sys.stderr)
         return 1
     files = {
         name.removeprefix("package/"): (root / name).read_bytes().replace(b"\r\n", b"\n")

@@ -23,6 +23,7 @@ PACKAGES = (
     "pytest==9.2.0",
     "pytest-xdist==3.9.0",
     "ruff==0.17.8",
+    "time-machine==3.6.0",
 )
 CLIENTS = ("@openai/codex@0.177.3", "@anthropic-ai/claude-code@2.1.358", "opencode-ai@1.19.5")
 

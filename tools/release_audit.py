@@ -25,34 +25,34 @@ def shipped(root: Path) -> list[str]:
 
 
 def audit(root: Path) -> list[str]:
-    """Every fault, as FILE:LINE: what. It never prints what it found there."""
+    """Every problem, as FILE:LINE: what. It never prints what it found there."""
     listed = shipped(root)
     present = [
         path.relative_to(root).as_posix()
         for path in sorted((root / "package").rglob("*"))
         if path.is_symlink() or not (path.is_dir() or _is_build_output(path))
     ]
-    faults = []
+    problems = []
     for name in dict.fromkeys(listed + present):
         path = root / name
         if path.resolve() != root.resolve() / name:
-            faults.append(f"{name}:1: a link, or behind one")
+            problems.append(f"{name}:1: a link, or behind one")
         elif name not in listed:
-            faults.append(f"{name}:1: not meant to ship (it is not in {FILE_LIST})")
+            problems.append(f"{name}:1: not meant to ship (it is not in {FILE_LIST})")
         elif not path.is_file():
-            faults.append(f"{name}:1: listed in {FILE_LIST} but missing")
+            problems.append(f"{name}:1: listed in {FILE_LIST} but missing")
         else:
-            faults += [
-                f"{name}:{line}: {what}" for line, what in _faults_in(name, path.read_bytes())
+            problems += [
+                f"{name}:{line}: {what}" for line, what in _problems_in(name, path.read_bytes())
             ]
-    return faults
+    return problems
 
 
 def _is_build_output(path: Path) -> bool:
     return path.parent.name == "__pycache__" or path.parent.name.endswith(".egg-info")
 
 
-def _faults_in(name: str, data: bytes) -> Iterator[tuple[int, str]]:
+def _problems_in(name: str, data: bytes) -> Iterator[tuple[int, str]]:
     try:
         text = unix_lines(data.decode())
     except UnicodeDecodeError as error:

@@ -24,8 +24,8 @@ class Failed(Exception):
     pass
 
 
-def require(holds: object, otherwise: str) -> None:
-    if not holds:
+def require(condition: object, otherwise: str) -> None:
+    if not condition:
         raise Failed(otherwise)
 
 

@@ -1,4 +1,4 @@
-"""Choose a way in. A hook skips the command line's parser, whose errors would block a prompt."""
+"""Run a hook or a command. A hook must not use argparse: its exit status 2 blocks a prompt."""
 
 import gc
 import sys

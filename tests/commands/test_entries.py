@@ -36,10 +36,10 @@ def test_a_correction_stays_under_its_heading(project):
     assert project.save("fact", "Port 8080.", "--replaces", "Port 80")["heading"] == "Staging"
 
 
-def test_a_fragment_must_fit_exactly_one_entry(project):
+def test_a_fragment_must_match_exactly_one_entry(project):
     ids = [project.save("fact", text)["id"] for text in ("Port one.", "Port two.")]
     assert all(known in project.refuse("forget", "port") for known in ids)
-    assert "No entry fits" in project.refuse("remember", "fact", "New.", "--replaces", "three")
+    assert "No entry matches" in project.refuse("remember", "fact", "New.", "--replaces", "three")
     assert len(project.texts()) == 2
 
 
@@ -181,11 +181,11 @@ def test_undo_walks_back_through_every_kind_of_change(project):
     assert "no change to undo" in project.refuse("undo")
 
 
-def test_undo_does_not_trample_a_hand_edit(project):
+def test_undo_does_not_overwrite_a_hand_edit(project):
     project.save("fact", "One.")
-    project.write("fact", project.read("fact").replace("One.", "One, mended."))
+    project.write("fact", project.read("fact").replace("One.", "One, fixed."))
     assert "edited by hand" in project.refuse("undo")
-    assert project.texts() == ["One, mended."]
+    assert project.texts() == ["One, fixed."]
 
 
 @pytest.mark.parametrize("forgotten_first", [False, True])
@@ -260,7 +260,7 @@ def test_purge_reaches_replaced_and_undone_text(project, steps):
 
 
 @pytest.mark.parametrize("ending", ["80", " and 443"])
-def test_purging_an_old_wording_spares_its_correction_and_a_near_twin(project, ending):
+def test_purging_an_old_wording_spares_its_correction_and_a_near_duplicate(project, ending):
     old = "The staging API_URL is on port 80"
     known = project.save("fact", old)["id"]
     project.save("fact", old + ending, "--replaces", known)
@@ -312,3 +312,26 @@ def test_import_tells_entries_apart_as_remember_does(project):
     (project.root / "notes.md").write_text("- Set API_KEY.\n- Set api_key.\n- set API_KEY\n")
     project.run("import", project.root / "notes.md")
     assert project.texts() == ["Set API_KEY.", "Set api_key."]
+
+
+def test_saving_an_expired_entry_again_renews_it(project):
+    known = project.save("fact", "Limit is 100.", "--expires", "2020-01-01")["id"]
+    saved = project.save("fact", "Limit is 100.")
+    assert (saved["id"], saved["expires"], saved["in_note"]) == (known, None, True)
+
+
+def test_undo_writes_no_file_that_a_forged_journal_names(project):
+    project.save("fact", "One.")
+    project.write(
+        "journal.jsonl", project.read("journal.jsonl").replace("canonical/facts", "index")
+    )
+    before = project.memory()
+    assert "damaged" in project.refuse("undo")
+    assert project.memory() == before
+
+
+@posix_only
+def test_purge_names_a_file_that_it_could_not_search(project):
+    project.save("fact", "Zed owes.")
+    project.file("references/link.md").symlink_to("elsewhere")
+    assert "Not searched: references/link.md" in project.run("forget", "Zed", "--purge")

@@ -1,19 +1,17 @@
-import time
-
 import pytest
 
-from support import crowd, day
+from support import crowd, day, days_later
 
 
 @pytest.fixture
-def week(project, monkeypatch):
+def week(project):
     """Seven days of work that end today."""
     (project.root / "a.toml").write_text("1")
     script = {
         -9: [["remember", "fact", "Before the window."], ["remember", "candidate", "Maybe so."]],
         -6: [["remember", "policy", "Rule."], ["remember", "preference", "Be brief."]],
-        -5: [["remember", "lesson", "Looped."], ["remember", "lesson", "Mended."]],
-        -4: [["remember", "lesson", "Looped."], ["edit", "Mended", "--status", "resolved"]],
+        -5: [["remember", "lesson", "Looped."], ["remember", "lesson", "Fixed."]],
+        -4: [["remember", "lesson", "Looped."], ["edit", "Fixed", "--status", "resolved"]],
         -3: [
             ["remember", "fact", "Fresh.", "--expires", day(30)],
             ["remember", "fact", "Near.", "--expires", day(3)],
@@ -33,13 +31,10 @@ def week(project, monkeypatch):
         ],
         0: [["state", "--workstream", "ui", "--todo", "One", "--todo", "Two"]],
     }
-    strftime = time.strftime
     for offset, commands in script.items():
-        then = time.strptime(day(offset), "%Y-%m-%d")
-        monkeypatch.setattr(time, "strftime", lambda form, moment=then: strftime(form, moment))
-        for command in commands:
-            project.run(*command)
-    monkeypatch.setattr(time, "strftime", strftime)
+        with days_later(offset):
+            for command in commands:
+                project.run(*command)
     project.append("decision", "- By hand.\n")
     (project.root / "a.toml").write_text("2")
     return project
@@ -48,11 +43,11 @@ def week(project, monkeypatch):
 def test_every_count_of_a_scripted_week(week):
     report = week.json("report", "--days", "7")
     expected = {
-        "learned": "Be brief. Expired. Fresh. Looped. Maybe so. Mended. Near. Rule. Watched.",
+        "learned": "Be brief. Expired. Fixed. Fresh. Looped. Maybe so. Near. Rule. Watched.",
         "undated": "By hand.",
         "confirmed": "Before the window.",
         "mistakes_open": "Looped.",
-        "mistakes_resolved": "Mended.",
+        "mistakes_resolved": "Fixed.",
         "mistakes_repeated": "Looped.",
         "research_fresh": "Fresh.",
         "research_near_expiry": "Near.",

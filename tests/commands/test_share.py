@@ -194,7 +194,7 @@ def test_random_additions_and_retirements_merge_to_their_sum(clones, seed):
     assert "Problems" not in clones[0].note()
 
 
-def test_a_branch_from_before_sharing_does_not_lay_private_files_open(project):
+def test_a_branch_from_before_sharing_does_not_expose_private_files(project):
     git(project.root, "init")
     git(project.root, "commit", "--allow-empty", "-m", "Start")
     git(project.root, "branch", "old")

@@ -17,7 +17,7 @@ def as_chat(monkeypatch):
 
 def test_the_checklist_gates_and_finished_work_leaves_the_note(project):
     project.run("state", "--objective", "Ship.", "--todo", "Write docs", "--todo", "Write tests")
-    assert "fits 2" in project.refuse("state", "--done", "write")
+    assert "matches 2" in project.refuse("state", "--done", "write")
     assert "No open item" in project.refuse("state", "--done", "nothing")
     project.run("state", "--done", "docs")
     assert "Open: Write tests\nAlready done: Write docs" in project.note()

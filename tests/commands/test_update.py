@@ -49,7 +49,7 @@ def test_every_fault_is_listed_and_nothing_is_written(project):
     bad = [{"kind": "fact", "text": "Fine."}, {"kind": "fakt", "text": "x"}]
     status, output = project.update({"remember": bad, "forget": ["absent"]})
     assert status == 1
-    assert "forget[0]: No entry fits" in output
+    assert "forget[0]: No entry matches" in output
     assert "remember[1]: Unknown kind 'fakt'. Did you mean fact?" in output
     assert project.memory() == before
 

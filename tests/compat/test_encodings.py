@@ -51,3 +51,20 @@ def test_a_damaged_file_is_read_as_far_as_it_goes_named_and_never_overwritten(pr
     assert "canonical/facts.md is not wholly in one known encoding" in project.note()
     assert "save it as UTF-8" in project.refuse("remember", "fact", "More.")
     assert project.memory() == before
+
+
+@pytest.mark.parametrize(
+    ("text", "codec"), [("Привет, мир", "cp1251"), ("Καλημέρα κόσμε", "cp1253")]
+)
+def test_an_unsupported_code_page_is_named_and_never_written(project, text, codec):
+    project.write("fact", f"- {text}\n".encode(codec))
+    before = project.memory()
+    assert "save it as UTF-8" in project.note()
+    assert "save it as UTF-8" in project.refuse("remember", "fact", "More.")
+    assert project.memory() == before
+
+
+def test_sharing_converts_a_file_to_utf8(project):
+    project.write("fact", JAPANESE.encode("cp932"))
+    assert "now UTF-8" in project.run("share")
+    assert project.read("fact") == JAPANESE

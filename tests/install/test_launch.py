@@ -120,7 +120,7 @@ def test_the_stored_commands_are_those_that_users_have_trusted():
 
 
 def test_the_windows_name_is_chosen_by_running_it(monkeypatch):
-    verdicts = {"py": None, "python": False, "python3": True}  # absent, old, fit
+    verdicts = {"py": None, "python": False, "python3": True}  # absent, old, supported
     monkeypatch.setattr(interpreter, "probe_python", lambda command: verdicts[command[0]])
     with monkeypatch.context() as windows:
         windows.setattr(os, "name", "nt")

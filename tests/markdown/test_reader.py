@@ -1,10 +1,13 @@
+from unittest import mock
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hotstate.fs.text_file import TextFile
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import Entry
+from hotstate.markdown.reader import Outline
 
 
 def parse(data):
@@ -159,3 +162,28 @@ def test_a_long_run_of_one_mark_is_read(unit):
 
 def test_a_heading_does_not_grow_with_each_status_line():
     assert read("## A\n" + "Status: rejected\n\n" * 9)[-1] == "A (rejected): Status: rejected"
+
+
+ONE_LINERS = st.lists(
+    st.sampled_from(
+        ["word", "日本", " ", "status: rejected", "状態: 却下", "`", "#", "\\", ">", ":", "[ ] "]
+    ),
+    min_size=1,
+    max_size=3,
+).map("".join)
+COMMENTS = st.sampled_from(
+    ["", " <!-- id=a1 added=2026-01-02 -->", '<!-- id=b added=2026-13-40 pin source="x y" -->']
+)
+LINES = st.builds("- {}{}".format, ONE_LINERS, COMMENTS) | st.sampled_from(["## Topic", "", "Do:"])
+
+
+@settings(max_examples=300)
+@given(st.lists(LINES, max_size=8))
+def test_the_fast_and_the_slow_path_agree(lines):
+    def entries():
+        found = Outline(lines, "fact").entries
+        return [(e.text, e.heading, e.id, e.added, e.meta, e.start, e.end) for e in found]
+
+    fast = entries()
+    with mock.patch.object(Outline, "_is_simple", return_value=False):
+        assert entries() == fast

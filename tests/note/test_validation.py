@@ -2,12 +2,11 @@ import hashlib
 import os
 import re
 import shutil
-import time
 
 import pytest
 
 from hotstate.bundle.layout import KIND_FILES
-from support import day
+from support import day, days_later
 
 HOT = "runtime/HOT_STATE.md"
 
@@ -77,15 +76,15 @@ def test_runtime_can_be_deleted(project):
     assert project.note() == note
 
 
-def test_an_entry_expires_as_its_day_begins_with_no_command_run(project, monkeypatch):
+def test_an_entry_expires_as_its_day_begins_with_no_command_run(project):
+    tomorrow = day(1)
     project.save("fact", "Rate limit is 100.", "--expires", "1d", "--source", "example.com")
-    assert f"(expires {day(1)})" in project.note()
-    strftime, tomorrow = time.strftime, time.strptime(day(1), "%Y-%m-%d")
-    monkeypatch.setattr(time, "strftime", lambda form, moment=tomorrow: strftime(form, moment))
-    assert "Rate limit" not in project.note()
-    assert "1 expired" in project.note()
-    assert verdict(project) == ("STALE", "ENTRY_EXPIRED")
-    assert f"[expired {day(1)}; source: example.com]" in project.run("search", "rate")
+    assert f"(expires {tomorrow})" in project.note()
+    with days_later(1):
+        assert "Rate limit" not in project.note()
+        assert "1 expired" in project.note()
+        assert verdict(project) == ("STALE", "ENTRY_EXPIRED")
+        assert f"[expired {tomorrow}; source: example.com]" in project.run("search", "rate")
 
 
 def test_an_expiry_that_cannot_be_read_is_flagged(project):

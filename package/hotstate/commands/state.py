@@ -139,7 +139,7 @@ def _tick(state: State, fragment: str) -> None:
     if still_open:
         state.tick(only_match(still_open, fragment, label), fragment)
     elif not matching(state.todos(done=True), fragment):
-        raise UserError(f"No open item fits {fragment!r}. See the items with `state`.")
+        raise UserError(f"No open item matches {fragment!r}. See the items with `state`.")
 
 
 def _new_stamp(draft: Draft, old: dict[str, str], before: StateView) -> dict[str, str]:

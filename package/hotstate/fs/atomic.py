@@ -12,7 +12,7 @@ _ANY_SIZE = 1 << 62
 
 
 class ConcurrentEdit(UserError):
-    """An editor, which knows nothing of our lock, saved a file after we read it."""
+    """An editor, which does not use our lock, saved a file after we read it."""
 
 
 class Replacement:
@@ -23,7 +23,7 @@ class Replacement:
 
 
 def replace_files(replacements: Sequence[Replacement], durable: bool = True) -> None:
-    """Prepare every file beside its target, then rename each in order; on failure, go back."""
+    """Prepare every file beside its target, then rename each in order; on failure, roll back."""
     made_folders: list[str] = []
     done: list[Replacement] = []
     try:

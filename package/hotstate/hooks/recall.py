@@ -1,4 +1,4 @@
-"""The prompt hook: entries that bear on a prompt and that the note has no room for."""
+"""The prompt hook: entries that are relevant to a prompt and that the note has no room for."""
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot

@@ -12,7 +12,7 @@ FIRST_REMINDER = 30
 
 
 def ask_for_checkpoint(event: Event) -> Reply | None:
-    """Asks at 30 calls, then at 90, 270 and so on. Any save, by hand too, starts the count anew."""
+    """Asks at 30 calls, then at 90, 270 and so on. Any save, by hand too, restarts the count."""
     context = event.context
     if not context.chat or event.subagent:
         return None

@@ -1,4 +1,4 @@
-"""The bundle and the skill: made if missing, upgraded if still ours, never overwritten."""
+"""The bundle's files and the skill: created if missing, and upgraded unless they were edited."""
 
 import hashlib
 import re
@@ -47,7 +47,7 @@ def install(plan: Plan, bundle: Folder) -> None:
 
 
 def write_unless_edited(plan: Plan, name: str, text: bytes | None) -> None:
-    """Write or remove a text of ours, unless the user has made it theirs."""
+    """Write or remove one of our texts. Its last line has a hash that shows if it was edited."""
     old = plan.read(name)
     if old is not None and not _is_untouched(normalize_line_ends(old)):
         plan.notices.append(f"Kept {name}, which was edited. Delete it to get hotstate's own.")

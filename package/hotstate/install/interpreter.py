@@ -49,6 +49,7 @@ def windows_name(stored: str) -> str:
     if verdicts.get(stored) is not None:
         return stored
     for wanted in (True, False):  # an old Python can still hand over to the recorded one
-        for name in (name for name, verdict in verdicts.items() if verdict is wanted):
-            return name
+        for name, verdict in verdicts.items():
+            if verdict is wanted:
+                return name
     raise UserError("None of py, python and python3 runs. Put Python on PATH, then run init again.")

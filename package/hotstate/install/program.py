@@ -16,7 +16,7 @@ from hotstate.install.plan import Plan
 from hotstate.install.settings import WERE_EMPTY
 from hotstate.note.invocation import WINDOWS_LAUNCHER
 
-PYTHON = "python"  # the interpreter that init proved
+PYTHON = "python"  # the interpreter that init tested
 SUMS = "SHA256SUMS.txt"
 IGNORE_ALL = b"*\n"
 _PACKAGE = Folder(os.path.dirname(os.path.realpath(hotstate.__file__)))

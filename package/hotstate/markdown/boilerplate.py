@@ -1,4 +1,4 @@
-"""Lines and headings that say nothing of their own."""
+"""Template lines and generic headings, which add no meaning to an entry."""
 
 import hashlib
 import re

@@ -1,4 +1,4 @@
-"""The comment that carries an entry's facts: `<!-- id=k3f9a2 added=2026-12-25 pin -->`."""
+"""The comment that holds an entry's fields: `<!-- id=k3f9a2 added=2026-12-25 pin -->`."""
 
 import json
 import re

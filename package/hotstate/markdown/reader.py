@@ -28,7 +28,9 @@ GAP = "<!-- retired -->"
 LEAD_IN = 7  # the level of "Never do these:" above a list: below every real heading
 
 _ONE_LINER = re.compile(r"- ([^\s<*_~-][^<]*)(?:<!-- id=(\w+) added=([\d-]{10}) ([^>]*)-->)?")
-_DEAD_STATUS = r"(?i)[*_]*(?:status|状態)[*_:： ]+(rejected|superseded|deprecated|却下|廃止)"
+_DEAD_STATUS = re.compile(
+    r"(?i)[*_]*(?:status|状態)[*_:： ]+(rejected|superseded|deprecated|却下|廃止)"
+)
 _LONGEST_TITLE = 1000  # a heading is repeated with each of its entries
 _NO_FIELDS: dict[str, str] = {}
 _NOT_META = ("id", "added", weave.FIELD)
@@ -63,7 +65,7 @@ class Outline:
         while at <= last:
             # Nearly every line of a large file is a bullet followed by another: take those fast.
             match = _ONE_LINER.fullmatch(lines[at])
-            if match and at < last and lines[at + 1].startswith("- ") and match[1][:6] != "Status":
+            if match and at < last and lines[at + 1].startswith("- ") and self._is_simple(match):
                 text, stored_id, added, rest = match.groups("")
                 if rest not in known_fields:
                     known_fields[rest] = parse_fields(rest)
@@ -76,6 +78,13 @@ class Outline:
                 at += 1
             else:
                 at = self._read_block(at)
+
+    def _is_simple(self, bullet: re.Match[str]) -> bool:
+        """Whether the fast path reads this one-line bullet exactly as `_read_block` would."""
+        text = bullet[1]
+        if text[0] in "Ss状" and _DEAD_STATUS.match(text):
+            return False
+        return text[-1] != "`"  # a comment that follows a backtick is code
 
     def _read_block(self, at: int) -> int:
         """Read whatever starts at line `at`; return where the next block may start."""
@@ -148,8 +157,10 @@ class Outline:
             else:
                 end = at + 1
                 line, fields = split_comment(line)
-                comments += [fields] if fields is not None else []
-                text += [line] if line.strip() or fields is None else []
+                if fields is not None:
+                    comments.append(fields)
+                if line.strip() or fields is None:
+                    text.append(line)
             at = self._next_filled(end)
             if not self._continues(start, marker_width, at, at > end, bool(comments)):
                 break
@@ -187,9 +198,8 @@ class Outline:
         """A rejected decision record says so once, but any one of its paragraphs may be shown."""
         own = self.open_headings[-1].title if self.open_headings else ""
         under_status = own.lower() == "status"
-        status = (
-            re.match(_DEAD_STATUS, "status: " * under_status + entry.text[:60]) if own else None
-        )
+        line = "status: " + entry.text[:60] if under_status else entry.text[:60]
+        status = _DEAD_STATUS.match(line) if own else None
         if status and len(self.open_headings) > under_status:
             self.open_headings[-1 - under_status].status = f" ({status[1]})"
             self._update_context()
@@ -242,13 +252,15 @@ class Outline:
         return at
 
     def _flag_interleaved(self, start: int, end: int) -> None:
-        """Two entries that could not be unwoven; the head of the first is the entry before."""
+        """Flag two entries that a merge interleaved. The first may begin in the previous entry."""
         for entry in self.entries[-2:]:
             if entry.end == end or (entry.end == start and not entry.stored_id):
                 entry.parse_error = CONFLICT
 
     def _flag_conflicts(self) -> None:
+        if not self.conflicts:
+            return
         inside = {line for span in self.conflicts for line in span}
-        for entry in self.entries if inside else ():
+        for entry in self.entries:
             if not inside.isdisjoint(range(entry.start, entry.end)):
                 entry.parse_error = CONFLICT

@@ -1,6 +1,7 @@
-"""What a line of Markdown is, by its looks."""
+"""Tests for what kind of Markdown a line is."""
 
 import re
+from itertools import pairwise
 
 BULLET = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,3}[.)])(?:[ \t\xa0\u3000]+|$)|[・•●][ \u3000]?)")
 FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
@@ -19,7 +20,7 @@ def front_matter_end(lines: list[str]) -> int:
 
 
 def private_key_end(lines: list[str], start: int) -> int:
-    """The line after a key that begins at `start`, or 0. Split at a blank line, half would leak."""
+    """The line after a key that begins at `start`, or 0. A key must stay in one entry."""
     if "-----BEGIN " in lines[start] and "PRIVATE KEY" in lines[start]:
         for end, line in enumerate(lines[start : start + 200], start + 1):
             if is_saved(line) or (end > start + 1 and line.startswith("- ")):
@@ -30,13 +31,13 @@ def private_key_end(lines: list[str], start: int) -> int:
 
 
 def conflict_spans(lines: list[str]) -> list[range]:
+    """The lines of each git conflict. One that is not closed ends where the next begins."""
     starts = [at for at, line in enumerate(lines) if line[:8] in ("<<<<<<< ", "<<<<<<<")]
-    return [
-        range(
-            start, next((at + 1 for at in range(start, limit) if lines[at][:7] == ">>>>>>>"), limit)
-        )
-        for start, limit in zip(starts, [*starts[1:], len(lines)], strict=False)
-    ]
+    spans = []
+    for start, limit in pairwise([*starts, len(lines)]):
+        ends = (at + 1 for at in range(start, limit) if lines[at].startswith(">>>>>>>"))
+        spans.append(range(start, next(ends, limit)))
+    return spans
 
 
 def without_markers(lines: list[str], conflicts: list[range]) -> list[str]:
@@ -48,7 +49,7 @@ def without_markers(lines: list[str], conflicts: list[range]) -> list[str]:
 
 
 def is_saved(line: str) -> bool:
-    """Whether a command wrote this line's comment; an example in a fence seldom has both keys."""
+    """Whether a command wrote this line's comment. An example in a code block seldom has a date."""
     return "<!-- id=" in line and (" added=" in line or line.lstrip().startswith("<!--"))
 
 

@@ -1,4 +1,4 @@
-"""Pull apart entries that a union merge wove together.
+"""Separate entries whose lines git's union merge has interleaved ("woven").
 
 When two clones add or edit entries of several lines at one place, git writes the lines that they
 share only once. So such an entry's comment lists a short hash of each of its lines, and by those
@@ -19,12 +19,12 @@ def signature(lines: list[str]) -> str:
 
 
 def is_woven(text: str) -> bool:
-    """A weave always leaves one entry's tail hanging after another entry's comment."""
+    """In a woven file, some entry's indented last lines follow another entry's comment."""
     return f" {FIELD}=" in text and bool(re.search(r" -->\n+  ", text))
 
 
 def unweave(lines: list[str]) -> list[str]:
-    """Lines that don't come apart cleanly, as after a hand edit, stay as they are."""
+    """Lines that can't be separated cleanly, as after a hand edit, stay as they are."""
     entries = _signed_entries(lines)
     owned = {at for entry in entries for at in entry}
     regions: list[tuple[int, list[list[int]]]] = []
@@ -43,7 +43,7 @@ def unweave(lines: list[str]) -> list[str]:
 
 
 def _apart(lines: list[str], start: int, group: list[list[int]]) -> list[str]:
-    """Each entry in one piece; nothing if more than one-line entries lie in between."""
+    """The group's lines, entry by entry. Empty if anything but one-line entries is in between."""
     claimed = {lines[at] for entry in group for at in entry}
     others = [at for at in range(start, group[-1][-1]) if lines[at] and lines[at] not in claimed]
     if not all(lines[at].startswith("- ") for at in others):
@@ -53,10 +53,12 @@ def _apart(lines: list[str], start: int, group: list[list[int]]) -> list[str]:
 
 
 def _start_of(lines: list[str], entry: list[int], owned: set[int]) -> int:
-    """A scattered entry may have picked another's equal lines, and left its own further up."""
+    """Where an entry really starts. It may have matched equal lines of a later entry."""
     start, own = entry[0], {lines[at] for at in entry}
     is_scattered = entry[-1] - entry[0] >= len(entry)
-    for at in range(entry[0] - 1, max(-1, entry[0] - _REACH), -1) if is_scattered else ():
+    if not is_scattered:
+        return start
+    for at in range(entry[0] - 1, max(-1, entry[0] - _REACH), -1):
         if at not in owned and lines[at] == lines[entry[0]]:
             start = at
         elif not (at in owned or lines[at] in own or lines[at].startswith("- ")):

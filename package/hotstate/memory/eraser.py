@@ -13,11 +13,11 @@ MARK = "[purged]"
 
 
 class Eraser:
-    """`spared` are texts that other entries still say in their own right."""
+    """`kept` are texts that must stay, because other entries say the same."""
 
-    def __init__(self, ids: set[str], texts: set[str], spared: set[str]) -> None:
+    def __init__(self, ids: set[str], texts: set[str], kept: set[str]) -> None:
         self._ids, self._texts = ids, texts
-        quotes = {form for text in texts - spared for form in (text, escape(text))}
+        quotes = {form for text in texts - kept for form in (text, escape(text))}
         quotes = set(filter(_is_distinctive, quotes))
         longest_first = sorted(quotes, key=len, reverse=True)
         spaced = (r"\s+".join(map(re.escape, quote.split())) for quote in longest_first)
@@ -30,10 +30,11 @@ class Eraser:
         file = TextFile(data)
         text = file.raw_text if file.encoding else data.decode(errors="surrogateescape")
         erased = self._pattern.sub(MARK, text)
-        # A note may show the entry cut short.
-        for own in map(escape, self._texts if is_note else ()):
-            opening = re.escape(own.partition("\n")[0][:24])
-            erased = re.sub(rf"(?m)^( *- (?:[\d-]+ )?){opening}.*(?:\n  .*)*", rf"\1{MARK}", erased)
+        if is_note:  # a note may show the entry shortened, so look for how it starts
+            for own in map(escape, self._texts):
+                opening = re.escape(own.partition("\n")[0][:24])
+                bullet = rf"(?m)^( *- (?:[\d-]+ )?){opening}.*(?:\n  .*)*"
+                erased = re.sub(bullet, rf"\1{MARK}", erased)
         if erased == text:
             return data
         encoded = file.encode(erased) if file.encoding else None
@@ -64,5 +65,5 @@ class Eraser:
 
 
 def _is_distinctive(text: str) -> bool:
-    """Inside another text, "Use pnpm" is an ordinary phrase; a sentence or a token is a copy."""
+    """Whether finding `text` elsewhere means that it was quoted. "Use pnpm" is too common."""
     return len(text.encode()) >= 20 or (len(text) >= 8 and len(text.split()) == 1)

@@ -62,9 +62,9 @@ def erase(draft: Draft, entry: Entry) -> list[str]:
         document.remove([found for found in document.entries if found.id in ids])
     draft.invalidate()
     successors = [other.text for other in draft.entries if other.chain_id == entry.chain_id]
-    spared = {text for text in texts if any(text in successor for successor in successors)}
-    spared |= {other.text for other in draft.entries}
-    replacements = _erase_everywhere(draft, Eraser(ids, texts, spared), entry)
+    kept = {text for text in texts if any(text in successor for successor in successors)}
+    kept |= {other.text for other in draft.entries}
+    replacements = _erase_everywhere(draft, Eraser(ids, texts, kept), entry)
     replace_files(list(replacements.values()))
     event = {"what": "purged", "id": entry.id, "kind": entry.kind}
     with journal.recorded(draft.context.bundle, journal.new_record("purge") | {"events": [event]}):

@@ -1,4 +1,4 @@
-"""The shared record of what was retired, which overrules lines that a union merge brings back.
+"""`retired.txt`: what a team has retired. A line that a union merge brings back stays retired.
 
 Each line is `retire KEY TAG` or `restore KEY TAG`. KEY is an id (the entry is gone) or
 `id:hash` (that version of it is). A restore cancels only the retirement with its TAG, so the
@@ -25,7 +25,7 @@ class Retirements:
     def verdict(self, entry: Entry) -> str:
         if entry.version in self._tags:
             return RETIRED
-        return CONFLICT if entry.id in self._tags else ""  # retired there, changed here
+        return CONFLICT if entry.id in self._tags else ""  # one clone retired it, another edited it
 
     def lines_for(self, before: list[Entry], after: list[Entry]) -> list[str]:
         """The lines that record a change of the shared entries."""

@@ -9,7 +9,7 @@ from hotstate.fs.files import Folder
 SHARED_MEMORY = tuple(KIND_FILES[kind] for kind in SHARED_KINDS)
 SHARED_FILES = (".gitattributes", MANIFEST, INDEX, RETIREMENTS, *SHARED_MEMORY)
 # The .gitignore itself stays untracked: a checkout of an older branch would otherwise remove it,
-# and lay every private file open.
+# and git would then see every private file.
 RULES = {
     ".gitignore": ["*", "!/canonical/", "!/decisions/", *(f"!/{name}" for name in SHARED_FILES)],
     ".gitattributes": [f"/{name} text=auto merge=union" for name in (*SHARED_MEMORY, RETIREMENTS)],

@@ -1,4 +1,4 @@
-"""The whole memory, parsed, with each entry judged fit to show or held back."""
+"""The whole memory, parsed, with the reason why any entry is withheld."""
 
 from collections.abc import Callable
 
@@ -61,7 +61,7 @@ class Store:
         self._entries = None
 
     def live(self) -> list[Entry]:
-        """The entries, less repeated lines and those that a merge brought back."""
+        """The entries, without duplicates and without retired ones that a merge brought back."""
         return [
             entry for entry in self.entries if entry.withheld_reason not in (DUPLICATE, RETIRED)
         ]
@@ -99,7 +99,7 @@ class Store:
             return matches[-1]
         if not matches:
             unread = "".join(f" ({name} {why}.)" for name, why in self.read_errors().items())
-            raise NoSuchEntry(f"No entry fits {wanted!r}. Find its id with `search`.{unread}")
+            raise NoSuchEntry(f"No entry matches {wanted!r}. Find its id with `search`.{unread}")
         return only_match(matches, wanted, lambda e: f"{e.id}  {e.kind}: {e.full_text}")
 
     def _checked_entries(self, document: Document) -> list[Entry]:
@@ -141,19 +141,21 @@ def matching(entries: list[Entry], wanted: str) -> list[Entry]:
     fragment = text_key(wanted)
     if by_id := [entry for entry in entries if entry.id == fragment]:
         return by_id
-    fits = [entry for entry in entries if fragment and fragment in text_key(entry.full_text)]
-    return [entry for entry in fits if text_key(entry.text) == fragment] or fits
+    found = [entry for entry in entries if fragment and fragment in text_key(entry.full_text)]
+    return [entry for entry in found if text_key(entry.text) == fragment] or found
 
 
 def only_match(matches: list[Entry], wanted: str, describe: Callable[[Entry], str]) -> Entry:
     if len(matches) > 1:
         listed = "".join("\n  " + " ".join(mask(describe(e)).split())[:100] for e in matches[:8])
-        raise UserError(f"{wanted!r} fits {len(matches)} entries. Name one more exactly:{listed}")
+        raise UserError(
+            f"{wanted!r} matches {len(matches)} entries. Name one more exactly:{listed}"
+        )
     return matches[0]
 
 
 def _flag_conflicting_versions(entries: list[Entry]) -> None:
-    """Two texts with one id, or that replace one entry, come from a merge: neither is fact."""
+    """After a merge, two texts may have one id or replace the same entry. Withhold both."""
     first: dict[str, Entry] = {}
     disputed = set()
     in_effect = [
@@ -163,6 +165,8 @@ def _flag_conflicting_versions(entries: list[Entry]) -> None:
         chain_id = entry.meta.get("replaces") or entry.stored_id
         if first.setdefault(chain_id, entry).text != entry.text:
             disputed.add(chain_id)
-    for entry in in_effect if disputed else ():
+    if not disputed:
+        return
+    for entry in in_effect:
         if entry.chain_id in disputed and entry.withheld_reason != SECRET:
             entry.withheld_reason = CONFLICT

@@ -31,7 +31,7 @@ def index_path(context: Context) -> str:
 
 
 def _reach(context: Context, path: str) -> str:
-    """A printable way to `path`; failing that, the way from the project's root."""
+    """`path` as the agent can use it: relative or absolute, or else from the project's root."""
     try:
         ways = [os.path.relpath(path, context.cwd), path]
     except ValueError:  # on another drive

@@ -38,7 +38,10 @@ class Page:
             return False
         self.lines[entry] = text + marks
         self._labels.update(labels)
-        (self.shortened.discard if text == whole else self.shortened.add)(entry)
+        if text == whole:
+            self.shortened.discard(entry)
+        else:
+            self.shortened.add(entry)
         cost = size(self.lines[entry]) + overhead - freed
         self.room -= cost
         self.spent[entry.kind] += cost

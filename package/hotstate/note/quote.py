@@ -1,4 +1,4 @@
-"""Stored text as the note shows it: unable to pass for the note's own lines."""
+"""Escape stored text, so that it can't be mistaken for the note's own lines."""
 
 import re
 

@@ -43,7 +43,9 @@ def _subjects(entry: Entry, spelling: dict[str, str]) -> dict[str, float]:
     words = spaced_words(text)
     if not text.isascii():
         words = re.findall("[ァ-ヺー]{3,12}|[\u3400-\u9fff]{2,4}", text) + words
-    weighted = [(one_line(entry.heading.rpartition(" > ")[2], 30), 4.0)] if entry.heading else []
+    weighted = []
+    if entry.heading:
+        weighted.append((one_line(entry.heading.rpartition(" > ")[2], 30), 4.0))
     for position, word in enumerate(words[:10]):
         is_name = (position > 0 and word[0].isupper()) or (word.isupper() and len(word) > 1)
         is_word = len(word) > 3 or not word.isascii()

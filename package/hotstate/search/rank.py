@@ -1,6 +1,6 @@
-"""BM25 over stems, their 4-grams and adjacent pairs, computed afresh for each query.
+"""BM25 over stems, their 4-grams and adjacent pairs, computed for each query.
 
-Only the words that could match the query are stemmed, which is what makes an index needless.
+Only the words that could match the query are stemmed. That is fast enough without an index.
 """
 
 import math
@@ -110,7 +110,9 @@ class Ranking:
         self._add([(Counter(n for n in best if p in pairs[n]), 1) for p in wanted], PAIR_WEIGHT)
         tokens = (token.strip("`'\"()[],.:;?!") for token in query.casefold().split())
         literals = [t for t in tokens if re.search(r"\w[./_:\\]\w|\w-\d|^--\w|[^\0-\u2fff]{3}", t)]
-        for position in best if literals else ():
+        if not literals:
+            return
+        for position in best:
             text = self._texts[position].casefold()
             found = sum(literal in text for literal in literals)
             self.scores[position] += LITERAL_WEIGHT * found / len(literals)

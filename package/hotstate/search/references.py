@@ -26,7 +26,9 @@ def passages(store: Store, with_archive: bool) -> tuple[list[Entry], dict[str, s
             continue
         if document.read_error:
             skipped[name] = document.read_error
-        for entry in document.entries if document.is_text else ():
+        if not document.is_text:
+            continue
+        for entry in document.entries:
             entry.meta = {**entry.meta, "source": f"{name}:{entry.start + 1}"}
             found.append(entry)
     return found, skipped

@@ -1,4 +1,4 @@
-"""Which entries bear on a prompt enough to interrupt with. A ranking always has a best hit."""
+"""Which entries are relevant enough to add to a prompt. Even the best search hit may not be."""
 
 from hotstate.search.rank import Ranking
 from hotstate.text.words import terms
@@ -8,7 +8,7 @@ _SHARE_OF_PROMPT = 0.45
 _SHARE_OF_ENTRY = 0.4
 _CLOSE_TO_BEST = 0.6
 
-# Words of asking, which say nothing of the subject.
+# Words that are common in any request, and say nothing about its subject.
 _ASKING = terms(
     "please thanks ok okay yes no not now go ahead continue help want need make let get know "
     "tell show give look try use work way like thing something kind type many much long often "
@@ -17,7 +17,7 @@ _ASKING = terms(
 
 
 def relevant_to(prompt: str, texts: list[str]) -> list[int]:
-    """Positions in `texts`, best first: each shares a telling part of the prompt, or of itself."""
+    """Positions in `texts`, best first. Each matches much of the prompt, or much of it matches."""
     ranking = Ranking(prompt, texts)
     weights = {
         term: ranking.rarity(max(1, len(ranking.holders.get(term, ()))))

@@ -1,4 +1,4 @@
-"""Entries that say nearly the same as a text, or seem to say otherwise. Words only: a hint."""
+"""Find entries that repeat or contradict a text. It compares only words, so it is just a hint."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Starts the copy of hotstate beside this file. Any Python 3 can run it, to reach a fit one."""
+"""Starts the copy of hotstate beside this file. An old Python 3 hands over to a supported one."""
 
 import os
 import sys

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Starts hotstate with the interpreter that init proved, or else with a fit one from PATH.
+# Starts hotstate with the interpreter that init tested, or else with a supported one from PATH.
 case $0 in */*) here=${0%/*} ;; *) here=. ;; esac
 
 python=

@@ -64,7 +64,7 @@ def _verdict(context: Context, model: MockModel, source: str, messages: list[str
     event = "compaction" if source == "compact" else source
     if note in messages and (source != "compact" or model.compactions):
         return ok(event, f"The note reached the model whole ({size(note):,} bytes).")
-    return failure(event, "The note did not reach the model.", "Mend the findings above.")
+    return failure(event, "The note did not reach the model.", "Fix the findings above.")
 
 
 def _switch_off_servers(codex: Codex) -> None:
