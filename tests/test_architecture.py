@@ -54,7 +54,16 @@ def test_a_hook_with_a_valid_note_loads_no_parser_and_nothing_heavy(tmp_path, cl
     assert b"One." in result.stdout
     imported = set(result.stderr.split())
     assert b"hotstate.note.deliver" in imported
-    heavy = {b"typing", b"pathlib", b"dataclasses", b"argparse", b"hotstate.markdown.reader"}
+    heavy = {
+        b"re",
+        b"json",
+        b"collections",
+        b"typing",
+        b"pathlib",
+        b"dataclasses",
+        b"argparse",
+        b"hotstate.markdown.reader",
+    }
     assert not heavy & imported
 
 

@@ -4,12 +4,15 @@ import shutil
 import subprocess
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from hotstate.bundle.layout import KIND_FILES
 from hotstate.clients.codex.stored_hook import shell_command, stored_line
 from hotstate.event_table import EVENTS
 from hotstate.hooks import chat_record
 from hotstate.hooks import main as hook
+from hotstate.hooks.wire import format_reply, parse_payload
 from support import posix_only, snapshot
 
 PROGRAM = ".codex/hooks/hotstate"
@@ -187,3 +190,10 @@ def test_the_bookkeeping_follows_no_link(project, tool_calls, tmp_path):
     project.file("runtime/chats").symlink_to(tmp_path / "outside")
     assert tool_calls(31) == []
     assert list((tmp_path / "outside").iterdir()) == []
+
+
+@given(st.dictionaries(st.text(), st.text() | st.dictionaries(st.text(), st.text())))
+def test_the_hooks_json_is_that_of_the_json_module(value):
+    assert format_reply(value) == json.dumps(value)
+    payload = value | {"others": [1, 2.5, None, True]}
+    assert parse_payload(json.dumps(payload).encode()) == payload

@@ -1,13 +1,16 @@
 """Where a command runs: its project, its git branch and its chat."""
 
 import os
-from collections.abc import Callable
 
 from hotstate.bundle.layout import BUNDLE
 from hotstate.client_table import CLIENTS, Client
 from hotstate.errors import UserError
 from hotstate.event_table import FEATURES_FILE, OPTIONAL_FEATURES
 from hotstate.fs.files import Folder, UnreadableFile, is_within, read_file
+from hotstate.json_types import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 
 class Checkout:

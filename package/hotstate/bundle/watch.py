@@ -8,7 +8,7 @@ from hotstate.bundle.layout import BUNDLE
 from hotstate.errors import UserError
 from hotstate.fs.files import Folder, UnreadableFile, is_within
 from hotstate.fs.text_file import normalize_line_ends
-from hotstate.markdown.comment import split_comment
+from hotstate.markdown.fields import parse_fields
 
 MAX_WATCHED_BYTES = 8 * 1024 * 1024
 MAX_WATCHED_PATHS = 16
@@ -42,8 +42,8 @@ def mentioned_in(text: str) -> set[str]:
     while position >= 0:
         end = text.find("\n", position)
         end = len(text) if end < 0 else end
-        _, fields = split_comment(text[text.rfind("\n", 0, position) + 1 : end])
-        paths.update(parse_watched((fields or {}).get("watch", "")))
+        line = text[max(position, text.rfind("<!--", position, end)) : end]
+        paths.update(parse_watched(parse_fields(line.partition("-->")[0]).get("watch", "")))
         position = text.find("watch=", end)
     return paths
 

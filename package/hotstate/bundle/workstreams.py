@@ -5,13 +5,12 @@ saved, and lists the chats that are tied to it. So deleting `runtime/` loses no 
 """
 
 import os
-import re
 import time
 
 from hotstate.bundle.layout import DEFAULT_WORKSTREAM, state_file
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.errors import UsageError
-from hotstate.markdown.comment import parse_fields
+from hotstate.markdown.fields import parse_fields
 from hotstate.text.strings import short_hash
 
 STAMP = "<!-- saved="
@@ -58,7 +57,7 @@ def choose_workstream(snapshot: Snapshot, asked: str | None = None) -> str:
     """The one asked for, else the chat's own, else the branch's, else the default."""
     context = snapshot.context
     if asked is not None:
-        if not re.fullmatch(r"\w[\w ./+@#-]*", asked) or ".." in asked:
+        if not _is_valid_name(asked):
             raise UsageError("A workstream's name is letters, digits and - _ . /, as in fix/login.")
         return _existing(snapshot, asked) or _file_name(asked)
     if tied := workstreams_of_chat(snapshot):
@@ -67,6 +66,11 @@ def choose_workstream(snapshot: Snapshot, asked: str | None = None) -> str:
         own = context.branch or os.path.basename(context.checkout.top)
         return _existing(snapshot, own) or _file_name(own)
     return _existing(snapshot, context.branch) or DEFAULT_WORKSTREAM
+
+
+def _is_valid_name(name: str) -> bool:
+    starts_well = name[:1].isalnum() or name.startswith("_")
+    return starts_well and ".." not in name and all(c.isalnum() or c in "_ ./+@#-" for c in name)
 
 
 def _existing(snapshot: Snapshot, name: str) -> str:

@@ -1,12 +1,17 @@
 """Reading inside one folder without following a link or waiting on a pipe."""
 
+from __future__ import annotations
+
 import os
 import stat
 import time
-from collections.abc import Callable, Iterator
 
 from hotstate.errors import NothingChanged
+from hotstate.json_types import TYPE_CHECKING
 from hotstate.limits import MAX_FILE_BYTES
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
 
 SAFE_OPEN = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 _NAME_SURROGATE = 0x20000000  # links and junctions have this bit; OneDrive's placeholders do not

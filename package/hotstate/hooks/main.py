@@ -1,7 +1,6 @@
 """The entry point for hooks. For any input, it prints one valid reply and exits with status 0."""
 
 import _thread
-import json
 import os
 import sys
 
@@ -10,6 +9,7 @@ from hotstate.bundle.layout import BUNDLE
 from hotstate.errors import UserError
 from hotstate.event_table import HANDLERS, NOTE, Handler
 from hotstate.hooks.event import Event, Reply
+from hotstate.hooks.wire import format_reply, parse_payload
 from hotstate.json_types import JsonObject
 from hotstate.limits import MAX_MESSAGE_BYTES
 
@@ -20,7 +20,7 @@ def main(arguments: list[str], program: str = "") -> None:
     """The stored command names the event, so that broken input can't make it the wrong one."""
     payload = _read_payload()
     event = arguments[0] if arguments else str(payload.get("hook_event_name", "SessionStart"))
-    output = json.dumps(respond(event, payload, program)).encode() + b"\n"
+    output = format_reply(respond(event, payload, program)).encode() + b"\n"
     try:
         sys.stdout.buffer.write(output)
         sys.stdout.buffer.flush()
@@ -80,8 +80,4 @@ def _read_payload() -> JsonObject:
 
     _thread.start_new_thread(drain, ())  # Windows can't poll a pipe
     finished.acquire(timeout=_STDIN_SECONDS)
-    try:
-        payload = json.loads(bytes(received)) if len(received) <= MAX_MESSAGE_BYTES else None
-    except (ValueError, RecursionError):
-        return {}
-    return payload if isinstance(payload, dict) else {}
+    return parse_payload(bytes(received)) if len(received) <= MAX_MESSAGE_BYTES else {}

@@ -3,24 +3,10 @@
 import json
 import re
 
+from hotstate.markdown.fields import parse_fields
+
 _KEYS = "id|added|updated|source|expires|watch|count|status|replaces|evidence|secret"
 _OPENING = rf"!--(?=\s{{0,9}}(?:(?:{_KEYS})=|pin(?:ned)?(?:=|\s{{0,9}}-->|\s\w+=)))"
-_FIELD = r'([\w-]+)(?:=("(?:[^"\\]|\\.){0,4000}"|\S*))?'
-_LONGEST = 20_000
-
-
-def parse_fields(inside: str) -> dict[str, str]:
-    """A bare word, such as `pin`, has the value "true"."""
-    fields = {}
-    for match in re.finditer(_FIELD, inside[:_LONGEST]):
-        key, value = match.groups("true")
-        if value.startswith('"'):
-            try:
-                value = json.loads(value).encode(errors="replace").decode()
-            except ValueError:
-                value = value.strip('"')
-        fields["pin" if key == "pinned" else key] = value
-    return fields
 
 
 def format_comment(fields: dict[str, str]) -> str:

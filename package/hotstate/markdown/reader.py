@@ -4,8 +4,9 @@ import re
 
 from hotstate.markdown import weave
 from hotstate.markdown.boilerplate import carries_meaning, is_placeholder
-from hotstate.markdown.comment import parse_fields, split_comment, unescape
+from hotstate.markdown.comment import split_comment, unescape
 from hotstate.markdown.entry import CONFLICT, Entry
+from hotstate.markdown.fields import parse_fields
 from hotstate.markdown.syntax import (
     BULLET,
     FENCE,

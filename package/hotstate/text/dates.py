@@ -1,6 +1,5 @@
 """Dates, as YYYY-MM-DD strings in local time."""
 
-import re
 import time
 
 
@@ -10,7 +9,11 @@ def today() -> str:
 
 def iso_date(text: str) -> str:
     """Convert a year-first date, however it is punctuated. Returns "" if `text` is not one."""
-    match = text and re.match(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)", text)
+    if not text:
+        return ""
+    import re  # the session hook imports this module, and never needs it
+
+    match = re.match(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)", text)
     if not match:
         return ""
     year, month, day = map(int, match.groups())

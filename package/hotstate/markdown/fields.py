@@ -1,0 +1,48 @@
+"""Read `key=value key="quoted value" flag`, as in an entry's comment and a state's stamp.
+
+The session hook needs this, so it does without `re`, whose import takes a third of Python's start.
+"""
+
+_LONGEST = 20_000
+
+
+def parse_fields(inside: str) -> dict[str, str]:
+    """A bare word, such as `pin`, has the value "true"."""
+    fields = {}
+    rest = inside[:_LONGEST].strip()
+    while rest:
+        word = rest.split(None, 1)[0]
+        key, equals, value = word.partition("=")
+        end = len(word)
+        if value.startswith('"') and (closing := _closing_quote(rest, len(key) + 2)):
+            value, end = _unquote(rest[len(key) + 1 : closing + 1]), closing + 1
+        elif value.startswith('"'):
+            value = value.strip('"')
+        key = key.strip(",;")
+        if key.replace("-", "_").isidentifier():
+            fields["pin" if key == "pinned" else key] = value if equals else "true"
+        rest = rest[end:].lstrip()
+    return fields
+
+
+def _closing_quote(text: str, start: int) -> int:
+    """The position of the next quote that is not escaped, or 0."""
+    at = text.find('"', start)
+    while at >= 0:
+        before = text[start:at]
+        backslashes = len(before) - len(before.rstrip("\\"))
+        if backslashes % 2 == 0:
+            return at
+        at = text.find('"', at + 1)
+    return 0
+
+
+def _unquote(quoted: str) -> str:
+    if "\\" not in quoted:
+        return quoted[1:-1]
+    import json
+
+    try:
+        return str(json.loads(quoted)).encode(errors="replace").decode()
+    except ValueError:
+        return quoted[1:-1]
