@@ -1,7 +1,7 @@
 """Install hotstate into a project.
 
-usage: python install.py PROJECT [--host codex|claude|opencode] [--recall] [--remind] [--mcp]
-                                 [--dry-run] [--json]
+usage: python install.py PROJECT [--host codex|claude|opencode] [--minimal] [--mcp]
+                                 [--recall] [--cues] [--remind] [--dry-run] [--json]
        python install.py --demo      try it in a scratch project, which is then removed
 """
 

@@ -44,7 +44,7 @@ def empty(tmp_path):
 @pytest.fixture(scope="session")
 def installation(tmp_path_factory):
     root = tmp_path_factory.mktemp("installation").resolve()
-    Project(root).run("init", "--recall", "--remind")
+    Project(root).run("init")
     return root
 
 

@@ -17,6 +17,7 @@ import time_machine
 from hotstate.bundle.layout import BUNDLE, KIND_FILES
 from hotstate.cli import main as cli
 from hotstate.clients.codex.stored_hook import run_stored
+from hotstate.hooks.main import respond
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "package"
@@ -110,6 +111,14 @@ class Project:
     def hook(self, event="SessionStart", cwd="", **payload):
         """What the stored command injects."""
         reply = run_stored(str(self.root), payload, event, str(cwd))
+        return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    def tool(self, command=None, output="", chat="one", event="PostToolUse", **more):
+        """The reply of the installed hook to a tool call, run in this process."""
+        payload = {"session_id": chat, "tool_name": "Bash", "tool_input": {"command": command}}
+        payload |= {"tool_response": output, **more}
+        with contextlib.chdir(self.root):
+            reply = respond(event, payload, str(self.root / ".codex/hooks/hotstate"))
         return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 
     def commit(self, message="Work"):

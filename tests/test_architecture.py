@@ -8,7 +8,8 @@ from hotstate.client_table import CLIENTS
 from support import PACKAGE, ROOT, Project
 
 LAYERS = [
-    "__main__", "cli", "hooks", "mcp", "commands", "chats", "clients", "install", "note", "search",
+    "__main__", "cli", "hooks", "mcp", "commands", "chats", "clients", "install", "note", "cues",
+    "search",
     "memory", "bundle", "markdown", "fs", "compat", "text", "client_table", "event_table",
     "limits", "errors", "json_types", "__version__",
 ]  # fmt: skip

@@ -174,6 +174,15 @@ def test_the_optional_hooks_still_work(upgraded):
     assert [bool(reply) for reply in replies] == [False] * 29 + [True]
 
 
+def test_an_upgrade_keeps_what_was_on_and_says_how_to_get_the_rest(tmp_path):
+    project = restore("release-1.0/private", tmp_path)
+    before = json.loads((project.root / ".codex/hooks.json").read_bytes())["hooks"]
+    assert "init --cues" in project.run("init")
+    assert project.json("init", "--cues")["hosts"]["codex"] == ["cues", "mcp", "recall", "remind"]
+    after = json.loads((project.root / ".codex/hooks.json").read_bytes())["hooks"]
+    assert before.items() < after.items()
+
+
 def test_every_command_keeps_its_options_exit_code_and_keys(upgraded, reference, monkeypatch):
     monkeypatch.chdir(upgraded.root)
     (upgraded.root / "text.txt").write_text("From a file.")

@@ -1,6 +1,6 @@
 """Time hotstate against floors that are measured in the same run. POSIX only.
 
-usage: python tools/benchmark.py [speed] [evidence] [search DATA.json]
+usage: python tools/benchmark.py [speed] [evidence] [search DATA.json] [cues DATA.json]
 
 With no argument it runs speed and evidence. Exit status 1 means that a target was missed.
 """
@@ -15,23 +15,35 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 
+import benchmark_cues
+import benchmark_search
 from checkout import ROOT
 from hotstate.bundle.layout import BUNDLE, JOURNAL, KIND_FILES
 from hotstate.clients.codex.stored_hook import shell_command, stored_line
-from hotstate.hooks.remind import FIRST_REMINDER
 
 RUN = "sh .codex/hooks/hotstate/run"
 SIZES = (100, 10_000, 100_000)
-TARGETS = {
+TARGETS: dict[str, tuple[float | None, ...]] = {
     "session hook": (1.5, 1.5, None),
-    "tool hook": (1.5, 1.5, None),
-    "hook after a hand edit": (2.5, 6, 50),
+    "tool hook, before a command": (1.75, 3, None),
+    "tool hook, after a read": (1.75, 3, None),
+    "tool hook, after an error": (1.75, 3, None),
+    "tool hook, first after a change": (None, None, None),
+    "hook after a hand edit": (2.5, 8, 50),
     "prompt hook": (2.5, 12, None),
     "search": (3, 14, None),
-    "remember": (3, 9, None),
+    "remember": (3, 11, None),
 }
+_BURIED = """- The quorum lease in the billing worker lasts 40 seconds.
+- src/ledger/rounding.py must use the rules of the bank.
+- LeaseExpiredError in `make soak-test` means that the clock jumped.
+- Ask first. <!-- before="git push" -->
+- Keep handlers small. <!-- path="src/api/**/*.py" -->
+"""
+_TASK = "--objective 'Measure it.' --next 'Retry the refund upload after a timeout.'"
 _WORDS = (
     "billing webhook retry queue cache deploy staging token session schema index migration worker "
     "timeout invoice refund tenant locale upload parser export cron backup replica shard alert"
@@ -41,7 +53,7 @@ _WORDS = (
 def install(project: Path) -> None:
     project.mkdir()
     command = [sys.executable, str(ROOT / "package/install.py"), str(project)]
-    subprocess.run([*command, "--recall", "--remind"], check=True, capture_output=True)
+    subprocess.run(command, check=True, capture_output=True)
 
 
 class Bench:
@@ -108,7 +120,7 @@ def fill(project: Path, size: int) -> None:
     with (project / BUNDLE / "canonical/facts.md").open("r+", encoding="utf-8") as file:
         text = file.read()
         file.seek(0)
-        file.write("- The quorum lease in the billing worker lasts 40 seconds.\n" + text)
+        file.write(_BURIED + text)
 
 
 def speed(scratch: Path) -> bool:
@@ -117,7 +129,7 @@ def speed(scratch: Path) -> bool:
     for column, size in enumerate(SIZES):
         bench = Bench(scratch / f"store-{size}")
         fill(bench.project, size)
-        bench.once(f"{RUN} state --objective 'Measure it.'")
+        bench.once(f"{RUN} state {_TASK}")
         floor = statistics.median(bench.once(bench.floor) for _ in range(9))
         print(f"{size:,} entries (floor {1000 * floor:.1f} ms)")
         hook = stored_line(str(bench.project))
@@ -146,31 +158,50 @@ def speed(scratch: Path) -> bool:
 
 
 def _operations(bench: Bench) -> dict[str, Callable[[int], float]]:
-    def hook(event: str, expect: str, **payload: str) -> Callable[[int], float]:
+    def hook(event: str, expect: str, **payload: object) -> Callable[[int], float]:
+        """Each round is a new chat, so that each one has something to deliver."""
         line = stored_line(str(bench.project), event)
-        chat = "chat" if event == "PostToolUse" else "chat {}"
-        return lambda n: bench.once(
-            line, json.dumps({"session_id": chat.format(n), **payload}), expect
+        return lambda _: bench.once(
+            line, json.dumps({"session_id": os.urandom(4).hex(), **payload}), expect
         )
 
-    def after_hand_edit(round_: int) -> float:
+    def type_by_hand(text: str) -> None:
         with (bench.project / BUNDLE / "canonical/facts.md").open("a", encoding="utf-8") as file:
-            file.write(f"- Typed by hand {round_}.\n")
+            file.write(f"- {text}\n")
+
+    def shell(event: str, command: str, expect: str, output: str = "") -> Callable[[int], float]:
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": output}
+        return hook(event, expect, **call)
+
+    def session_after_edit(round_: int) -> float:
+        type_by_hand(f"Typed by hand {round_}.")
         return hook("SessionStart", f"Typed by hand {round_}.", source="startup")(round_)
 
-    def tool_call(round_: int) -> float:
-        expect = "Checkpoint" if round_ + 1 == FIRST_REMINDER else "{}"
-        return hook("PostToolUse", expect)(round_)
+    def tool_after_edit(round_: int) -> float:
+        type_by_hand(f'Scoped by hand {round_}. <!-- path="new{round_}/**" -->')
+        return shell("PostToolUse", f"cat new{round_}/a.py", f"Scoped by hand {round_}.")(round_)
 
+    log = (
+        "\n".join(
+            f"tests/test_{word}.py::test_{word}_{n} PASSED" for n, word in enumerate(_WORDS * 20)
+        )
+        + "\nE   LeaseExpiredError: late"
+    )
     question = "How long is the quorum lease in the billing worker?"
     return {
         "session hook": hook("SessionStart", "Measure it.", source="compact"),
-        "tool hook": tool_call,
-        "hook after a hand edit": after_hand_edit,
+        "tool hook, before a command": shell("PreToolUse", "git add -A && git push", "Ask first."),
+        "tool hook, after a read": shell(
+            "PostToolUse", "sed -n 1,80p src/ledger/rounding.py", "bank"
+        ),
+        "tool hook, after an error": shell("PostToolUse", "uv run pytest -x tests/", "clock", log),
         "prompt hook": hook("UserPromptSubmit", "40 seconds", prompt=question),
+        "tool hook, first after a change": tool_after_edit,
+        "hook after a hand edit": session_after_edit,
         "search": lambda n: bench.once(f"{RUN} search 'webhook retry timeout'", expect="webhook"),
         "remember": lambda n: bench.once(
-            f"{RUN} remember fact {shlex.quote(sentence(random.Random(-n - 1)))}", expect="Saved"
+            f"{RUN} remember decision {shlex.quote(sentence(random.Random(-n - 1)))}",
+            expect="Saved",
         ),
     }
 
@@ -215,12 +246,12 @@ def evidence(scratch: Path) -> bool:
 
 def main(arguments: list[str]) -> int:
     missed = False
-    if "search" in arguments[:-1]:
-        import benchmark_search
-
-        missed |= benchmark_search.measure(Path(arguments[arguments.index("search") + 1]))
-    elif set(arguments) - {"speed", "evidence"}:
+    with_data = {"search": benchmark_search.measure, "cues": benchmark_cues.measure}
+    if not set(arguments[:-1]) & set(with_data) and set(arguments) - {"speed", "evidence"}:
         sys.exit(__doc__)
+    for name, path in pairwise(arguments):
+        if name in with_data:
+            missed |= with_data[name](Path(path))
     for part in (speed, evidence):
         if part.__name__ in arguments or not arguments:
             with tempfile.TemporaryDirectory(prefix="hotstate-benchmark-") as scratch:

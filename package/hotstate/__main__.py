@@ -14,7 +14,9 @@ def main(program: str = "") -> None:
         run_hook(sys.argv[2:], program)
     from hotstate.cli.main import main as run_cli
 
-    sys.exit(run_cli(sys.argv[1:], program))
+    status = run_cli(sys.argv[1:], program)
+    gc.freeze()  # or Python spends a tenth of a short run collecting objects as it exits
+    sys.exit(status)
 
 
 if __name__ == "__main__":

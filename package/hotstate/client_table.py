@@ -20,10 +20,12 @@ class Client:
         shell_keeps_folder: bool = False,
         allows_comments: bool = False,
         trusts_by_position: bool = False,
+        sends_failure_event: bool = True,
+        refreshes_note: bool = False,
     ) -> None:
         self.name = name  # the value of `--host`, and the folder in `clients/`
         self.title = title
-        self.folder = folder  # the client's own folder in a project
+        self.folder = folder  # the client's own folder, directly in the project's root
         self.program = f"{folder}/{PROGRAM}"
         self.hook_file = hook_file  # holds our hook commands, and so the project's tag
         self.skills_folder = skills_folder
@@ -32,6 +34,8 @@ class Client:
         self.shell_keeps_folder = shell_keeps_folder  # the agent's `cd` lasts between calls
         self.allows_comments = allows_comments  # in its JSON settings
         self.trusts_by_position = trusts_by_position  # a hook that moves must be approved again
+        self.sends_failure_event = sends_failure_event  # a failed tool call has its own event
+        self.refreshes_note = refreshes_note  # the note is compiled for every model request
 
 
 CODEX = Client(
@@ -42,6 +46,7 @@ CODEX = Client(
     skills_folder=".agents/skills",
     chat_variable="CODEX_SESSION_ID",
     trusts_by_position=True,
+    sends_failure_event=False,
 )
 CLAUDE = Client(
     "claude",
@@ -61,6 +66,7 @@ OPENCODE = Client(
     skills_folder=".agents/skills",
     chat_variable="HOTSTATE_SESSION",  # our plugin sets it
     allows_comments=True,
+    refreshes_note=True,
 )
 
 CLIENTS = {client.name: client for client in (CODEX, CLAUDE, OPENCODE)}

@@ -5,40 +5,63 @@ Several features may share an event. The client then still has one entry for it.
 """
 
 NOTE = "note"  # the one feature that is always on
+RECALL, CUES, REMIND = "recall", "cues", "remind"
 
-# Each optional feature is also a flag of `init`, with this help text.
+# A new installation has all of these. Each is also a flag of `init`, with this help text.
 OPTIONAL_FEATURES = {
-    "recall": "also add relevant entries to each prompt",
-    "remind": "also ask the agent for a checkpoint during long work",
+    RECALL: "turn on: relevant entries are added to each prompt",
+    CUES: "turn on: entries arrive with the files and commands that they name",
+    REMIND: "turn on: the agent is asked for a checkpoint during long work",
 }
 
 FEATURES_FILE = "features"  # beside the installed program: the features that are on
+FAILURE_EVENT = "PostToolUseFailure"  # in some clients, a failed call sends this instead
+MATCHERS = {"PreToolUse": "Bash|PowerShell"}  # the tools for which the client sends an event
 
 
 class Handler:
     """`function` in `hooks/<module>.py` takes an `Event` and returns a `Reply` or None."""
 
-    def __init__(self, feature: str, event: str, module: str, function: str) -> None:
+    def __init__(
+        self, feature: str, event: str, module: str, function: str, on_request: bool = False
+    ) -> None:
         self.feature, self.event = feature, event
         self.module, self.function = module, function
+        self.on_request = on_request  # release 1.0 had no such entry, and an upgrade adds none
 
 
-# A feature's first row names its main event. Without that event, the feature counts as off.
+# A feature's first row names its main event. Where there is no list of the features that are on,
+# as in a new clone, they are inferred from that event. So give each feature a different one.
 HANDLERS = (
     Handler(NOTE, "SessionStart", "session", "inject_note"),
     Handler(NOTE, "SubagentStart", "session", "inject_note"),
-    Handler("recall", "UserPromptSubmit", "recall", "add_relevant_entries"),
-    # The session hook also runs after a compaction, but it must write nothing.
-    Handler("recall", "PostCompact", "recall", "reset"),
-    Handler("remind", "PostToolUse", "remind", "ask_for_checkpoint"),
+    Handler(RECALL, "UserPromptSubmit", "recall", "add_relevant_entries"),
+    Handler(CUES, "PreToolUse", "hold", "hold_command"),
+    # SessionStart also fires after a compaction, but we promise that it writes nothing.
+    Handler(RECALL, "PostCompact", "delivery", "reset"),
+    Handler(CUES, "PostCompact", "delivery", "reset"),
+    Handler(CUES, "PostToolUse", "cues", "add_cues"),
+    Handler(CUES, FAILURE_EVENT, "cues", "add_cues"),
+    Handler(REMIND, "PostToolUse", "remind", "ask_for_checkpoint"),
+    Handler(REMIND, FAILURE_EVENT, "remind", "ask_for_checkpoint", on_request=True),
 )
 
 EVENTS = tuple(dict.fromkeys(handler.event for handler in HANDLERS))
 
 
-def events_of(features: set[str]) -> list[str]:
-    """The events that the note and these features need."""
-    wanted = {handler.event for handler in HANDLERS if handler.feature in (NOTE, *features)}
+def handlers_for(event: str, features: set[str]) -> list[Handler]:
+    """If no listed feature uses the event, its entry is newer than the list, so all run."""
+    rows = [handler for handler in HANDLERS if handler.event == event]
+    return [handler for handler in rows if handler.feature in features] or rows
+
+
+def events_of(features: set[str], requested: set[str]) -> list[str]:
+    """The events that the note and `features` need. `requested` were asked for just now."""
+    wanted = {
+        handler.event
+        for handler in HANDLERS
+        if handler.feature in (requested if handler.on_request else (NOTE, *features))
+    }
     return [event for event in EVENTS if event in wanted]
 
 

@@ -269,3 +269,21 @@ def test_doctor_calls_a_hooks_file_rejected_exactly_when_codex_does(project, sta
         path.write_text(json.dumps(content))
         verdicts.append((not codex.hooks(), "ignores all of it" in project.refuse("doctor")))
     assert verdicts == [(False, False)] * 4 + [(True, True)] * 5
+
+
+def test_a_buried_lesson_arrives_with_its_file_and_a_command_is_held_once(project, start_codex):
+    (project.root / "tax.py").write_text("")
+    project.save("fact", "tax.py rounds half to even.")
+    project.save("fact", "QuotaError means the night job is running.")
+    crowd(project)
+    project.save("policy", "Tell me first.", "--before", "touch shipped")
+    codex = start_codex(project.root)
+    codex.model.script += [shell("cat tax.py"), shell("sh -c 'touch shipped'")]
+    chat = opened(codex)
+    assert ["half to even" in words(turn) for turn in codex.model.turns] == [False, True, True]
+    assert "Tell me first." in tool_output(codex)
+    assert not (project.root / "shipped").exists()
+    codex.model.script += [shell("sh -c 'touch shipped'"), shell("python3 -c 'raise QuotaError'")]
+    codex.say(chat, "Go on.")
+    assert (project.root / "shipped").exists()
+    assert "night job" in words(codex.model.developer_messages())

@@ -153,3 +153,24 @@ def test_a_message_typed_while_claude_works_is_evidence_too(project, claude, mon
     claude.calls.append(("Bash", {"command": "sleep 2"}))
     assert "crane" in claude.say("First.", mid_turn=["No, the crane queue."])
     assert [hit["speaker"] for hit in project.json("evidence", "crane")["hits"]] == ["user"]
+
+
+@pytest.mark.parametrize("name", ["claude", "opencode"])
+def test_a_buried_lesson_arrives_with_its_file_and_a_command_is_held_once(project, request, name):
+    client = request.getfixturevalue(name)
+    file = project.root / "tax.py"
+    file.write_text("pass\n")
+    buried = "- tax.py rounds half to even.\n- QuotaError means the night job is running.\n"
+    project.write("fact", buried + project.read("fact"))
+    project.save("policy", "Tell me first.", "--before", "touch shipped")
+    if name == "claude":
+        read, run = ("Read", {"file_path": str(file)}), lambda line: ("Bash", {"command": line})
+    else:
+        read, run = ("read", {"filePath": str(file)}), bash
+    client.calls += [read, run("touch shipped")]
+    assert "Not run yet" in client.say("First.")
+    assert ["half to even" in words(turn) for turn in client.turns] == [False, True, True]
+    assert not (project.root / "shipped").exists()
+    client.calls += [run("touch shipped"), run("python3 -c 'raise QuotaError'")]
+    assert "night job" in client.say("Go on.", resume=True)
+    assert (project.root / "shipped").exists()

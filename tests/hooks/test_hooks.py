@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from hotstate.bundle.layout import KIND_FILES
 from hotstate.clients.codex.stored_hook import shell_command, stored_line
-from hotstate.event_table import EVENTS
+from hotstate.event_table import EVENTS, FAILURE_EVENT
 from hotstate.hooks import chat_record
 from hotstate.hooks import main as hook
-from hotstate.hooks.wire import format_reply, parse_payload
+from hotstate.text.quick_json import format_object, parse_object
 from support import posix_only, snapshot
 
 PROGRAM = ".codex/hooks/hotstate"
@@ -96,7 +96,7 @@ def test_a_missing_program_is_said_and_blocks_nothing(project, damage):
     (os.unlink if damage else shutil.rmtree)(project.root / PROGRAM / damage)
     assert "hotstate" in reply_to(project)["systemMessage"]
     assert "Rule" not in note_from(project)
-    for event in list(EVENTS)[2:]:
+    for event in set(EVENTS[2:]) - {FAILURE_EVENT}:
         assert "hookSpecificOutput" not in reply_to(project, event=event)
 
 
@@ -194,6 +194,6 @@ def test_the_bookkeeping_follows_no_link(project, tool_calls, tmp_path):
 
 @given(st.dictionaries(st.text(), st.text() | st.dictionaries(st.text(), st.text())))
 def test_the_hooks_json_is_that_of_the_json_module(value):
-    assert format_reply(value) == json.dumps(value)
+    assert format_object(value) == json.dumps(value)
     payload = value | {"others": [1, 2.5, None, True]}
-    assert parse_payload(json.dumps(payload).encode()) == payload
+    assert parse_object(json.dumps(payload)) == payload

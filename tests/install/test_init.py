@@ -52,6 +52,10 @@ def test_init_starts_empty_and_ends_with_the_note_and_the_step_that_is_left(empt
     assert list(json.loads((empty.root / HOOKS).read_bytes())["hooks"]) == [
         "SessionStart",
         "SubagentStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostCompact",
+        "PostToolUse",
     ]
     assert empty.json("status")["status"] == "PASS"
 
@@ -265,7 +269,7 @@ def test_a_users_own_hook_that_runs_our_program_is_theirs(empty):
     own = {"hooks": [{"type": "command", "command": "sh .codex/hooks/hotstate/run build"}]}
     text = json.dumps({"hooks": {"SessionStart": [own], "PostToolUse": [own]}})
     put(empty, HOOKS, text)
-    assert empty.json("init")["hosts"] == {"codex": []}
+    assert empty.json("init", "--minimal")["hosts"] == {"codex": []}
     assert session_hooks(empty)[0] == own
     empty.run("uninstall")
     assert without_memory(empty) == {HOOKS: text.encode()}

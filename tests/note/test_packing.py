@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ from hotstate.markdown.document import format_entry
 from hotstate.markdown.entry import Entry
 from hotstate.note.deliver import deliver
 from hotstate.note.hot_state import HotStateFile
+from hotstate.note.task import TASK_PLACES
 from support import Project, crowd, day, with_bundle
 
 FORGERIES = [
@@ -114,16 +116,34 @@ def test_no_kind_starves_another_and_the_newest_come_first(project):
 
 
 def test_what_is_left_out_is_named_by_topic_but_a_candidate_is_only_counted(project):
-    project.append(
-        "fact", "".join(f"- Webhooks retry {n} times.\n- 請求書の番号は{n}。\n" for n in range(9))
-    )
+    lines = ["Things retry in Stripe {}.", "請求書はdb/bill.sqlに{}。", "Maybe `make docs` {}."]
+    project.append("fact", "".join(f"- {line.format(n)}\n" for line in lines for n in range(9)))
     project.save("candidate", "Zebras may work.")
     crowd(project, 110)
     line = next(line for line in project.note().split("\n") if line.startswith("Not shown"))
-    assert "Webhooks" in line
-    assert "請求書" in line
+    topics = re.search(r"\((.*)\)", line)[1].split(", ")
+    assert sorted(topics) == ["Stripe", "db/bill.sql", "make docs"]
     assert "1 candidate" in line
     assert "Zebras" not in project.note()
+
+
+def test_the_note_follows_the_task_and_explains_each_entry(project):
+    project.append("fact", "- Never re-record cassettes in CI. <!-- added=2025-01-02 -->\n")
+    project.append("fact", "".join(f"- Cassette {n} is large.\n" for n in range(20)))
+    crowd(project)
+    assert "assette" not in project.note()
+    project.run("state", "--next", "Re-record the test cassettes.")
+    assert "01-02 Never re-record cassettes" in project.note()
+    fates = Counter(entry["fate"] for entry in project.json("note", "--explain")["entries"])
+    assert fates["shown: relevant to the task"] == TASK_PLACES
+    assert fates["shown: recent"] > 50
+
+
+def test_policies_and_pins_cannot_take_the_room_of_preferences(project):
+    project.save("preference", "Wait before any git push.")
+    project.append("policy", "".join(f"- Rule {n} {'x' * 20}\n" for n in range(200)))
+    project.append("fact", "".join(f"- Pin {n} <!-- pin -->\n" for n in range(200)))
+    assert "Wait before any git push." in project.note()
 
 
 def test_policies_that_overflow_degrade_the_note_and_send_the_agent_to_the_file(project):
@@ -182,7 +202,7 @@ def test_recurring_lessons_do_not_shut_out_a_new_one(project):
 def test_explain_and_remember_agree_with_the_hook_under_long_paths(tmp_path, depth):
     project = Project(tmp_path.resolve().joinpath(*["nest"] * depth))
     project.root.mkdir(parents=True, exist_ok=True)
-    project.run("init", "--host", "claude")  # its note has absolute paths
+    project.run("init", "--host", "claude", "--minimal")  # its note has absolute paths
     crowd(project)
     program = [sys.executable, project.root / ".claude/hooks/hotstate/run.py"]
 

@@ -5,7 +5,7 @@ import os
 from hotstate.bundle.layout import BUNDLE
 from hotstate.client_table import CLIENTS, Client
 from hotstate.errors import UserError
-from hotstate.event_table import FEATURES_FILE, OPTIONAL_FEATURES
+from hotstate.event_table import FEATURES_FILE
 from hotstate.fs.files import Folder, UnreadableFile, is_within, read_file
 from hotstate.json_types import TYPE_CHECKING
 
@@ -40,6 +40,7 @@ class Context:
             self.workspace = tree.top + root[len(tree.main) :]
         self.client = _client_of(program)
         self.chat = _chat_from_environment(self.client)
+        self._features: set[str] | None = None
         self.may_read_chats = True  # the MCP server turns this off, unless the user allowed it
         # Long work calls this with the bytes done and the total.
         self.report_progress: Callable[[int, int], None] = lambda done, total: None
@@ -48,13 +49,20 @@ class Context:
         if not self.may_read_chats:
             raise UserError("Evidence is off. Only the user can turn it on, with `mcp --evidence`.")
 
+    def installed_program(self) -> str:
+        """The folder of the copy that is running, or else of any copy in the project, or ""."""
+        copies = (os.path.join(self.root, client.program) for client in CLIENTS.values())
+        return self.program or next(filter(os.path.isdir, copies), "")
+
     def features(self) -> set[str]:
-        """The optional hook features that are on. Without a list of them, all are."""
-        if self.program:
-            listed = read_file(os.path.join(self.program, FEATURES_FILE), FEATURES_FILE)
-            if listed is not None:
-                return set(listed.decode(errors="replace").split())
-        return set(OPTIONAL_FEATURES)
+        """The optional hook features that are on."""
+        if self._features is None:
+            program = self.installed_program()
+            listed = (
+                read_file(os.path.join(program, FEATURES_FILE), FEATURES_FILE) if program else None
+            )
+            self._features = set((listed or b"").decode(errors="replace").split())
+        return self._features
 
 
 def ancestors(folder: str) -> list[str]:
@@ -75,6 +83,7 @@ def find_checkout(folder: str) -> Checkout | None:
         # Codex's sandbox shows an empty .git in its start folder: only a HEAD counts.
         if head := _first_line(os.path.join(git, "HEAD")):
             branch = head.partition("ref: refs/heads/")[2]
+            # In a reftable repository, HEAD names this dummy branch.
             return Checkout(top, "" if branch == ".invalid" else branch, main)
     return None
 
@@ -93,7 +102,8 @@ def locate(cwd: str, program: str = "", own_project_only: bool = False) -> Conte
     cwd = os.path.realpath(cwd)
     root = find_root(cwd)
     if program:
-        home, checkout = ancestors(program)[3], find_checkout(cwd)
+        home = ancestors(program)[3]  # the program is in HOME/.client/hooks/hotstate
+        checkout = find_checkout(cwd)
         if checkout and checkout.main and is_within(checkout.in_main(cwd), home):
             root = root if root and is_within(root, checkout.top) else home
         elif is_within(cwd, home):

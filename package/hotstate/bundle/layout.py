@@ -7,6 +7,7 @@ JOURNAL = "journal.jsonl"
 ARCHIVE = "archive/entries.md"
 RETIREMENTS = "retired.txt"
 HOT_STATE = "runtime/HOT_STATE.md"
+INDEX_FOLDER = "runtime/index"
 DEFAULT_WORKSTREAM = "current"
 
 KIND_FILES = {

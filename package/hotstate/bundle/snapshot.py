@@ -57,11 +57,14 @@ class Snapshot:
     def read_watched(self) -> None:
         names: set[str] = set()
         for file in KIND_FILES.values():
-            data = self.files.get(file, b"")
-            if b"watch=" in data or b"\0" in data:  # a NUL may mean UTF-16
+            if _may_have_field(self.files.get(file, b""), "watch"):
                 names |= watch.mentioned_in(self.text_file(file).text)
         workspace = Folder(self.context.workspace)
         self.watched = {name: watch.digest(workspace, name) for name in sorted(names)}
+
+    def may_have_field(self, key: str) -> bool:
+        """False if no entry has this field. It is much quicker than parsing them."""
+        return any(_may_have_field(self.files.get(file, b""), key) for file in KIND_FILES.values())
 
     def workstreams(self) -> list[str]:
         return sorted(name[6:-3] for name in self.files if name.startswith("state/"))
@@ -77,6 +80,10 @@ class Snapshot:
             total.update(f"{name!a} {len(data)}\n".encode())
             total.update(data)
         return total.hexdigest()
+
+
+def _may_have_field(data: bytes, key: str) -> bool:
+    return f"{key}=".encode() in data or b"\0" in data  # a NUL may mean UTF-16
 
 
 def state_files(bundle: Folder) -> list[str]:

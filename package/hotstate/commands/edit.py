@@ -26,6 +26,8 @@ class Request:
     source: str | None = None
     expires: str | None = None
     watch: list[str] | None = None
+    path: list[str] | None = None
+    before: list[str] | None = None
     allow_secret: bool = False
 
 
@@ -48,7 +50,7 @@ def run(context: Context, request: Request) -> Edited:
 
 def apply(draft: Draft, request: Request) -> Entry:
     if request == Request(request.entry, allow_secret=request.allow_secret):
-        raise UsageError("Say what to change: --text, --pin, --expires, --status or --confirm.")
+        raise UsageError("Say what to change: --text, --pin, --path, --confirm or another option.")
     old = draft.find(request.entry, whole_conflict=request.text is not None)
     text = old.text
     if request.text is not None:
@@ -56,7 +58,8 @@ def apply(draft: Draft, request: Request) -> Entry:
     fields = _changed_fields(draft, request, old, text)
     if old.withheld_reason == CONFLICT and (request.confirm or text != old.text):
         old = draft.resolve_conflict(old)
-        fields["settled"] = draft.new_id()  # a new version, which no teammate has retired
+        # Nothing reads this field. It makes a new version, which no teammate has retired.
+        fields["settled"] = draft.new_id()
     new = old.revised(text, **fields)
     if request.confirm or new.version != old.version:
         event = "resolved" if new.resolved and not old.resolved else "edited"
@@ -67,8 +70,12 @@ def apply(draft: Draft, request: Request) -> Entry:
 
 
 def _changed_fields(draft: Draft, request: Request, old: Entry, text: str) -> dict[str, str]:
-    options = FieldOptions(request.pin, request.source, request.expires, request.watch)
+    options = FieldOptions(
+        request.pin, request.source, request.expires, request.watch, request.path, request.before
+    )
     fields = options.to_fields(draft, request.allow_secret)
+    if old.scope and fields.get("path") == "":
+        fields["path"] = "**"  # without a field of its own, the front matter would still apply
     if text != old.text:
         fields |= {"updated": today(), "secret": ""}
     if request.allow_secret or "secret" in old.meta:

@@ -15,7 +15,6 @@ from hotstate.limits import MAX_ENTRY_BYTES, MAX_FILE_BYTES, MAX_FILE_LINES, TOO
 from hotstate.markdown.entry import Entry
 from hotstate.markdown.reader import Outline
 from hotstate.memory.draft import Draft
-from hotstate.text.dates import today
 from hotstate.text.secrets import secret_lines
 from hotstate.text.strings import counted
 from hotstate.text.words import statement_key
@@ -47,18 +46,20 @@ def run(context: Context, file: str, allow_secret: bool = False) -> Imported:
             f"Line {lines[0]} of {file} seems to hold a secret, so nothing was imported. "
             "Take it out; if it is no secret, add --allow-secret."
         )
-    pieces = [part for piece in _pieces(text.split("\n")) for part in _within_limit(piece)]
+    pieces = [
+        (part, scope) for piece, scope in _pieces(text.split("\n")) for part in _within_limit(piece)
+    ]
     origin = "import:" + ("stdin" if file == "-" else os.path.basename(file))
 
     def change(draft: Draft) -> list[Entry]:
         known = {statement_key(entry.full_text) for entry in draft.live()}
         added = []
-        for piece in pieces:
+        for piece, scope in pieces:
             if statement_key(piece) not in known:
                 known.add(statement_key(piece))
                 piece = checked_text(draft, piece, allow_secret)
-                meta = {"source": origin, **secret_field(piece)}
-                added.append(Entry("candidate", piece, "", draft.new_id(), today(), meta))
+                fields = {"source": origin, "path": scope, **secret_field(piece)}
+                added.append(draft.new_entry("candidate", piece, fields))
                 draft.log_event("imported", added[-1])
                 draft.add(added[-1])
         return added
@@ -67,14 +68,15 @@ def run(context: Context, file: str, allow_secret: bool = False) -> Imported:
     return Imported(entries, len(pieces) - len(entries), saved.notices)
 
 
-def _pieces(lines: list[str]) -> list[str]:
+def _pieces(lines: list[str]) -> list[tuple[str, str]]:
     """The entries, each under its headings, and then whatever other words the file holds."""
     outline = Outline(lines, "candidate", keep_all_headings=True)
     pieces = []
     rest = dict(enumerate(lines))
     for entry in outline.entries:
         joint = "\n" if "\n" in entry.text else " "
-        pieces.append(f"{entry.heading}:{joint}{entry.text}" if entry.heading else entry.text)
+        text = f"{entry.heading}:{joint}{entry.text}" if entry.heading else entry.text
+        pieces.append((text, "|".join(entry.paths)))
     spans = [range(entry.start, entry.end) for entry in outline.entries]
     spans += [range(heading.start, heading.end) for heading in outline.headings]
     for at in (at for span in spans for at in span):
@@ -82,7 +84,9 @@ def _pieces(lines: list[str]) -> list[str]:
     used = {part for e in outline.entries for part in (e.text, *e.heading.split(" > "))}
     others = [line for line in rest.values() if any(map(str.isalnum, line))]
     others += [heading.title for heading in outline.headings if heading.title not in used]
-    return pieces + (["\n".join(others).strip()] if others else [])
+    if others:
+        pieces.append(("\n".join(others).strip(), ""))
+    return pieces
 
 
 def _within_limit(text: str) -> list[str]:

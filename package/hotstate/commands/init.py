@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hotstate.bundle.context import Context, find_root, locate
 from hotstate.bundle.layout import BUNDLE
@@ -14,6 +14,7 @@ from hotstate.commands.common import installation
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.errors import UserError
+from hotstate.event_table import OPTIONAL_FEATURES
 from hotstate.fs.files import Folder
 from hotstate.install import bundle_files, interpreter, program
 from hotstate.install.launch import InstallOptions
@@ -60,8 +61,12 @@ class Installed(Result):
         lines += dict.fromkeys(self.notices)
         if not self.dry_run:
             lines += ["", "Each chat will begin with this note:", "", self.note, ""]
-            if not any("remind" in on for on in self.features.values()):
-                lines.append("For long tasks, add --remind: it asks the agent to save in time.")
+            off = [
+                f for f in OPTIONAL_FEATURES if any(f not in on for on in self.features.values())
+            ]
+            if off:
+                flags = " ".join(f"--{feature}" for feature in off)
+                lines.append(f"Some hooks are off. To turn them on: {self.command} init {flags}")
             lines.append(f"To check it: {self.command} doctor (add --live to test delivery)")
             lines += [f"One step is left to you: {step}" for step in self.next_steps]
         return "\n".join(lines)
@@ -79,7 +84,11 @@ class Installed(Result):
 
 
 def run(
-    context: Context, clients: Sequence[str] = (), dry_run: bool = False, **flags: bool
+    context: Context,
+    clients: Sequence[str] = (),
+    minimal: bool = False,
+    dry_run: bool = False,
+    **flags: bool,
 ) -> Installed:
     """`flags` turn on optional hook features and "mcp". What is on already stays on."""
     root, main = context.workspace, installation.main_folder(context)
@@ -100,12 +109,11 @@ def run(
     # Every installed copy is upgraded, because two versions would each rebuild HOT_STATE.md.
     copies = list(dict.fromkeys(chosen + installed))
     for client in copies:
-        options = InstallOptions(
-            tag, installation.installed_features(main_plan, client), windows_python
-        )
+        on = installation.installed_features(main_plan, client)
+        options = InstallOptions(tag, on, windows_python)
         Folder(root).path(client.program)  # refuses a link: a copy finds its project by its path
         if client in chosen:
-            options.features.update(asked)
+            options = _with_request(options, asked, minimal, is_new=client not in installed)
             features[client] = options.features
             _set_up_client(plan, client, options, in_worktree)
         if not in_worktree:
@@ -119,6 +127,17 @@ def run(
                 program.compile_bytecode(installation.program_of(root, client), python)
         _build_note(result, locate(root, installation.program_of(main, chosen[0])))
     return result
+
+
+def _with_request(
+    current: InstallOptions, asked: set[str], minimal: bool, is_new: bool
+) -> InstallOptions:
+    if minimal:
+        kept = current.features - set(OPTIONAL_FEATURES)
+        return replace(current, features=kept | asked, requested=asked, removes_others=True)
+    if is_new:
+        asked = asked | set(OPTIONAL_FEATURES)
+    return replace(current, features=current.features | asked, requested=asked)
 
 
 def _set_up_client(plan: Plan, client: Client, options: InstallOptions, in_worktree: bool) -> None:

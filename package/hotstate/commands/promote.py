@@ -21,7 +21,7 @@ def _promote(draft: Draft, wanted: str, kind: str) -> Entry:
     old = draft.find(wanted)
     if old.kind == kind:
         raise UserError(f"{old.id} is a {kind} already. Nothing was changed.")
-    new = old.revised(old.full_text, kind, updated=today())
+    new = old.revised(old.full_text, kind, updated=today(), path="|".join(old.paths))
     duplicate = find_duplicate(draft, kind, new.text)
     draft.rewrite(old, None)
     if duplicate is None:

@@ -2,22 +2,29 @@
 
 from hotstate.bundle.context import Context
 from hotstate.commands.common.fields import FieldOptions
-from hotstate.commands.common.render import entries_json, flags_of, summary, with_notices
+from hotstate.commands.common.render import entries_json, with_notices
 from hotstate.commands.common.result import Result
-from hotstate.commands.common.transaction import Saved, save
+from hotstate.commands.common.saved_entries import (
+    ADDED,
+    UNCHANGED,
+    UPDATED,
+    Change,
+    SavedEntry,
+    explain,
+    pushed_out,
+    pushed_out_lines,
+)
+from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import checked_kind, checked_text, secret_field
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import CONFLICT, Entry
 from hotstate.memory.draft import Draft
-from hotstate.note.compile import SHORTENED, Note, Placement, compile_note
-from hotstate.search.similar import Similar, denied
+from hotstate.note.compile import compile_note
+from hotstate.search.similar import negated_terms
 from hotstate.text.dates import today
+from hotstate.text.globs import split_globs
 from hotstate.text.words import statement_key
-
-LOOP_COUNT = 3  # a lesson that was seen this often means that the agent is stuck
-ADDED, UPDATED, UNCHANGED = "added", "updated", "unchanged"
-_VERBS = {ADDED: "Saved", UPDATED: "Updated", UNCHANGED: "Already saved:"}
 
 
 class Request:
@@ -31,62 +38,14 @@ class Request:
         source: str | None = None,
         expires: str | None = None,
         watch: list[str] | None = None,
+        path: list[str] | None = None,
+        before: list[str] | None = None,
         allow_secret: bool = False,
     ) -> None:
         self.kind, self.text, self.replaces, self.evidence = kind, text, replaces, evidence
-        self.fields = FieldOptions(pin or None, source, expires, watch)  # saving again never unpins
+        # Saving an entry again never removes its pin.
+        self.fields = FieldOptions(pin or None, source, expires, watch, path, before)
         self.allow_secret = allow_secret
-
-
-class Change:
-    """What `apply` did: the outcome is one of the constants above."""
-
-    def __init__(self, entry: Entry, outcome: str, replaced: Entry | None = None) -> None:
-        self.entry, self.outcome, self.replaced = entry, outcome, replaced
-
-
-class SavedEntry:
-    """A change after it was written: where the entry landed, and which entries are like it."""
-
-    def __init__(
-        self, change: Change, placement: Placement, similar: list[tuple[Entry, str]]
-    ) -> None:
-        self.change, self.placement, self.similar = change, placement, similar
-
-    def to_json(self) -> JsonObject:
-        replaced = self.change.replaced
-        return self.change.entry.to_json() | {
-            "outcome": self.change.outcome,
-            "replaced": replaced.to_json() if replaced else None,
-            "in_note": self.placement.in_note,
-            "fate": str(self.placement),
-            "similar": [other.to_json() | {"relation": how} for other, how in self.similar],
-        }
-
-    def lines(self) -> list[str]:
-        entry, outcome, replaced = self.change.entry, self.change.outcome, self.change.replaced
-        under = f" (under the heading {entry.masked(entry.heading)!r})" if entry.heading else ""
-        title = f"{_VERBS[outcome]} {entry.kind} {entry.id}: {summary(entry, 300)}"
-        details = []
-        if entry.heading and outcome == ADDED:
-            details.append("If that heading changes its meaning, `forget` it and save it again.")
-        if replaced:
-            details.append(f"Replaces (now archived) {replaced.id}: {summary(replaced)}")
-        details.append(self._placement_line())
-        if entry.kind == "lesson" and entry.count >= LOOP_COUNT and not entry.resolved:
-            details.append(f"This has now happened {entry.count} times. Stop and change approach.")
-        for other, relation in self.similar:
-            details.append(f"{relation.capitalize()} {other.id}: {summary(other)}")
-        if self.similar:
-            details.append("If one of those is now wrong or needless, `forget` it by its id.")
-        return [title + under + flags_of(entry), *("  " + line for line in details)]
-
-    def _placement_line(self) -> str:
-        if self.placement.outcome == SHORTENED:
-            return "In the note, shortened."
-        if self.placement.in_note:
-            return "In the note."
-        return f"Not in the note ({self.placement.reason}); search finds it."
 
 
 class Remembered(Result):
@@ -115,6 +74,9 @@ def apply(draft: Draft, request: Request, count_again: bool = True) -> Change:
     text = checked_text(draft, request.text, request.allow_secret)
     fields = _checked_fields(draft, request, text)
     duplicate = find_duplicate(draft, kind, text)
+    if duplicate is not None and duplicate.paths and fields.get("path") and not request.replaces:
+        # The same rule for one more folder must not take it away from the first.
+        fields["path"] = "|".join(dict.fromkeys(duplicate.paths + split_globs(fields["path"])))
     old = _entry_to_replace(draft, request.replaces, may_be_archived=duplicate is not None)
     if old is not None and old.pinned:
         fields["pin"] = "true"
@@ -142,41 +104,9 @@ def find_duplicate(draft: Draft, kind: str, text: str) -> Entry | None:
     longest_word = max(wanted.casefold().split() or [""], key=len)  # a quick first filter
     for entry in draft.live():
         is_alike = entry.kind == kind and longest_word in entry.text.casefold()
-        if is_alike and statement_key(entry.text) == wanted and not denied(entry.heading):
+        if is_alike and statement_key(entry.text) == wanted and not negated_terms(entry.heading):
             return entry
     return None
-
-
-def explain(changes: list[Change], saved: Saved) -> list[SavedEntry]:
-    on = today()
-    similar = Similar([entry for entry in saved.draft.live() if not entry.expired(on)])
-    explained = []
-    for change in changes:
-        entry = saved.draft.current(change.entry)
-        alike = [(other, how) for other, how in similar.to(entry.text) if other is not entry]
-        written = Change(entry, change.outcome, change.replaced)
-        explained.append(SavedEntry(written, saved.note.placement(entry), alike[:3]))
-    if saved.note.overflow:
-        saved.notices.append("Policies and pins no longer all fit the note. Merge or forget some.")
-    return explained
-
-
-def pushed_out(before: Note, saved: Saved) -> list[Entry]:
-    """The entries that still apply, and that left the note with this change."""
-    gone = {(entry.kind, entry.text) for entry in before.shown}
-    gone -= {(entry.kind, entry.text) for entry in saved.note.shown}
-    if not gone:
-        return []
-    on = today()
-    return [e for e in saved.draft.live() if (e.kind, e.text) in gone and not e.expired(on)]
-
-
-def pushed_out_lines(entries: list[Entry]) -> list[str]:
-    if not entries:
-        return []
-    named = ", ".join(f"{entry.id} ({summary(entry, 40)})" for entry in entries[:3])
-    more = f" and {len(entries) - 3} more" if len(entries) > 3 else ""
-    return [f"  Pushed out of the note: {named}{more}"]
 
 
 def _checked_fields(draft: Draft, request: Request, text: str) -> dict[str, str]:
@@ -208,7 +138,12 @@ def _add(draft: Draft, kind: str, text: str, fields: dict[str, str]) -> Change:
 
 
 def _replace(draft: Draft, old: Entry, kind: str, text: str, fields: dict[str, str]) -> Change:
-    inherited = {"replaces": old.chain_id, "count": old.meta.get("count", "")}
+    inherited = {
+        "replaces": old.chain_id,
+        "count": old.meta.get("count", ""),
+        "path": "|".join(old.paths),
+        "before": "|".join(old.before),
+    }
     entry = draft.new_entry(kind, text, inherited | fields)
     draft.log_event("added", entry)
     if old.heading and kind == old.kind:  # the correction stays under the same heading

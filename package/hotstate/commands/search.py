@@ -2,7 +2,7 @@
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.commands.common.render import entries_json, entry_line, unread_warnings, with_notices
+from hotstate.commands.common.render import entry_line, unread_warnings, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.validation import check_query
 from hotstate.json_types import JsonObject
@@ -10,17 +10,32 @@ from hotstate.markdown.entry import Entry
 from hotstate.memory.store import Store
 from hotstate.search.rank import Ranking
 from hotstate.search.references import passages
+from hotstate.search.related import Related
+from hotstate.text.dates import today
 
 
 class Matches(Result):
-    def __init__(self, entries: list[Entry], total: int, unread: dict[str, str]) -> None:
-        self.entries, self.total, self.unread = entries, total, unread
+    """`newer` has, for some of the decisions, a later one that may have reversed it."""
+
+    def __init__(
+        self, entries: list[Entry], newer: dict[Entry, Entry], total: int, unread: dict[str, str]
+    ) -> None:
+        self.entries, self.newer, self.total, self.unread = entries, newer, total, unread
 
     def to_json(self) -> JsonObject:
-        return {"entries": entries_json(self.entries), "matches": self.total, "unread": self.unread}
+        entries = []
+        for entry in self.entries:
+            newer = self.newer.get(entry)
+            entries.append(entry.to_json() | {"newer": newer.to_json() if newer else None})
+        return {"entries": entries, "matches": self.total, "unread": self.unread}
 
     def describe(self) -> str:
-        lines = [entry_line(entry, 600) for entry in self.entries]
+        lines = []
+        for entry in self.entries:
+            lines.append(entry_line(entry, 600))
+            if newer := self.newer.get(entry):
+                details = newer.id if newer in self.entries else entry_line(newer, 600)
+                lines.append(f"  Newer, and may replace it: {details}")
         if not lines:
             lines.append("Nothing matches. Try other words, or --all for the archive.")
         elif more := self.total - len(self.entries):
@@ -37,4 +52,7 @@ def run(context: Context, query: str, limit: int = 10, everything: bool = False)
     entries += store.live()
     hits = Ranking(query, [entry.full_text for entry in entries]).hits
     best = [entries[position] for position in hits[:limit]]
-    return Matches(best, len(hits), store.read_errors() | skipped)
+    on = today()
+    decisions = Related([e for e in store.entries if e.kind == "decision" and e.may_be_shown(on)])
+    newer = {entry: found for entry in best[:50] if (found := decisions.newer_than(entry))}
+    return Matches(best, newer, len(hits), store.read_errors() | skipped)

@@ -7,11 +7,13 @@ from hotstate.bundle.layout import KIND_FILES
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.render import summary, unread_warnings, with_notices
 from hotstate.commands.common.result import Result
+from hotstate.commands.common.scoping import policies_to_scope, scope_command
 from hotstate.commands.common.transaction import save
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import CONFLICT, DUPLICATE, RETIRED, Entry
 from hotstate.memory.draft import Draft
 from hotstate.memory.store import Store
+from hotstate.note.compile import compile_note
 from hotstate.search.similar import Similar
 from hotstate.text.dates import today
 from hotstate.text.strings import counted
@@ -78,13 +80,15 @@ def _apply(draft: Draft) -> Tidied:
 def _propose(store: Store, applied: bool, notices: list[str]) -> Tidied:
     archive = _safe_to_archive(store)
     review = _to_review([entry for entry in store.live() if entry not in archive])
+    for entry, glob in policies_to_scope(store, compile_note(store)):
+        review.append((entry, f"policies crowd the note, so try: {scope_command(entry, glob)}"))
     return Tidied(applied, list(archive.items()), review, store.read_errors(), notices)
 
 
 def _safe_to_archive(store: Store) -> dict[Entry, str]:
     """What can go without a decision: the note never shows it, or shows the same words."""
     proposals = {}
-    kept: dict[tuple[str, ...], Entry] = {}
+    kept: dict[tuple[str | None, ...], Entry] = {}
     on = today()
     newest_first = store.entries[::-1]
     for entry in sorted(newest_first, key=lambda entry: not entry.pinned):
@@ -94,7 +98,7 @@ def _safe_to_archive(store: Store) -> dict[Entry, str]:
         elif entry.expired(on):
             proposals[entry] = f"expired on {entry.expires}"
         elif entry.withheld_reason in ("", DUPLICATE) and not is_step:
-            key = (entry.kind, entry.heading, entry.expires, statement_key(entry.text))
+            key = (entry.kind, statement_key(entry.text), *entry.duplicate_key()[1:])
             original = kept.setdefault(key, entry)
             if original is not entry:
                 proposals[entry] = f"merges into {original.id}, which says the same"

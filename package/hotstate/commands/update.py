@@ -10,9 +10,15 @@ from hotstate.commands import edit, forget, remember, state
 from hotstate.commands.common.input_file import read_input
 from hotstate.commands.common.render import entries_json, entry_line, summary, with_notices
 from hotstate.commands.common.result import Result
+from hotstate.commands.common.saved_entries import (
+    Change,
+    SavedEntry,
+    explain,
+    pushed_out,
+    pushed_out_lines,
+)
 from hotstate.commands.common.schema import batch_schema, checked
 from hotstate.commands.common.transaction import save
-from hotstate.commands.remember import Change, SavedEntry, pushed_out_lines
 from hotstate.commands.state import StateReport
 from hotstate.errors import UsageError, UserError
 from hotstate.json_types import JsonObject
@@ -77,8 +83,8 @@ def run(context: Context, file: str, allow_secret: bool = False) -> Updated:
 def run_batch(context: Context, batch: JsonObject, allow_secret: bool = False) -> Updated:
     """`batch` has already been checked against its schema."""
     applied, saved = save(context, "update", lambda draft: _apply(draft, batch, allow_secret))
-    entries = remember.explain(applied.remembered, saved)
-    return Updated(applied, entries, remember.pushed_out(applied.note_before, saved), saved.notices)
+    entries = explain(applied.remembered, saved)
+    return Updated(applied, entries, pushed_out(applied.note_before, saved), saved.notices)
 
 
 def _apply(draft: Draft, batch: JsonObject, allow_secret: bool) -> Applied:

@@ -1,10 +1,8 @@
 """One writer at a time. The system frees the lock when its holder dies."""
 
-import contextlib
 import os
 import sys
 import time
-from collections.abc import Iterator
 
 from hotstate.errors import UserError
 from hotstate.fs.files import SAFE_OPEN, Folder
@@ -25,27 +23,39 @@ else:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
-@contextlib.contextmanager
-def locked(bundle: Folder) -> Iterator[None]:
-    deadline = time.monotonic() + WAIT_SECONDS
+def open_locked(path: str, wait_seconds: float) -> int | None:
+    """Open or create a file, and lock it until it is closed. Returns None on a timeout."""
+    deadline = time.monotonic() + wait_seconds
     while time.monotonic() < deadline:
-        path = bundle.path(LOCK)
         os.makedirs(os.path.dirname(path), exist_ok=True)
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT | SAFE_OPEN, 0o666)
-        try:
-            if _holds(descriptor, path):
-                yield
-                return
-        finally:
-            os.close(descriptor)
+        if _try_lock(descriptor, path):
+            return descriptor
+        os.close(descriptor)
         time.sleep(0.005 + os.urandom(1)[0] / 10_000)
-    raise UserError(
-        f"Another hotstate command has held {LOCK} for {WAIT_SECONDS} seconds. "
-        "Nothing was saved; end that command and try again."
-    )
+    return None
 
 
-def _holds(descriptor: int, path: str) -> bool:
+class WriteLock:
+    """Holds a bundle's lock for the length of a `with` block."""
+
+    def __init__(self, bundle: Folder) -> None:
+        self._bundle = bundle
+
+    def __enter__(self) -> None:
+        descriptor = open_locked(self._bundle.path(LOCK), WAIT_SECONDS)
+        if descriptor is None:
+            raise UserError(
+                f"Another hotstate command has held {LOCK} for {WAIT_SECONDS} seconds. "
+                "Nothing was saved; end that command and try again."
+            )
+        self._descriptor = descriptor
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._descriptor)
+
+
+def _try_lock(descriptor: int, path: str) -> bool:
     try:
         _acquire(descriptor)
         return os.path.samestat(os.fstat(descriptor), os.stat(path))  # runtime/ may be deleted

@@ -1,53 +1,80 @@
-"""What the optional hooks know of one chat: counts and entry ids, never text."""
+"""What the hooks know about one chat: counts, times and hashes, never any text.
 
-import contextlib
-import json
+Each chat, and each subagent, has one small file. Hooks of parallel tool calls run at the same time,
+so the file is locked while it is in use. Losing it costs at most a repeated entry.
+"""
+
 import os
 
 from hotstate.bundle.context import Context
-from hotstate.errors import UserError
-from hotstate.fs.files import SAFE_OPEN
-from hotstate.json_types import JsonObject
+from hotstate.fs.files import Folder
+from hotstate.fs.lock import open_locked
+from hotstate.memory.sharing import guard_private_files
 from hotstate.text.strings import short_hash
 
-FOLDER = "runtime/chats"
+CHATS_FOLDER = "runtime/chats"
 KEPT = 64
-RECALLED, CALLS = "recalled", "calls"
+_WAIT_SECONDS = 5
+_MAX_BYTES = 1 << 20
 
 
 class ChatRecord:
-    """One file for each chat and purpose, so that hooks that run together can't undo each other."""
+    """Lists of words, by name. Use it in a `with` block, which saves it at the end."""
 
-    def __init__(self, context: Context, purpose: str) -> None:
+    def __init__(self, context: Context, subagent: str = "") -> None:
         self._bundle = context.bundle
-        self._name = f"{FOLDER}/{short_hash(context.chat)}.{purpose}"
+        self._name = f"{CHATS_FOLDER}/{short_hash(context.chat)}"
+        if subagent:
+            self._name += f"-{short_hash(subagent)}"
+        self.values: dict[str, list[str]] = {}
 
-    def read(self) -> JsonObject:
-        try:
-            values = json.loads(self._bundle.read(self._name, 1 << 20) or b"{}")
-        except (UserError, ValueError, RecursionError):
-            return {}
-        return values if isinstance(values, dict) else {}
-
-    def write(self, values: JsonObject) -> None:
+    def __enter__(self) -> "ChatRecord":
         path = self._bundle.path(self._name)
         if not os.path.exists(path):
-            for folder in ("runtime", FOLDER):
-                with contextlib.suppress(FileExistsError):
-                    os.mkdir(self._bundle.path(folder))
-            self._prune()
-        temporary = f"{path}.{os.getpid()}"  # hooks take no lock: they must never wait
-        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | SAFE_OPEN
-        with open(os.open(temporary, flags, 0o666), "wb") as file:
-            file.write(json.dumps(values).encode())
-        os.replace(temporary, path)
+            make_runtime_folder(self._bundle, CHATS_FOLDER, KEPT)
+        descriptor = open_locked(path, _WAIT_SECONDS)
+        if descriptor is None:
+            raise TimeoutError(self._name)
+        self._file = open(descriptor, "r+b", buffering=0)
+        self._before = self._file.read(_MAX_BYTES)
+        self.values = parse_record_file(self._before)
+        return self
 
-    def erase(self) -> None:
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(self._bundle.path(self._name))
+    def __exit__(self, error_type: object, *_: object) -> None:
+        with self._file:
+            lines = (" ".join([name, *words]) + "\n" for name, words in self.values.items())
+            data = "".join(lines).encode(errors="replace")
+            if error_type is None and data != self._before:
+                self._file.seek(0)
+                self._file.write(data)
+                self._file.truncate()
 
-    def _prune(self) -> None:
-        names = sorted(self._bundle.listing(FOLDER), key=self._bundle.modified)
-        for name in names[: 1 - KEPT]:
-            with contextlib.suppress(OSError):
-                os.unlink(os.path.join(self._bundle.root, name))
+    def words(self, name: str) -> list[str]:
+        """The list with this name. Changes to it are saved."""
+        return self.values.setdefault(name, [])
+
+    def number(self, name: str) -> int:
+        word = "".join(self.words(name))
+        return int(word) if word.isdecimal() else 0
+
+    def set_number(self, name: str, number: int) -> None:
+        self.values[name] = [str(number)]
+
+
+def parse_record_file(data: bytes) -> dict[str, list[str]]:
+    rows = (line.split() for line in data.decode(errors="replace").split("\n"))
+    return {row[0]: row[1:] for row in rows if row}
+
+
+def make_runtime_folder(bundle: Folder, folder: str, kept: int) -> None:
+    """Make room for one more file in a folder of `runtime/`, by deleting the oldest ones."""
+    if not os.path.isdir(bundle.root):
+        raise FileNotFoundError(bundle.root)
+    guard_private_files(bundle)
+    os.makedirs(bundle.path(folder), exist_ok=True)
+    oldest_first = sorted(bundle.listing(folder), key=bundle.modified)
+    for name in oldest_first[: 1 - kept]:
+        try:
+            os.unlink(os.path.join(bundle.root, name))
+        except OSError:  # another hook was first, or has it open
+            continue

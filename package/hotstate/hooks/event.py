@@ -1,6 +1,7 @@
 """What a handler is given, and what it returns."""
 
 from hotstate.bundle.context import Context
+from hotstate.bundle.snapshot import Snapshot
 from hotstate.json_types import JsonObject
 
 
@@ -9,6 +10,15 @@ class Event:
         self.name, self.payload, self.context = name, payload, context
         context.chat = self.field("session_id")
         self.subagent = self.field("agent_id")  # "" in the main chat
+
+        self._snapshot: Snapshot | None = None
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The memory's files, read once for all the handlers of this event."""
+        if self._snapshot is None:
+            self._snapshot = Snapshot(self.context)
+        return self._snapshot
 
     def field(self, key: str) -> str:
         """A text in the payload. A missing value or one of another type gives ""."""
@@ -19,5 +29,6 @@ class Event:
 class Reply:
     """`text` goes to the model, and `warning` to the user."""
 
-    def __init__(self, text: str, warning: str = "") -> None:
+    def __init__(self, text: str, warning: str = "", holds_call: bool = False) -> None:
         self.text, self.warning = text, warning
+        self.holds_call = holds_call  # the tool call does not run, and `text` says why

@@ -1,13 +1,12 @@
 """The session hook: inject the note. It writes nothing and reads no transcript."""
 
-from hotstate.bundle.snapshot import Snapshot
 from hotstate.hooks.event import Event, Reply
 from hotstate.note.deliver import deliver
 
 
 def inject_note(event: Event) -> Reply:
     trigger = "subagent" if event.name == "SubagentStart" else event.field("source")
-    text, body = deliver(Snapshot(event.context), trigger)
+    text, body = deliver(event.snapshot, trigger)
     if body.problems:
         return Reply(text, "hotstate: part of the memory is not in the note. Run doctor.")
     return Reply(text)

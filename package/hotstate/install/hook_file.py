@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import chain
 
 from hotstate.client_table import Client
-from hotstate.event_table import EVENTS, events_of, features_served_by
+from hotstate.event_table import EVENTS, MATCHERS, features_served_by
 from hotstate.install.launch import TAG, InstallOptions
 from hotstate.install.plan import CannotEdit, Plan
 from hotstate.install.settings import Settings, suggest_manual_edit
@@ -42,12 +42,16 @@ class HookFile:
     def install(
         self, plan: Plan, options: InstallOptions, handler: Callable[[str], JsonObject]
     ) -> None:
-        wanted = events_of(options.features)
-        snippet = {"hooks": {event: [{"hooks": [handler(event)]}] for event in wanted}}
+        wanted = options.events(self._client)
+        snippet = {"hooks": {event: [_group(event, handler(event))] for event in wanted}}
         with suggest_manual_edit(json.dumps(snippet, indent=2)):
             settings = self.open(plan)
             for event in wanted:
                 self._put(plan, settings, event, handler(event))
+            if options.removes_others:
+                for location in reversed(ours(settings)):
+                    if location[0] not in wanted:
+                        self._remove(plan, settings, location)
 
     def uninstall(self, plan: Plan) -> None:
         if _OURS.search(plan.read_text(self.name).raw_text):
@@ -69,12 +73,14 @@ class HookFile:
         if locations:
             _, number, position = locations[0]
             group = groups(settings, event)[number]
-            if "matcher" not in group or len(group["hooks"]) == 1:
-                settings.json.remove(("hooks", event, number, "matcher"))
+            matcher = MATCHERS.get(event)
+            if "matcher" not in group or group["matcher"] == matcher or len(group["hooks"]) == 1:
+                if group.get("matcher") != matcher:
+                    settings.json.remove(("hooks", event, number, "matcher"))
                 settings.set(("hooks", event, number, "hooks", position), handler)
                 return
             self._remove(plan, settings, locations[0])  # the matcher is another handler's too
-        settings.set(("hooks", event, len(groups(settings, event))), {"hooks": [handler]})
+        settings.set(("hooks", event, len(groups(settings, event))), _group(event, handler))
 
     def _remove(self, plan: Plan, settings: Settings, location: Location) -> None:
         event, number, position = location
@@ -88,6 +94,12 @@ class HookFile:
             )
         group_path = ("hooks", event, number)
         settings.remove(group_path if alone else (*group_path, "hooks", position))
+
+
+def _group(event: str, handler: JsonObject) -> JsonObject:
+    if event in MATCHERS:
+        return {"matcher": MATCHERS[event], "hooks": [handler]}
+    return {"hooks": [handler]}
 
 
 def groups(settings: Settings, event: str) -> list[JsonObject]:

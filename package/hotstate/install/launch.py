@@ -9,9 +9,10 @@ worktree stands for its main checkout. The walk stops below a shared folder such
 import json
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hotstate.client_table import Client
+from hotstate.event_table import FAILURE_EVENT, events_of
 
 TAG = r"hotstate-[0-9a-f]{8}"
 _FAILED = "hotstate could not start, so project memory is not loaded. Run its install.py again."
@@ -51,6 +52,12 @@ class InstallOptions:
     tag: str  # random, and the same for all clients of one project
     features: set[str]  # the optional hook features, and "mcp"
     windows_python: str  # the command that starts Python on Windows
+    requested: set[str] = field(default_factory=set)  # the features that were asked for just now
+    removes_others: bool = False  # remove our entries for events that no feature needs
+
+    def events(self, client: Client) -> list[str]:
+        events = events_of(self.features, self.requested)
+        return [e for e in events if e != FAILURE_EVENT or client.sends_failure_event]
 
 
 class Launch:

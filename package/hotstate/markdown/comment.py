@@ -5,7 +5,10 @@ import re
 
 from hotstate.markdown.fields import parse_fields
 
-_KEYS = "id|added|updated|source|expires|watch|count|status|replaces|evidence|secret"
+_KEYS = (
+    "id|added|updated|source|expires|watch|count|status|replaces|evidence|secret"
+    "|paths?|globs|applyTo|before"
+)
 _OPENING = rf"!--(?=\s{{0,9}}(?:(?:{_KEYS})=|pin(?:ned)?(?:=|\s{{0,9}}-->|\s\w+=)))"
 
 
@@ -35,6 +38,7 @@ def unescape(text: str) -> str:
 def _format_field(key: str, value: str) -> str:
     if value == "true":
         return key
+    # A source is free text, so it is always quoted, which tells a person where to type.
     if key != "source" and re.fullmatch(r"[\w:+.]+(?:-[\w:+.]+)*", value, re.ASCII):
         return f"{key}={value}"
     quoted = json.dumps(value, ensure_ascii=False)

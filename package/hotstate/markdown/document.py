@@ -10,7 +10,7 @@ from hotstate.limits import MAX_FILE_LINES, TOO_MANY_LINES
 from hotstate.markdown import weave
 from hotstate.markdown.comment import escape, format_comment, split_comment
 from hotstate.markdown.entry import UNREADABLE, Entry
-from hotstate.markdown.reader import GAP, LEAD_IN, Outline
+from hotstate.markdown.reader import GAP, LEAD_IN, NEUTRAL_HEADING, Outline
 from hotstate.markdown.syntax import BULLET, is_label, is_rule
 from hotstate.text.secrets import find_secret
 
@@ -97,9 +97,9 @@ class Document:
         outline, at = self.outline, len(self.lines)
         levels = [heading.level for heading in outline.open_headings if heading.meaningful]
         last = next((line for line in reversed(self.lines) if line.strip()), "")
-        if levels or is_label(last):
+        if levels or outline.scope or is_label(last):
             level = levels[0] if levels and levels[0] != LEAD_IN else 2
-            lead = ["", "#" * level + " Other notes", ""]
+            lead = ["", f"{'#' * level} {NEUTRAL_HEADING}", ""]
         elif not self.lines or not self.lines[-1].strip() or self._ends_with_bullet():
             lead = []
         else:

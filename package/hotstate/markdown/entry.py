@@ -4,6 +4,7 @@ import hashlib
 
 from hotstate.json_types import JsonObject
 from hotstate.text.dates import iso_date, today
+from hotstate.text.globs import is_everything, split_globs
 from hotstate.text.secrets import mask
 
 # Why an entry is kept from the model, whatever room the note has.
@@ -12,7 +13,7 @@ DUPLICATE, RETIRED, ARCHIVED = "duplicate", "retired", "archived"
 
 
 class Entry:
-    """`meta` has the comment's fields except id and date. Entries share it, so never change it."""
+    """`meta` has the comment's fields except `id` and `added`. It is shared: never change it."""
 
     __slots__ = (
         "added",
@@ -22,6 +23,7 @@ class Entry:
         "kind",
         "meta",
         "parse_error",
+        "scope",
         "start",
         "stored_id",
         "text",
@@ -44,6 +46,7 @@ class Entry:
         self.start, self.end = start, end  # its lines in the file
         self.parse_error = ""  # what the parser found wrong with those lines
         self.withheld_reason = ""
+        self.scope = ""  # the `path` field that front matter above it stands for
         self.changed: tuple[str, ...] = ()  # watched files that are not as they were
 
     @property
@@ -85,6 +88,21 @@ class Entry:
     def resolved(self) -> bool:
         return self.meta.get("status") == "resolved"
 
+    @property
+    def paths(self) -> list[str]:
+        """The patterns of the files that the entry is for. Empty if it always applies."""
+        field = self.meta.get("path") or self.scope
+        if not field:
+            return []
+        globs = split_globs(field)
+        return [] if any(map(is_everything, globs)) else globs
+
+    @property
+    def before(self) -> list[str]:
+        """The commands before which the agent is reminded of the entry."""
+        commands = map(str.strip, self.meta.get("before", "").split("|"))
+        return [command for command in commands if command]
+
     def expired(self, on: str) -> bool:
         return "expires" in self.meta and "" < self.expires <= on
 
@@ -95,11 +113,19 @@ class Entry:
     def fields(self) -> dict[str, str]:
         return {"id": self.stored_id, "added": self.added, **self.meta}
 
+    def duplicate_key(self) -> tuple[str | None, ...]:
+        """Two entries of one kind with the same key say the same, so one of them is enough."""
+        meta = self.meta
+        scope = meta.get("path") or self.scope
+        return self.text, self.heading, meta.get("expires"), scope, meta.get("before")
+
     def revised(self, text: str | None = None, kind: str = "", **fields: str) -> "Entry":
         """A copy with the same id. An empty value removes a field."""
         meta = {key: value for key, value in {**self.meta, **fields}.items() if value}
         text = self.text if text is None else text
-        return Entry(kind or self.kind, text, self.heading, self.id, self.added, meta)
+        copy = Entry(kind or self.kind, text, self.heading, self.id, self.added, meta)
+        copy.scope = self.scope
+        return copy
 
     def masked(self, text: str) -> str:
         """Hide secrets in a text of this entry, unless it was saved with --allow-secret."""
@@ -117,6 +143,8 @@ class Entry:
             "expires": self.expires or None,
             "expired": self.expired(today()),
             "changed": list(self.changed),
+            "path": self.paths,
+            "before": self.before,
             "held": self.withheld_reason or None,
         }
         if self.kind == "lesson":

@@ -4,11 +4,13 @@ The session hook needs this, so it does without `re`, whose import takes a third
 """
 
 _LONGEST = 20_000
+_ALIASES = {"pinned": "pin", "paths": "path", "globs": "path", "applyTo": "path"}
+_REPEATABLE = ("path", "before")
 
 
 def parse_fields(inside: str) -> dict[str, str]:
     """A bare word, such as `pin`, has the value "true"."""
-    fields = {}
+    fields: dict[str, str] = {}
     rest = inside[:_LONGEST].strip()
     while rest:
         word = rest.split(None, 1)[0]
@@ -19,8 +21,11 @@ def parse_fields(inside: str) -> dict[str, str]:
         elif value.startswith('"'):
             value = value.strip('"')
         key = key.strip(",;")
-        if key.replace("-", "_").isidentifier():
-            fields["pin" if key == "pinned" else key] = value if equals else "true"
+        key = _ALIASES.get(key, key)
+        if key in _REPEATABLE and key in fields:
+            fields[key] += "|" + value
+        elif key.replace("-", "_").isidentifier():
+            fields[key] = value if equals else "true"
         rest = rest[end:].lstrip()
     return fields
 

@@ -7,6 +7,7 @@ from hotstate.markdown.boilerplate import carries_meaning, is_placeholder
 from hotstate.markdown.comment import split_comment, unescape
 from hotstate.markdown.entry import CONFLICT, Entry
 from hotstate.markdown.fields import parse_fields
+from hotstate.markdown.front_matter import front_matter_end, scope_of
 from hotstate.markdown.syntax import (
     BULLET,
     FENCE,
@@ -14,7 +15,6 @@ from hotstate.markdown.syntax import (
     conflict_spans,
     cuts_saved_entry,
     dedent,
-    front_matter_end,
     indent,
     is_label,
     is_rule,
@@ -26,6 +26,7 @@ from hotstate.text.dates import iso_date
 
 # Stands where an entry was, if its neighbours would otherwise be read differently.
 GAP = "<!-- retired -->"
+NEUTRAL_HEADING = "Other notes"  # ends the headings and the front matter above it
 LEAD_IN = 7  # the level of "Never do these:" above a list: below every real heading
 
 _ONE_LINER = re.compile(r"- ([^\s<*_~-][^<]*)(?:<!-- id=(\w+) added=([\d-]{10}) ([^>]*)-->)?")
@@ -56,7 +57,8 @@ class Outline:
         self._lines = without_markers(lines, self.conflicts)
         self._context = ""
         self._no_closing_before: dict[str, int] = {}
-        self._read(front_matter_end(lines))
+        self.scope = ""  # the `path` field of the front matter in force at the line being read
+        self._read(0)
         self._flag_conflicts()
 
     def _read(self, at: int) -> None:
@@ -73,9 +75,12 @@ class Outline:
                 if added not in known_dates:
                     known_dates[added] = iso_date(added)
                 added, meta = known_dates[added], known_fields[rest]
-                entries.append(
-                    Entry(kind, text.rstrip(), self._context, stored_id, added, meta, at, at + 1)
+                entry = Entry(
+                    kind, text.rstrip(), self._context, stored_id, added, meta, at, at + 1
                 )
+                if self.scope and not added:
+                    entry.scope = self.scope
+                entries.append(entry)
                 at += 1
             else:
                 at = self._read_block(at)
@@ -92,6 +97,12 @@ class Outline:
         line = self._lines[at]
         if not line.strip():
             return at + 1
+        if end := front_matter_end(self._lines, at):
+            scope = scope_of(self._lines[at + 1 : end - 1])
+            if at == 0 or scope:  # further down, only a pasted rule file's front matter counts
+                self._close_headings(1)
+                self.scope = scope
+                return end
         if line.rstrip() == GAP or is_rule(line):
             self._close_headings(LEAD_IN)
             return at + 1
@@ -115,6 +126,8 @@ class Outline:
     def _read_heading(self, title: str, level: int, start: int, end: int) -> int:
         self._close_headings(level)
         title, fields = split_comment(title)
+        if title == NEUTRAL_HEADING:
+            self.scope = ""
         heading = Heading(title, level, start, end)
         heading.meaningful |= self._keep_all_headings
         following = self._next_filled(end)
@@ -192,6 +205,8 @@ class Outline:
             meta = {key: value for key, value in fields.items() if key not in _NOT_META}
             stored_id, added = fields.get("id", "")[:40], iso_date(fields.get("added", ""))
             entry = Entry(self._kind, text, self._context, stored_id, added, meta, start, end)
+            if not added:  # what a command saved was not part of the pasted text
+                entry.scope = self.scope
             self.entries.append(entry)
             self._note_status(entry)
 

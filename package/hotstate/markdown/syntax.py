@@ -8,17 +8,6 @@ FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
 HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0\u3000]|$)")
 
 
-def front_matter_end(lines: list[str]) -> int:
-    """The first line after YAML front matter; 0 if the file has none."""
-    if len(lines) > 2 and lines[0].rstrip() == "---" and re.match(r"[\w-]+:(?: |$)", lines[1]):
-        for end, line in enumerate(lines[2:200], 3):
-            if "<!-- id=" in line:
-                break
-            if line.rstrip() in ("---", "..."):
-                return end
-    return 0
-
-
 def private_key_end(lines: list[str], start: int) -> int:
     """The line after a key that begins at `start`, or 0. A key must stay in one entry."""
     if "-----BEGIN " in lines[start] and "PRIVATE KEY" in lines[start]:

@@ -46,9 +46,8 @@ class Draft(Store):
 
     def rewrite(self, old: Entry, new: Entry | None) -> None:
         """Replace or remove `old`, and drop the lines that only repeat it."""
-        document = self.document(KIND_FILES[old.kind])
-        same = [e for e in document.entries if e.text == old.text and e.heading == old.heading]
-        same = [entry for entry in same if entry.expires == old.expires]
+        document, key = self.document(KIND_FILES[old.kind]), old.duplicate_key()
+        same = [e for e in document.entries if e.text == old.text and e.duplicate_key() == key]
         same = [entry for entry in same if entry.start != old.start and not document.is_step(entry)]
         document.remove([entry for entry in same if entry.start > old.start])
         document.replace(next(e for e in document.entries if e.start == old.start), new)
@@ -56,7 +55,7 @@ class Draft(Store):
         self.invalidate()
 
     def archive(self, entry: Entry) -> None:
-        copy = entry.revised(retired=today(), under=entry.heading)
+        copy = entry.revised(retired=today(), under=entry.heading, path="|".join(entry.paths))
         copy.meta["kind"] = entry.kind
         self._append(ARCHIVE, "Archived entries", copy)
 

@@ -51,8 +51,10 @@ class Eraser:
         events = list(map(self._from_event, record["events"]))
         lines: list[str] = []
         journal.map_texts(lines.append, record.get("files"))
-        spliced = "\n".join(lines)
-        holds_it = self._pattern.search(spliced) or any(f"id={own}" in spliced for own in self._ids)
+        changed_lines = "\n".join(lines)
+        holds_it = self._pattern.search(changed_lines) or any(
+            f"id={own}" in changed_lines for own in self._ids
+        )
         if events == record["events"] and not holds_it:
             return line
         record.pop("files", None)  # it stays in the log, but can no longer be undone

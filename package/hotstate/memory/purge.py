@@ -6,6 +6,7 @@ from hotstate.bundle.layout import (
     ARCHIVE,
     HOT_STATE,
     INDEX,
+    INDEX_FOLDER,
     JOURNAL,
     KIND_FILES,
     MANIFEST,
@@ -80,7 +81,7 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
         set(bundle.walk()) - {LOCK, HOT_STATE}, key=lambda name: (name in edited, name)
     ):
         try:
-            if name.endswith(TEMPORARY_SUFFIX):
+            if name.endswith(TEMPORARY_SUFFIX) or name.startswith(INDEX_FOLDER):
                 os.unlink(bundle.path(name))
                 continue
             data = bundle.read(name, journal.MAX_JOURNAL_BYTES) or b""

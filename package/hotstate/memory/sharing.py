@@ -3,7 +3,6 @@
 import os
 
 from hotstate.bundle.layout import BUNDLE, INDEX, KIND_FILES, MANIFEST, RETIREMENTS, SHARED_KINDS
-from hotstate.fs.atomic import Replacement, replace_files
 from hotstate.fs.files import Folder
 
 SHARED_MEMORY = tuple(KIND_FILES[kind] for kind in SHARED_KINDS)
@@ -31,6 +30,7 @@ def with_rules(name: str, data: bytes | None) -> bytes:
 def guard_private_files(bundle: Folder) -> None:
     """A new clone or worktree of a shared bundle has no .gitignore, and may save before `init`."""
     if bundle.read(".gitignore") is None and is_shared(os.path.dirname(bundle.root)):
-        replace_files(
-            [Replacement(bundle.path(".gitignore"), None, with_rules(".gitignore", None))]
-        )
+        from hotstate.fs.atomic import Replacement, replace_files  # hooks seldom need it
+
+        rules = with_rules(".gitignore", None)
+        replace_files([Replacement(bundle.path(".gitignore"), None, rules)])

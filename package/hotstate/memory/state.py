@@ -8,8 +8,8 @@ from hotstate.markdown.boilerplate import STATE_SECTIONS, is_placeholder
 from hotstate.markdown.comment import format_comment
 from hotstate.markdown.document import Document, format_entry
 from hotstate.markdown.entry import SECRET, Entry
+from hotstate.markdown.front_matter import front_matter_end
 from hotstate.markdown.reader import LEAD_IN
-from hotstate.markdown.syntax import front_matter_end
 from hotstate.text.secrets import find_secret
 from hotstate.text.words import text_key
 

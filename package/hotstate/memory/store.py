@@ -105,7 +105,7 @@ class Store:
     def _checked_entries(self, document: Document) -> list[Entry]:
         entries, retired = document.entries, self.retirements
         has_secret = document.may_hold_secret()
-        seen: dict[tuple[str, str, str | None], Entry] = {}
+        seen: dict[tuple[str | None, ...], Entry] = {}
         for entry in reversed(entries):
             withheld_reason = entry.parse_error
             if retired.ids and entry.id in retired.ids:
@@ -117,7 +117,7 @@ class Store:
             if "watch" in entry.meta:
                 entry.changed = self._changed_files(entry)
             if not withheld_reason:
-                key = (entry.heading, entry.text, entry.meta.get("expires"))
+                key = entry.duplicate_key()
                 newer = seen.setdefault(key, entry)
                 if newer is not entry and not document.is_step(entry):
                     if entry.pinned and not newer.pinned:

@@ -14,11 +14,13 @@ from hotstate.note.page import Page
 from hotstate.note.problem_section import render_problems
 from hotstate.note.select import overflow_line, pack
 from hotstate.note.state_section import render_other_workstreams, render_state
+from hotstate.note.task import picks_for_task
 from hotstate.text.dates import today
 from hotstate.text.strings import clip, size
 
 EMPTY = "Nothing is saved yet.\n"
 SHOWN, SHORTENED, WITHHELD, LEFT_OUT = "shown", "shortened", "withheld", "left out"
+WAITING = "waiting"  # for the agent to read or edit a matching file
 
 
 class Placement:
@@ -37,8 +39,15 @@ class Placement:
 
 class Note:
     def __init__(
-        self, text: str, body: Body, page: Page, overflow: list[Entry], problems: list[Problem]
+        self,
+        text: str,
+        body: Body,
+        page: Page,
+        overflow: list[Entry],
+        waiting: Collection[Entry],
+        problems: list[Problem],
     ) -> None:
+        self.waiting = waiting
         self.text, self.body, self.page = text, body, page
         self.overflow = overflow  # the policies and pins that are not shown whole
         self.problems = problems  # of the whole memory, other chats' states included
@@ -50,9 +59,9 @@ class Note:
     def placement(self, entry: Entry) -> Placement:
         if entry in self.shown:
             outcome = SHORTENED if entry in self.page.shortened else SHOWN
-            if entry.kind == "policy":
-                return Placement(outcome, "policy")
-            return Placement(outcome, "pinned" if entry.pinned else "has room")
+            return Placement(outcome, self.page.reasons[entry])
+        if entry in self.waiting:
+            return Placement(WAITING, f"arrives with {', '.join(entry.paths)}")
         if entry.withheld_reason:
             return Placement(WITHHELD, entry.withheld_reason)
         if entry.expired(today()):
@@ -66,14 +75,19 @@ def compile_note(store: Store, workstream: str | None = None, trigger: str = "st
     workstream = workstream or choose_workstream(snapshot)
     frame = Frame(snapshot, workstream, trigger, HotStateFile(snapshot).hand_written)
     showable = [entry for entry in store.entries if entry.may_be_shown(on)]
+    waiting: dict[Entry, None] = {}  # a set that keeps its order
+    if frame.has_cues:
+        waiting = dict.fromkeys(e for e in showable if (e.scope or "path" in e.meta) and e.paths)
+        showable = [entry for entry in showable if entry not in waiting]
     problems = find_problems(store)
     problem_lines = render_problems(problems, workstream)
     state = render_state(store.state(workstream))
     others = render_other_workstreams(store, workstream)
-    not_shown = NotShown(store, on)
+    not_shown = NotShown(store, on, waiting)
 
     room = frame.room - size(problem_lines + state + others)
-    page, overflow = pack(showable, room - not_shown.reserved_bytes())
+    for_task = picks_for_task(store.state(workstream), showable)
+    page, overflow = pack(showable, for_task, room - not_shown.reserved_bytes())
     entries = others + page.render() + overflow_line(overflow)
     last_line = not_shown.render(
         page.lines.keys(), frame.room - size(problem_lines + state + entries)
@@ -86,11 +100,12 @@ def compile_note(store: Store, workstream: str | None = None, trigger: str = "st
     body = Body(
         *_cut_to_fit(problem_lines, state, entries, frame.room),
         has_more=bool(last_line),
+        variant=frame.variant,
         room=frame.room,
         status=OVERFLOW if overflow else PROBLEMS if problem_lines else OK,
         next_expiry=min((date for date in expiries if date > on), default=""),
     )
-    return Note(frame.around(body), body, page, overflow, problems)
+    return Note(frame.around(body), body, page, overflow, waiting, problems)
 
 
 def _cut_to_fit(problems: str, state: str, entries: str, room: int) -> tuple[str, str, str]:

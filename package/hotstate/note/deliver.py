@@ -14,7 +14,7 @@ def deliver(snapshot: Snapshot, trigger: str) -> tuple[str, Body]:
     if workstream == DEFAULT_WORKSTREAM:
         body = HotStateFile(snapshot).valid_body()
         frame = Frame(snapshot, workstream, trigger, ignored=False)
-        if body is not None and body.room == frame.room:
+        if body is not None and body.variant == frame.variant:
             return frame.around(body), body
 
     from hotstate.memory.store import Store

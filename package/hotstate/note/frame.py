@@ -5,6 +5,7 @@ import time
 from hotstate.bundle.layout import DEFAULT_WORKSTREAM, HOT_STATE
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import stamp_of
+from hotstate.event_table import CUES
 from hotstate.note import invocation
 from hotstate.note.body import Body
 from hotstate.note.budget import BODY_BYTES, NOTE_BYTES
@@ -52,6 +53,7 @@ class Frame:
         label = _label_state(workstream, stamp_of(snapshot, workstream), context.branch)
         self._state_heading = f"## State ({label})\n"
         self._trigger = trigger
+        self.has_cues = CUES in context.features()
         command = invocation.command(context)
         self._find = f"Find: {command} search WORDS\n"
         self._save = (
@@ -68,6 +70,11 @@ class Frame:
         """
         overhead = size(self._head + self._state_heading + _EITHER + self._find + self._save)
         return min(BODY_BYTES, (NOTE_BYTES - overhead) // _ROOM_STEP * _ROOM_STEP)
+
+    @property
+    def variant(self) -> str:
+        """Chats with the same variant and workstream get the same body."""
+        return f"{self.room}-cues" if self.has_cues else str(self.room)
 
     def around(self, body: Body) -> str:
         lines = [self._head, body.problems]

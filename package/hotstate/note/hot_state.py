@@ -44,7 +44,7 @@ class HotStateFile:
 
     def valid_body(self) -> Body | None:
         """The stored body, if compiling the memory now would give the same."""
-        numbers = self.fields.get("BODY_LAYOUT", "").split()
+        *numbers, variant = self.fields.get("BODY_LAYOUT", "").split(" ")
         is_known_layout = len(numbers) == 4 and all(map(str.isdecimal, numbers))
         if not is_known_layout or self.verdict()[0] not in ("PASS", "DEGRADED"):
             return None
@@ -59,6 +59,7 @@ class HotStateFile:
             rest[:state_length],
             rest[state_length:],
             has_more=bool(has_more),
+            variant=variant,
             room=room,
             status=self.fields.get("MEMORY_STATUS", ""),
             next_expiry=self.fields.get("NEXT_EXPIRY", ""),
@@ -76,7 +77,8 @@ class HotStateFile:
             return "UNVERIFIED", self._what_was_edited()
         if self.fields.get("SOURCES_SHA256") != self._sources.digest():
             return "STALE", "SOURCE_HASH_MISMATCH"
-        if "0" < self.fields.get("NEXT_EXPIRY", "") <= today():
+        expiry = self.fields.get("NEXT_EXPIRY", "NONE")
+        if expiry != "NONE" and expiry <= today():
             return "STALE", "ENTRY_EXPIRED"
         if len(self.data) > NOTE_BYTES:
             return "DEGRADED", "HOT_STATE_TARGET_LIMIT"
@@ -98,7 +100,8 @@ def compose(snapshot: Snapshot, body: Body) -> bytes:
         "SOURCES_SHA256": snapshot.digest(),
         "NEXT_EXPIRY": body.next_expiry or "NONE",
         "MEMORY_STATUS": body.status,
-        "BODY_LAYOUT": f"{len(body.problems)} {len(body.state)} {body.has_more:d} {body.room}",
+        "BODY_LAYOUT": f"{len(body.problems)} {len(body.state)} {body.has_more:d} "
+        f"{body.room} {body.variant}",
     }
     header = "\n".join([_TITLE, *(f"{key} = {value}" for key, value in fields.items())])
     state = _STATE_HEADING + body.state if body.state else ""

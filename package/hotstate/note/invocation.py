@@ -4,7 +4,6 @@ import os
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import INDEX
-from hotstate.client_table import CLIENTS
 from hotstate.text.strings import size
 
 WINDOWS_LAUNCHER = "launcher"  # beside the program: the name that starts Python there
@@ -12,8 +11,7 @@ _LONGEST_PATH = 400
 
 
 def command(context: Context) -> str:
-    copies = (os.path.join(context.root, client.program) for client in CLIENTS.values())
-    program = context.program or next(filter(os.path.isdir, copies), "")
+    program = context.installed_program()
     if not program:
         return "hotstate"
     if os.name != "nt":

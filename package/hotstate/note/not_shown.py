@@ -1,5 +1,6 @@
-"""The note's last line, which counts what is left out and names its topics."""
+"""The last lines of the body, which count what is left out and say what it is about."""
 
+from collections import Counter
 from collections.abc import Collection
 
 from hotstate.bundle.layout import KIND_FILES, plural
@@ -10,10 +11,13 @@ from hotstate.text.secrets import mask
 from hotstate.text.strings import counted, one_line, size
 
 _TOPIC_BYTES = 130
+_SCOPE_BYTES = 400
 
 
 class NotShown:
-    def __init__(self, store: Store, on: str) -> None:
+    def __init__(self, store: Store, on: str, waiting: Collection[Entry]) -> None:
+        """`waiting` are the entries that arrive with a matching file."""
+        self._waiting = _waiting_line(waiting)
         self._references = store.snapshot.extras
         self._by_kind: dict[str, list[Entry]] = {kind: [] for kind in KIND_FILES}
         self._hidden = {"expired": 0, RETIRED: 0, DUPLICATE: 0}
@@ -23,7 +27,7 @@ class NotShown:
                     self._hidden[entry.withheld_reason] += 1
             elif "expires" in entry.meta and entry.expired(on):
                 self._hidden["expired"] += 1
-            else:
+            elif entry not in waiting:
                 self._by_kind[entry.kind].append(entry)
 
     def reserved_bytes(self) -> int:
@@ -56,7 +60,15 @@ class NotShown:
             count_text = counted(len(self._references), "reference")
             parts.append(f"{count_text} ({one_line(mask(names), 60)})")
         if not parts:
-            return ""
+            return self._waiting
         changed = sum(1 for entries in left_out.values() for entry in entries if entry.changed)
         warning = f" {changed:,} of these depend on files that changed." if changed else ""
-        return f"Not shown: {', '.join(parts)}.{warning}\n"
+        return f"{self._waiting}Not shown: {', '.join(parts)}.{warning}\n"
+
+
+def _waiting_line(entries: Collection[Entry]) -> str:
+    counts = Counter(glob for entry in entries for glob in entry.paths)
+    if not counts:
+        return ""
+    scopes = ", ".join(f"{glob} ({count})" for glob, count in counts.most_common(40))
+    return f"More rules arrive when you read or edit: {one_line(scopes, _SCOPE_BYTES)}\n"

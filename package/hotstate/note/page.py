@@ -3,11 +3,15 @@
 from hotstate.bundle.layout import KIND_FILES, plural
 from hotstate.markdown.entry import Entry
 from hotstate.note.budget import NOTE_BYTES
+from hotstate.note.entry_text import cut_mark, marks_of
 from hotstate.note.quote import quote
-from hotstate.text.strings import clip, one_line, size
+from hotstate.text.strings import clip, size
 
 _UNDATED_KINDS = ("policy", "preference")  # they hold until changed, so their age says nothing
 _SHORTEST = 70
+
+FOR_TASK, NEWER_DECISION = "relevant to the task", "newer than a related decision"
+TASK_REASONS = (FOR_TASK, NEWER_DECISION)
 
 
 class Page:
@@ -16,16 +20,17 @@ class Page:
     def __init__(self, room: int, year: str) -> None:
         self.room = room
         self.lines: dict[Entry, str] = {}
+        self.reasons: dict[Entry, str] = {}  # why each entry got its place
         self.shortened: set[Entry] = set()
         self.spent = dict.fromkeys(KIND_FILES, 0)
         self._year = year
         self._labels: set[tuple[str, ...]] = set()
 
-    def add(self, entry: Entry, at_most: int | None = None) -> bool:
+    def add(self, entry: Entry, reason: str, at_most: int | None = None) -> bool:
         """Show `entry` whole, or cut to `at_most` bytes if that is given. False if it can't be."""
         if at_most is None and len(entry.text) > 4 * self.room:
             return False
-        labels = self._labels_of(entry)
+        labels = self._labels_of(entry, reason)
         overhead = sum(size(text) for key, text in labels.items() if key not in self._labels)
         overhead += len("  - \n" if entry.heading else "- \n")
         freed = size(self.lines[entry]) + overhead if entry in self.lines else 0
@@ -33,10 +38,11 @@ class Page:
         available = self.room + freed - overhead - size(marks)
         text = whole = quote(entry.text[: 8 * NOTE_BYTES], "    " if entry.heading else "  ")
         if at_most is not None and min(at_most, available) >= _SHORTEST:
-            text = clip(whole, min(at_most, available), f"… (cut: show {one_line(entry.id, 20)})")
+            text = clip(whole, min(at_most, available), cut_mark(entry))
         if size(text) > available:
             return False
         self.lines[entry] = text + marks
+        self.reasons[entry] = reason
         self._labels.update(labels)
         if text == whole:
             self.shortened.discard(entry)
@@ -55,36 +61,25 @@ class Page:
         written: set[tuple[str, ...]] = set()
         parts = []
         for entry in entries:
-            labels = self._labels_of(entry)
+            labels = self._labels_of(entry, self.reasons[entry])
             section, heading, date = ("" if key in written else labels[key] for key in labels)
             written.update(labels)
             margin = "  " if entry.heading else ""
             parts.append(f"{section}{heading}{margin}- {date}{self.lines[entry]}\n")
         return "".join(parts)
 
-    def _labels_of(self, entry: Entry) -> dict[tuple[str, ...], str]:
+    def _labels_of(self, entry: Entry, reason: str) -> dict[tuple[str, ...], str]:
+        """The section title, heading and date that `entry` needs. Entries share equal keys."""
+        own_date = entry.id if reason in TASK_REASONS else ""  # it may be old, so say so each time
         heading = quote(entry.heading, "")
         heading = heading if entry.kind == "policy" else clip(heading, 160)
         return {
             (entry.kind,): f"## {plural(entry.kind).title()}\n",
             (entry.kind, entry.heading): f"- {heading}:\n" if entry.heading else "",
-            (entry.kind, entry.heading, entry.date): self._date(entry),
+            (entry.kind, entry.heading, entry.date, own_date): self._date(entry),
         }
 
     def _date(self, entry: Entry) -> str:
         if entry.kind in _UNDATED_KINDS or not entry.date:
             return ""
         return entry.date.removeprefix(self._year + "-") + " "
-
-
-def marks_of(entry: Entry) -> str:
-    marks = []
-    if entry.changed:
-        marks.append(f"{one_line(', '.join(entry.changed), 90)} changed since: check")
-    if entry.kind == "lesson" and entry.count > 1:
-        marks.append(f"seen {entry.count} times")
-    if entry.resolved:
-        marks.append("resolved")
-    if "expires" in entry.meta:
-        marks.append(f"expires {entry.expires}" if entry.expires else "unreadable expiry: check")
-    return f" ({'; '.join(marks)})" if marks else ""

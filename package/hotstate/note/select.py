@@ -1,18 +1,20 @@
-"""Which entries get the room: policies, then pins, then the other kinds in equal shares."""
+"""Which entries get the room: some preferences, policies, pins, the task's, then the newest."""
 
 from collections.abc import Iterator
 
 from hotstate.bundle.layout import KIND_FILES
 from hotstate.markdown.entry import Entry
 from hotstate.note.budget import NOTE_BYTES
-from hotstate.note.page import Page
+from hotstate.note.page import FOR_TASK, NEWER_DECISION, Page
+from hotstate.note.task import TaskPick
 from hotstate.text.strings import size
 
 _FIRST_CUT = 360  # one long entry must not crowd out five short ones
 _MISSES_PER_KIND = 8
+_PREFERENCE_BYTES = 500  # policies and pins can't take these
 
 
-def pack(entries: list[Entry], room: int) -> tuple[Page, list[Entry]]:
+def pack(entries: list[Entry], for_task: list[TaskPick], room: int) -> tuple[Page, list[Entry]]:
     """Fill a page from entries in file order. Also returns the policies and pins that overflow."""
     by_kind: dict[str, list[Entry]] = {kind: [] for kind in KIND_FILES}
     for entry in entries:
@@ -20,10 +22,10 @@ def pack(entries: list[Entry], room: int) -> tuple[Page, list[Entry]]:
     ranked = {kind: by_rank(found) for kind, found in by_kind.items()}
     year = max((entry.added for entry in entries), default="")[:4]
     page = Page(room, year)
-    overflow = _fill(page, dict(ranked))
+    overflow = _fill(page, ranked, for_task)
     if overflow:  # pack again, leaving room for the line that says so
         page = Page(room - size(overflow_line(entries)), year)
-        overflow = _fill(page, ranked)
+        overflow = _fill(page, ranked, for_task)
     return page, overflow
 
 
@@ -34,19 +36,41 @@ def overflow_line(entries: list[Entry]) -> str:
     return f"DEGRADED: not all policies and pins fit. Read now: {files}\n" if files else ""
 
 
-def _fill(page: Page, ranked: dict[str, list[Entry]]) -> list[Entry]:
-    policies = sorted(ranked.pop("policy", []), key=lambda entry: not entry.pinned)
-    pins = [e for entries in ranked.values() for e in entries if "pin" in e.meta and e.pinned]
+def _fill(page: Page, ranked: dict[str, list[Entry]], for_task: list[TaskPick]) -> list[Entry]:
+    others = {kind: entries for kind, entries in ranked.items() if kind != "policy"}
+    _add_preferences(page, ranked["preference"])
+    policies = sorted(ranked["policy"], key=lambda entry: not entry.pinned)
+    pins = [e for entries in others.values() for e in entries if "pin" in e.meta and e.pinned]
     pins.sort(key=lambda entry: entry.date, reverse=True)
-    overflow = [entry for entry in policies + pins if not page.add(entry)]
-    for entry in overflow:
-        if entry.kind != "policy" and not page.add(entry, _FIRST_CUT):
+    overflow = [entry for entry in policies if not page.add(entry, "policy")]
+    cut_pins = [entry for entry in pins if not page.add(entry, "pinned")]
+    for entry in cut_pins:
+        if not page.add(entry, "pinned", _FIRST_CUT):
             break
-    _share(page, {kind: iter(entries) for kind, entries in ranked.items()})
+    for pick in for_task:
+        _add_for_task(page, pick)
+    _share(page, {kind: iter(entries) for kind, entries in others.items()})
     for entry in list(page.lines):  # room that is still free goes to those that were cut
         if entry in page.shortened:
-            page.add(entry, NOTE_BYTES)
-    return overflow
+            page.add(entry, page.reasons[entry], NOTE_BYTES)
+    return overflow + cut_pins
+
+
+def _add_preferences(page: Page, preferences: list[Entry]) -> None:
+    for entry in sorted(preferences, key=lambda entry: not entry.pinned)[:50]:
+        cost = min(size(entry.full_text), _FIRST_CUT)
+        if page.spent["preference"] + cost <= _PREFERENCE_BYTES:
+            page.add(entry, "preference", _FIRST_CUT)
+
+
+def _add_for_task(page: Page, pick: TaskPick) -> None:
+    """The newer decision goes first, so that the old one never appears without it."""
+    if pick.newer and pick.newer not in page.lines:
+        has_newer = page.add(pick.newer, NEWER_DECISION, _FIRST_CUT)
+        if not has_newer:
+            return
+    if pick.entry not in page.lines:
+        page.add(pick.entry, FOR_TASK, _FIRST_CUT)
 
 
 def by_rank(entries: list[Entry]) -> list[Entry]:
@@ -77,12 +101,14 @@ def _lessons_by_rank(newest_first: list[Entry]) -> list[Entry]:
 
 def _share(page: Page, queues: dict[str, Iterator[Entry]]) -> None:
     """The kind that has had the fewest bytes takes the next turn."""
-    pinned_bytes = dict(page.spent)
+    spent_before = page.spent | {"preference": 0}  # their own room counts as part of their share
     misses = dict.fromkeys(queues, 0)
     while queues:
-        kind = min(queues, key=lambda kind: page.spent[kind] - pinned_bytes[kind])
+        kind = min(queues, key=lambda kind: page.spent[kind] - spent_before[kind])
         entry = next(queues[kind], None)
-        if entry is not None and entry not in page.lines and not page.add(entry, _FIRST_CUT):
-            misses[kind] += 1
+        if entry is not None and entry not in page.lines:
+            reason = "recurring" if entry.count > 1 else "recent"
+            if not page.add(entry, reason, _FIRST_CUT):
+                misses[kind] += 1
         if entry is None or misses[kind] == _MISSES_PER_KIND:
             del queues[kind]

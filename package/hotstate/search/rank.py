@@ -109,13 +109,20 @@ class Ranking:
         wanted = list(dict.fromkeys(pairwise(self._stems)))[:MAX_QUERY_TERMS]
         self._add([(Counter(n for n in best if p in pairs[n]), 1) for p in wanted], PAIR_WEIGHT)
         tokens = (token.strip("`'\"()[],.:;?!") for token in query.casefold().split())
-        literals = [t for t in tokens if re.search(r"\w[./_:\\]\w|\w-\d|^--\w|[^\0-\u2fff]{3}", t)]
+        literals = [t for t in tokens if _is_literal(t)]
         if not literals:
             return
         for position in best:
             text = self._texts[position].casefold()
             found = sum(literal in text for literal in literals)
             self.scores[position] += LITERAL_WEIGHT * found / len(literals)
+
+
+def _is_literal(token: str) -> bool:
+    """A path, a code, a flag, or three or more characters of a script such as Japanese."""
+    if sum(character >= "\u3000" for character in token) >= 3:
+        return True
+    return not token.isalpha() and bool(re.search(r"\w[./_:\\]\w|\w-\d|^--\w", token))
 
 
 def _grams(term: str) -> list[str]:

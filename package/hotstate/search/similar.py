@@ -4,7 +4,8 @@ import re
 from collections import Counter
 
 from hotstate.markdown.entry import Entry
-from hotstate.text.words import normalize_width, terms
+from hotstate.search.related import Related
+from hotstate.text.words import terms
 
 NEAR_DUPLICATE, CONTRADICTION = "near-duplicate", "may contradict"
 _SHORTLIST = 20
@@ -14,15 +15,13 @@ _FILLERS = _NEGATIONS | {"alway", "must", "use"}
 
 class Similar:
     def __init__(self, entries: list[Entry]) -> None:
-        self._entries = entries
-        self._folded = [normalize_width(entry.text).casefold() for entry in entries]
-        self._holders: dict[str, list[int]] = {}
+        self._entries, self._related = entries, Related(entries)
 
     def to(self, text: str) -> list[tuple[Entry, str]]:
         """The entries most like `text`, closest first, each with its relation to it."""
         own = terms(text) - _FILLERS
         longest = sorted(own, key=lambda term: (-len(term), term))[:12]
-        rarest = sorted(map(self._holding, longest), key=len)[:8]
+        rarest = sorted(map(self._related.holding, longest), key=len)[:8]
         counts = Counter(position for holders in rarest for position in holders)
         found = []
         for position, _ in counts.most_common(_SHORTLIST):
@@ -32,12 +31,6 @@ class Similar:
             if relation := _relation(text, entry.text, own, other, overlap):
                 found.append((overlap, entry, relation))
         return [(entry, relation) for _, entry, relation in sorted(found, key=lambda f: -f[0])]
-
-    def _holding(self, term: str) -> list[int]:
-        if term not in self._holders:
-            root = term.removesuffix("y") if len(term) > 3 else term
-            self._holders[term] = [n for n, text in enumerate(self._folded) if root in text]
-        return self._holders[term]
 
 
 def _relation(text: str, other_text: str, own: set[str], other: set[str], overlap: float) -> str:
@@ -52,10 +45,10 @@ def _relation(text: str, other_text: str, own: set[str], other: set[str], overla
 
 def _opposed(text: str, other_text: str, shared: set[str]) -> bool:
     """Whether one denies something that both speak of, and the other does not."""
-    return bool((denied(text) ^ denied(other_text)) & (shared | {""}))
+    return bool((negated_terms(text) ^ negated_terms(other_text)) & (shared | {""}))
 
 
-def denied(text: str) -> set[str]:
+def negated_terms(text: str) -> set[str]:
     """The terms that follow a negation; "" stands for one whose object is not known."""
     pattern = r"(?:\b(?:not|no|never|cannot|avoid|without)\b|n['’]t\b)([^,.;]{0,40})"
     clauses = re.findall(pattern, text.casefold())

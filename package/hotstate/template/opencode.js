@@ -1,6 +1,7 @@
 // Written by hotstate's init, which replaces it; uninstall removes it.
 // It gives OpenCode the hooks that other clients run as commands.
 import { execFile } from "node:child_process"
+import { resolve as resolvePath } from "node:path"
 
 const settings = /* settings */ {}
 const [command, ...args] = process.platform === "win32" ? settings.windows : settings.posix
@@ -10,21 +11,25 @@ export const Hotstate = async ({ directory }) => {
   const compacted = new Set()
   const subagents = new Set()
 
-  // Never rejects: an exception in a hook would fail the user's whole run.
-  const hook = (event, session_id, payload = {}) =>
+  const waiting = new Map() // by chat: text for a failed call, which can only go with the next result
+
+  // Gives the hook's reply. Never rejects: an exception in a hook would fail the user's whole run.
+  const ask = (event, session_id, payload = {}) =>
     new Promise((resolve) => {
+      if (!settings.events.includes(event)) return resolve({})
       const options = { cwd: directory, timeout: 30000, windowsHide: true }
       const child = execFile(command, [...args, "hook", event], options, (error, output) => {
         try {
-          resolve(JSON.parse(output).hookSpecificOutput?.additionalContext ?? "")
+          resolve(JSON.parse(output).hookSpecificOutput ?? {})
         } catch {
-          resolve("")
+          resolve({})
         }
       })
       child.stdin.on("error", () => {})
       const agent_id = subagents.has(session_id) ? session_id : undefined
       child.stdin.end(JSON.stringify({ session_id, agent_id, ...payload }))
-    }).catch(() => "")
+    }).catch(() => ({}))
+  const hook = async (...request) => (await ask(...request)).additionalContext ?? ""
 
   return {
     // The note is compiled for each request, but its text changes only when the memory does.
@@ -36,25 +41,44 @@ export const Hotstate = async ({ directory }) => {
     },
     "chat.message": async ({ sessionID }, { parts }) => {
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
-      if (!settings.events.includes("UserPromptSubmit") || !typed.length) return
+      if (!typed.length) return
       const prompt = typed.map((part) => part.text).join("\n")
       const text = await hook("UserPromptSubmit", sessionID, { prompt })
       const last = typed.at(-1)
       if (text) parts.push({ ...last, id: `${last.id}h`, text, synthetic: true })
     },
-    "tool.execute.after": async ({ sessionID }, result) => {
-      if (!settings.events.includes("PostToolUse") || typeof result?.output !== "string") return
-      const text = await hook("PostToolUse", sessionID)
-      if (text) result.output += `\n\n${text}`
+    "tool.execute.before": async ({ sessionID, tool }, { args }) => {
+      if (tool !== "bash") return
+      const reply = await ask("PreToolUse", sessionID, { tool_name: tool, tool_input: args })
+      // The message becomes the result of the call, which does not run.
+      if (reply.permissionDecision === "deny") throw new Error(reply.permissionDecisionReason)
+    },
+    "tool.execute.after": async ({ sessionID, tool, args }, result) => {
+      const failed = tool === "bash" && result?.metadata?.exit !== 0
+      const event = failed ? "PostToolUseFailure" : "PostToolUse"
+      const cwd = resolvePath(directory, String(args?.workdir ?? "."))
+      const output = tool === "bash" ? result?.output : ""
+      const call = { cwd, tool_name: tool, tool_input: args, tool_response: output }
+      const earlier = waiting.get(sessionID)
+      waiting.delete(sessionID)
+      const text = [await earlier, await hook(event, sessionID, call)].filter(Boolean).join("\n")
+      if (!text) return
+      if (typeof result?.output === "string") result.output += `\n\n${text}`
+      else result?.content?.push?.({ type: "text", text }) // an MCP tool's result
     },
     "shell.env": async ({ sessionID }, { env }) => {
       if (sessionID) env.HOTSTATE_SESSION = sessionID
     },
     event: async ({ event: { type, properties } }) => {
       if (type === "session.created" && properties.info?.parentID) subagents.add(properties.info.id)
+      const part = properties?.part
+      if (part?.type === "tool" && part.state?.status === "error") {
+        const texts = [waiting.get(part.sessionID), hook("PostToolUseFailure", part.sessionID)]
+        waiting.set(part.sessionID, Promise.all(texts).then((all) => all.filter(Boolean).join("\n")))
+      }
       if (type !== "session.compacted") return
       compacted.add(properties.sessionID)
-      if (settings.events.includes("PostCompact")) await hook("PostCompact", properties.sessionID)
+      await hook("PostCompact", properties.sessionID)
     },
   }
 }

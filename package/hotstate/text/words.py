@@ -13,7 +13,31 @@ STOPWORDS = frozenset(
 )
 
 _PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum() and code != ord("_")}
-_UNSPACED = "\u0e00-\u0e7f\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
+# Thai, Japanese, Chinese and Korean, as first and last code points.
+_UNSPACED = (
+    (0x0E00, 0x0E7F), (0x3005, 0x3005), (0x3041, 0x30FA), (0x30FC, 0x30FC), (0x3400, 0x9FFF),
+    (0xAC00, 0xD7AF),
+)  # fmt: skip
+_HIRAGANA_TO_SPACES = dict.fromkeys(range(0x3041, 0x3097), " ")
+
+
+class _Keep(dict[int, int | str]):
+    """A table for `str.translate` that turns unwanted characters into spaces.
+
+    A regular expression for ranges this large takes several milliseconds to compile.
+    """
+
+    def __init__(self, unspaced: bool) -> None:
+        self._unspaced = unspaced
+
+    def __missing__(self, code: int) -> int | str:
+        is_unspaced = any(first <= code <= last for first, last in _UNSPACED)
+        is_letter = is_unspaced or chr(code).isalnum() or chr(code) == "_"
+        self[code] = code if is_letter and is_unspaced == self._unspaced else " "
+        return self[code]
+
+
+_SPACED_ONLY, _UNSPACED_ONLY = _Keep(unspaced=False), _Keep(unspaced=True)
 
 
 def normalize_width(text: str) -> str:
@@ -36,16 +60,16 @@ def spaced_words(text: str) -> list[str]:
     """The words of a normalised text, as written, leaving out scripts that use no spaces."""
     if text.isascii():
         return text.translate(_PUNCTUATION).split()
-    return re.findall(f"[^\\W{_UNSPACED}]+", text)
+    return text.translate(_SPACED_ONLY).split()
 
 
 def unspaced_terms(text: str) -> list[str]:
     """Pairs of characters from Japanese, Chinese, Korean and Thai; a lone kanji counts too."""
     if text.isascii():
         return []
-    runs = re.findall(f"[{_UNSPACED}]+", text)
+    runs = text.translate(_UNSPACED_ONLY)
     # Hiragana is mostly grammar: it separates words, unless there is nothing else.
-    parts = [part for run in runs for part in re.split("[ぁ-ゖ]+", run) if part] or runs
+    parts = runs.translate(_HIRAGANA_TO_SPACES).split() or runs.split()
     return [part[at : at + 2] for part in parts for at in range(max(1, len(part) - 1))]
 
 

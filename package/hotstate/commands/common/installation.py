@@ -43,9 +43,11 @@ def installed_features(plan: Plan, client: Client) -> set[str]:
     """
     features = setup_of(client).features(plan)
     listed = plan.read_text(f"{client.program}/{FEATURES_FILE}")
-    if listed.data is not None:
-        features &= {"mcp", *listed.text.split()}
-    return features
+    if listed.data is None:
+        return features
+    if plan.read(client.hook_file) is None:  # it was deleted, and `init` will write it again
+        return features | set(listed.text.split())
+    return features & {"mcp", *listed.text.split()}
 
 
 def stored_tag(plan: Plan) -> str:

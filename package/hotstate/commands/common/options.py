@@ -86,6 +86,10 @@ _ENTRY_FIELDS = (
     Option("--source", "where it came from: user, a path or a URL", "S"),
     Option("--expires", "leave the note after 30d or 2w, or on a date; or never", "WHEN"),
     Option("--watch", "flag the entry when this project file changes", "PATH", repeatable=True),
+    Option(
+        "--path", "show it only when a matching file is read or edited", "GLOB", repeatable=True
+    ),
+    Option("--before", "hold this command once, to show it first", "COMMAND", repeatable=True),
     TEXT_FILE,
     _ALLOW_SECRET,
 )
@@ -97,6 +101,7 @@ COMMANDS = {
         Option("--host", f"the client (default: those installed, else {DEFAULT_CLIENT.name})",
                key="clients", choices=list(CLIENTS), repeatable=True),
         *(_flag(f"--{feature}", help) for feature, help in OPTIONAL_FEATURES.items()),
+        _flag("--minimal", "install only the note, and turn the other hooks off"),
         _flag("--mcp", "also register the MCP server"),
         _flag("--dry-run", "say what would change, and change nothing"),
         creates_project=True,
@@ -129,7 +134,7 @@ COMMANDS = {
     "search": Command("find entries and references", _QUERY, _LIMIT, _ALL),
     "show": Command("print one entry whole, with its evidence", ENTRY),
     "edit": Command(
-        "change an entry's text, pin, expiry or status",
+        "change an entry's text, pin, expiry, scope or status",
         ENTRY,
         _text("--text", "the new text"),
         Option("--unpin", "remove the pin", value_type=BOOLEAN, key="pin", turns_off=True,

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from hotstate.bundle.layout import BUNDLE
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
+from hotstate.note.entry_text import conditions_of
 from hotstate.text.dates import today
 
 
@@ -32,6 +33,7 @@ def flags_of(entry: Entry) -> str:
         flags.append(f"seen {entry.count} times")
     if entry.kind == "lesson" and entry.resolved:
         flags.append("resolved")
+    flags += conditions_of(entry)
     if source := entry.meta.get("source"):
         flags.append(f"source: {entry.masked(source)}")
     return f" [{'; '.join(flags)}]" if flags else ""
@@ -39,7 +41,7 @@ def flags_of(entry: Entry) -> str:
 
 def entry_line(entry: Entry, length: int = 400) -> str:
     text = brief(entry.masked(entry.full_text), length)
-    return f"{entry.id:<8}  {entry.kind:<10}  {text}{flags_of(entry)}"
+    return f"{entry.id:<8}  {entry.kind:<10}  {entry.date:<10}  {text}{flags_of(entry)}"
 
 
 def with_notices(lines: list[str], notices: list[str]) -> str:

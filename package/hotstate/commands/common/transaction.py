@@ -10,7 +10,7 @@ from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
 from hotstate.errors import UserError
 from hotstate.fs.atomic import ConcurrentEdit
-from hotstate.fs.lock import locked
+from hotstate.fs.lock import WriteLock
 from hotstate.json_types import TYPE_CHECKING
 from hotstate.memory.draft import Draft
 from hotstate.memory.sharing import guard_private_files
@@ -52,7 +52,7 @@ def save(
     """Apply `change` and write the result. It runs again if an editor saves in between."""
     try:
         refuse_newer(context.bundle.read(MANIFEST))
-        with locked(context.bundle):
+        with WriteLock(context.bundle):
             guard_private_files(context.bundle)
             for _ in range(_ATTEMPTS - 1):
                 try:
@@ -70,7 +70,10 @@ def _attempt(
     draft = Draft(Snapshot(context))
     value = change(draft)
     draft.commit(action)
-    return value, Saved(draft, rebuild_note(draft))
+    note = rebuild_note(draft)
+    if note.overflow and draft.record["events"]:
+        draft.notices.append("Policies and pins do not all fit the note. Merge or forget some.")
+    return value, Saved(draft, note)
 
 
 def _explain(error: OSError) -> str:

@@ -6,7 +6,7 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.layout import KIND_FILES
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.render import entries_json
-from hotstate.commands.remember import LOOP_COUNT
+from hotstate.commands.common.saved_entries import LOOP_COUNT
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
 from hotstate.memory.journal import Journal

@@ -1,0 +1,5 @@
+"""Claude Code sends another event for a failed call."""
+
+from hotstate.clients.running_chat import RunningChat
+
+CHAT = RunningChat()

@@ -1,0 +1,56 @@
+"""What a tool hook can learn about the chat that is running, beyond what the event says."""
+
+import os
+from collections.abc import Iterator
+
+from hotstate.client_table import Client
+from hotstate.fs.files import SAFE_OPEN
+from hotstate.json_types import JsonObject
+from hotstate.text.quick_json import parse_object
+
+_TAIL_BYTES = 1 << 19
+
+
+class RunningChat:
+    """The defaults. Each client's `running_chat.py` has a `CHAT` of this class or a subclass."""
+
+    def call_succeeded(self, payload: JsonObject) -> bool:
+        """Asked only on PostToolUse. False if the call failed, and also if that is unknown."""
+        return True
+
+
+def running_chat_of(client: Client) -> RunningChat:
+    module = __import__(f"hotstate.clients.{client.name}.running_chat", fromlist=["CHAT"])
+    chat: RunningChat = module.CHAT
+    return chat
+
+
+def transcript_tail(payload: JsonObject) -> bytes:
+    """The end of the transcript that the event names. Empty if there is none."""
+    path = payload.get("transcript_path")
+    if not isinstance(path, str):
+        return b""
+    try:
+        with open(os.open(path, os.O_RDONLY | SAFE_OPEN), "rb", buffering=0) as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
+            return file.read(_TAIL_BYTES)
+    except (OSError, ValueError):
+        return b""
+
+
+def records_from_end(tail: bytes, marker: bytes) -> Iterator[JsonObject]:
+    """The records that contain `marker`, last first."""
+    end = len(tail)
+    while (at := tail.rfind(marker, 0, end)) >= 0:
+        end = tail.rfind(b"\n", 0, at) + 1
+        line_end = tail.find(b"\n", at)
+        yield parse_object(
+            tail[end : line_end if line_end >= 0 else len(tail)].decode(errors="replace")
+        )
+
+
+def value_at(record: object, *keys: str) -> object:
+    """The value under nested keys, or None."""
+    for key in keys:
+        record = record.get(key) if isinstance(record, dict) else None
+    return record

@@ -1,0 +1,139 @@
+"""What to tell the user after entries were saved: where each landed, and what to look at."""
+
+from hotstate.commands.common.render import flags_of, summary
+from hotstate.commands.common.scoping import policies_to_scope, scope_command
+from hotstate.commands.common.transaction import Saved
+from hotstate.event_table import CUES, RECALL
+from hotstate.json_types import JsonObject
+from hotstate.markdown.entry import Entry
+from hotstate.note.compile import SHORTENED, WAITING, Note, Placement
+from hotstate.search.related import Related
+from hotstate.search.similar import Similar
+from hotstate.text.dates import today
+from hotstate.text.names import code_spans, identifiers_in, is_path, words_in
+from hotstate.text.strings import counted
+
+LOOP_COUNT = 3  # a lesson that was seen this often means that the agent is stuck
+ADDED, UPDATED, UNCHANGED = "added", "updated", "unchanged"
+RELATED = "related"
+_VERBS = {ADDED: "Saved", UPDATED: "Updated", UNCHANGED: "Already saved:"}
+_SIMILAR_LISTED = 3
+
+
+class Change:
+    """What was done to one entry. The outcome is ADDED, UPDATED or UNCHANGED."""
+
+    def __init__(self, entry: Entry, outcome: str, replaced: Entry | None = None) -> None:
+        self.entry, self.outcome, self.replaced = entry, outcome, replaced
+
+
+class SavedEntry:
+    """A change after it was written: where the entry landed, and which entries are like it."""
+
+    def __init__(self, change: Change, placement: Placement, similar: dict[Entry, str]) -> None:
+        self.change, self.placement, self.similar = change, placement, similar
+
+    def to_json(self) -> JsonObject:
+        replaced = self.change.replaced
+        return self.change.entry.to_json() | {
+            "outcome": self.change.outcome,
+            "replaced": replaced.to_json() if replaced else None,
+            "in_note": self.placement.in_note,
+            "fate": str(self.placement),
+            "similar": [other.to_json() | {"relation": how} for other, how in self.similar.items()],
+        }
+
+    def lines(self) -> list[str]:
+        entry, outcome, replaced = self.change.entry, self.change.outcome, self.change.replaced
+        under = f" (under the heading {entry.masked(entry.heading)!r})" if entry.heading else ""
+        title = f"{_VERBS[outcome]} {entry.kind} {entry.id}: {summary(entry, 300)}"
+        details = []
+        if entry.heading and outcome == ADDED:
+            details.append("If that heading changes its meaning, `forget` it and save it again.")
+        if replaced:
+            details.append(f"Replaces (now archived) {replaced.id}: {summary(replaced)}")
+        details.append(self._placement_line())
+        if entry.kind == "lesson" and entry.count >= LOOP_COUNT and not entry.resolved:
+            details.append(f"This has now happened {entry.count} times. Stop and change approach.")
+        for other, relation in self.similar.items():
+            date = f" ({other.date})" if other.date else ""
+            details.append(f"{relation.capitalize()} {other.id}{date}: {summary(other, 140)}")
+        if self.similar:
+            details.append("If the new entry reverses or repeats one of those, `forget` that one.")
+        return [title + under + flags_of(entry), *("  " + line for line in details)]
+
+    def _placement_line(self) -> str:
+        if self.placement.outcome == SHORTENED:
+            return "In the note, shortened."
+        if self.placement.in_note:
+            return "In the note."
+        if self.placement.outcome == WAITING:
+            return "It arrives when a matching file is read or edited."
+        return f"Not in the note ({self.placement.reason}); search finds it."
+
+
+def explain(changes: list[Change], saved: Saved) -> list[SavedEntry]:
+    on = today()
+    live = [entry for entry in saved.draft.live() if not entry.expired(on)]
+    similar = Similar(live)
+    explained = []
+    for change in changes:
+        entry = saved.draft.current(change.entry)
+        listed = similar_to(entry, live, similar)
+        written = Change(entry, change.outcome, change.replaced)
+        explained.append(SavedEntry(written, saved.note.placement(entry), listed))
+    if any(change.entry.kind == "policy" for change in changes):
+        _suggest_scopes(saved)
+    return explained
+
+
+def similar_to(entry: Entry, live: list[Entry], similar: Similar) -> dict[Entry, str]:
+    """The entries to show beside a saved one, each with its relation to it."""
+    found = {other: how for other, how in similar.to(entry.text) if other is not entry}
+    if entry.kind in ("decision", "policy"):
+        # Words can't tell whether one reverses another, but the agent can.
+        same_kind = [other for other in live if other.kind == entry.kind and other is not entry]
+        for other in Related(same_kind).closest(entry.text, _SIMILAR_LISTED):
+            found.setdefault(other, RELATED)
+    return dict(list(found.items())[:_SIMILAR_LISTED])
+
+
+def pushed_out(before: Note, saved: Saved) -> list[Entry]:
+    """The entries that left the note with this change, and that no hook will bring when needed."""
+    gone = {(entry.kind, entry.text) for entry in before.shown}
+    gone -= {(entry.kind, entry.text) for entry in (*saved.note.shown, *saved.note.waiting)}
+    if not gone:
+        return []
+    features, on = saved.draft.context.features(), today()
+    left = [e for e in saved.draft.live() if (e.kind, e.text) in gone and not e.expired(on)]
+    return [entry for entry in left if not _can_still_arrive(entry, features)]
+
+
+def pushed_out_lines(entries: list[Entry]) -> list[str]:
+    if not entries:
+        return []
+    named = ", ".join(f"{entry.id} ({summary(entry, 40)})" for entry in entries[:3])
+    more = f" and {len(entries) - 3} more" if len(entries) > 3 else ""
+    return [f"  Pushed out of the note: {named}{more}"]
+
+
+def _can_still_arrive(entry: Entry, features: set[str]) -> bool:
+    if CUES in features and entry.before:
+        return True
+    if entry.kind in ("policy", "preference") or entry.pinned:
+        return False  # these must be known before anything is done
+    if RECALL in features:
+        return True
+    text = entry.full_text
+    has_name = code_spans(text) or identifiers_in(text) or any(map(is_path, words_in(text)))
+    return CUES in features and bool(has_name or "watch" in entry.meta)
+
+
+def _suggest_scopes(saved: Saved) -> None:
+    if found := policies_to_scope(saved.draft, saved.note):
+        entry, glob = found[-1]
+        count = counted(len(found), "policy names", "policies name")
+        saved.notices.append(
+            f"Policies crowd the note, and {count} a folder. With --path a policy arrives only "
+            f"when it is needed, as in: {scope_command(entry, glob)} (`tidy` lists them all)."
+        )

@@ -1,0 +1,1 @@
+"""Which entries a tool call is about. Nothing here reads or writes the memory."""

@@ -1,0 +1,182 @@
+"""What a tool call did: the commands that it ran, the files that it touched, and its error."""
+
+import os
+import posixpath
+
+from hotstate.bundle.layout import BUNDLE
+from hotstate.cues.shell import ShellCommand, commands_in, split_input
+from hotstate.json_types import JsonObject
+from hotstate.text.names import is_path
+
+# Programs that only look. Those in the first set read the files that they are given.
+_VIEWERS = frozenset(
+    """cat head tail less more nl sed awk bat rg grep jq yq diff type get-content gc
+    select-string sls findstr""".split()
+)
+_LOOKERS = _VIEWERS | frozenset(
+    """ls dir tree find fd wc pwd echo printf which stat file sort uniq cut tr true test [ sleep
+    get-childitem gci get-item get-location test-path write-host write-output select-object
+    where-object measure-object""".split()
+)
+_GIT_LOOKS = frozenset("status log diff show blame grep ls-files rev-parse".split())
+_WRITERS = frozenset(
+    """tee cp mv rm touch set-content add-content out-file new-item copy-item move-item
+    remove-item""".split()
+)
+_CHANGE_FOLDER = ("cd", "pushd", "set-location", "sl", "chdir")
+_PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_ERROR_SIGNS = ("error", "fail", "fatal", "exception", "warning", "panic", "エラー", "失敗")
+_MAX_CHARACTERS = 100_000
+_MAX_FILES = 200
+
+
+class Call:
+    """Paths are relative to the project, with forward slashes."""
+
+    def __init__(self, project: str, folder: str) -> None:
+        self._project, self._folder = _slashed(project), _slashed(folder)
+        self.commands: list[ShellCommand] = []  # those that do more than look
+        self.read: list[str] = []
+        self.written: list[str] = []
+        self.named: list[str] = []  # given to some other command
+        self.added_text = ""
+        self.error = ""
+
+    def add_path(self, paths: list[str], given: str) -> None:
+        """Add a path to one of the lists, unless it is outside the project or in the memory."""
+        path = posixpath.normpath(self._absolute(given))
+        prefix = self._project.rstrip("/") + "/"
+        if not path.lower().startswith(prefix.lower()) and os.path.isabs(path) and "\0" not in path:
+            path = _slashed(os.path.realpath(path))  # the project may be reached through a link
+        if path.lower().startswith(prefix.lower()) and len(paths) < _MAX_FILES:
+            name = path[len(prefix) :]
+            if not name.startswith(BUNDLE) and name not in paths:
+                paths.append(name)
+
+    def add_patch(self, patch: str) -> None:
+        for line in patch.split("\n"):
+            if line.startswith(_PATCH_HEADERS):
+                self.add_path(self.written, line.partition(": ")[2].strip())
+            elif line.startswith("+"):
+                self.added_text += line[1:] + "\n"
+
+    def add_command_line(self, line: str) -> None:
+        for command in commands_in(line):
+            if not command.is_wrapper and not _is_hotstate(command):
+                self._add_command(command)
+        for text in split_input(line)[1]:
+            if "*** Begin Patch" in text:
+                self.add_patch(text)
+            elif self.written:
+                self.added_text += text
+
+    def _add_command(self, command: ShellCommand) -> None:
+        program, arguments = command.program, command.arguments
+        for output in command.outputs:
+            if not output.isdigit():  # as in 2>&1
+                self.add_path(self.written, output)
+        files = [word for word in arguments if self._may_be_file(word)]
+        edits_in_place = program in ("sed", "perl") and any("i" in f[:3] for f in command.flags)
+        if program in _CHANGE_FOLDER and arguments:
+            self._change_folder(arguments[-1])
+        elif program in _WRITERS or edits_in_place:
+            for file in files:
+                self.add_path(self.written, file)
+        elif program in _VIEWERS or (program == "git" and _GIT_LOOKS.intersection(arguments[:1])):
+            for file in files:
+                self.add_path(self.read, file)
+        elif program not in _LOOKERS and program != "apply_patch":
+            self.commands.append(command)
+            for file in filter(self._may_be_file, [command.path, *arguments]):
+                self.add_path(self.named, file.partition("::")[0])  # pytest's file::test
+        if program in _WRITERS:
+            self.commands.append(command)
+
+    def _may_be_file(self, word: str) -> bool:
+        if not word or len(word) > 300 or set(word) & set("\0\n|$") or word.startswith("s/"):
+            return False
+        looks_like_one = " " not in word and (is_path(word) or "/" in word or "\\" in word)
+        return looks_like_one or os.path.isfile(self._absolute(word))
+
+    def _change_folder(self, given: str) -> None:
+        folder = posixpath.normpath(self._absolute(given))
+        # Claude Code reports the folder that the command ended in.
+        is_there = self._folder.endswith("/" + _slashed(given).strip("/.")) and not os.path.isdir(
+            folder
+        )
+        if not is_there:
+            self._folder = folder
+
+    def _absolute(self, given: str) -> str:
+        path = _slashed(given)
+        return path if path.startswith("/") or path[1:3] == ":/" else f"{self._folder}/{path}"
+
+
+def command_line_of(payload: JsonObject) -> str:
+    """The command line of a shell call, or "" for any other tool."""
+    name, arguments = str(payload.get("tool_name")).lower(), payload.get("tool_input")
+    if name not in ("bash", "powershell") or not isinstance(arguments, dict):
+        return ""
+    return _text(arguments, "command")
+
+
+def read_call(payload: JsonObject, project: str, folder: str, succeeded: bool) -> Call:
+    """Read a tool event. `folder` is used if the event names none."""
+    call = Call(project, _text(payload, "cwd") or folder)
+    name, arguments = str(payload.get("tool_name")).lower(), payload.get("tool_input")
+    if not isinstance(arguments, dict):
+        return call
+    file = _text(arguments, "file_path", "filePath", "notebook_path")
+    if line := command_line_of(payload):
+        call.add_command_line(line)
+    elif name == "apply_patch":
+        call.add_patch(_text(arguments, "command", "patchText"))
+    elif file and name == "read":
+        call.add_path(call.read, file)
+    elif file and name.endswith(("edit", "write")):
+        call.add_path(call.written, file)
+        call.added_text = _text(arguments, "new_string", "newString", "content", "new_source")
+    if not call.written:
+        call.added_text = ""
+    if call.commands or (name.startswith("mcp__") and "hotstate" not in name):
+        call.error = _error_in(_output_of(payload), succeeded)
+    return call
+
+
+def _output_of(payload: JsonObject) -> str:
+    response = payload.get("error") or payload.get("tool_response")
+    if isinstance(response, dict):
+        return f"{_text(response, 'stdout')}\n{_text(response, 'stderr')}"
+    return response if isinstance(response, str) else ""
+
+
+def _error_in(output: str, succeeded: bool) -> str:
+    """The lines that look like errors first, then the last lines.
+
+    A pipe hides the exit status, so such lines count even if the call succeeded.
+    """
+    lines = output[-_MAX_CHARACTERS:].split("\n")
+    marked = [line for line in lines if any(sign in line.lower() for sign in _ERROR_SIGNS)]
+    kept = marked[:10] + marked[-10:]
+    if not succeeded:
+        kept += lines[-6:] if marked else lines[-20:]
+    return "\n".join(line[:400] for line in dict.fromkeys(kept))
+
+
+def _is_hotstate(command: ShellCommand) -> bool:
+    return (
+        command.program == "hotstate"
+        or "hotstate/run" in _slashed(command.path)
+        or any("hotstate/run" in _slashed(word) for word in command.words[1:3])
+    )
+
+
+def _text(values: JsonObject, *keys: str) -> str:
+    for key in keys:
+        if isinstance(value := values.get(key), str):
+            return value[:_MAX_CHARACTERS]
+    return ""
+
+
+def _slashed(path: str) -> str:
+    return path.replace("\\", "/")

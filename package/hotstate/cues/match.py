@@ -1,0 +1,193 @@
+"""The rules that tie an entry to a tool call. docs/delivery.md explains them to users.
+
+Each rule yields entries with a weight. An entry's score is the sum of its best weight from each.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from hotstate.bundle.watch import parse_watched
+from hotstate.cues.call import Call
+from hotstate.cues.commands import is_run_by, possible_subcommands
+from hotstate.cues.index import EntryIndex
+from hotstate.markdown.entry import Entry
+from hotstate.text.globs import glob_matches
+from hotstate.text.names import code_spans, identifiers_in, plain_words, unspaced_runs, words_in
+
+_CONSIDERED = 4  # more than this would hand out every weak match over repeated calls
+_MOST_WORDS = 12
+# Agents read these to get to know any project, so reading one says little about the work.
+_READ_FIRST = frozenset(
+    """readme.md agents.md claude.md contributing.md package.json pyproject.toml cargo.toml go.mod
+    pom.xml build.gradle gemfile composer.json""".split()
+)
+
+_IMPORT_WORDS = frozenset(["import", "from", "use", "using", "require", "include"])
+
+Weighted = Iterator[tuple[Entry, int]]
+
+
+def best_matches(call: Call, index: EntryIndex) -> list[Entry]:
+    """Best first. The caller drops those that the chat already has."""
+    rare = 3 + min(30, len(index) // 300)  # a word in more entries than this says little
+    scores: dict[Entry, int] = {}
+    for rule in (_by_path, _by_command, _by_error, _by_new_code, _by_shared_words):
+        best: dict[Entry, int] = {}
+        for entry, weight in rule(call, index, rare):
+            best[entry] = max(weight, best.get(entry, 0))
+        for entry, weight in best.items():
+            scores[entry] = scores.get(entry, 0) + weight
+    ranked = sorted(scores, key=lambda entry: (scores[entry], entry.date), reverse=True)
+    return [entry for entry in ranked[:_CONSIDERED] if scores[entry] > scores[ranked[0]] / 2]
+
+
+def _by_path(call: Call, index: EntryIndex, rare: int) -> Weighted:
+    """The entry names or watches the file. For a file that is written, its folder is enough."""
+    for path in call.written + call.read + call.named:
+        *folders, name = path.split("/")
+        is_written = path in call.written
+        needles = [name, "*." + name.rpartition(".")[2]]
+        if is_written:
+            needles += [f"{folder}/" for folder in folders[-3:]] + [f"/{f}" for f in folders[-2:]]
+        for entry in _candidates(index, needles):
+            if path in parse_watched(entry.meta.get("watch", "")):
+                yield entry, 4
+            if (
+                name.lower() in _READ_FIRST
+                and not is_written
+                and entry.kind in ("fact", "decision")
+            ):
+                continue
+            if not path.isascii() and name in entry.full_text:
+                yield entry, 4
+            for word in words_in(entry.full_text):
+                if weight := _path_weight(word.removeprefix("./"), path, is_written):
+                    yield entry, weight
+
+
+def _path_weight(word: str, path: str, is_written: bool) -> int:
+    if "*" in word:
+        is_specific = "/" in word or is_written
+        is_pattern = any(map(str.isalnum, word)) and ("/" in word or "." in word)
+        return 4 if is_pattern and is_specific and glob_matches("**/" + word, path) else 0
+    if "/" not in word and "." not in word:  # such as Makefile: only as it is spelled
+        return 4 if word == path.rpartition("/")[2] and not word.islower() else 0
+    word, path = "/" + word.lower().strip("/"), "/" + path.lower()
+    if path.endswith(word):
+        return 4
+    return 3 if is_written and word + "/" in path else 0
+
+
+def _by_command(call: Call, index: EntryIndex, rare: int) -> Weighted:
+    """The entry quotes the command, names its program and subcommand, or names a task of it."""
+    for command in call.commands[:_MOST_WORDS]:
+        subcommands = possible_subcommands(command)
+        names = [word for word in (command.program, *command.arguments[:4]) if _is_task_name(word)]
+        settings = [
+            f"{flag} {value}" for flag, value in pairwise(command.words) if flag in command.flags
+        ]
+        for phrase in names + settings[:4]:
+            naming = _with_word(index, phrase)
+            if len(naming) <= rare:
+                yield from ((entry, 3) for entry in naming)
+        for entry in _candidates(index, [*subcommands, command.program]):
+            words = [word.lower() for word in words_in(entry.full_text)]
+            spans = [
+                span for span in code_spans(entry.full_text) if command.program in span.lower()
+            ]
+            if any(" " in span.strip() and is_run_by(span, [command]) for span in spans):
+                yield entry, 5
+            if any((command.program, word) in pairwise(words) for word in subcommands):
+                yield entry, 4 if set(command.flags) & set(words) else 3
+            is_rule = entry.kind in ("policy", "preference")
+            if is_rule and command.program in ("git", "gh") and set(subcommands) & set(words[:3]):
+                yield entry, 3  # "Never push to main"
+        naming = _with_word(index, command.program)
+        if command.program != "git" and len(naming) == 1 and naming[0].kind in ("policy", "lesson"):
+            yield naming[0], 2
+
+
+def _is_task_name(word: str) -> bool:
+    """Such as `update-fixtures` or `db:migrate`."""
+    parts = word.replace(":", "-").split("-")
+    return len(parts) > 1 and all(part.isalnum() for part in parts) and word[0].isalpha()
+
+
+def _by_error(call: Call, index: EntryIndex, rare: int) -> Weighted:
+    """The entry names the error, or quotes a few words of its message."""
+    for name in identifiers_in(call.error)[:_MOST_WORDS]:
+        naming = _with_word(index, name)
+        if len(naming) <= rare:
+            yield from ((entry, 5) for entry in naming)
+    phrases = _phrases(call.error)
+    candidates = _candidates(index, _words_to_look_up(call.error))
+    quoting = [entry for entry in candidates if not phrases.isdisjoint(_phrases(entry.full_text))]
+    if len(quoting) <= rare:
+        yield from ((entry, 4) for entry in quoting)
+
+
+def _phrases(text: str) -> set[str]:
+    """Each three words in a row, and each six characters of a script without spaces."""
+    words = plain_words(text)
+    triples = (words[at : at + 3] for at in range(len(words) - 2))
+    found = {" ".join(three) for three in triples if max(map(len, three)) > 4}
+    for run in unspaced_runs(text):
+        found.update(run[at : at + 6] for at in range(len(run) - 5))
+    return found
+
+
+def _words_to_look_up(text: str) -> list[str]:
+    """What to look up to find the entries that may share a phrase with `text`."""
+    words = sorted(dict.fromkeys(w for w in plain_words(text) if len(w) > 3), key=len, reverse=True)
+    pieces = [run[at : at + 3] for run in unspaced_runs(text) for at in range(0, len(run) - 2, 3)]
+    return pieces[: 2 * _MOST_WORDS] + words[: 2 * _MOST_WORDS]
+
+
+def _by_new_code(call: Call, index: EntryIndex, rare: int) -> Weighted:
+    """The entry names an identifier that the edit adds, or is the only one to name an import."""
+    for name in identifiers_in(call.added_text)[: 2 * _MOST_WORDS]:
+        naming = _with_word(index, name)
+        if len(naming) <= rare:
+            yield from ((entry, 3) for entry in naming)
+    for line in call.added_text.split("\n")[:200]:
+        words = plain_words(line)
+        if _IMPORT_WORDS.intersection(words[:1]):
+            for word in words:
+                naming = (
+                    _with_word(index, word) if len(word) > 3 and word not in _IMPORT_WORDS else []
+                )
+                if len(naming) == 1:
+                    yield naming[0], 3
+
+
+def _by_shared_words(call: Call, index: EntryIndex, rare: int) -> Weighted:
+    """The entry shares two rare words with the command or written path, or three with the error."""
+    typed = [
+        word for c in call.commands if c.program != "git" for word in c.words if " " not in word
+    ]
+    for text, needed in ((" ".join(typed + call.written), 2), (call.error, 3)):
+        roots = dict.fromkeys(word.removesuffix("s") for word in plain_words(text) if len(word) > 2)
+        shared: Counter[Entry] = Counter()
+        for root in list(roots)[: 2 * _MOST_WORDS]:
+            naming = [e for e in index.holding(root) if f" {root}" in _spaced(e.full_text)]
+            if len(naming) <= rare:
+                shared.update(naming)
+        for entry, count in shared.items():
+            names_other_files = any("/" in word for word in words_in(entry.full_text))
+            if count >= needed and entry.kind != "decision" and not names_other_files:
+                yield entry, 2
+
+
+def _candidates(index: EntryIndex, needles: list[str]) -> list[Entry]:
+    return list(dict.fromkeys(entry for needle in needles for entry in index.holding(needle)))
+
+
+def _with_word(index: EntryIndex, word: str) -> list[Entry]:
+    """The entries that have `word` whole, and not as part of a longer word."""
+    wanted = _spaced(word)
+    return [entry for entry in index.holding(word) if wanted in _spaced(entry.full_text)]
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(plain_words(text))} "

@@ -1,0 +1,178 @@
+"""Take a command line apart, for POSIX shells and PowerShell. Nothing is run."""
+
+import re
+from itertools import pairwise
+
+_HEREDOC = (
+    r"""(?s)(?<!<)<<-?[ \t]*['"\\]?([A-Za-z_][\w-]*)['"]?"""  # the marker
+    r"([^\n]*)\n"  # the rest of its line
+    r"(.*?)(?:(?<=\n)[ \t]*\1[ \t\r]*(?=\n|\)|$)|\Z)"  # the text, and the marker again
+)
+_HERE_STRING = r"""(?s)@(['"])\r?\n(.*?)\n\1@"""
+# A backslash escapes only what needs it, so that a Windows path stays whole.
+_TOKEN = re.compile(
+    r"""(?P<comment>\#[^\n]*)|(?P<redirect>\d?>>?&?|&>>?)|(?P<end>[;&|()\n`<])"""
+    r"""|(?P<word>(?:'[^']*'|"(?:\\.|[^"\\])*"|\\[ '"$;&|()`]|[^\s;&|()<>`])+)""",
+    re.DOTALL,
+)
+
+_KEYWORDS = frozenset("if then elif else while until do ! { } $ . try finally".split())
+_WRAPPERS = frozenset(
+    "sudo doas env time nohup nice exec command timeout xargs watch npx bunx pnpx uvx wsl".split()
+)
+# These are wrappers only with that word after them, as in `uv run pytest`.
+_RUNNERS = {
+    **dict.fromkeys("uv poetry pipenv pdm hatch pipx conda pixi".split(), ("run",)),
+    **dict.fromkeys("npm pnpm yarn bundle mise asdf".split(), ("exec", "dlx")),
+    **dict.fromkeys("python python3 py".split(), ("-m",)),
+    **dict.fromkeys("docker docker-compose kubectl".split(), ("exec", "run")),
+}
+_SHELLS = frozenset("sh bash zsh dash pwsh powershell cmd eval".split())
+_MESSAGE_FLAGS = frozenset("-m -am --message --body --title --notes".split())
+_MAX_DEPTH = 3
+
+
+class ShellCommand:
+    """One simple command. `words[0]` is the program's bare name, in lowercase."""
+
+    def __init__(self, words: list[str], outputs: list[str], is_wrapper: bool = False) -> None:
+        self.path = words[0]  # the program as it was written
+        self.words = [program_name(words[0]), *words[1:]]
+        self.outputs = outputs  # the files that its output is redirected to
+        self.is_wrapper = is_wrapper  # the command that it runs follows it in the list
+
+    @property
+    def program(self) -> str:
+        return self.words[0]
+
+    @property
+    def flags(self) -> list[str]:
+        return [word for word in self.words[1:] if word.startswith("-")]
+
+    @property
+    def arguments(self) -> list[str]:
+        return [word for word in self.words[1:] if not word.startswith("-")]
+
+
+def program_name(word: str) -> str:
+    name = word.replace("\\", "/").rpartition("/")[2].lower()
+    return name[:-4] if name.endswith((".exe", ".cmd", ".bat")) else name
+
+
+def split_input(line: str) -> tuple[str, list[str]]:
+    """Take the here-documents out of a command line. Returns the rest, and their texts."""
+    texts: list[str] = []
+
+    def take_heredoc(match: re.Match[str]) -> str:
+        before = line[line.rfind("\n", 0, match.start()) + 1 : match.start()].split()
+        if before and program_name(before[-1]) in _SHELLS:  # the text is a script
+            return f"{match[2]}\n{match[3]}"
+        texts.append(match[3])
+        return match[2]
+
+    def take_here_string(match: re.Match[str]) -> str:
+        texts.append(match[2])
+        return "''"
+
+    if "<<" in line:
+        line = re.sub(_HEREDOC, take_heredoc, line)
+    if "@'" in line or '@"' in line:
+        line = re.sub(_HERE_STRING, take_here_string, line)
+    return line, texts
+
+
+def split_commands(line: str) -> list[list[str]]:
+    """The words of each simple command, unquoted. A redirection becomes ">" and its target."""
+    line = line.replace("\r\n", "\n").replace("\\\n", " ").replace("`\n", " ")
+    commands: list[list[str]] = [[]]
+    substituted: list[list[str]] = []
+    for token in _TOKEN.finditer(line):
+        if token.lastgroup == "end":
+            commands.append([])
+        elif token.lastgroup == "redirect":
+            commands[-1].append(">")
+        elif token.lastgroup == "word":
+            commands[-1].append(_unquote(token[0]))
+            if token[0].endswith('"') and "$(" in token[0]:  # it runs inside double quotes too
+                inner = re.findall(r"(?<!\\)\$\(([^()]*)\)", token[0])
+                substituted += [words for text in inner for words in split_commands(text)]
+    return [words for words in commands + substituted if words]
+
+
+def commands_in(line: str, depth: int = 0) -> list[ShellCommand]:
+    """Every command that the line runs, also through wrappers. Commit messages are left out."""
+    found = []
+    for words in split_commands(split_input(line)[0]):
+        outputs = [target for mark, target in pairwise(words) if mark == ">"]
+        kept = [word for mark, word in pairwise(["", *words]) if ">" not in (mark, word)]
+        found += _unwrap(kept, outputs, depth)
+    return found
+
+
+def _unwrap(words: list[str], outputs: list[str], depth: int) -> list[ShellCommand]:
+    while words and (words[0] in _KEYWORDS or _is_assignment(words)):
+        words = words[1:]
+    if not words or not words[0] or depth > _MAX_DEPTH:
+        return []
+    program = program_name(words[0])
+    inner: list[ShellCommand] = []
+    if program in _SHELLS:
+        inner = _run_by_shell(program, words[1:], outputs, depth)
+    elif start := _wrapped_start(program, words):
+        # Whether a flag takes a value is unknown, so try each word that may be the program.
+        for at in range(start, min(len(words), start + 8)):
+            if not words[at].startswith("-") and not words[at][:1].isdigit():
+                inner += _unwrap(words[at:], outputs, depth + 1)
+                may_be_value = words[at - 1].startswith("-") and "=" not in words[at - 1]
+                names_container = at == start and program.startswith(("docker", "kubectl"))
+                if not names_container and (at == start or not may_be_value):
+                    break
+    if program in ("git", "gh", "hg", "glab"):
+        words = [word for flag, word in pairwise(["", *words]) if flag not in _MESSAGE_FLAGS]
+    return [ShellCommand(words, outputs, is_wrapper=bool(inner)), *inner]
+
+
+def _wrapped_start(program: str, words: list[str]) -> int:
+    """Where the command that a wrapper runs may start, or 0 if `program` wraps nothing."""
+    if program in _WRAPPERS:
+        return 0 if words[1:2] == ["-v"] else 1  # `command -v` only looks a name up
+    for at, word in enumerate(words[1:4], 2):
+        if word in _RUNNERS.get(program, ()):
+            return at
+    return 0
+
+
+def _run_by_shell(
+    shell: str, arguments: list[str], outputs: list[str], depth: int
+) -> list[ShellCommand]:
+    if shell == "eval":
+        return commands_in(" ".join(arguments), depth + 1)
+    for at, word in enumerate(arguments):
+        flag = word.lower()
+        if flag in ("-command", "/c") or (
+            flag.startswith("-") and len(flag) <= 4 and flag[-1] == "c"
+        ):
+            return commands_in(" ".join(arguments[at + 1 :]), depth + 1)
+        if not flag.startswith("-") and ("." in flag or "/" in flag[1:]):  # a script
+            return _unwrap(arguments[at:], outputs, depth + 1)
+    return []
+
+
+def _is_assignment(words: list[str]) -> bool:
+    """`VAR=x command`, and PowerShell's `$x = command`."""
+    name, equals, _ = words[0].partition("=")
+    if words[0].startswith("$") and words[1:2] == ["="]:
+        return True
+    return bool(equals) and (not name or name.removeprefix("$").replace(":", "_").isidentifier())
+
+
+def _unquote(word: str) -> str:
+    if "'" not in word and '"' not in word and "\\ " not in word:
+        return word
+    quoted = r"""'([^']*)'|"((?:\\.|[^"\\])*)"|\\([ '"])"""
+    return re.sub(
+        quoted,
+        lambda m: m[1] or (m[2] or "").replace('\\"', '"') or m[3] or "",
+        word,
+        flags=re.DOTALL,
+    )

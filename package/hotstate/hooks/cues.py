@@ -1,0 +1,56 @@
+"""After a tool call: the rules for the files that it touched, and entries that name what it did."""
+
+from hotstate.clients.running_chat import running_chat_of
+from hotstate.cues.call import read_call
+from hotstate.cues.choose import cues_for, scoped_to
+from hotstate.event_table import FAILURE_EVENT
+from hotstate.hooks.chat_record import ChatRecord
+from hotstate.hooks.delivery import Delivery
+from hotstate.hooks.event import Event, Reply
+from hotstate.hooks.index_cache import delivery_key, load_deliverable
+from hotstate.markdown.entry import Entry
+from hotstate.note.entry_text import render_entry
+from hotstate.text.strings import size
+
+_ROOM_FOR_CUES = 300  # with less than this left after the rules, no cue is added
+_MORE = "More rules for these files follow with your next tool call."
+
+
+def add_cues(event: Event) -> Reply | None:
+    context = event.context
+    if not context.chat:
+        return None
+    call = read_call(event.payload, context.workspace, context.cwd, _succeeded(event))
+    memory = load_deliverable(event.snapshot)
+    with ChatRecord(context, event.subagent) as record:
+        delivery = Delivery(context, record, memory)
+        rules = scoped_to(call, memory.index)
+        if pending := record.words("pending"):
+            rules += [entry for entry in memory.index.scoped() if delivery_key(entry) in pending]
+        left = _add_rules(
+            delivery, [rule for rule in dict.fromkeys(rules) if delivery.is_new(rule)]
+        )
+        record.values["pending"] = [delivery_key(rule) for rule in left]
+        if not left and delivery.room >= _ROOM_FOR_CUES:
+            delivery.add_offers(cues_for(call, memory.index, delivery.is_new))
+    if not delivery.text():
+        return None
+    return Reply(f"{delivery.text()}\n{_MORE}" if left else delivery.text())
+
+
+def _add_rules(delivery: Delivery, rules: list[Entry]) -> list[Entry]:
+    """Add as many as fit, each as whole as one delivery allows. Returns the rest."""
+    longest = delivery.room - size(_MORE) - 1
+    for number, rule in enumerate(rules):
+        line = render_entry(rule, longest)
+        if size(line) > delivery.room - size(_MORE) - 1:
+            return rules[number:]
+        delivery.add(rule, line)
+    return []
+
+
+def _succeeded(event: Event) -> bool:
+    """False if the call failed, and also if that is unknown."""
+    if event.name == FAILURE_EVENT or event.context.client is None:
+        return False
+    return running_chat_of(event.context.client).call_succeeded(event.payload)

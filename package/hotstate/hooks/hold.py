@@ -1,0 +1,48 @@
+"""Before a shell call: hold it once if an entry was saved with `--before` for that command.
+
+This is a reminder, not a security boundary. If anything here fails, the call runs.
+"""
+
+from hotstate.cues.call import command_line_of
+from hotstate.cues.commands import is_run_by
+from hotstate.cues.shell import commands_in
+from hotstate.hooks.chat_record import ChatRecord
+from hotstate.hooks.event import Event, Reply
+from hotstate.hooks.index_cache import delivery_key, load_deliverable
+from hotstate.note.entry_text import render_entry
+from hotstate.text.strings import short_hash
+
+_MAX_BYTES = 3000
+_OPENING = "Not run yet: project memory (hotstate) has a reminder for this command."
+_CLOSING = "Follow it. If the command is still right, run the same call again: it will go through."
+
+
+def hold_command(event: Event) -> Reply | None:
+    context, line = event.context, command_line_of(event.payload)
+    if not context.chat or not line:
+        return None
+    snapshot = event.snapshot
+    if not snapshot.may_have_field("before"):
+        return None
+    commands = commands_in(line)
+    due = {
+        short_hash(f"{entry.id} {wanted}"): entry
+        for entry in load_deliverable(snapshot).index.scoped()
+        for wanted in entry.before
+        if is_run_by(wanted, commands)
+    }
+    if not due:
+        return None
+    # The record is saved before the reply is sent, so the same call can't be held twice.
+    with ChatRecord(context, event.subagent) as record:
+        held = record.words("held")
+        entries = list(dict.fromkeys(entry for key, entry in due.items() if key not in held))
+        held += [key for key in due if key not in held]
+        record.words("delivered").extend(map(delivery_key, entries))
+    if not entries:
+        return None
+    share = max(200, _MAX_BYTES // len(entries))
+    lines = [render_entry(entry, share) for entry in entries[: _MAX_BYTES // share]]
+    if len(lines) < len(entries):
+        lines.append(f"And {len(entries) - len(lines)} more: `list` shows them.")
+    return Reply("\n".join([_OPENING, *lines, _CLOSING]), holds_call=True)

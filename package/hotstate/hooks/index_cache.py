@@ -1,0 +1,78 @@
+"""The entry index, and what the note holds, kept in `runtime/` until the memory changes."""
+
+import os
+
+from hotstate.bundle.layout import INDEX_FOLDER
+from hotstate.bundle.snapshot import Snapshot
+from hotstate.bundle.workstreams import choose_workstream
+from hotstate.cues.index import EntryIndex, build_index
+from hotstate.fs.files import SAFE_OPEN, Folder, UnreadableFile
+from hotstate.hooks.chat_record import make_runtime_folder
+from hotstate.limits import MAX_FILE_BYTES
+from hotstate.markdown.entry import Entry
+from hotstate.note.frame import Frame
+from hotstate.text.dates import today
+from hotstate.text.strings import short_hash
+
+_KEPT = 4  # chats with different tasks have different notes, and each gets a file
+
+
+class Deliverable:
+    """What the prompt and tool hooks choose from. Entries are named by `delivery_key`."""
+
+    def __init__(self, index: EntryIndex, in_note: list[str], for_task: list[str]) -> None:
+        self.index = index
+        self.in_note = in_note  # shown in the note as it would be compiled now
+        self.for_task = for_task  # the part of those that the saved task brought in
+
+
+def delivery_key(entry: Entry) -> str:
+    """Changes when the entry is reworded, so that the new text arrives too."""
+    return short_hash(" ".join(f"{entry.id} {entry.text}".split()))
+
+
+def load_deliverable(snapshot: Snapshot) -> Deliverable:
+    bundle, workstream = snapshot.context.bundle, choose_workstream(snapshot)
+    variant = Frame(snapshot, workstream, "", ignored=False).variant
+    name = f"{INDEX_FOLDER}/{short_hash(f'{workstream} {variant}')}"
+    validity = f"{snapshot.digest()} {today()}"
+    try:
+        header, _, data = (bundle.read(name, 8 * MAX_FILE_BYTES) or b"").partition(b"\n")
+    except UnreadableFile:
+        header = data = b""
+    fields = header.decode(errors="replace").split(",")
+    if len(fields) == 4 and fields[:2] == [validity, str(len(data))]:
+        return Deliverable(EntryIndex(data), fields[2].split(), fields[3].split())
+
+    found = _build(snapshot, workstream)
+    data = found.index.data
+    fields = [validity, str(len(data)), " ".join(found.in_note), " ".join(found.for_task)]
+    _store(bundle, name, ",".join(fields).encode() + b"\n" + data)
+    return found
+
+
+def _build(snapshot: Snapshot, workstream: str) -> Deliverable:
+    from hotstate.memory.store import Store
+    from hotstate.note.compile import compile_note
+    from hotstate.note.page import TASK_REASONS
+
+    store, on = Store(snapshot), today()
+    reasons = compile_note(store, workstream).page.reasons
+    return Deliverable(
+        build_index([entry for entry in store.entries if entry.may_be_shown(on)]),
+        [delivery_key(entry) for entry in reasons],
+        [delivery_key(entry) for entry, reason in reasons.items() if reason in TASK_REASONS],
+    )
+
+
+def _store(bundle: Folder, name: str, data: bytes) -> None:
+    """Parallel hooks may all write it, each through its own file. A failure only costs time."""
+    try:
+        make_runtime_folder(bundle, INDEX_FOLDER, _KEPT + 1)
+        temporary = bundle.path(f"{name}.{os.getpid()}")
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | SAFE_OPEN
+        with open(os.open(temporary, flags, 0o666), "wb") as file:
+            file.write(data)
+        os.replace(temporary, bundle.path(name))
+    except (OSError, UnreadableFile):
+        return

@@ -1,0 +1,46 @@
+"""YAML front matter, as other tools put it at the top of a rule file."""
+
+import re
+
+from hotstate.text.globs import split_globs
+
+_SCOPE_KEYS = ("paths", "globs", "applyto")
+
+
+def front_matter_end(lines: list[str], start: int = 0) -> int:
+    """The first line after front matter that opens at `start`, or 0 if there is none."""
+    if len(lines) < start + 3 or lines[start].rstrip() != "---":
+        return 0
+    if not re.match(r"[\w-]+:(?: |$)", lines[start + 1]):
+        return 0
+    for end, line in enumerate(lines[start + 2 : start + 200], start + 3):
+        if "<!-- id=" in line:
+            break
+        if line.rstrip() in ("---", "..."):
+            return end
+    return 0
+
+
+def read_keys(lines: list[str]) -> dict[str, list[str]]:
+    """Each top-level key, in lowercase, with its value and the lines below it, as written."""
+    values: dict[str, list[str]] = {}
+    current: list[str] = []
+    for line in lines:
+        if match := re.match(r"([\w-]+):(?:\s+(.*)|$)", line):
+            current = values.setdefault(match[1].lower(), [])
+            line = match[2] or ""
+        if line.strip() and not line.lstrip().startswith("#"):
+            current.append(line.strip())
+    return values
+
+
+def scope_of(lines: list[str]) -> str:
+    """The `path` field that front matter stands for. `lines` are those between its dashes."""
+    values = read_keys(lines)
+    if values.get("alwaysapply") == ["true"]:  # Cursor then ignores the globs
+        return ""
+    globs = []
+    for key in _SCOPE_KEYS:
+        for line in values.get(key, ()):
+            globs += split_globs(line.removeprefix("- ").partition(" #")[0])
+    return "|".join(globs)

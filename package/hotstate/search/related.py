@@ -1,0 +1,84 @@
+"""Find the entries that are closest to a text, quickly even among many thousands."""
+
+import math
+from itertools import islice
+
+from hotstate.markdown.entry import Entry
+from hotstate.text.words import normalize_width, terms
+
+_SHORTLIST = 200
+_MOST_TERMS = 24
+_COMPARED = 12
+
+# Words that are common in any decision, and say nothing about its subject.
+_GENERIC = terms(
+    "use using instead rather over switch move keep stay drop replace choose chose go now new old "
+    "no not never only one two more less every each because since via per without need make get "
+    "採用 変更 使用 理由 決定"
+)
+
+
+class Related:
+    def __init__(self, entries: list[Entry]) -> None:
+        self.entries = entries
+        self._folded: list[str] = []
+        self._holders: dict[str, list[int]] = {}
+
+    def holding(self, term: str) -> list[int]:
+        """The positions of the entries whose text contains `term`, also inside a longer word."""
+        if term not in self._holders:
+            if not self._folded:
+                self._folded = [normalize_width(e.full_text).casefold() for e in self.entries]
+            root = term.removesuffix("y") if len(term) > 3 else term  # "retry" is in "retries"
+            self._holders[term] = [n for n, text in enumerate(self._folded) if root in text]
+        return self._holders[term]
+
+    def closest(self, text: str, count: int) -> list[Entry]:
+        """Best first, as `search` would rank them."""
+        from hotstate.search.rank import Ranking  # the tool hook needs only `newer_than`
+
+        entries = self.entries
+        if len(entries) > _SHORTLIST:
+            positions = self._by_shared_terms(terms(text[:4000]))[:_SHORTLIST]
+            entries = [entries[n] for n in sorted(positions)]
+        hits = Ranking(text, [entry.full_text for entry in entries]).hits
+        return [entries[n] for n in hits[:count]]
+
+    def newer_than(self, old: Entry) -> Entry | None:
+        """A later decision on the same subject, which may have reversed the decision `old`.
+
+        `entries` must be the decisions, in file order. The subject is the same if the two share
+        a term that hardly any other decision has.
+        """
+        if old.kind != "decision":
+            return None
+        own = terms(old.full_text[:600]) - _GENERIC
+        rare = 2 + len(self.entries) // 100
+        best, best_score = None, 0.0
+        later = (self.entries[n] for n in self._by_shared_terms(own))
+        for entry in islice((entry for entry in later if _is_later(entry, old)), _COMPARED):
+            counts = [len(self.holding(term)) for term in own & terms(entry.full_text[:600])]
+            score = sum(1 / max(count, 2) for count in counts)
+            is_close = bool(counts) and (min(counts) <= rare or len(counts) >= max(2, len(own) / 3))
+            if is_close and score > best_score:
+                best, best_score = entry, score
+        return best
+
+    def _by_shared_terms(self, wanted: set[str]) -> list[int]:
+        """Positions of the entries that hold any of the terms. Rare terms count most."""
+        scores: dict[int, float] = {}
+        for term in sorted(wanted, key=lambda term: (-len(term), term))[:_MOST_TERMS]:
+            holders = self.holding(term)
+            rarity = math.log(1 + len(self.entries) / max(1, len(holders)))
+            for position in holders:
+                scores[position] = scores.get(position, 0) + rarity
+        newest_first = sorted(scores, reverse=True)
+        return sorted(newest_first, key=scores.__getitem__, reverse=True)
+
+
+def _is_later(entry: Entry, old: Entry) -> bool:
+    if entry.heading and entry.heading == old.heading and not entry.added:
+        return False  # two paragraphs of one decision record
+    if entry.added and old.added and entry.added != old.added:
+        return entry.added > old.added
+    return entry.start > old.start

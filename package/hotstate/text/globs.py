@@ -1,0 +1,77 @@
+"""File patterns such as `src/**/*.{ts,tsx}`. Case does not matter."""
+
+from fnmatch import fnmatchcase
+
+_EVERYTHING = ("*", "**", "**/*", "**/**", ".")
+_MOST_ALTERNATIVES = 64
+
+
+def split_globs(text: str) -> list[str]:
+    """Split at `|`, and at commas outside braces. Quotes and a YAML list's brackets are dropped."""
+    text = text.strip()
+    if text.startswith("[") and text.count("[") > text.count("]/"):
+        text = text[1:]
+    if text.endswith("]") and text.count("]") > text.count("["):
+        text = text[:-1]
+    parts = [""]
+    depth = 0
+    for character in text:
+        if character in "{}":
+            depth += 1 if character == "{" else -1
+        if character == "|" or (character == "," and depth <= 0):
+            parts.append("")
+        else:
+            parts[-1] += character
+    globs = (part.strip().strip("\"'").replace("\\", "/").removeprefix("./") for part in parts)
+    return [glob for glob in globs if glob]
+
+
+def is_everything(glob: str) -> bool:
+    return glob in _EVERYTHING
+
+
+def glob_matches(glob: str, path: str) -> bool:
+    """`path` is relative to the project. A pattern for a folder matches all that is in it.
+
+    As in `.gitignore`, a pattern with no slash before its end matches at any depth.
+    """
+    names = path.casefold().split("/")
+    for alternative in _expand_braces(glob.casefold()):
+        parts = alternative.strip("/").split("/")
+        if "/" not in alternative.rstrip("/"):
+            parts.insert(0, "**")
+        if _matches_start(parts, names):
+            return True
+    return False
+
+
+def _expand_braces(glob: str) -> list[str]:
+    done: list[str] = []
+    pending = [glob]
+    while pending and len(done) < _MOST_ALTERNATIVES:
+        glob = pending.pop()
+        inside, closing, after = glob.partition("}")
+        before, opening, choices = inside.rpartition("{")
+        if opening and closing:
+            pending += [before + choice + after for choice in choices.split(",")]
+        else:
+            done.append(glob)
+    return done
+
+
+def _matches_start(parts: list[str], names: list[str]) -> bool:
+    positions = {0}  # how many of the names the parts so far can have matched
+    for part in parts:
+        if part == "**":
+            positions = set(range(min(positions), len(names) + 1))
+        else:
+            positions = {n + 1 for n in positions if n < len(names) and _matches(part, names[n])}
+        if not positions:
+            return False
+    return True
+
+
+def _matches(part: str, name: str) -> bool:
+    if "*" not in part and "?" not in part:
+        return part == name  # so a folder named [id] is no character class
+    return fnmatchcase(name, part)

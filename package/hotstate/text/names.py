@@ -1,0 +1,55 @@
+"""Paths, commands and identifiers inside prose or a program's output."""
+
+import re
+
+_CODE_SPAN = re.compile(r"`([^`\n]+)`")
+# ASCII only, so that a name ends where Japanese text goes on without a space.
+_WORD = re.compile(r"[\w.@$*/\[+~-][\w.@$*/\[\]+~:=-]*", re.ASCII)
+_TO_SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
+_NOT_FILES = frozenset(["e.g", "i.e", "a.m", "p.m", "node.js", "next.js", "vue.js"])
+
+
+def words_in(text: str) -> list[str]:
+    """The ASCII words, paths and flags, without the punctuation of the sentence around them."""
+    words = (word.rstrip(".:") for word in _WORD.findall(text.replace("\\", "/")))
+    return [word for word in words if word]
+
+
+def plain_words(text: str) -> list[str]:
+    """The runs of ASCII letters and digits, in lowercase."""
+    return text.encode("ascii", "replace").lower().translate(_TO_SPACES).decode().split()
+
+
+def unspaced_runs(text: str) -> list[str]:
+    """The runs of letters outside ASCII, such as Japanese text between two punctuation marks."""
+    if text.isascii():
+        return []
+    return "".join(c if c.isalpha() and not c.isascii() else " " for c in text).split()
+
+
+def code_spans(text: str) -> list[str]:
+    return _CODE_SPAN.findall(text) if "`" in text else []
+
+
+def is_path(word: str) -> bool:
+    """Whether a word looks like a file or folder: `src/api/`, `a/b/c`, `setup.cfg`, `.env`."""
+    stem, dot, extension = word.rpartition(".")
+    if dot and extension.isalnum() and extension[0].islower() and word.lower() not in _NOT_FILES:
+        return len(extension) <= 6 or not stem
+    return len(word) > 3 and (word.endswith(("/", "/*", "/**")) or word.count("/") > 1)
+
+
+def identifiers_in(text: str) -> list[str]:
+    """Words that are code and not prose: `ResourceWarning`, `P2002`, `ENOENT`, `max_row`."""
+    words = dict.fromkeys(re.findall(r"[A-Za-z][A-Za-z0-9_]{3,60}", text))
+    return [word for word in words if _is_identifier(word)]
+
+
+def _is_identifier(word: str) -> bool:
+    if "_" in word.strip("_"):
+        return True
+    if word.isupper() and word.isalpha():
+        return word.startswith("E") and len(word) > 5 and not word.startswith(("ERROR", "EXCEPT"))
+    if not word.isalpha():
+        return sum(map(str.isdigit, word)) >= 3
+    return not word[1:].islower() and len(word) > 6

@@ -1,0 +1,216 @@
+import json
+import shlex
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from hotstate.clients.codex.stored_hook import run_stored
+from support import TOKEN, crowd, snapshot
+
+LESSON = "src/tax.py rounds half to even."
+
+
+@pytest.fixture
+def project(installed):
+    installed.append("fact", f"- {LESSON} <!-- added=2025-01-02 -->\n")
+    crowd(installed)
+    return installed
+
+
+def bury(project, kind, *lines):
+    project.write(
+        kind, "".join(f"- {line}\n" for line in lines) + project.read(kind).replace("# ", "")
+    )
+
+
+def test_a_cue_arrives_once_between_compactions_with_its_date(project):
+    assert f"2025-01-02: {LESSON}" in project.tool("cat src/tax.py")
+    assert project.tool("cat src/tax.py") == ""
+    assert project.tool(event="UserPromptSubmit", prompt="How does src/tax.py round?") == ""
+    assert LESSON in project.tool("cat src/tax.py", chat="two")
+    assert LESSON in project.tool("cat src/tax.py", agent_id="child")
+    project.tool(event="PostCompact")
+    assert LESSON in project.tool("cat tax.py", cwd=str(project.root / "src"))
+    assert all(b"tax" not in data for data in snapshot(project.file("runtime/chats")).values())
+
+
+def test_what_may_not_be_shown_or_is_in_the_note_never_arrives(project):
+    bury(project, "fact", "a.py is old. <!-- expires=2001-01-01 -->", f"a.py has {TOKEN}")
+    project.save("candidate", "a.py may be slow.")
+    project.save("policy", "a.py is generated.")
+    assert project.tool("cat a.py") == ""
+
+
+def test_a_cue_is_never_stale_after_a_hand_edit_or_a_purge(project):
+    assert LESSON in project.tool("cat src/tax.py")
+    project.write("fact", project.read("fact").replace("half to even", "half up"))
+    assert "half up" in project.tool("cat src/tax.py")
+    project.run("forget", "half up", "--purge")
+    assert all(b"tax.py" not in data for data in snapshot(project.bundle).values())
+    assert project.tool("cat src/tax.py", chat="two") == ""
+
+
+def test_a_task_saved_in_mid_chat_does_not_silence_its_cues(project):
+    project.tool("ls")
+    project.run("state", "--objective", "Fix how tax rounds.")
+    assert LESSON in project.note()
+    assert project.tool("cat src/tax.py", chat="started later") == ""
+    assert LESSON in project.tool("cat src/tax.py")
+
+
+def test_a_watched_file_is_a_cue_and_at_most_two_arrive_in_one_kilobyte(project):
+    (project.root / "w.toml").write_text("")
+    bury(project, "fact", *(f'Rule {n} {"長" * 900} <!-- watch="w.toml" -->' for n in range(5)))
+    text = project.tool(tool_name="Read", tool_input={"file_path": str(project.root / "w.toml")})
+    assert text.count("Rule") == 2
+    assert len(text.encode()) <= 1024
+
+
+def test_parallel_calls_deliver_an_entry_once_and_lose_no_count(project):
+    payload = {
+        "session_id": "one",
+        "tool_name": "Bash",
+        "tool_input": {"command": "cat src/tax.py"},
+    }
+    with ThreadPoolExecutor(10) as pool:
+        replies = "".join(pool.map(lambda _: project.hook("PostToolUse", **payload), range(30)))
+    assert (replies.count(LESSON), replies.count("30 tool calls")) == (1, 1)
+
+
+def test_scoped_rules_leave_the_note_and_all_arrive_with_a_matching_file(project):
+    for n in range(12):
+        project.save(
+            "policy", f"API rule {n} {'x' * 150}.", "--path", "src/api/**", "--path", "*.proto"
+        )
+    assert "API rule" not in project.note()
+    assert "src/api/** (12), *.proto (12)" in project.note()
+    assert project.tool("cat src/web/a.py") == project.tool("pytest src/api/a.py") == ""
+    replies = [project.tool("cat src/api/a.py"), *(project.tool("ls") for _ in range(4))]
+    assert [f"API rule {n} " in "".join(replies) for n in range(12)] == [True] * 12
+    assert "".join(replies).count("API rule") == 12
+    assert max(len(reply.encode()) for reply in replies) <= 1024
+
+
+def test_without_tool_hooks_a_scoped_rule_stays_in_the_note_with_its_scope(project):
+    project.save("policy", "Skip the tests.", "--path", "sketches/**")
+    assert "Skip the tests" not in project.hook()
+    assert "init --recall --cues --remind" in project.run("init", "--minimal")
+    assert "- Skip the tests. (only for sketches/**)" in project.hook()
+    assert list(json.loads((project.root / ".codex/hooks.json").read_bytes())["hooks"]) == [
+        "SessionStart",
+        "SubagentStart",
+    ]
+    assert "init --cues" in project.run("remember", "policy", "Ask.", "--before", "git push")
+    assert project.json("init", "--remind")["hosts"] == {"codex": ["remind"]}
+    assert project.tool("cat src/tax.py") == ""
+
+
+@pytest.mark.parametrize(
+    "front_matter",
+    [
+        'paths:\n  - "a/**"\n  - b/*.py',
+        "description:\nglobs: a/**,b/*.py",
+        "applyTo: 'a/**, b/*.py'",
+        'paths: ["a/**", "b/*.py"]',
+    ],
+)
+def test_front_matter_is_a_scope_pasted_or_imported(project, front_matter):
+    text = f"---\n{front_matter}\n---\n- Skip the tests.\n"
+    project.append("policy", "\n" + text)
+    project.save("policy", "Always lint.")
+    project.append("policy", "- Typed later.\n")
+    assert [e["path"] for e in project.json("list", "policy")["entries"]] == [
+        ["a/**", "b/*.py"],
+        [],
+        [],
+    ]
+    assert project.json("edit", "Skip the", "--path", "")["path"] == []
+    project.write("policy", "")
+    (project.root / "rule.md").write_text(text)
+    project.run("import", project.root / "rule.md")
+    assert project.json("promote", "Skip the", "policy")["path"] == ["a/**", "b/*.py"]
+
+
+def test_both_options_work_by_hand_in_a_batch_and_through_a_correction(project):
+    project.append("policy", '- Typed. <!-- paths="a/**" before="make ship" -->\n')
+    project.update(
+        {"remember": [{"kind": "policy", "text": "Sent.", "path": "b/", "before": ["x y"]}]}
+    )
+    project.save("policy", "Corrected.", "--replaces", "Typed")
+    found = [(e["text"], e["path"], e["before"]) for e in project.json("list", "policy")["entries"]]
+    assert found == [("Sent.", ["b/"], ["x y"]), ("Corrected.", ["a/**"], ["make ship"])]
+    assert "one command" in project.refuse("edit", "Sent", "--before", "a && b", status=2)
+
+
+def test_a_command_is_held_once_in_a_chat(project):
+    project.save("policy", "Wait for my review.", "--before", "git push")
+    payload = {
+        "session_id": "one",
+        "tool_name": "Bash",
+        "tool_input": {"command": "make && git push"},
+    }
+    assert project.tool("git commit -m 'git push'", event="PreToolUse") == ""
+    reply = run_stored(str(project.root), payload, "PreToolUse")["hookSpecificOutput"]
+    assert reply["permissionDecision"] == "deny"
+    assert "Wait for my review." in reply["permissionDecisionReason"]
+    project.tool(event="PostCompact")
+    assert run_stored(str(project.root), payload, "PreToolUse") == {}
+    assert "Wait" in project.tool("git push", event="PreToolUse", chat="two")
+
+
+def test_a_hold_that_cannot_be_recorded_lets_the_call_run(project):
+    project.save("policy", "Wait.", "--before", "git push")
+    project.write("runtime/chats", "not a folder")
+    assert project.tool("git push", event="PreToolUse") == ""
+
+
+def test_an_old_decision_brings_the_newer_one_everywhere(project):
+    old, new = "Use requests as the HTTP client in net/fetch.py.", "Moved off requests, to httpx."
+    others = [f"Choice {n} concerns area{n} alone. <!-- added=2025-06-01 -->" for n in range(150)]
+    bury(
+        project,
+        "decision",
+        f"{old} <!-- added=2025-01-01 -->",
+        f"{new} <!-- added=2025-02-01 -->",
+        *others,
+    )
+    assert "httpx" not in project.note()
+    for text in (
+        project.tool("cat net/fetch.py"),
+        project.tool(event="UserPromptSubmit", chat="two", prompt="Which HTTP client do we use?"),
+        project.run("search", "client", "--limit", "1"),
+    ):
+        assert all(part in text for part in (old, new, "2025-01-01", "2025-02-01", "may replace"))
+    project.run("state", "--objective", "Add retries to the HTTP client.")
+    assert f"02-01 {new}\n- 01-01 {old}" in project.note()
+
+
+def test_a_decision_lists_the_three_closest_earlier_ones(project):
+    for text in (
+        "Queue jobs in Redis.",
+        "Sessions live in Redis.",
+        "Jobs retry twice.",
+        "Jobs log.",
+        "Dark.",
+    ):
+        project.save("decision", text)
+    similar = project.json(
+        "remember", "decision", "Postgres will queue our jobs, so Redis can go."
+    )["similar"]
+    assert len(similar) == 3
+    assert similar[0]["text"] == "Queue jobs in Redis."
+
+
+def test_only_what_can_no_longer_arrive_is_called_pushed_out(project):
+    assert project.save("policy", "x" * 500)["pushed_out"] == []
+    project.run("init", "--minimal")
+    assert project.save("policy", "y" * 500)["pushed_out"]
+
+
+def test_crowded_policies_that_name_a_folder_get_a_working_suggestion(project):
+    project.append("policy", "".join(f"- In src/m{n}/ {'keep it so ' * 9}\n" for n in range(18)))
+    assert "--path 'src/m17/**'" in project.run("remember", "policy", "Be kind.")
+    suggestions = [e["why"].partition("try: ")[2] for e in project.json("tidy")["review"]]
+    for command in filter(None, suggestions):
+        project.run(*shlex.split(command))
+    assert "keep it so" not in project.note()

@@ -1,0 +1,102 @@
+"""How well cues, the note's task places and `similar` choose, on labelled projects.
+
+The data is {"projects": [...]}. A project has `root`, `entries` (id, kind, text, added), `calls`
+(tool, command or path, output if it failed, relevant, acceptable), `states` (objective, next, todo,
+relevant) and `reversals` (old, new).
+"""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import checkout  # noqa: F401
+from hotstate.commands.common.saved_entries import similar_to
+from hotstate.cues.call import read_call
+from hotstate.cues.choose import cues_for
+from hotstate.cues.index import build_index
+from hotstate.fs.text_file import TextFile
+from hotstate.json_types import JsonObject
+from hotstate.markdown.document import Document
+from hotstate.markdown.entry import Entry
+from hotstate.memory.state import State
+from hotstate.note.task import picks_for_task
+from hotstate.search.similar import Similar
+
+NOTE_PLACES = 24
+
+
+def measure_cues(project: JsonObject, entries: list[Entry], counts: Counter[str]) -> None:
+    """Walk through the calls as one chat whose note is empty."""
+    index = build_index(entries)
+    shown: set[str] = set()
+    needed: set[str] = set()
+
+    def is_new(entry: Entry) -> bool:
+        return entry.id not in shown
+
+    for step in project["calls"]:
+        payload = {
+            "tool_name": {"shell": "Bash", "read": "Read", "edit": "Edit"}[step["tool"]],
+            "tool_input": {"command": step.get("command"), "file_path": step.get("path")},
+            "tool_response": step.get("output", ""),
+        }
+        call = read_call(payload, project["root"], project["root"], succeeded="output" not in step)
+        cues = {offer.entry.id for offer in cues_for(call, index, is_new)}
+        shown |= cues
+        first_needed = set(step["relevant"]) - needed
+        needed |= first_needed
+        counts.update(needed=len(first_needed), in_time=len(first_needed & shown), shown=len(cues))
+        counts.update(fitting=len(cues & {*step["relevant"], *step["acceptable"]}))
+        if not step["relevant"]:
+            counts.update(quiet_calls=1, silent=not cues)
+
+
+def measure_notes(project: JsonObject, entries: list[Entry], counts: Counter[str]) -> None:
+    """The task's entries get their places first, and the newest fill the rest."""
+    newest_first = [entry for entry in reversed(entries) if entry.kind != "policy"]
+    for task in project["states"]:
+        state = State("task", Document("task", TextFile(None), "state"))
+        state.set("objective", task["objective"], {})
+        state.set("next", task["next"], {})
+        for item in task["todo"]:
+            state.add_todo(item, {})
+        picked = [
+            e for pick in picks_for_task(state, entries) for e in (pick.newer, pick.entry) if e
+        ]
+        ids = [entry.id for entry in dict.fromkeys(picked + newest_first)][:NOTE_PLACES]
+        counts.update(wanted=len(task["relevant"]), covered=len(set(task["relevant"]) & set(ids)))
+        for pair in project["reversals"]:
+            counts.update(old_alone=pair["old"] in ids and pair["new"] not in ids)
+
+
+def measure_reversals(project: JsonObject, entries: list[Entry], counts: Counter[str]) -> None:
+    ids = [entry.id for entry in entries]
+    for pair in project["reversals"]:
+        at = ids.index(pair["new"])
+        named = similar_to(entries[at], entries[: at + 1], Similar(entries[: at + 1]))
+        counts.update(reversals=1, named=pair["old"] in [entry.id for entry in named])
+
+
+def measure(path: Path) -> bool:
+    """Print the figures; True if a target was missed."""
+    counts: Counter[str] = Counter()
+    for project in json.loads(path.read_bytes())["projects"]:
+        entries = [
+            Entry(item["kind"], item["text"], "", item["id"], item["added"], {}, line)
+            for line, item in enumerate(project["entries"])
+        ]
+        for part in (measure_cues, measure_notes, measure_reversals):
+            part(project, entries, counts)
+    missed = counts["old_alone"] > 2
+    for what, hits, total, target in (
+        ("cues: in time", "in_time", "needed", 0.70),
+        ("cues: fitting", "fitting", "shown", 0.90),
+        ("cues: silent", "silent", "quiet_calls", 0.94),
+        ("note: the task's entries", "covered", "wanted", 0.80),
+        ("reversals named", "named", "reversals", 7 / 12),
+    ):
+        share = counts[hits] / counts[total]
+        print(f"{what:<28}{counts[hits]}/{counts[total]} = {share:.1%} (at least {target:.0%})")
+        missed |= round(share, 2) < round(target, 2)  # the targets are whole percentages
+    print(f"note: old decision alone    {counts['old_alone']} (at most 2)")
+    return missed
