@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from hotstate.client_table import CLIENTS
-from support import Project, with_bundle
+from support import Project, rollout, with_bundle
 
 settings.register_profile(
     "seeded",
@@ -26,6 +26,7 @@ def no_real_client(monkeypatch, tmp_path):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex-home"))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude-home"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data-home"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
 
@@ -51,3 +52,24 @@ def installation(tmp_path_factory):
 @pytest.fixture
 def installed(installation, tmp_path):
     return Project(shutil.copytree(installation, tmp_path.resolve() / "project"))
+
+
+@pytest.fixture
+def as_chat(monkeypatch):
+    return lambda chat: monkeypatch.setenv("CODEX_SESSION_ID", chat)
+
+
+@pytest.fixture
+def chat(project, tmp_path):
+    """Writes a Codex transcript. Each one is newer than those before."""
+    written = []
+
+    def write(*lines, cwd=project.root, name="1" * 36, **meta):
+        path = tmp_path / f"codex-home/sessions/2026/rollout-2026-03-04T12-00-00-{name}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes((rollout("session_meta", cwd=str(cwd), **meta) + "".join(lines)).encode())
+        written.append(path)
+        os.utime(path, (1.7e9 + len(written),) * 2)
+        return path
+
+    return write

@@ -144,3 +144,13 @@ def crowd(project, count=150):
 def printed_command(text):
     """The command that the latest note in `text` tells the agent to run."""
     return text.rpartition("\nSave: ")[2].partition(" remember KIND")[0]
+
+
+def rollout(kind="response_item", when="2026-03-04T12:00:00Z", **payload):
+    """One record of a Codex transcript."""
+    return json.dumps({"timestamp": when, "type": kind, "payload": payload}) + "\n"
+
+
+def said(role, text, **more):
+    content = [{"type": "input_text", "text": text}]
+    return rollout(type="message", role=role, content=content, **more)

@@ -13,7 +13,7 @@ LAYERS = [
     "memory", "bundle", "markdown", "fs", "compat", "text", "client_table", "event_table",
     "limits", "errors", "json_types", "__version__",
 ]  # fmt: skip
-NETWORK = {"socket", "http", "urllib", "ssl", "sqlite3", "asyncio"}
+NETWORK = {"socket", "http", "urllib", "ssl", "asyncio"}
 
 
 def imports(path):
@@ -30,6 +30,7 @@ def test_imports_point_one_way_and_only_the_mock_model_knows_the_network():
         layer = path.relative_to(PACKAGE / "hotstate").parts[0].removesuffix(".py")
         for name in imports(path) if layer != "template" else ():
             assert name[0] not in NETWORK or path.match("codex/mock_model.py"), path
+            assert name[0] != "sqlite3" or path.match("opencode/transcripts.py"), path
             if name[0] == "hotstate" and name[1:]:
                 edges += 1
                 assert LAYERS.index(name[1]) >= LAYERS.index(layer), f"{path} imports {name}"

@@ -2,28 +2,7 @@ import json
 
 import pytest
 
-from support import TOKEN, snapshot
-
-WHEN = "2026-03-04T12:00:00Z"
-
-
-def codex(kind="response_item", **payload):
-    return json.dumps({"timestamp": WHEN, "type": kind, "payload": payload}) + "\n"
-
-
-def said(role, text, **more):
-    return codex(type="message", role=role, content=[{"type": "input_text", "text": text}], **more)
-
-
-@pytest.fixture
-def chat(project, tmp_path):
-    def write(*lines, cwd=project.root, name="1" * 36):
-        path = tmp_path / f"codex-home/sessions/2026/rollout-2026-03-04T12-00-00-{name}.jsonl"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes((codex("session_meta", cwd=str(cwd)) + "".join(lines)).encode())
-        return path
-
-    return write
+from support import TOKEN, rollout, said, snapshot
 
 
 def hits(project, query):
@@ -35,14 +14,14 @@ def test_only_what_was_said_in_this_project_is_found(project, chat, tmp_path):
     chat(said("user", "Otter, elsewhere."), cwd=str(project.root) + "-2", name="2" * 36)
     chat(said("user", "Otter, in a package."), cwd=project.root / "inner", name="3" * 36)
     chat(
-        codex(type="function_call_output", output=f"otter {TOKEN}"),
+        rollout(type="function_call_output", output=f"otter {TOKEN}"),
         said("assistant", "An OTTER it is."),
         said("user", "Pick the otter."),
         said("developer", "Injected otter."),
         said("user", "<environment_context>otter"),
-        codex(type="function_call_output", output="# Project memory (hotstate) otter"),
-        codex("event_msg", text="Pick the otter."),
-        codex("compacted", message="otter summary"),
+        rollout(type="function_call_output", output="# Project memory (hotstate) otter"),
+        rollout("event_msg", text="Pick the otter."),
+        rollout("compacted", message="otter summary"),
         cwd=project.root / "sub",
     )
     before = snapshot(tmp_path)
@@ -66,7 +45,7 @@ def test_what_cannot_be_read_is_skipped_and_counted(project, chat):
     huge = said("user", "otter " + "x" * (9 << 20))
     chat(
         huge,
-        codex("novelty", text="otter"),
+        rollout("novelty", text="otter"),
         said("user", "The otter after."),
         said("user", "otter")[:-9],
     )
@@ -113,11 +92,12 @@ def test_claudes_records_are_told_apart(project, tmp_path):
         message("user", [{"type": "tool_result", "content": "otter result"}]),
         message("user", "otter summary", isCompactSummary=True),
         message("user", "<system-reminder>otter"),
+        message("user", "<bash-stdout>otter"),
         {"type": "last-prompt", "lastPrompt": "otter typed"},
     ]
     path = tmp_path / "claude-home/projects/p/chat.jsonl"
     path.parent.mkdir(parents=True)
-    common = {"cwd": str(project.root), "timestamp": WHEN}
+    common = {"cwd": str(project.root), "timestamp": "2026-03-04T12:00:00Z"}
     path.write_text("".join(json.dumps(record | common) + "\n" for record in records))
     assert hits(project, "otter") == [
         ("user", "otter typed"),
@@ -127,3 +107,26 @@ def test_claudes_records_are_told_apart(project, tmp_path):
         ("tool", "otter call"),
         ("tool", "otter result"),
     ]
+
+
+def test_the_callers_chat_counts_only_before_its_last_compaction(project, chat, as_chat):
+    lines = [said("user", "otter 1"), rollout("compacted"), said("user", 'otter "compacted" 2')]
+    chat(*lines, id="thread")
+    assert len(hits(project, "otter")) == 2
+    as_chat("thread")
+    assert hits(project, "otter") == [("user", "otter 1")]
+
+
+def test_a_parents_brief_is_not_the_users_word(project, chat):
+    chat(said("user", "otter brief"), thread_source="subagent")
+    assert hits(project, "otter") == [("agent", "otter brief")]
+
+
+def test_show_opens_a_reference_whole_and_names_a_compressed_one(project, chat):
+    text = f"otter {TOKEN}\n" + "line\n" * 900 + "end"
+    path = chat(said("user", text))
+    reference = project.json("evidence", "otter")["hits"][0]["ref"]
+    whole = project.json("show", reference)["evidence"]["passage"]
+    assert whole == "user: " + text.replace(TOKEN, "[secret]")
+    path.rename(f"{path}.zst")
+    assert "compressed" in project.refuse("show", reference)

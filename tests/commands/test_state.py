@@ -10,11 +10,6 @@ def on_branch(project, branch):
     (project.root / ".git/HEAD").write_text(f"ref: refs/heads/{branch}\n")
 
 
-@pytest.fixture
-def as_chat(monkeypatch):
-    return lambda chat: monkeypatch.setenv("CODEX_SESSION_ID", chat)
-
-
 def test_the_checklist_gates_and_finished_work_leaves_the_note(project):
     project.run("state", "--objective", "Ship.", "--todo", "Write docs", "--todo", "Write tests")
     assert "matches 2" in project.refuse("state", "--done", "write")

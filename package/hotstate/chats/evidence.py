@@ -7,8 +7,9 @@ from itertools import islice
 
 from hotstate.bundle.context import Context
 from hotstate.chats.project import project_chats
-from hotstate.chats.reference import QUOTED, excerpt, read_record, reference_to
-from hotstate.clients.transcript import AGENT, TOOL, USER, Transcript
+from hotstate.chats.record import local_time, read_record
+from hotstate.chats.reference import QUOTED, excerpt, reference_to
+from hotstate.clients.transcript import AGENT, COMPACTION, TOOL, USER, Step, Transcript
 from hotstate.fs.scan import needles_for
 
 MAX_HITS = 1000
@@ -49,7 +50,8 @@ def _hits(
 ) -> Iterator[Hit]:
     seen: set[int] = set()  # a fork repeats its parent's history
     for chat, position, line in _records(context, chats, max(words, key=len), skipped):
-        date, speech = read_record(chat, line)
+        record = read_record(chat, line)
+        date, speech = local_time(record.time), record.speech
         if speech is None:
             skipped["unknown records"] += 1
         for speaker, text in speech or ():
@@ -76,7 +78,20 @@ def _records(
 
     for chat in chats:
         try:
+            # The caller still has its own chat since the last compaction, the question included.
+            end = _last_compaction(chat) if chat.origin.session == context.chat else None
             for position, line in chat.records_with(needles_for(word), skipped, advance):
+                if end is not None and position >= end:
+                    break
                 yield chat, position, line
         except OSError:
             skipped["unreadable files"] += 1
+
+
+def _last_compaction(chat: Transcript) -> int:
+    """Its position, or 0 if there was none."""
+    last = 0
+    for position, line in chat.records_with({chat.compaction_marker}, Counter(), lambda _: None):
+        if Step(COMPACTION) in read_record(chat, line).steps:
+            last = position
+    return last

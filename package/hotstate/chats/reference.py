@@ -1,13 +1,14 @@
 """References to one record of a past chat, written as `client:chat:position:length:hash`."""
 
 import hashlib
-import json
 import re
+from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
 
+from hotstate.chats.project import readable_transcripts
+from hotstate.chats.record import local_time, read_record
 from hotstate.client_table import CLIENTS
-from hotstate.clients.transcript import Speech, Transcript, transcripts_of
+from hotstate.clients.transcript import Transcript
 from hotstate.errors import UserError
 from hotstate.limits import MAX_MESSAGE_BYTES
 from hotstate.text.secrets import mask
@@ -19,7 +20,7 @@ _REFERENCE = rf"({'|'.join(CLIENTS)}):([\w.-]{{1,80}}):(\d{{1,15}}):(\d{{1,8}}):
 
 @dataclass(frozen=True)
 class Passage:
-    """`status` is verified, changed or gone. Only a verified passage has a date and a text."""
+    """`status` is verified, changed, compressed or gone. Only a verified one has a text."""
 
     ref: str
     status: str
@@ -31,17 +32,24 @@ def reference_to(transcript: Transcript, position: int, line: bytes) -> str:
     return f"{transcript.client}:{transcript.chat}:{position}:{len(line)}:{_hash(line)}"
 
 
-def open_reference(reference: str, near: str = "") -> Passage:
-    """A long passage is cut around the words of `near`."""
-    match = re.fullmatch(_REFERENCE, reference, re.ASCII)
-    if not match or int(match[4]) > MAX_MESSAGE_BYTES:
+def is_chat_reference(text: str) -> bool:
+    match = re.fullmatch(_REFERENCE, text, re.ASCII)
+    return bool(match and int(match[4]) <= MAX_MESSAGE_BYTES)
+
+
+def open_reference(reference: str, near: str | None = None) -> Passage:
+    """The whole passage, or with `near`, a part of it around those words."""
+    if not is_chat_reference(reference):
         raise UserError(
             "That is not an evidence reference. Copy one from the output of `evidence`."
         )
-    client, chat, position, length, digest = match.groups()
+    client, chat, position, length, digest = reference.split(":")
     status = "gone"
-    for transcript in transcripts_of(CLIENTS[client]):
+    for transcript in readable_transcripts(CLIENTS[client], Counter()):
         if transcript.chat != chat:
+            continue
+        if transcript.is_compressed:
+            status = "compressed"
             continue
         try:
             line = transcript.record_at(int(position), int(length))
@@ -49,26 +57,15 @@ def open_reference(reference: str, near: str = "") -> Passage:
             continue
         status = "changed"
         if _hash(line) == digest:
-            date, speech = read_record(transcript, line)
-            words = sorted(near.split()[:40], key=len, reverse=True)
-            said = [f"{speaker}: {excerpt(text, words, 1500)}" for speaker, text in speech or ()]
-            return Passage(reference, VERIFIED, date, "\n".join(said))
+            record = read_record(transcript, line)
+            words = sorted((near or "").split()[:40], key=len, reverse=True)
+            said = [
+                f"{speaker}: {mask(text) if near is None else excerpt(text, words, 1500)}"
+                for speaker, text in record.speech or ()
+                if text
+            ]
+            return Passage(reference, VERIFIED, local_time(record.time), "\n".join(said))
     return Passage(reference, status)
-
-
-def read_record(transcript: Transcript, line: bytes) -> tuple[str, Speech | None]:
-    """A record's local time, and what was said in it (None if it can't be understood)."""
-    try:
-        record = json.loads(line)
-        speech = transcript.speech(record)
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        return "", None
-    if not speech:
-        return "", speech
-    try:
-        return f"{datetime.fromisoformat(record['timestamp']).astimezone():%Y-%m-%d %H:%M}", speech
-    except (ValueError, KeyError, TypeError, OverflowError, OSError):
-        return "", speech
 
 
 def excerpt(text: str, words: list[str], length: int) -> str:
@@ -78,7 +75,7 @@ def excerpt(text: str, words: list[str], length: int) -> str:
     positions = (lower.find(word.lower()) for word in words)
     at = next((position for position in positions if position >= 0), 0)
     start = max(0, min(at - length // 3, len(text) - length))
-    kept = " ".join(text[start : start + length].split()).encode(errors="replace").decode()
+    kept = " ".join(text[start : start + length].split())
     return ("…" if start else "") + kept + ("…" if start + length < len(text) else "")
 
 

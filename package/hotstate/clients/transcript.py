@@ -4,19 +4,50 @@ import json
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 
 from hotstate.client_table import Client
 from hotstate.fs.files import Folder, is_link
-from hotstate.fs.scan import lines_with
+from hotstate.fs.scan import lines_of, lines_with
 from hotstate.json_types import JsonObject
 
 USER, AGENT, TOOL = "user", "agent", "tool"
 Speech = list[tuple[str, str]]  # who said it, and the text
+# What reading a record of an unexpected shape can raise.
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+COMMAND = "command"  # a shell command was started
+RESULT = "result"  # a call ended; `status` is its exit status, if that is known
+OTHER_CALL = "other call"  # the text is the tool's name
+FILE_CHANGE = "file change"  # the text is the path; with a `call`, it counts unless that fails
+TURN_END = "turn end"  # the agent finished its reply
+COMPACTION = "compaction"
+
+
+@dataclass(frozen=True)
+class Step:
+    """Something that the agent or the client did. `kind` is one of the constants above."""
+
+    kind: str
+    text: str = ""
+    call: str = ""  # the id that ties a result to its call
+    status: int | None = None
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Origin:
+    folder: str  # where the chat started; "" if that is unknown
+    session: str  # the id that the chat's hooks and shell get
+    is_background: bool = False  # an agent or the client started it, not the user
 
 
 class Transcript:
     """One chat that is kept as a file of JSON lines. A client's subclass reads the records."""
+
+    compaction_marker = b""  # lowercase bytes that every record of a compaction has
 
     def __init__(self, client: str, chat: str, path: str) -> None:
         self.client, self.chat, self.path = client, chat, path
@@ -25,26 +56,43 @@ class Transcript:
         """What was said in a record. Returns None for a record of an unknown type."""
         raise NotImplementedError
 
-    def start_folder(self) -> str:
-        """The folder that the chat started in, or "" if its first records don't say."""
-        if not self.path.endswith(".jsonl"):  # compressed
-            return ""
-        with open(self.path, "rb") as file:
-            for _ in range(200):
-                line = file.readline(1 << 22)
-                try:
-                    record = json.loads(line) if b'"cwd"' in line else {}
-                    folder = record.get("cwd") or record["payload"]["cwd"]
-                except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-                    continue
-                return str(folder).replace("\0", "")
-        return ""
+    def steps(self, record: JsonObject) -> list[Step]:
+        raise NotImplementedError
+
+    def may_have_request_or_edit(self, line: bytes) -> bool:
+        """A quick test, so that most of a long chat need not be parsed."""
+        raise NotImplementedError
+
+    def origin_in(self, record: JsonObject) -> Origin:
+        """Read the first record that names a folder."""
+        raise NotImplementedError
+
+    @cached_property
+    def origin(self) -> Origin:
+        if not self.is_compressed:
+            with open(self.path, "rb") as file:
+                for _ in range(200):
+                    line = file.readline(1 << 22)
+                    try:
+                        if b'"cwd"' in line:
+                            return self.origin_in(json.loads(line))
+                    except MALFORMED:
+                        continue
+        return Origin("", self.chat)
+
+    @property
+    def is_compressed(self) -> bool:
+        return self.path.endswith(".zst")
 
     def modified(self) -> float:
         return os.stat(self.path).st_mtime
 
     def size(self) -> int:
         return os.stat(self.path).st_size
+
+    def records(self) -> Iterator[tuple[int, bytes]]:
+        """Each record, with its position."""
+        return lines_of(self.path)
 
     def records_with(
         self, needles: set[bytes], skipped: Counter[str], advance: Callable[[int], None]
@@ -77,9 +125,12 @@ def text_in(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def exit_status(value: object) -> int | None:
+    return value if type(value) is int else None
+
+
 def transcripts_of(client: Client) -> Iterator[Transcript]:
     """Every chat that a client has kept, of any project."""
-    found: Iterator[Transcript] = import_module(
-        f"hotstate.clients.{client.name}.transcripts"
-    ).find_transcripts()
+    module = import_module(f"hotstate.clients.{client.name}.transcripts")
+    found: Iterator[Transcript] = module.find_transcripts()
     return found

@@ -6,7 +6,7 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.layout import ARCHIVE, KIND_FILES
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.watch import parse_watched
-from hotstate.chats.reference import QUOTED, Passage, open_reference
+from hotstate.chats.reference import QUOTED, VERIFIED, Passage, is_chat_reference, open_reference
 from hotstate.commands.common.render import flags_of
 from hotstate.commands.common.result import Result
 from hotstate.errors import UserError
@@ -47,7 +47,24 @@ class Shown(Result):
         return "\n".join(lines)
 
 
-def run(context: Context, entry: str) -> Shown:
+@dataclass(frozen=True)
+class ShownPassage(Result):
+    evidence: Passage
+
+    def succeeded(self) -> bool:
+        return self.evidence.status == VERIFIED
+
+    def to_json(self) -> JsonObject:
+        return {"evidence": asdict(self.evidence)}
+
+    def describe(self) -> str:
+        return "\n".join(_passage_lines(self.evidence))
+
+
+def run(context: Context, entry: str) -> Shown | ShownPassage:
+    if is_chat_reference(entry):
+        context.check_may_read_chats()
+        return ShownPassage(open_reference(entry))
     store = Store(Snapshot(context))
     try:
         found = store.find(entry, archived=True)

@@ -1,4 +1,4 @@
-"""The lines of a large file that hold a word, found in constant memory."""
+"""The lines of a large file, or those that hold a word, read in constant memory."""
 
 import json
 from collections import Counter
@@ -16,6 +16,15 @@ def needles_for(word: str) -> set[bytes]:
         for form in (word, word.lower(), word.upper(), word.title())
         for escaped in (False, True)
     }
+
+
+def lines_of(path: str) -> Iterator[tuple[int, bytes]]:
+    """Each line with its offset. A line over the limit comes in pieces, which are not JSON."""
+    with open(path, "rb", buffering=_CHUNK) as file:
+        offset = 0
+        while line := file.readline(MAX_MESSAGE_BYTES):
+            yield offset, line.removesuffix(b"\n")
+            offset += len(line)
 
 
 def lines_with(

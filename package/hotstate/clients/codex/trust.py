@@ -8,7 +8,7 @@ import tomllib
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import BUNDLE
-from hotstate.clients.codex.transcripts import codex_home
+from hotstate.clients.codex.home import codex_home
 from hotstate.errors import UserError
 from hotstate.fs.files import is_within, read_file
 from hotstate.fs.text_file import TextFile

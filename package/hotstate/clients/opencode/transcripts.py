@@ -1,9 +1,141 @@
-"""OpenCode keeps its chats in a database, which is not read."""
+"""OpenCode keeps all chats in one SQLite file. Each part of a message is presented as a record."""
 
-from collections.abc import Iterator
+import contextlib
+import glob
+import json
+import os
+import pathlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from typing import Any
 
-from hotstate.clients.transcript import Transcript
+from hotstate.client_table import OPENCODE
+from hotstate.clients.transcript import (
+    AGENT,
+    COMMAND,
+    COMPACTION,
+    FILE_CHANGE,
+    MALFORMED,
+    OTHER_CALL,
+    TOOL,
+    TURN_END,
+    USER,
+    Origin,
+    Speech,
+    Step,
+    Transcript,
+    exit_status,
+    text_in,
+)
+from hotstate.json_types import JsonObject
+
+_PARTS = """
+    SELECT part.rowid, part.time_created, message.data, part.data
+    FROM part JOIN message ON message.id = part.message_id WHERE part.session_id = ?
+"""
+_EDIT_TOOLS = ("edit", "multiedit", "write")
 
 
 def find_transcripts() -> Iterator[Transcript]:
-    return iter(())
+    data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+    for path in sorted(glob.glob(os.path.join(glob.escape(data), "opencode", "opencode*.db"))):
+        sessions = _query(path, "SELECT id, directory, parent_id FROM session")
+        for chat, folder, parent in list(sessions):
+            session = Session(OPENCODE.name, str(chat), path)
+            session.origin = Origin(str(folder), str(chat), is_background=bool(parent))
+            yield session
+
+
+class Session(Transcript):
+    """A record's position is the row id of its part."""
+
+    compaction_marker = b'"compaction"'
+
+    def speech(self, record: JsonObject) -> Speech | None:
+        part = record["part"]
+        if part["type"] == "tool":
+            state = part["state"]
+            return [(TOOL, text_in(state.get(key))) for key in ("input", "output", "error")]
+        if part["type"] != "text" or part.get("synthetic") or record["is_summary"]:
+            return []
+        is_typed = record["role"] == "user" and not self.origin.is_background
+        return [(USER if is_typed else AGENT, part["text"])]
+
+    def steps(self, record: JsonObject) -> list[Step]:
+        part = record["part"]
+        if part["type"] == "compaction":
+            return [Step(COMPACTION)]
+        if part["type"] == "step-finish":
+            return [Step(TURN_END)] if part["reason"] == "stop" and not record["is_summary"] else []
+        if part["type"] == "patch":  # what a step changed, by any tool
+            return [Step(FILE_CHANGE, path) for path in part["files"]]
+        if part["type"] != "tool":
+            return []
+        state = part["state"]
+        if part["tool"] == "bash":
+            status = exit_status(state.get("metadata", {}).get("exit"))
+            return [Step(COMMAND, state["input"]["command"], status=status)]
+        if part["tool"] in _EDIT_TOOLS and state["status"] == "completed":
+            return [Step(FILE_CHANGE, state["input"]["filePath"])]
+        return [Step(OTHER_CALL, part["tool"])]
+
+    def may_have_request_or_edit(self, line: bytes) -> bool:
+        start = line[:300]
+        return any(word in start for word in (b'"user"', b'"patch"', b'edit"', b'"write"'))
+
+    def modified(self) -> float:
+        return self._total("max(time_updated)") / 1000
+
+    def size(self) -> int:
+        return self._total("sum(length(data))")
+
+    def records(self) -> Iterator[tuple[int, bytes]]:
+        for row in _query(self.path, _PARTS + "ORDER BY part.rowid", self.chat):
+            yield row[0], _as_record(*row[1:])
+
+    def records_with(
+        self, needles: set[bytes], skipped: Counter[str], advance: Callable[[int], None]
+    ) -> Iterator[tuple[int, bytes]]:
+        for position, line in self.records():
+            advance(len(line))
+            lowercase = line.lower()
+            if any(needle in lowercase for needle in needles):
+                yield position, line
+
+    def record_at(self, position: int, length: int) -> bytes:
+        rows = list(_query(self.path, _PARTS + "AND part.rowid = ?", self.chat, position))
+        return _as_record(*rows[0][1:]) if rows else b""
+
+    def _total(self, expression: str) -> int:
+        query = f"SELECT {expression} FROM part WHERE session_id = ?"
+        ((total,),) = _query(self.path, query, self.chat)
+        return int(total or 0)
+
+
+def _as_record(created: int, message_json: str, part_json: str) -> bytes:
+    """It holds only what never changes in the message, so that a reference to it stays valid."""
+    try:
+        message = json.loads(message_json)
+        head = {
+            "timestamp": datetime.fromtimestamp(created / 1000, UTC).isoformat(),
+            "role": message["role"],
+            "is_summary": message.get("summary") is True,
+        }
+    except MALFORMED:
+        return b""
+    return f'{json.dumps(head)[:-1]}, "part": {part_json}}}'.encode()
+
+
+def _query(path: str, query: str, *values: object) -> Iterator[tuple[Any, ...]]:
+    """Raises OSError if the file can't be read, as the other clients' transcripts do."""
+    import sqlite3  # some builds of Python lack it, and only users of OpenCode need it
+
+    # Even in read-only mode SQLite would create a missing write-ahead log, or fail in a sandbox.
+    mode = "mode=ro" if os.path.exists(path + "-wal") else "immutable=1"
+    uri = f"{pathlib.Path(path).absolute().as_uri()}?{mode}"
+    try:
+        with contextlib.closing(sqlite3.connect(uri, uri=True)) as database:
+            yield from database.execute(query, values)
+    except sqlite3.Error as error:
+        raise OSError(f"{path}: {error}") from error

@@ -132,7 +132,7 @@ COMMANDS = {
     ),
     "list": Command("list the entries", _kind(required=False), _ALL),
     "search": Command("find entries and references", _QUERY, _LIMIT, _ALL),
-    "show": Command("print one entry whole, with its evidence", ENTRY),
+    "show": Command("print one entry whole, or the passage of an evidence reference", ENTRY),
     "edit": Command(
         "change an entry's text, pin, expiry, scope or status",
         ENTRY,
@@ -182,6 +182,11 @@ COMMANDS = {
         Option("--output", "write it to this file in the project", "F"),
     ),
     "evidence": Command("search this project's past chats", _QUERY, _LIMIT),
+    "recap": Command(
+        "what the last chat was asked and what it did, to carry on from there",
+        Option("--chat", "a chat's id, or this (default: the latest other that did work)", "ID"),
+        Option("--until", "only the user's messages up to this number", "N", value_type=INTEGER),
+    ),
     "share": Command("let git track policies, decisions, lessons and facts"),
     "mcp": Command(
         "serve the memory over MCP on stdio",
