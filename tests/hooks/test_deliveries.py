@@ -180,7 +180,8 @@ def test_an_old_decision_brings_the_newer_one_everywhere(project):
         project.tool(event="UserPromptSubmit", chat="two", prompt="Which HTTP client do we use?"),
         project.run("search", "client", "--limit", "1"),
     ):
-        assert all(part in text for part in (old, new, "2025-01-01", "2025-02-01", "may replace"))
+        assert all(part in text for part in (old, new, "2025-01-01", "2025-02-01"))
+        assert "newer" in text.lower()
     project.run("state", "--objective", "Add retries to the HTTP client.")
     assert f"02-01 {new}\n- 01-01 {old}" in project.note()
 
@@ -214,3 +215,10 @@ def test_crowded_policies_that_name_a_folder_get_a_working_suggestion(project):
     for command in filter(None, suggestions):
         project.run(*shlex.split(command))
     assert "keep it so" not in project.note()
+
+
+def test_a_dry_run_does_not_use_up_the_reminder(installed):
+    installed.save("lesson", "It costs money.", "--before", "make record")
+    for dry_run in ("make -n record", "make record --dry-run"):
+        assert installed.tool(dry_run, event="PreToolUse") == ""
+    assert "It costs money." in installed.tool("make record", event="PreToolUse")

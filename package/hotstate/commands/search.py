@@ -35,7 +35,7 @@ class Matches(Result):
             lines.append(entry_line(entry, 600))
             if newer := self.newer.get(entry):
                 details = newer.id if newer in self.entries else entry_line(newer, 600)
-                lines.append(f"  Newer, and may replace it: {details}")
+                lines.append(f"  Newer, and perhaps on the same subject: {details}")
         if not lines:
             lines.append("Nothing matches. Try other words, or --all for the archive.")
         elif more := self.total - len(self.entries):

@@ -57,3 +57,10 @@ def _has_flag(command: ShellCommand, flag: str) -> bool:
         return any(flag.lower() in (word, word.partition("=")[0]) for word in given)
     letters = "".join(word for word in command.flags if len(word) <= 6 and word[:2] != "--")
     return set(flag) <= set(letters)  # -rf is also -fr, and -r -f
+
+
+def is_dry_run(command: ShellCommand) -> bool:
+    flags = {flag.lower() for flag in command.flags}
+    if command.program == "make" and "-n" in flags:
+        return True
+    return not flags.isdisjoint(("--dry-run", "--help", "-whatif"))

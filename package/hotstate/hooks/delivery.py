@@ -43,7 +43,7 @@ class Delivery:
         """They share the room equally, and what a short one leaves goes to the next."""
         for number, offer in enumerate(offers):
             remark = (
-                f" (newer decision {one_line(offer.newer.id, 20)} may replace it)"
+                f" (compare the newer decision {one_line(offer.newer.id, 20)})"
                 if offer.newer
                 else ""
             )

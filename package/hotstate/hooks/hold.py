@@ -4,7 +4,7 @@ This is a reminder, not a security boundary. If anything here fails, the call ru
 """
 
 from hotstate.cues.call import command_line_of
-from hotstate.cues.commands import is_run_by
+from hotstate.cues.commands import is_dry_run, is_run_by
 from hotstate.cues.shell import commands_in
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.event import Event, Reply
@@ -24,7 +24,8 @@ def hold_command(event: Event) -> Reply | None:
     snapshot = event.snapshot
     if not snapshot.may_have_field("before"):
         return None
-    commands = commands_in(line)
+    # A dry run must not use up the one reminder.
+    commands = [command for command in commands_in(line) if not is_dry_run(command)]
     due = {
         short_hash(f"{entry.id} {wanted}"): entry
         for entry in load_deliverable(snapshot).index.scoped()
