@@ -115,6 +115,6 @@ def test_a_nested_item_is_ticked_alone_and_keeps_the_gate_shut(project):
 def test_the_users_title_remarks_and_subheadings_keep_their_place(project):
     text = "# Billing\n## Objective\n<!--\nmine\n-->\nOld.\n## Unresolved\n### Earlier\n- [x] a\n"
     project.write("state/current.md", text)
-    state = project.json("state", "--objective", "New.", "--todo", "b")
+    state = project.json("state", "--objective", "New.", "--todo", "b", "--task", "same")
     assert (state["objective"], state["open"], state["notes"]) == ("New.", ["b"], ["Billing"])
     assert "<!--\nmine\n-->" in project.read("state/current.md")

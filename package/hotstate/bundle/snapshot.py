@@ -48,9 +48,12 @@ class Snapshot:
             self._decoded[name] = TextFile(self.files.get(name))
         return self._decoded[name]
 
-    def update(self, name: str, data: bytes) -> None:
-        """Take in a file that this process has just written."""
-        self.files[name] = data
+    def update(self, name: str, data: bytes | None) -> None:
+        """Take in a file that this process has just written, or removed."""
+        if data is None:
+            self.files.pop(name, None)
+        else:
+            self.files[name] = data
         self.read_errors.pop(name, None)
         self._decoded.pop(name, None)
 

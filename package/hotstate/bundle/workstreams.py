@@ -1,7 +1,7 @@
 """Which state file belongs to a chat.
 
-Each state file has a stamp: a comment that says when, on which branch and by which chat it was
-saved, and lists the chats that are tied to it. So deleting `runtime/` loses no tie.
+A workstream is the name of a state file. A parked task is a workstream that hotstate made by
+itself, when a new task took the place of an unfinished one.
 """
 
 import os
@@ -9,63 +9,87 @@ import time
 
 from hotstate.bundle.layout import DEFAULT_WORKSTREAM, state_file
 from hotstate.bundle.snapshot import Snapshot
+from hotstate.bundle.stamp import TIME_FORMAT, Stamp, branch_key, chat_key
 from hotstate.errors import UsageError
-from hotstate.markdown.fields import parse_fields
-from hotstate.text.strings import short_hash
+from hotstate.text.strings import clip, short_hash
 
-STAMP = "<!-- saved="
-TIME_FORMAT = "%Y-%m-%dT%H:%M"
 _LONGEST_NAME = 60
+_LONGEST_PARKED_NAME = 32
 
 
-def read_stamp(lines: list[str]) -> dict[str, str]:
-    """The fields of a state's stamp. `saved`, `branch` and `by` are dropped after a hand edit."""
-    line = next((line for line in lines if line.startswith(STAMP)), "")
-    fields = parse_fields(line[4:].rpartition("-->")[0]) if line else {}
-    return (
-        fields if fields.get("sum") == content_hash(lines) else {"chats": fields.get("chats", "")}
-    )
-
-
-def content_hash(lines: list[str]) -> str:
-    return short_hash("\n".join(line for line in lines if not line.startswith(STAMP)).strip())
-
-
-def stamp_of(snapshot: Snapshot, workstream: str) -> dict[str, str]:
+def stamp_of(snapshot: Snapshot, workstream: str) -> Stamp:
+    """After a hand edit, the file's time stands in for the time of the save."""
     name = state_file(workstream)
-    stamp = read_stamp(snapshot.text_file(name).text.split("\n"))
-    if not stamp.get("saved"):
+    stamp = Stamp(snapshot.text_file(name).text.split("\n"))
+    if not stamp.saved:
         modified = snapshot.context.bundle.modified(name)
-        stamp["saved"] = time.strftime(TIME_FORMAT, time.localtime(modified))
+        stamp.saved = time.strftime(TIME_FORMAT, time.localtime(modified))
     return stamp
 
 
 def workstreams_of_chat(snapshot: Snapshot) -> list[str]:
-    """The workstreams that are tied to this chat: one, or none."""
-    if not snapshot.context.chat:
+    """The workstreams that this chat asked for by name: one, or none."""
+    chat = chat_key(snapshot.context.chat)
+    if not chat:
         return []
-    chat = short_hash(snapshot.context.chat)
-    return [
-        workstream
-        for workstream in snapshot.workstreams()
-        if chat in snapshot.text_file(state_file(workstream)).text
-        and chat in stamp_of(snapshot, workstream).get("chats", "")
-    ]
+    return [name for name in _containing(snapshot, chat) if chat in stamp_of(snapshot, name).chats]
+
+
+def parked_tasks(snapshot: Snapshot) -> dict[str, Stamp]:
+    """The one that was parked last comes first."""
+    stamps = [(name, stamp_of(snapshot, name)) for name in _containing(snapshot, "parked=")]
+    stamps.sort(key=lambda pair: pair[1].parked, reverse=True)
+    return {name: stamp for name, stamp in stamps if stamp.parked and name != DEFAULT_WORKSTREAM}
 
 
 def choose_workstream(snapshot: Snapshot, asked: str | None = None) -> str:
-    """The one asked for, else the chat's own, else the branch's, else the default."""
-    context = snapshot.context
+    """The one asked for now or earlier in this chat, else this chat's task, else this branch's."""
     if asked is not None:
         if not _is_valid_name(asked):
             raise UsageError("A workstream's name is letters, digits and - _ . /, as in fix/login.")
         return _existing(snapshot, asked) or _file_name(asked)
     if tied := workstreams_of_chat(snapshot):
         return tied[0]
+    home, parked = home_workstream(snapshot), parked_tasks(snapshot)
+    if not parked:
+        return home
+    stamps = {home: stamp_of(snapshot, home), **parked}
+    chat, branch = chat_key(snapshot.context.chat), branch_key(snapshot.context.branch)
+    of_chat = [name for name, stamp in stamps.items() if chat in stamp.used_by]
+    of_branch = [name for name, stamp in stamps.items() if branch in stamp.used_by]
+    if of_both := [name for name in of_chat if name in of_branch]:
+        return of_both[0]
+    if home != DEFAULT_WORKSTREAM:  # it is this branch's or this worktree's own
+        return home
+    return next(iter(of_chat + of_branch), home)
+
+
+def home_workstream(snapshot: Snapshot) -> str:
+    """Where a new task goes: the worktree's or the branch's own workstream, else the default."""
+    context = snapshot.context
     if context.workspace != context.root and context.checkout:
         own = context.branch or os.path.basename(context.checkout.top)
         return _existing(snapshot, own) or _file_name(own)
-    return _existing(snapshot, context.branch) or DEFAULT_WORKSTREAM
+    found = _existing(snapshot, context.branch)
+    return found if found and not stamp_of(snapshot, found).parked else DEFAULT_WORKSTREAM
+
+
+def name_for_parked(snapshot: Snapshot, objective: str) -> str:
+    """A name that no workstream has, from the first words of the objective."""
+    words = "".join(c if c.isalnum() else " " for c in objective[:1000]).split()
+    start = clip(" ".join(words), _LONGEST_PARKED_NAME, "") or "task"
+    taken = {DEFAULT_WORKSTREAM, *map(_file_name, snapshot.workstreams())}
+    name, number = _file_name(start), 1
+    while name in taken:
+        number += 1
+        name = _file_name(f"{start} {number}")
+    return name
+
+
+def _containing(snapshot: Snapshot, text: str) -> list[str]:
+    """A quick filter, so that few stamps are parsed."""
+    names = snapshot.workstreams()
+    return [name for name in names if text in snapshot.text_file(state_file(name)).text]
 
 
 def _is_valid_name(name: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import KIND_FILES
 from hotstate.bundle.snapshot import Snapshot
+from hotstate.bundle.workstreams import parked_tasks
 from hotstate.commands.common.render import summary, unread_warnings, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.scoping import policies_to_scope, scope_command
@@ -15,11 +16,12 @@ from hotstate.memory.draft import Draft
 from hotstate.memory.store import Store
 from hotstate.note.compile import compile_note
 from hotstate.search.similar import Similar
-from hotstate.text.dates import today
+from hotstate.text.dates import add_days, today
 from hotstate.text.strings import counted
 from hotstate.text.words import statement_key
 
 _NEWEST_COMPARED = 500
+_PARKED_DAYS = 14
 
 Proposal = tuple[Entry, str]  # an entry, and why it is listed
 
@@ -82,6 +84,7 @@ def _propose(store: Store, applied: bool, notices: list[str]) -> Tidied:
     review = _to_review([entry for entry in store.live() if entry not in archive])
     for entry, glob in policies_to_scope(store, compile_note(store)):
         review.append((entry, f"policies crowd the note, so try: {scope_command(entry, glob)}"))
+    review += _old_parked_tasks(store)
     return Tidied(applied, list(archive.items()), review, store.read_errors(), notices)
 
 
@@ -119,3 +122,16 @@ def _to_review(entries: list[Entry]) -> list[Proposal]:
                 review.append((entry, f"{relation} {other.id}: {summary(other, 60)}"))
                 break
     return review
+
+
+def _old_parked_tasks(store: Store) -> list[Proposal]:
+    oldest_kept = add_days(today(), -_PARKED_DAYS)
+    proposals = []
+    for name, stamp in parked_tasks(store.snapshot).items():
+        if stamp.saved[:10] <= oldest_kept:
+            task = Entry("state", store.state(name).view().subject, "", name, "", {})
+            close = f"state --workstream {name} --finish"
+            proposals.append(
+                (task, f"parked, and last saved {stamp.saved[:10]}. To close it: {close}")
+            )
+    return proposals

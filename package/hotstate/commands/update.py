@@ -19,7 +19,7 @@ from hotstate.commands.common.saved_entries import (
 )
 from hotstate.commands.common.schema import batch_schema, checked
 from hotstate.commands.common.transaction import save
-from hotstate.commands.state import StateReport
+from hotstate.commands.state.report import StateReport
 from hotstate.errors import UsageError, UserError
 from hotstate.json_types import JsonObject
 from hotstate.limits import MAX_MESSAGE_BYTES

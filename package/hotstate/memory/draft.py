@@ -2,7 +2,15 @@
 
 import os
 
-from hotstate.bundle.layout import ARCHIVE, KIND_FILES, RETIREMENTS, SHARED_KINDS, plural
+from hotstate.bundle.layout import (
+    ARCHIVE,
+    DEFAULT_WORKSTREAM,
+    KIND_FILES,
+    RETIREMENTS,
+    SHARED_KINDS,
+    plural,
+    state_file,
+)
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.errors import UserError
 from hotstate.fs.atomic import Replacement, replace_files
@@ -79,7 +87,7 @@ class Draft(Store):
         same.sort(key=lambda e: (e.kind != entry.kind, e.withheld_reason in (DUPLICATE, RETIRED)))
         return same[0] if same else entry
 
-    def contents(self) -> dict[str, tuple[bytes | None, bytes]]:
+    def contents(self) -> dict[str, tuple[bytes | None, bytes | None]]:
         """Each changed file's old and new bytes, in the order in which to write them."""
         changed = sorted((d for d in self.documents.values() if d.is_changed), key=_write_order)
         contents = {
@@ -107,8 +115,12 @@ class Draft(Store):
         document.append(entry)
         self.invalidate()
 
-    def _encode(self, document: Document) -> bytes:
+    def _encode(self, document: Document) -> bytes | None:
+        """Returns None for a workstream with no lines left, whose file is removed."""
         self.check_writable(document.name)
+        is_workstream = document.name.startswith("state/")
+        if is_workstream and not document.lines and document.name != state_file(DEFAULT_WORKSTREAM):
+            return None
         data, converted = document.encode()
         if len(data) > MAX_FILE_BYTES or len(document.lines) > MAX_FILE_LINES:
             raise UserError(
@@ -133,7 +145,7 @@ class Draft(Store):
         end = "\r\n" if b"\r\n" in record else "\n"
         return record.rstrip(b"\r\n") + end.join(["", *lines, ""]).encode()
 
-    def _adopt(self, contents: dict[str, bytes]) -> None:
+    def _adopt(self, contents: dict[str, bytes | None]) -> None:
         """Update the snapshot with what was just written, so that nothing is parsed again."""
         for name, data in contents.items():
             if name != ARCHIVE:

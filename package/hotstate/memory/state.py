@@ -2,7 +2,7 @@
 
 import re
 
-from hotstate.bundle.workstreams import STAMP, content_hash
+from hotstate.bundle.stamp import Stamp, content_hash, stamp_lines
 from hotstate.json_types import JsonObject
 from hotstate.markdown.boilerplate import STATE_SECTIONS, is_placeholder
 from hotstate.markdown.comment import format_comment
@@ -46,6 +46,13 @@ class StateView:
 
     def to_json(self) -> JsonObject:
         return dict(vars(self))
+
+    @property
+    def subject(self) -> str:
+        """What the task is about, from whichever text it has."""
+        return next(
+            filter(None, [self.objective, self.next, self.work, *self.open, *self.notes]), ""
+        )
 
     def lines(self) -> list[str]:
         fields = {"objective": self.objective, "work": self.work, "next": self.next}
@@ -131,20 +138,23 @@ class State:
         self.document.replace(entry, _item("\n".join([first, *rest]), entry.meta))
 
     def clear(self) -> None:
-        self.document.splice(0, len(self.document.lines), list(EMPTY))
+        self.replace_lines(EMPTY)
 
-    def write_stamp(self, fields: dict[str, str]) -> None:
+    def replace_lines(self, lines: list[str]) -> None:
+        self.document.splice(0, len(self.document.lines), list(lines))
+
+    def write_stamp(self, stamp: Stamp) -> None:
         """Record when, where and by whom this text was saved, under the file's title."""
         lines = self.document.lines
-        at = next((at for at, line in enumerate(lines) if line.startswith(STAMP)), None)
-        comment = format_comment({"saved": "", **fields, "sum": content_hash(lines)})
-        if at is None:
+        old = stamp_lines(lines)
+        comment = format_comment(stamp.fields() | {"sum": content_hash(lines)})
+        if not old:
             at = front_matter_end(lines)
             if at < len(lines) and lines[at].startswith("# "):
                 at += 1
             self.document.splice(at, at, [comment])
-        elif lines[at] != comment:
-            self.document.splice(at, at + 1, [comment])
+        elif lines[old.start] != comment:
+            self.document.splice(old.start, old.stop, [comment])
 
     def _span(self, field: str) -> range:
         """The lines of a section, which is added if the file lacks it."""

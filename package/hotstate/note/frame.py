@@ -4,6 +4,7 @@ import time
 
 from hotstate.bundle.layout import DEFAULT_WORKSTREAM, HOT_STATE
 from hotstate.bundle.snapshot import Snapshot
+from hotstate.bundle.stamp import Stamp, chat_key
 from hotstate.bundle.workstreams import stamp_of
 from hotstate.event_table import CUES
 from hotstate.note import invocation
@@ -29,6 +30,7 @@ _LEAD_INS = {
     "subagent": "The parent's work, as background. Do only the task that you were given.\n",
 }
 _EITHER = "If this chat is on this work, carry on; if not, it is no task unless the user asks.\n"
+_ANOTHER_CHATS = "Another chat saved this. It is not this chat's task unless the user said so.\n"
 _NO_STATE_AFTER_COMPACTION = (
     "No state is saved. Carry on from the summary, and save the state if work is under way.\n"
 )
@@ -50,9 +52,13 @@ class Frame:
         self._head = f"{TITLE}{moment}, replaces earlier copies\n{_AUTHORITY}"
         if ignored:
             self._head += _IGNORED
-        label = _label_state(workstream, stamp_of(snapshot, workstream), context.branch)
-        self._state_heading = f"## State ({label})\n"
+        stamp, chat = stamp_of(snapshot, workstream), chat_key(context.chat)
+        self._state_heading = f"## State ({_label_state(workstream, stamp, context.branch)})\n"
         self._trigger = trigger
+        self._lead_in = _LEAD_INS.get(trigger, _EITHER)
+        is_anothers = chat and stamp.by and chat not in stamp.used_by + stamp.chats
+        if is_anothers and trigger in ("resume", "compact"):
+            self._lead_in = _ANOTHER_CHATS
         self.has_cues = CUES in context.features()
         command = invocation.command(context)
         self._find = f"Find: {command} search WORDS\n"
@@ -79,7 +85,7 @@ class Frame:
     def around(self, body: Body) -> str:
         lines = [self._head, body.problems]
         if body.state:
-            lines += [self._state_heading, _LEAD_INS.get(self._trigger, _EITHER), body.state]
+            lines += [self._state_heading, self._lead_in, body.state]
         elif self._trigger == "compact":
             lines.append(_NO_STATE_AFTER_COMPACTION)
         lines.append(body.entries)
@@ -88,10 +94,10 @@ class Frame:
         return "".join(lines) + self._save
 
 
-def _label_state(workstream: str, stamp: dict[str, str], branch: str) -> str:
+def _label_state(workstream: str, stamp: Stamp, branch: str) -> str:
     label = "" if workstream == DEFAULT_WORKSTREAM else f"workstream {one_line(workstream, 60)}, "
-    label += "saved " + age(stamp["saved"])
-    if saved_on := stamp.get("branch"):
+    label += "saved " + age(stamp.saved)
+    if saved_on := stamp.branch:
         label += f" on branch {one_line(saved_on, 40)}"
         if branch != saved_on:
             label += f"; you are on another branch, {one_line(branch, 40) or 'detached'}"

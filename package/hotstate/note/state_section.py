@@ -1,6 +1,7 @@
 """The state's part of the note."""
 
 from hotstate.bundle.layout import state_file
+from hotstate.bundle.workstreams import parked_tasks
 from hotstate.markdown.entry import Entry
 from hotstate.memory.state import State, label, reason_to_withhold
 from hotstate.memory.store import Store
@@ -10,6 +11,7 @@ from hotstate.text.secrets import mask
 from hotstate.text.strings import clip, one_line, size
 
 _DONE_BYTES = 160
+_PARKED_NAMED = 3
 
 
 def render_state(state: State) -> str:
@@ -38,12 +40,17 @@ def render_state(state: State) -> str:
 
 
 def render_other_workstreams(store: Store, workstream: str) -> str:
+    parked = parked_tasks(store.snapshot)
     others = [name for name in store.snapshot.workstreams() if name != workstream]
-    names = [name for name in others if store.state(name).is_open()]
-    if not names:
-        return ""
-    listed = one_line(mask(", ".join(names)), 120)
-    return f"Other open workstreams ({len(names)}), not this chat's: {listed}\n"
+    names = [name for name in others if name not in parked and store.state(name).is_open()]
+    lines = ""
+    if names:
+        listed = one_line(mask(", ".join(names)), 120)
+        lines += f"Other open workstreams ({len(names)}), not this chat's: {listed}\n"
+    if names := [name for name in parked if name != workstream]:
+        listed = one_line(mask(", ".join(names[:_PARKED_NAMED])), 120)
+        lines += f"Parked tasks ({len(names)}), for `state --resume NAME` if asked: {listed}\n"
+    return lines
 
 
 def _joined(entries: list[Entry], boxes: bool = True) -> str:

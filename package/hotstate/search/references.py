@@ -1,6 +1,6 @@
 """The bundle's other files, cut into passages that search can rank like entries."""
 
-from hotstate.bundle.layout import ARCHIVE
+from hotstate.bundle.layout import ARCHIVE, state_file
 from hotstate.bundle.snapshot import is_reference
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import TextFile
@@ -16,7 +16,7 @@ def passages(store: Store, with_archive: bool) -> tuple[list[Entry], dict[str, s
         name for extra in store.snapshot.extras for name in list(bundle.walk(extra)) or [extra]
     ]
     names += [name for name in bundle.walk("archive") if with_archive and name != ARCHIVE]
-    found: list[Entry] = []
+    found = state_passages(store)
     skipped: dict[str, str] = {}
     for name in filter(is_reference, names):
         try:
@@ -32,3 +32,14 @@ def passages(store: Store, with_archive: bool) -> tuple[list[Entry], dict[str, s
             entry.meta = {**entry.meta, "source": f"{name}:{entry.start + 1}"}
             found.append(entry)
     return found, skipped
+
+
+def state_passages(store: Store) -> list[Entry]:
+    """Each unfinished task as one passage, with its file as its source."""
+    found = []
+    for name in store.snapshot.workstreams():
+        state = store.state(name)
+        if state.is_open():
+            text = "\n".join([f"Task {name}", *state.view().lines()])
+            found.append(Entry("state", text, "", "", "", {"source": state_file(name)}))
+    return found

@@ -124,6 +124,9 @@ COMMANDS = {
         _text("--done", "tick the open item that has this fragment", repeatable=True),
         _flag("--check", "exit 1 while any item is open", cli_only=True),
         _flag("--finish", "the task is over: move it to the log"),
+        Option("--task", "say whether the objective is a new task (default: judged by its words)",
+               choices=["new", "same"]),
+        Option("--resume", "take up this parked task, and park the present one", "NAME"),
         _WORKSTREAM, TEXT_FILE, _ALLOW_SECRET,
     ),
     "update": Command(

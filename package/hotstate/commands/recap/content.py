@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import BUNDLE, KIND_FILES, state_file
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.workstreams import STAMP
+from hotstate.bundle.stamp import STAMP
 from hotstate.chats.history import History, Message, first_request
 from hotstate.chats.record import local_time
 from hotstate.clients.transcript import Transcript
