@@ -7,6 +7,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 SUMMARY = "mock-summary"
+USAGE_LIMIT = "usage limit"  # in `calls`: from here on, the API refuses every request
 
 
 def words(value):
@@ -21,15 +22,19 @@ def words(value):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        status = 200
         if "count_tokens" in self.path:
             kind, body = "application/json", '{"input_tokens": 10}'
+        elif request.get("tools") and self.server.client.calls[:1] == [USAGE_LIMIT]:
+            status, kind = 400, "application/json"
+            body = '{"type": "error", "error": {"type": "billing_error", "message": "No credit."}}'
         else:
             events = self.server.client.reply_to(request)
             kind = "text/event-stream"
             body = "".join(
                 f"event: {e.get('type', 'message')}\ndata: {json.dumps(e)}\n\n" for e in events
             )
-        self.send_response(200)
+        self.send_response(status)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -45,6 +50,7 @@ class Client:
     def __init__(self, binary, cwd, home):
         self.binary, self.cwd, self.home = binary, cwd, home
         self.turns, self.calls, self.tokens = [], [], 1000
+        self.sizes = []  # the tokens to report for the next requests
         self.asked = threading.Event()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.server.client = self
@@ -70,7 +76,7 @@ class Client:
             return self.stream(f"<summary>{SUMMARY}</summary>", None, 1000)
         self.turns.append(request)
         self.asked.set()
-        tokens, self.tokens = self.tokens, 1000
+        tokens, self.tokens = self.sizes.pop(0) if self.sizes else self.tokens, 1000
         return self.stream("mock-reply", self.calls.pop(0) if self.calls else None, tokens)
 
     def run(self, *arguments, stdin, mid_turn=""):
@@ -88,7 +94,7 @@ class Client:
             output = process.communicate(mid_turn.encode(), timeout=240)[0]
         finally:
             process.kill()
-        assert process.returncode == 0, output
+        assert process.returncode == 0 or USAGE_LIMIT in self.calls, output
         return words(self.turns[-1]) if len(self.turns) > before else ""
 
 

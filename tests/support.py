@@ -154,3 +154,13 @@ def rollout(kind="response_item", when="2026-03-04T12:00:00Z", **payload):
 def said(role, text, **more):
     content = [{"type": "input_text", "text": text}]
     return rollout(type="message", role=role, content=content, **more)
+
+
+def call(name, tokens=10, namespace=None, **arguments):
+    """A tool call for the script of Codex's mock model."""
+    item = {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
+    return item | ({"namespace": namespace} if namespace else {}), tokens
+
+
+def shell(command, tokens=10):
+    return call("exec_command", tokens, cmd=command, yield_time_ms=30_000)

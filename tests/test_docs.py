@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 import subprocess
@@ -24,8 +25,9 @@ def test_the_readmes_commands_run_and_its_note_is_the_demos(empty):
     demo, install, check = commands("README.md")
     assert commands("README.ja.md") == [demo, install, check]
     output = subprocess.check_output([sys.executable, *demo[1:]], cwd=ROOT).decode()
-    output = re.sub(r"Save: .*run\.py", "Save: sh .codex/hooks/hotstate/run", output)  # on Windows
     (note,) = blocks("README.md", "text")
+    if os.name == "nt":  # the commands differ there
+        output, note = (text.partition("\nSave: ")[0] for text in (output, note))
     assert re.sub(r"\d", "0", output).endswith(re.sub(r"\d", "0", note))
     subprocess.check_output([sys.executable, install[1], empty.root], cwd=ROOT)
     assert "Nothing is saved yet." in empty.hook()

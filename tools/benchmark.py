@@ -108,6 +108,33 @@ def sentence(generator: random.Random) -> str:
     return "The " + " ".join(words) + ("。設定を再確認する。" if generator.random() < 0.1 else ".")
 
 
+def rollout_line(kind: str, **payload: object) -> str:
+    record = {"timestamp": "2026-12-01T10:00:00Z", "type": kind, "payload": payload}
+    return json.dumps(record, ensure_ascii=False) + "\n"
+
+
+def long_chat(project: Path) -> str:
+    """100 MB of turns, each with a request, 20 commands, a file change and a reply."""
+    generator = random.Random(2)
+    lines = [rollout_line("response_item", type="message", role="user", content="Go on. " * 30)]
+    for number in range(20):
+        output = " ".join(sentence(generator) for _ in range(generator.randrange(1, 40)))
+        command, call = f"make part{number}", str(number)
+        started = {"name": "exec_command", "arguments": json.dumps({"cmd": command})}
+        ended = {"type": "CommandExecution", "id": call, "command": command, "exit_code": 0}
+        lines += [
+            rollout_line("response_item", type="function_call", call_id=call, **started),
+            rollout_line("token_usage_record", usage={"total_tokens": number}),
+            rollout_line("event_msg", type="item_completed", item=ended | {"output": output}),
+            rollout_line("response_item", type="function_call_output", call_id=call, output=output),
+        ]
+    change = {"type": "FileChange", "status": "completed", "changes": {f"{project}/a.py": {}}}
+    lines.append(rollout_line("event_msg", type="item_completed", item=change))
+    lines.append(rollout_line("response_item", type="message", role="assistant", content="Done."))
+    turn = "".join(lines)
+    return rollout_line("session_meta", cwd=str(project)) + turn * (10**8 // len(turn) + 1)
+
+
 def fill(project: Path, size: int) -> None:
     generator = random.Random(size)
     for number in range(size):
@@ -165,13 +192,17 @@ def _operations(bench: Bench) -> dict[str, Callable[[int], float]]:
             line, json.dumps({"session_id": os.urandom(4).hex(), **payload}), expect
         )
 
+    transcript = bench.project / "rollout.jsonl"
+    usage = {"model_context_window": 258_400, "last_token_usage": {"total_tokens": 9000}}
+    transcript.write_text(rollout_line("event_msg", type="token_count", info=usage) * 10_000)
+
     def type_by_hand(text: str) -> None:
         with (bench.project / BUNDLE / "canonical/facts.md").open("a", encoding="utf-8") as file:
             file.write(f"- {text}\n")
 
     def shell(event: str, command: str, expect: str, output: str = "") -> Callable[[int], float]:
         call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": output}
-        return hook(event, expect, **call)
+        return hook(event, expect, transcript_path=str(transcript), **call)
 
     def session_after_edit(round_: int) -> float:
         type_by_hand(f"Typed by hand {round_}.")
@@ -212,26 +243,23 @@ def evidence(scratch: Path) -> bool:
     sessions.mkdir(parents=True)
     generator = random.Random(1)
 
-    def line(kind: str, **payload: object) -> str:
-        record = {"timestamp": "2026-12-01T10:00:00Z", "type": kind, "payload": payload}
-        return json.dumps(record, ensure_ascii=False) + "\n"
-
     texts = (
         " ".join(sentence(generator) for _ in range(generator.randrange(1, 40)))
         for _ in range(5000)
     )
     filler = "".join(
-        line("response_item", type="function_call_output", output=t) for t in texts
+        rollout_line("response_item", type="function_call_output", output=t) for t in texts
     ).encode()
     for number in range(10**9 // len(filler) + 1):
-        said = line(
+        said = rollout_line(
             "response_item", type="message", role="user", content=f"Zeppelin {number} flies."
         )
-        start = line("session_meta", cwd=str(bench.project))
+        start = rollout_line("session_meta", cwd=str(bench.project))
         (sessions / f"rollout-{number:036}.jsonl").write_bytes(
             start.encode() + filler + said.encode()
         )
     os.environ.update(CODEX_HOME=str(sessions.parent), CLAUDE_CONFIG_DIR=str(scratch))
+    os.environ["XDG_DATA_HOME"] = str(scratch)
     print("1 GB of transcripts")
     for word in ("zeppelin", "timeout"):
         search = f"{RUN} evidence {word}"
@@ -241,6 +269,12 @@ def evidence(scratch: Path) -> bool:
         )
         bench.report(f"evidence {word}", ratio, "greps", 10)
         bench.report(f"evidence {word}, memory", bench.megabytes(search), "MB", 100)
+    own = sessions / f"rollout-{'a' * 36}.jsonl"
+    own.write_text(long_chat(bench.project), encoding="utf-8")
+    recap, grep = f"{RUN} recap", f"grep -ic zeppelin {shlex.quote(str(own))} || true"
+    ratio = statistics.median(bench.once(recap, expect="a.py") / bench.once(grep) for _ in range(5))
+    bench.report("recap of a 100 MB chat", ratio, "greps", 10)
+    bench.report("recap, memory", bench.megabytes(recap), "MB", 100)
     return bench.missed
 
 

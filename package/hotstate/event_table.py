@@ -11,7 +11,7 @@ RECALL, CUES, REMIND = "recall", "cues", "remind"
 OPTIONAL_FEATURES = {
     RECALL: "turn on: relevant entries are added to each prompt",
     CUES: "turn on: entries arrive with the files and commands that they name",
-    REMIND: "turn on: the agent is asked for a checkpoint during long work",
+    REMIND: "turn on: the agent is asked for a checkpoint before a compaction",
 }
 
 FEATURES_FILE = "features"  # beside the installed program: the features that are on

@@ -8,7 +8,7 @@ import pytest
 from hotstate.clients.codex.live_check import play
 from hotstate.clients.codex.mock_model import FULL_CONTEXT, says
 from other_clients import words
-from support import PACKAGE, Project, crowd, git, printed_command, snapshot
+from support import PACKAGE, Project, call, crowd, git, printed_command, shell, snapshot
 
 POLICY, STEP = "Use pnpm. 日本語も。", "Make the refund test pass."
 
@@ -18,15 +18,6 @@ def project(installed):
     installed.save("policy", POLICY)
     installed.run("state", "--next", STEP)
     return installed
-
-
-def call(name, tokens=10, namespace=None, **arguments):
-    item = {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
-    return item | ({"namespace": namespace} if namespace else {}), tokens
-
-
-def shell(command, tokens=10):
-    return call("exec_command", tokens, cmd=command, yield_time_ms=30_000)
 
 
 def notes(messages):
@@ -138,13 +129,15 @@ def test_inside_the_sandbox_the_installer_changes_nothing_and_asks_for_approval(
     assert list(empty.root.iterdir()) == []
 
 
-def test_two_chats_in_one_folder_each_get_their_own_state_back(project, start_codex):
+@pytest.mark.parametrize("named", [False, True])
+def test_two_chats_in_one_folder_each_get_their_own_state_back(project, start_codex, named):
+    flags = {name: f"--workstream {name}" * named for name in ("alpha", "beta")}
     codex = start_codex(project.root)
     chats = {name: opened(codex) for name in ("alpha", "beta")}
     command = printed_command(latest_note(codex))
     for name, chat in chats.items():
         codex.model.script.append(
-            shell(f"{command} state --workstream {name} --next 'Step {name}.'")
+            shell(f"{command} state --objective 'Ship {name}' --next 'Step {name}.' {flags[name]}")
         )
         codex.say(chat, "Checkpoint.")
     for name, chat in chats.items():
@@ -154,7 +147,7 @@ def test_two_chats_in_one_folder_each_get_their_own_state_back(project, start_co
         assert latest_note(codex).count("Step ") == 1
 
 
-def test_recall_and_the_reminder_reach_the_model(project, start_codex):
+def test_recall_reaches_the_model(project, start_codex):
     project.save("fact", "Kafka offsets are committed by hand.")
     crowd(project)
     codex = start_codex(project.root)
@@ -167,10 +160,15 @@ def test_recall_and_the_reminder_reach_the_model(project, start_codex):
     assert [copies_after_asking(), copies_after_asking()] == [1, 1]
     codex.compact(chat)
     assert copies_after_asking() == 1
-    codex.model.script += [shell("true")] * 33
-    codex.say(chat, "A long turn.")
-    asked = [words(turn).count("Checkpoint, then carry on") for turn in codex.model.turns[-5:]]
-    assert asked == [0, 1, 1, 1, 1]
+
+
+def test_the_reminder_comes_before_an_automatic_compaction(project, start_codex):
+    (project.root / ".codex/config.toml").write_text("model_auto_compact_token_limit = 100_000\n")
+    codex = start_codex(project.root)
+    codex.model.script += [shell("true", tokens) for tokens in range(55_000, 110_000, 10_000)]
+    opened(codex)
+    asked = [words(turn).count("Checkpoint, then carry on") for turn in codex.model.turns]
+    assert (asked, codex.model.compactions) == ([0, 0, 0, 1, 1, 1, 0], 1)
 
 
 def test_a_subagent_that_inherits_nothing_gets_the_note(project, start_codex):

@@ -1,7 +1,8 @@
 import pytest
 
-from other_clients import SUMMARY, Claude, OpenCode, words
-from support import Project, crowd, git, printed_command
+from hotstate.errors import UserError
+from other_clients import SUMMARY, USAGE_LIMIT, Claude, OpenCode, words
+from support import Project, crowd, git, printed_command, shell
 
 POLICY, STEP = "Use pnpm. 日本語も。", "Make the refund test pass."
 QUESTION, ANSWER = "When are Kafka offsets committed?", "Kafka offsets are committed by hand."
@@ -66,10 +67,8 @@ def test_what_claudes_agent_saves_reaches_codex(project, claude, start_codex):
     assert "By shell.\n- By MCP." in words(codex.model.developer_messages())
 
 
-def test_claude_recalls_reminds_and_briefs_its_subagents(project, claude):
-    claude.calls += [("Bash", {"command": "true"})] * 30
-    request = claude.say(QUESTION)
-    assert request.count(ANSWER) == request.count("Checkpoint, then carry on") == 1
+def test_claude_recalls_and_briefs_its_subagents(project, claude):
+    assert claude.say(QUESTION).count(ANSWER) == 1
     claude.calls.append(("Agent", {"description": "Child", "prompt": "Child task."}))
     claude.say("Delegate.")
     child = next(t for t in map(words, claude.turns) if "Child task." in t and "Delegate." not in t)
@@ -134,14 +133,14 @@ def test_opencode_gets_a_fresh_yet_steady_note_after_every_event(project, openco
     assert POLICY in cleared
 
 
-def test_opencode_recalls_reminds_saves_and_briefs_its_subagents(project, opencode):
-    opencode.calls += [bash("true")] * 30 + [
+def test_opencode_recalls_saves_and_briefs_its_subagents(project, opencode):
+    opencode.calls += [
         bash("sh .opencode/hooks/hotstate/run state --workstream mine --next 'Own step.'"),
         ("hotstate_remember", {"kind": "decision", "text": "By MCP."}),
         ("task", {"description": "Child", "prompt": "Child task.", "subagent_type": "general"}),
     ]
     request = opencode.say(QUESTION)
-    assert request.count(ANSWER) == request.count("Checkpoint, then carry on") == 1
+    assert request.count(ANSWER) == 1
     assert "Next: Own step." in system_prompt(opencode.turns[-1])
     assert "By MCP." in project.note()
     child = next(turn for turn in opencode.turns if QUESTION not in words(turn))
@@ -174,3 +173,57 @@ def test_a_buried_lesson_arrives_with_its_file_and_a_command_is_held_once(projec
     client.calls += [run("touch shipped"), run("python3 -c 'raise QuotaError'")]
     assert "night job" in client.say("Go on.", resume=True)
     assert (project.root / "shipped").exists()
+
+
+def shell_call(name, command):
+    return ("Bash", {"command": command}) if name == "claude" else bash(command)
+
+
+@pytest.mark.parametrize(("name", "limit"), [("claude", 967_000), ("opencode", 96_000)])
+def test_the_reminder_comes_before_an_automatic_compaction(request, name, limit):
+    client = request.getfixturevalue(name)
+    client.sizes = [limit - room for room in (45_000, 35_000, 25_000, 15_000, 5_000, -3_000)]
+    client.calls += [shell_call(name, f"exit {status}") for status in range(1, 8)]
+    client.say("Work.")
+    before = [text for text in map(words, client.turns) if SUMMARY not in text]
+    assert len(before) == 6 < len(client.turns)
+    asked = [text.count("Checkpoint, then carry on") for text in before]
+    assert (asked[:3], asked[-2:]) == ([0, 0, 0], [1, 1])
+
+
+@pytest.mark.parametrize("name", ["claude", "opencode"])
+def test_a_chat_that_was_cut_off_is_recapped_in_codexs_sandbox(request, name, start_codex):
+    client = request.getfixturevalue(name)
+    client.calls += [shell_call(name, "echo x > made.txt"), shell_call(name, "exit 3"), USAGE_LIMIT]
+    client.say("まず made.txt を作って、次に heron を直して。")
+    codex = start_codex(client.cwd)
+    codex.environment["CLAUDE_CONFIG_DIR"] = str(client.home / ".claude")
+    codex.environment["XDG_DATA_HOME"] = str(client.home / ".local/share")
+    for command in ("recap", "evidence heron"):
+        codex.model.script.append(shell(f"sh .codex/hooks/hotstate/run {command}"))
+    codex.say(codex.new_chat(), "Carry on.")
+    for part in ("> まず made.txt", "was cut off", "(1)\nmade.txt", "(exit 3) exit 3", "1 hit in"):
+        assert part in words(codex.model.turns[-1]["input"][-4:])
+
+
+def test_a_codex_chat_that_was_cut_off_is_recapped_in_claude(project, claude, start_codex):
+    codex = start_codex(project.root)
+    patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: new.py\n+x\n*** End Patch\nEOF"
+    codex.model.script += [shell(patch), shell("true"), shell("exit 3")]
+    reply_to = codex.model.reply_to
+    refusal = {"type": "response.failed", "response": {"error": {"code": "insufficient_quota"}}}
+    codex.model.reply_to = lambda request: reply_to(request) if codex.model.script else [refusal]
+    with pytest.raises(UserError, match="turn failed"):
+        codex.say(codex.new_chat(), "Do five things.")
+    claude.environment["CODEX_HOME"] = codex.home
+    claude.calls.append(shell_call("claude", "sh .claude/hooks/hotstate/run recap"))
+    request = claude.say("Carry on.")
+    for part in ("worked on after", "> Do five things.", "was cut off", "(1)\nnew.py", "(exit 3)"):
+        assert part in request
+
+
+def test_claude_reaches_past_its_own_compaction(claude):
+    claude.say("Never touch the heron queue.")
+    claude.say("/compact", resume=True)
+    claude.calls.append(shell_call("claude", "sh .claude/hooks/hotstate/run recap --chat this"))
+    assert "> Never touch the heron queue." in claude.say("Update memory.", resume=True)

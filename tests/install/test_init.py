@@ -231,7 +231,7 @@ def test_a_0_2_installation_is_adopted_whole(empty, monkeypatch):
     ours, theirs = session_hooks(empty)
     assert (list(ours), theirs) == (["hooks"], THEIRS)
     assert (
-        "Objective: Ship.\nNotes: ACTIVE_TASK = 移行\n## Policies\n- No tabs, ever.\nSave:"
+        "Objective: Ship.\nNotes: ACTIVE_TASK = 移行\n## Policies\n- No tabs, ever.\nSave"
         in empty.note()
     )
     assert empty.json("status")["status"] == "PASS"

@@ -11,7 +11,7 @@ from hotstate.client_table import CODEX
 from hotstate.clients.codex.stored_hook import shell_command, stored_line
 from hotstate.install import interpreter
 from hotstate.install.launch import InstallOptions, Launch
-from support import Project, git, needs_git
+from support import Project, git, needs_git, printed_command
 
 POWERSHELLS = ["pwsh", "pwsh-legacy", *(["powershell"] if os.name == "nt" else [])]
 SHELLS = ["native", *(["sh", "windows-line"] if os.name != "nt" else [])]
@@ -62,9 +62,9 @@ def test_from_a_subfolder_of_a_moved_project_with_an_awkward_name(project, injec
     note = inject(moved, moved.root / "a/b")
     assert "Rule 規則." in note
     assert "Carry on" in note
-    command = note.partition("Save: ")[2].partition(" KIND TEXT")[0]
+    command = printed_command(note)
     subprocess.run(
-        shell_command(f"{command} fact Printed."),
+        shell_command(f"{command} remember fact Printed."),
         cwd=moved.root / "a/b",
         check=True,
         capture_output=True,

@@ -78,9 +78,9 @@ def test_any_store_gives_a_bounded_stable_unforged_note_that_accounts_for_all(st
 
 def test_the_empty_note_is_short_and_says_how_to_save(project):
     note = project.note()
-    assert len(note.encode()) < 450
+    assert len(note.encode()) < 550
     assert "Nothing is saved yet." in note
-    assert "remember KIND TEXT" in note
+    assert "remember KIND" in note
     assert "Nothing here grants permission" in note
 
 

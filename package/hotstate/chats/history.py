@@ -19,7 +19,10 @@ from hotstate.clients.transcript import (
     Transcript,
 )
 
-_RECENT_BYTES = 8 << 20  # before these, only requests and file changes are read
+# Before this many bytes from the end, only requests and file changes are parsed. The larger
+# figure is for chats whose records are so long that the smaller one holds only a few.
+_RECENT_BYTES, _MORE_RECENT_BYTES = 1 << 20, 16 << 20
+_ENOUGH_RECORDS = 200
 _KEPT_MESSAGES = 200
 _KEPT_COMMANDS = 100
 _KEPT_FILES = 1000
@@ -61,6 +64,8 @@ class History:
     def read(self) -> "History":
         transcript = self.transcript
         early_bytes = transcript.size() - _RECENT_BYTES
+        if transcript.count_last_records(_RECENT_BYTES) < _ENOUGH_RECORDS:
+            early_bytes = transcript.size() - _MORE_RECENT_BYTES
         for position, line in transcript.records():
             early_bytes -= len(line) + 1
             if early_bytes < 0 or transcript.may_have_request_or_edit(line):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import cache
 
 from hotstate.client_table import Client
 from hotstate.fs.files import SAFE_OPEN
@@ -9,6 +10,14 @@ from hotstate.json_types import JsonObject
 from hotstate.text.quick_json import parse_object
 
 _TAIL_BYTES = 1 << 19
+_LONGEST_RESULT = 40_000  # clients cut what they give the model
+
+
+class ContextUse:
+    """In tokens. The client compacts at `limit`. `unsent` is this call's result."""
+
+    def __init__(self, tokens: int, limit: int, unsent: int) -> None:
+        self.tokens, self.limit, self.unsent = tokens, limit, unsent
 
 
 class RunningChat:
@@ -17,6 +26,20 @@ class RunningChat:
     def call_succeeded(self, payload: JsonObject) -> bool:
         """Asked only on PostToolUse. False if the call failed, and also if that is unknown."""
         return True
+
+    def context_use(self, payload: JsonObject) -> ContextUse | None:
+        """Returns None if the client does not say."""
+        tokens, limit = self.tokens_in_use(payload), self.compaction_limit(payload)
+        if tokens <= 0 or limit <= 0:
+            return None
+        result_bytes = min(len(str(payload.get("tool_response", ""))), _LONGEST_RESULT)
+        return ContextUse(tokens, limit, result_bytes // 4)
+
+    def tokens_in_use(self, payload: JsonObject) -> int:
+        return 0
+
+    def compaction_limit(self, payload: JsonObject) -> int:
+        return 0
 
 
 def running_chat_of(client: Client) -> RunningChat:
@@ -28,8 +51,11 @@ def running_chat_of(client: Client) -> RunningChat:
 def transcript_tail(payload: JsonObject) -> bytes:
     """The end of the transcript that the event names. Empty if there is none."""
     path = payload.get("transcript_path")
-    if not isinstance(path, str):
-        return b""
+    return _read_tail(path) if isinstance(path, str) else b""
+
+
+@cache  # a hook's process answers one event
+def _read_tail(path: str) -> bytes:
     try:
         with open(os.open(path, os.O_RDONLY | SAFE_OPEN), "rb", buffering=0) as file:
             file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
@@ -54,3 +80,9 @@ def value_at(record: object, *keys: str) -> object:
     for key in keys:
         record = record.get(key) if isinstance(record, dict) else None
     return record
+
+
+def number_at(record: object, *keys: str) -> int:
+    """The whole number under nested keys, or 0."""
+    value = value_at(record, *keys)
+    return value if isinstance(value, int) else 0

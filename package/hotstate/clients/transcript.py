@@ -90,6 +90,10 @@ class Transcript:
     def size(self) -> int:
         return os.stat(self.path).st_size
 
+    def count_last_records(self, size: int) -> int:
+        """How many records end within the last `size` bytes. 0 if that is unknown."""
+        return self.record_at(max(0, self.size() - size), size).count(b"\n")
+
     def records(self) -> Iterator[tuple[int, bytes]]:
         """Each record, with its position."""
         return lines_of(self.path)

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 _HEREDOC = (
     r"""(?s)(?<!<)<<-?[ \t]*['"\\]?([A-Za-z_][\w-]*)['"]?"""  # the marker
-    r"([^\n]*)\n"  # the rest of its line
+    r"([^\n]*)\n?"  # the rest of its line
     r"(.*?)(?:(?<=\n)[ \t]*\1[ \t\r]*(?=\n|\)|$)|\Z)"  # the text, and the marker again
 )
-_HERE_STRING = r"""(?s)@(['"])\r?\n(.*?)\n\1@"""
+_HERE_STRING = r"""(?s)@(['"])\r?\n(.*?)(?:\n\1@|\Z)"""
 # A backslash escapes only what needs it, so that a Windows path stays whole.
 _TOKEN = re.compile(
     r"""(?P<comment>\#[^\n]*)|(?P<redirect>\d?>>?&?|&>>?)|(?P<end>[;&|()\n`<])"""

@@ -6,16 +6,15 @@ so the file is locked while it is in use. Losing it costs at most a repeated ent
 
 import os
 
+from hotstate.bundle.activity import CHATS_FOLDER, MAX_RECORD_BYTES, parse_record_file
 from hotstate.bundle.context import Context
 from hotstate.fs.files import Folder
 from hotstate.fs.lock import open_locked
 from hotstate.memory.sharing import guard_private_files
 from hotstate.text.strings import short_hash
 
-CHATS_FOLDER = "runtime/chats"
 KEPT = 64
 _WAIT_SECONDS = 5
-_MAX_BYTES = 1 << 20
 
 
 class ChatRecord:
@@ -36,7 +35,7 @@ class ChatRecord:
         if descriptor is None:
             raise TimeoutError(self._name)
         self._file = open(descriptor, "r+b", buffering=0)
-        self._before = self._file.read(_MAX_BYTES)
+        self._before = self._file.read(MAX_RECORD_BYTES)
         self.values = parse_record_file(self._before)
         return self
 
@@ -59,11 +58,6 @@ class ChatRecord:
 
     def set_number(self, name: str, number: int) -> None:
         self.values[name] = [str(number)]
-
-
-def parse_record_file(data: bytes) -> dict[str, list[str]]:
-    rows = (line.split() for line in data.decode(errors="replace").split("\n"))
-    return {row[0]: row[1:] for row in rows if row}
 
 
 def make_runtime_folder(bundle: Folder, folder: str, kept: int) -> None:

@@ -58,5 +58,5 @@ def reset(event: Event) -> None:
     """After a compaction the model has lost what was delivered, so all of it may come again."""
     if event.context.chat:
         with ChatRecord(event.context, event.subagent) as record:
-            for name in ("delivered", "note", "pending"):
+            for name in ("delivered", "note", "pending", "asked"):
                 record.values.pop(name, None)

@@ -1,28 +1,51 @@
-"""The tool hook: ask for a checkpoint after many tool calls with no save."""
+"""After a tool call: ask for a checkpoint shortly before the client compacts the chat."""
+
+import time
 
 from hotstate.bundle.layout import KIND_FILES, state_file
 from hotstate.bundle.workstreams import choose_workstream
+from hotstate.clients.running_chat import ContextUse, running_chat_of
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.event import Event, Reply
-from hotstate.note.invocation import command
+from hotstate.note import invocation
 
-FIRST_REMINDER = 30
+FIRST_REMINDER = 30  # in tool calls, where the size of the context is unknown
+_RESULTS_AHEAD = 3
+_LARGE_RESULT_TOKENS = 10_000  # clients cut a tool's result to about this
+_CHECKPOINT = '{"state": {"objective": "...", "work": "...", "next": "..."}}'
 
 
 def ask_for_checkpoint(event: Event) -> Reply | None:
-    """Asks at 30 calls, then at 90, 270 and so on. Any save, by hand too, restarts the count."""
     context = event.context
     if not context.chat or event.subagent:
         return None
     own_state = state_file(choose_workstream(event.snapshot))  # not another workstream's
-    last_save = str(max(map(context.bundle.modified, (*KIND_FILES.values(), own_state))))
+    last_save = [str(max(map(context.bundle.modified, (*KIND_FILES.values(), own_state))))]
+    use = running_chat_of(context.client).context_use(event.payload) if context.client else None
     with ChatRecord(context) as record:
-        calls = record.number("calls") + 1 if record.words("saved") == [last_save] else 1
+        state_time = [str(context.bundle.modified(own_state))]
+        just_checkpointed = record.words("state") not in ([], state_time)
+        calls = record.number("calls") + 1 if record.words("saved") == last_save else 1
         record.set_number("calls", calls)
-        record.values["saved"] = [last_save]
-    if calls not in (FIRST_REMINDER * 3**step for step in range(8)):
+        record.values |= {"saved": last_save, "state": state_time, "last_call": [str(time.time())]}
+        if use is None:
+            is_due = calls in (FIRST_REMINDER * 3**step for step in range(8))
+            reason = f"{calls} tool calls since the last save"
+        else:
+            is_due = _first_time_near_limit(record, use) and not just_checkpointed
+            reason = "this chat will be compacted within a few tool results"
+    if not is_due:
         return None
-    return Reply(
-        f"hotstate: {calls} tool calls since the last save, and compaction gives no warning. "
-        f"Checkpoint, then carry on: {command(context)} state --work TEXT --next TEXT"
-    )
+    command = invocation.with_input(context, "update --file -", _CHECKPOINT)
+    return Reply(f"hotstate: {reason}. Checkpoint, then carry on:\n{command}")
+
+
+def _first_time_near_limit(record: ChatRecord, use: ContextUse) -> bool:
+    """True once between two compactions."""
+    margin = min(_RESULTS_AHEAD * _LARGE_RESULT_TOKENS, use.limit // 3)
+    if use.tokens < use.limit - 2 * margin:  # it was compacted, or is still far from that
+        record.set_number("asked", 0)
+    if use.tokens + use.unsent < use.limit - margin or record.number("asked"):
+        return False
+    record.set_number("asked", 1)
+    return True

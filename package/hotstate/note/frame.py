@@ -2,6 +2,7 @@
 
 import time
 
+from hotstate.bundle.activity import has_unsaved_work
 from hotstate.bundle.layout import DEFAULT_WORKSTREAM, HOT_STATE
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.stamp import Stamp, chat_key
@@ -36,6 +37,7 @@ _NO_STATE_AFTER_COMPACTION = (
 )
 
 
+_BEHIND = "An earlier chat worked on after the last save.\n"
 _IGNORED = f"{HOT_STATE} was written by hand and is not used: save in the memory files.\n"
 _ROOM_STEP = 64
 
@@ -62,9 +64,13 @@ class Frame:
         self.has_cues = CUES in context.features()
         command = invocation.command(context)
         self._find = f"Find: {command} search WORDS\n"
+        is_new_here = trigger not in ("compact", "subagent")
+        self._is_behind = is_new_here and has_unsaved_work(context, as_of)
         self._save = (
-            f"Save: {command} remember KIND TEXT\n"
-            'To save more, or on "update supplementary memory" (補助記憶に反映して): '
+            "Save each rule, correction and request of several steps as soon as you get it.\n"
+            f"Save: {invocation.with_input(context, 'remember KIND -', 'TEXT')}\n"
+            f"Asked to carry on, and the state is missing or old? Run: {command} recap\n"
+            'To save a task or more, or on "update supplementary memory" (補助記憶に反映して): '
             f"see {invocation.index_path(context)}"
         )
 
@@ -75,6 +81,7 @@ class Frame:
         It is the same for every trigger, and rounded, so that a stored body usually still fits.
         """
         overhead = size(self._head + self._state_heading + _EITHER + self._find + self._save)
+        overhead += size(_BEHIND)
         return min(BODY_BYTES, (NOTE_BYTES - overhead) // _ROOM_STEP * _ROOM_STEP)
 
     @property
@@ -91,6 +98,8 @@ class Frame:
         lines.append(body.entries)
         if body.has_more:
             lines.append(self._find)
+        if self._is_behind:
+            lines.append(_BEHIND)
         return "".join(lines) + self._save
 
 

@@ -28,6 +28,17 @@ def index_path(context: Context) -> str:
     return _reach(context, os.path.join(context.bundle.root, INDEX))
 
 
+def with_input(context: Context, arguments: str, placeholder: str) -> str:
+    """A command that is safe to copy, whatever text replaces `placeholder`. It ends with `-`."""
+    if os.name != "nt":
+        return f"{command(context)} {arguments} <<'EOF'\n{placeholder}\nEOF"
+    # The shell may be PowerShell, cmd or Git Bash, and only a file is safe in all of them.
+    file = _shell_word(_reach(context, os.path.join(context.bundle.root, "runtime", "input.txt")))
+    arguments = arguments.removesuffix(" -").removesuffix(" --file")
+    line = f"{command(context)} {arguments} --file {file}"
+    return f"{line}\n(First write this to that file, as UTF-8: {placeholder})"
+
+
 def _reach(context: Context, path: str) -> str:
     """`path` as the agent can use it: relative or absolute, or else from the project's root."""
     try:

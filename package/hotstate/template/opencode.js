@@ -7,10 +7,16 @@ const settings = /* settings */ {}
 const [command, ...args] = process.platform === "win32" ? settings.windows : settings.posix
 const FAILED = "hotstate could not start, so project memory is not loaded. Tell the user."
 
+// The number of tokens at which OpenCode compacts, with its default settings.
+const compactionLimit = ({ context = 0, input = 0, output = 0 } = {}) =>
+  input ? input - Math.min(output || 20000, 20000) : context - Math.min(output || 32000, 32000)
+
 export const Hotstate = async ({ directory }) => {
   const compacted = new Set()
   const subagents = new Set()
 
+  const tokens = new Map() // by chat: the size of its context at the last request
+  const limits = new Map()
   const waiting = new Map() // by chat: text for a failed call, which can only go with the next result
 
   // Gives the hook's reply. Never rejects: an exception in a hook would fail the user's whole run.
@@ -27,13 +33,15 @@ export const Hotstate = async ({ directory }) => {
       })
       child.stdin.on("error", () => {})
       const agent_id = subagents.has(session_id) ? session_id : undefined
-      child.stdin.end(JSON.stringify({ session_id, agent_id, ...payload }))
+      const context_use = { tokens: tokens.get(session_id), limit: limits.get(session_id) }
+      child.stdin.end(JSON.stringify({ session_id, agent_id, context_use, ...payload }))
     }).catch(() => ({}))
   const hook = async (...request) => (await ask(...request)).additionalContext ?? ""
 
   return {
     // The note is compiled for each request, but its text changes only when the memory does.
-    "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
+    "experimental.chat.system.transform": async ({ sessionID, model }, { system }) => {
+      limits.set(sessionID, compactionLimit(model?.limit))
       const source = subagents.has(sessionID) ? "subagent" : compacted.has(sessionID) ? "compact" : ""
       const note = (await hook("SessionStart", sessionID, { source })) || FAILED
       // Some providers take only one system message.
@@ -72,12 +80,14 @@ export const Hotstate = async ({ directory }) => {
     event: async ({ event: { type, properties } }) => {
       if (type === "session.created" && properties.info?.parentID) subagents.add(properties.info.id)
       const part = properties?.part
+      if (part?.type === "step-finish") tokens.set(part.sessionID, part.tokens?.total)
       if (part?.type === "tool" && part.state?.status === "error") {
         const texts = [waiting.get(part.sessionID), hook("PostToolUseFailure", part.sessionID)]
         waiting.set(part.sessionID, Promise.all(texts).then((all) => all.filter(Boolean).join("\n")))
       }
       if (type !== "session.compacted") return
       compacted.add(properties.sessionID)
+      tokens.delete(properties.sessionID) // the last count was that of the summary's request
       await hook("PostCompact", properties.sessionID)
     },
   }

@@ -1,6 +1,19 @@
-"""Codex's tool events have no exit status, but its transcript has it by the time the hook runs."""
+"""Codex's tool events have no exit status and no token counts, but its transcript has them."""
 
-from hotstate.clients.running_chat import RunningChat, records_from_end, transcript_tail, value_at
+import os
+
+from hotstate.bundle.context import ancestors
+from hotstate.client_table import CODEX
+from hotstate.clients.codex.home import codex_home
+from hotstate.clients.running_chat import (
+    RunningChat,
+    number_at,
+    records_from_end,
+    transcript_tail,
+    value_at,
+)
+from hotstate.fs.files import read_file
+from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
 
 
@@ -11,6 +24,39 @@ class CodexChat(RunningChat):
             if value_at(record, "payload", "item", "id") == call:
                 return value_at(record, "payload", "item", "status") == "completed"
         return False  # a command that the sandbox may have refused gets no record
+
+    def tokens_in_use(self, payload: JsonObject) -> int:
+        """Two kinds of record have it, and either may be a request behind. The last is right."""
+        for record in records_from_end(transcript_tail(payload), b'"total_tokens"'):
+            tokens = number_at(record, "payload", "usage", "total_tokens") or number_at(
+                record, "payload", "info", "last_token_usage", "total_tokens"
+            )
+            if tokens:
+                return tokens
+        return 0
+
+    def compaction_limit(self, payload: JsonObject) -> int:
+        key = "model_context_window"
+        for record in records_from_end(transcript_tail(payload), f'"{key}"'.encode()):
+            window = number_at(record, "payload", "info", key) or number_at(record, "payload", key)
+            if window:
+                default = window * 90 // 95  # the window that Codex reports is 95% of the model's
+                return min(default, _configured_limit() or default)
+        return 0
+
+
+def _configured_limit() -> int:
+    """The nearest config wins. Importing `tomllib` would take a third of the hook's time."""
+    folders = [os.path.join(folder, CODEX.folder) for folder in ancestors(os.getcwd())]
+    for folder in filter(os.path.isdir, (*folders, codex_home())):
+        path = os.path.realpath(os.path.join(folder, "config.toml"))
+        top_level = TextFile(read_file(path, path)).text.partition("\n[")[0]
+        for line in top_level.split("\n"):
+            key, _, value = line.partition("#")[0].partition("=")
+            digits = value.strip().replace("_", "")
+            if key.strip() == "model_auto_compact_token_limit" and digits.isdecimal():
+                return int(digits)
+    return 0
 
 
 CHAT = CodexChat()

@@ -58,7 +58,7 @@ class Rollout(Transcript):
         return Origin(str(meta["cwd"]), str(meta.get("id") or self.chat), is_background)
 
     def may_have_request_or_edit(self, line: bytes) -> bool:
-        start = line[:1000]  # a record's type and role come before its text
+        start = line[:500]  # a record's type and role come before its text
         return b'"user"' in start or b'"FileChange"' in start
 
     def steps(self, record: JsonObject) -> list[Step]:

@@ -1,5 +1,15 @@
-"""Our plugin sends another event for a failed call."""
+"""Our plugin sends another event for a failed call, and puts the token counts in each event."""
 
-from hotstate.clients.running_chat import RunningChat
+from hotstate.clients.running_chat import RunningChat, number_at
+from hotstate.json_types import JsonObject
 
-CHAT = RunningChat()
+
+class OpenCodeChat(RunningChat):
+    def tokens_in_use(self, payload: JsonObject) -> int:
+        return number_at(payload, "context_use", "tokens")
+
+    def compaction_limit(self, payload: JsonObject) -> int:
+        return number_at(payload, "context_use", "limit")
+
+
+CHAT = OpenCodeChat()

@@ -90,6 +90,9 @@ class Session(Transcript):
     def size(self) -> int:
         return self._total("sum(length(data))")
 
+    def count_last_records(self, size: int) -> int:
+        return 0
+
     def records(self) -> Iterator[tuple[int, bytes]]:
         for row in _query(self.path, _PARTS + "ORDER BY part.rowid", self.chat):
             yield row[0], _as_record(*row[1:])
