@@ -18,6 +18,7 @@ from checkout import ROOT
 WORK = ROOT / ".check"
 PACKAGES = (
     "hypothesis==6.177.3",
+    "markdown-it-py==4.4.0",
     "mcp==2.4.1",
     "mypy==2.5.0",
     "pytest==9.2.0",

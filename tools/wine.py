@@ -42,7 +42,8 @@ def _set_up(folder: Path) -> None:
     if not (folder / "pwsh").exists():
         subprocess.run([*create, str(folder / "pwsh"), "powershell"], check=True)
     if not (folder / "py").exists():
-        packages = ["--platform", "win-64", "python=3.11", "pytest", "hypothesis", "time-machine"]
+        packages = ["--platform", "win-64", "python=3.11", "pytest", "hypothesis"]
+        packages += ["time-machine", "markdown-it-py"]
         subprocess.run([*create, str(folder / "py"), *packages], check=True)
         for pure in (folder / "py/lib").glob("python3.*/site-packages"):  # laid out as for Linux
             shutil.copytree(pure, folder / "py/Lib/site-packages", dirs_exist_ok=True)

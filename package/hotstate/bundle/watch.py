@@ -40,10 +40,12 @@ def mentioned_in(text: str) -> set[str]:
     paths: set[str] = set()
     position = text.find("watch=")
     while position >= 0:
-        end = text.find("\n", position)
-        end = len(text) if end < 0 else end
-        line = text[max(position, text.rfind("<!--", position, end)) : end]
-        paths.update(parse_watched(parse_fields(line.partition("-->")[0]).get("watch", "")))
+        end = text.find("-->", position)
+        if end < 0:
+            break
+        inside = text[max(position, text.rfind("<!--", position, end)) : end]
+        unwrapped = " ".join(map(str.strip, inside.split("\n")))
+        paths.update(parse_watched(parse_fields(unwrapped).get("watch", "")))
         position = text.find("watch=", end)
     return paths
 

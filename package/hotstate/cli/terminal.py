@@ -5,6 +5,7 @@ import re
 import sys
 
 from hotstate.json_types import TYPE_CHECKING
+from hotstate.text.invisible import visible
 
 if TYPE_CHECKING:
     from typing import TextIO
@@ -19,7 +20,7 @@ _COLOURS = {
 
 def write(text: str, stream: "TextIO") -> None:
     """Stored text may hold escape sequences, which must not reach a terminal."""
-    text = text.translate(_CONTROLS)
+    text = visible(text).translate(_CONTROLS)
     plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     if stream.isatty() and not plain and (os.name != "nt" or "WT_SESSION" in os.environ):
         for colour, words in _COLOURS.items():

@@ -1,6 +1,7 @@
 """Save one entry."""
 
 from hotstate.bundle.context import Context
+from hotstate.bundle.layout import KIND_FILES
 from hotstate.commands.common.fields import FieldOptions
 from hotstate.commands.common.render import entries_json, with_notices
 from hotstate.commands.common.result import Result
@@ -88,9 +89,7 @@ def apply(draft: Draft, request: Request, count_again: bool = True) -> Change:
         return _save_again(draft, duplicate, fields, count_again)
     if old is duplicate:  # the correction changes only case, spacing or fields
         return _update(draft, old, old.revised(text, **fields), "edited")
-    if (
-        duplicate is not None and duplicate.heading == old.heading
-    ):  # the correction is saved already
+    if duplicate is not None and duplicate.heading == old.heading:  # it is saved already
         change = _save_again(draft, duplicate, fields, count_again)
         if draft.current(old) in draft.entries:
             _archive_replaced(draft, draft.current(old), None)
@@ -104,9 +103,16 @@ def find_duplicate(draft: Draft, kind: str, text: str) -> Entry | None:
     longest_word = max(wanted.casefold().split() or [""], key=len)  # a quick first filter
     for entry in draft.live():
         is_alike = entry.kind == kind and longest_word in entry.text.casefold()
-        if is_alike and statement_key(entry.text) == wanted and not negated_terms(entry.heading):
+        if is_alike and statement_key(entry.text) == wanted and _stands_alone(entry):
             return entry
     return None
+
+
+def _stands_alone(entry: Entry) -> bool:
+    """What a context does to a rule or a decision can't be told, so any context counts there."""
+    if not entry.heading or "replaces" in entry.meta:
+        return True
+    return entry.kind in ("fact", "lesson") and not negated_terms(entry.heading)
 
 
 def _checked_fields(draft: Draft, request: Request, text: str) -> dict[str, str]:
@@ -146,7 +152,13 @@ def _replace(draft: Draft, old: Entry, kind: str, text: str, fields: dict[str, s
     }
     entry = draft.new_entry(kind, text, inherited | fields)
     draft.log_event("added", entry)
-    if old.heading and kind == old.kind:  # the correction stays under the same heading
+    if (old.heading or old.gives_context or old.number) and kind == old.kind:
+        # The correction stays in its place. Introductions and front matter, unlike headings, do
+        # not apply to an entry that says when it was added.
+        titles = {heading.title for heading in draft.document(KIND_FILES[kind]).outline.headings}
+        if not old.added and (old.gives_context or not titles.issuperset(old.context)):
+            entry = entry.revised(updated=today())
+            entry.added = ""
         _archive_replaced(draft, old, entry)
     else:
         _archive_replaced(draft, old, None)

@@ -95,12 +95,15 @@ def _safe_to_archive(store: Store) -> dict[Entry, str]:
     on = today()
     newest_first = store.entries[::-1]
     for entry in sorted(newest_first, key=lambda entry: not entry.pinned):
-        is_step = store.document(KIND_FILES[entry.kind]).is_step(entry)
+        if entry.gives_context:
+            continue
         if entry.withheld_reason == RETIRED:
             proposals[entry] = "retired, and brought back by a merge"
         elif entry.expired(on):
             proposals[entry] = f"expired on {entry.expires}"
-        elif entry.withheld_reason in ("", DUPLICATE) and not is_step:
+        elif (
+            entry.withheld_reason in ("", DUPLICATE) and not entry.number
+        ):  # a step may be repeated
             key = (entry.kind, statement_key(entry.text), *entry.duplicate_key()[1:])
             original = kept.setdefault(key, entry)
             if original is not entry:

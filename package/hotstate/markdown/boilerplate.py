@@ -22,7 +22,7 @@ STATE_SECTIONS = {
     "objective": "objective", "goal": "objective", "目的": "objective", "目標": "objective",
     "current work": "work", "現在の作業": "work",
     "next action": "next", "next actions": "next", "next": "next", "next step": "next",
-    "next steps": "next", "次のアクション": "next",
+    "next steps": "next", "次のアクション": "next", "次のステップ": "next",
     "unresolved": "todo", "未解決": "todo",
 }  # fmt: skip
 
@@ -32,6 +32,8 @@ _PLAIN_WORDS = frozenset(
     preferences profile project references rules state supporting the user verified その他
     ポリシー メモ ルール 事実 候補 好み 教訓 方針 決定 決定事項 状態""".split()
 )
+# Plain as the title of our own files, but anywhere else they say that an entry does not hold.
+_NOT_IN_FORCE = frozenset(["archived", "candidates", "pending", "候補"])
 
 
 def is_placeholder(line: str) -> bool:
@@ -39,8 +41,13 @@ def is_placeholder(line: str) -> bool:
     return line in _MARKERS or hashlib.sha256(line.encode()).hexdigest()[:12] in PLACEHOLDER_HASHES
 
 
-def carries_meaning(heading: str) -> bool:
+def carries_meaning(heading: str, kind: str, is_title: bool) -> bool:
     """False for a heading that only names its file or section, such as "Project rules"."""
     heading = heading.lower().rstrip(":：")
     words = re.findall(r"[^\s&:/,]+", heading)
-    return heading not in STATE_SECTIONS and not _PLAIN_WORDS.issuperset(words)
+    if kind == "state" and heading in STATE_SECTIONS:
+        return False
+    is_own_title = is_title and kind in ("candidate", "state")
+    return not _PLAIN_WORDS.issuperset(words) or (
+        not is_own_title and not _NOT_IN_FORCE.isdisjoint(words)
+    )

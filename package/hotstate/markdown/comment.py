@@ -9,6 +9,7 @@ _KEYS = (
     "id|added|updated|source|expires|watch|count|status|replaces|evidence|secret"
     "|paths?|globs|applyTo|before"
 )
+_MOST_WRAPPED_LINES = 60
 _OPENING = rf"!--(?=\s{{0,9}}(?:(?:{_KEYS})=|pin(?:ned)?(?:=|\s{{0,9}}-->|\s\w+=)))"
 
 
@@ -24,6 +25,21 @@ def split_comment(line: str) -> tuple[str, dict[str, str] | None]:
         return line, None
     rest = line[: opening.start()].rstrip() + line[end + 3 :].rstrip()
     return rest, parse_fields(line[opening.end() : end])
+
+
+def join_wrapped(lines: list[str], at: int) -> tuple[str, int]:
+    """The rest of our comment, if it opens on line `at` and an editor wrapped it; and its end."""
+    _, opens, inside = lines[at].rpartition("<!--")
+    if opens and "-->" not in inside:
+        rest = ""
+        for end, line in enumerate(lines[at + 1 : at + _MOST_WRAPPED_LINES], at + 2):
+            if not line.strip() or "<!--" in line.partition("-->")[0]:
+                break
+            rest += " " + line.strip()
+            if "-->" in line:
+                is_ours = re.match(_OPENING, f"!--{inside}{rest}")
+                return (rest, end) if is_ours else ("", at + 1)
+    return "", at + 1
 
 
 def escape(text: str) -> str:

@@ -1,6 +1,7 @@
 """One Markdown file, edited in place: a change touches only the lines that it owns."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from hotstate.errors import UserError
@@ -10,8 +11,11 @@ from hotstate.limits import MAX_FILE_LINES, TOO_MANY_LINES
 from hotstate.markdown import weave
 from hotstate.markdown.comment import escape, format_comment, split_comment
 from hotstate.markdown.entry import UNREADABLE, Entry
-from hotstate.markdown.reader import GAP, LEAD_IN, NEUTRAL_HEADING, Outline
-from hotstate.markdown.syntax import BULLET, is_label, is_rule
+from hotstate.markdown.reader import NEUTRAL_HEADING, Outline
+from hotstate.markdown.record import field_in, fields_of
+from hotstate.markdown.sections import LEAD_IN, Heading
+from hotstate.markdown.syntax import BULLET, GAP, is_label, is_rule
+from hotstate.text.invisible import visible
 from hotstate.text.secrets import find_secret
 
 Splice = tuple[int, list[str], list[str]]  # at this line, these lines became those
@@ -29,6 +33,7 @@ class Document:
         self.splices: list[Splice] = []
         self._outline: Outline | None = None
         self._had_secret: bool | None = None
+        self._has_invisible = visible(self.text) != self.text
         # In a file with carriage returns, each line keeps its own end; new lines get the first.
         self._ends: list[str] = []
         if self.lines and "\r" in file.raw_text:
@@ -40,7 +45,7 @@ class Document:
     @property
     def outline(self) -> Outline:
         if self._outline is None:
-            self._outline = Outline(self.lines, self.kind)
+            self._outline = self._parse(self.lines)
             if not self.is_text:
                 for entry in self._outline.entries:
                     if "\ufffd" in entry.full_text:
@@ -77,12 +82,8 @@ class Document:
     def may_hold_secret(self) -> bool:
         """Scan the whole file once. If it is clean, no entry needs its own scan."""
         if self._had_secret is None:
-            self._had_secret = bool(find_secret(self.text))
+            self._had_secret = bool(find_secret(visible(self.text)))
         return self._had_secret or any(find_secret("\n".join(new)) for _, _, new in self.splices)
-
-    def is_step(self, entry: Entry) -> bool:
-        """Whether `entry` is in a numbered list, where a repeated line is not a duplicate."""
-        return self.lines[entry.start].lstrip()[0].isdigit()
 
     def splice(self, start: int, end: int, new: list[str]) -> None:
         if not self.splices and self.read_error:
@@ -93,52 +94,79 @@ class Document:
         self._outline = None
 
     def append(self, entry: Entry) -> None:
-        """Add `entry` at the end, where no heading of the user's changes its meaning."""
+        """Add `entry` at the end, where nothing of the user's changes its meaning."""
         outline, at = self.outline, len(self.lines)
-        levels = [heading.level for heading in outline.open_headings if heading.meaningful]
-        last = next((line for line in reversed(self.lines) if line.strip()), "")
-        if levels or outline.scope or is_label(last):
-            level = levels[0] if levels and levels[0] != LEAD_IN else 2
-            lead = ["", f"{'#' * level} {NEUTRAL_HEADING}", ""]
-        elif not self.lines or not self.lines[-1].strip() or self._ends_with_bullet():
-            lead = []
-        else:
+        lead = self._lines_that_end_context()
+        if not lead and self.lines and self.lines[-1].strip() and not self._ends_with_bullet():
             lead = [""]
-        block = format_entry(entry)
-        self.splice(at, at, lead + block)
-        entry.heading, entry.start, entry.end = "", at + len(lead), len(self.lines)
-        if not lead:  # nothing above has changed its meaning, so there is no need to parse again
+        is_plain = not lead and (not outline.entries or self._ends_with_bullet())
+        entry.set_context(())
+        self.splice(at, at, lead + format_entry(entry))
+        entry.start, entry.end = at + len(lead), len(self.lines)
+        if is_plain:  # nothing above has changed its meaning, so there is no need to parse again
             outline.entries.append(entry)
             self._outline = outline
 
-    def replace(self, old: Entry, new: Entry | None) -> None:
-        """Replace or remove `old`. Refuses if any other entry would then read differently."""
-        wanted = [
-            (entry.heading, new.text if new and entry is old else entry.text)
-            for entry in self.entries
-            if new or entry is not old
-        ]
+    def append_with_context(self, entries: list[Entry]) -> None:
+        """Add entries at the end, each under headings that spell out its context."""
+        lines = self._lines_that_end_context() or [""]
+        top = 1 if lines[1:] and lines[1].startswith("# ") else 2
+        written: tuple[str, ...] = ()
+        for entry in entries:
+            context = entry.context
+            if len(context) > 5:  # Markdown has six levels of heading
+                context = (*context[:4], " > ".join(context[4:]))
+            if context != written:
+                titles = context or (NEUTRAL_HEADING,)
+                for depth, title in enumerate(titles, 1):
+                    if depth == len(titles) or titles[:depth] != written[:depth]:
+                        lines += ["", f"{'#' * (top + depth - 1)} {escape(title)}"]
+                lines.append("")
+                written = context
+            lines += format_entry(entry, f"{entry.number or '-'} ")
+        self.splice(len(self.lines), len(self.lines), lines[1:] if not any(lines[:2]) else lines)
+
+    def replace(self, old: Entry, new: Entry | None, keep_context: bool = True) -> None:
+        """Replace or remove `old`. Refuses if any other entry would then read differently.
+
+        The context of other entries may change with the text that gives it. They may lose an
+        introduction or a status only if `keep_context` is false.
+        """
         if self.read_error:
             raise UnreadableFile(self.name, self.read_error)
+        if self._replace_in_plain_list(old, new):
+            return
+        fields, is_only_fields = fields_of(old.text)
+        is_dispensable = is_only_fields and not any(field.is_status for field in fields)
+        is_reworded = new is not None and new.text != old.text
+        may_change_context = old.gives_context and (
+            is_reworded or is_dispensable or not keep_context
+        )
+        # A new text can also become a field of its record, as "Status: rejected" does.
+        may_change_context |= bool(new and is_reworded and fields_of(new.text)[0])
+        if new:
+            new.set_context(old.context)
+        wanted = [new if entry is old else entry for entry in self.entries]
         for block in self._blocks(old, new):
-            outline = Outline(self.lines[: old.start] + block + self.lines[old.end :], self.kind)
-            if [(entry.heading, entry.text) for entry in outline.entries] == wanted:
+            outline = self._parse(self.lines[: old.start] + block + self.lines[old.end :])
+            if _read_as(outline.entries, wanted, old, ignore_context=may_change_context):
                 self.splice(old.start, old.end, block)
                 self._outline = outline
                 return
+        cause = "would change how the lines around it read"
+        if old.gives_context:
+            cause = "would change the meaning of the entries that it introduces or describes"
         raise UserError(
-            f"Changing {self.name} line {old.start + 1} would change how the lines around it "
-            "read. Nothing was changed; edit that file by hand."
+            f"Changing {self.name} line {old.start + 1} {cause}. "
+            "Nothing was changed; edit that file by hand."
         )
 
-    def remove(self, entries: list[Entry]) -> None:
-        """Remove many entries, parsing again only where a neighbour might read differently."""
+    def remove(self, entries: list[Entry], keep_context: bool = True) -> None:
         for entry in sorted(entries, key=lambda entry: -entry.start):
-            after = self.lines[entry.end : entry.end + 1]
-            if self.lines[entry.start].startswith("- ") and after and after[0].startswith("- "):
-                self.splice(entry.start, entry.end, [])
-            else:
-                self.replace(next(e for e in self.entries if e.start == entry.start), None)
+            self.replace(self.entry_at(entry.start), None, keep_context)
+
+    def entry_at(self, start: int) -> Entry:
+        return self.entries[self._position(start)]
 
     def encode(self) -> tuple[bytes, bool]:
         """The file's bytes, and whether it had to become UTF-8 to hold its text."""
@@ -149,25 +177,102 @@ class Document:
         data = self.file.encode(text)
         return (text.encode(), True) if data is None else (data, False)
 
+    def _parse(self, lines: list[str]) -> Outline:
+        return Outline(list(map(visible, lines)) if self._has_invisible else lines, self.kind)
+
+    def _position(self, start: int) -> int:
+        return bisect_left(self.entries, start, key=lambda entry: entry.start)
+
+    def _lines_that_end_context(self) -> list[str]:
+        """A neutral heading, if what stands at the end of the file would apply to a new entry."""
+        outline = self.outline
+        levels = [heading.level for heading in outline.open_headings if heading.meaningful]
+        last = next((line for line in reversed(self.lines) if line.strip()), "")
+        if not (levels or outline.ends_under_front_matter or is_label(last)):
+            return []
+        level = levels[0] if levels and 0 < levels[0] < LEAD_IN else 2
+        return ["", f"{'#' * level} {NEUTRAL_HEADING}", ""]
+
+    def _replace_in_plain_list(self, old: Entry, new: Entry | None) -> bool:
+        """Change one bullet among others without parsing the file again, if that is surely safe."""
+        outline, position = self.outline, self._position(old.start)
+        neighbours = outline.entries[max(0, position - 1) : position + 2]
+        lines = self.lines[old.start - 1 : old.end + 1]
+        block = format_entry(new) if new else []
+        is_plain_list = (
+            len(neighbours) == len(lines) == 3
+            and all(line.startswith("- ") for line in lines + block)
+            and all(e.context == old.context and not e.gives_context for e in neighbours)
+        )
+        if not is_plain_list or outline.met_unclosed or old.parse_error:
+            return False
+        if new and not _reads_alike(old, new):
+            return False
+        self.splice(old.start, old.end, block)
+        self._outline = outline
+        if new:
+            new.start, new.end, new.scope = old.start, old.end, old.scope
+            new.set_context(old.context)
+            outline.entries[position] = new
+            return True
+        del outline.entries[position]
+        moved: list[Entry | Heading] = [*outline.entries[position:], *outline.headings]
+        for later in moved:
+            if later.start > old.start:
+                later.start -= 1
+                later.end -= 1
+        return True
+
     def _ends_with_bullet(self) -> bool:
         last = self.entries[-1] if self.entries else None
         return bool(last and last.end == len(self.lines) and BULLET.match(self.lines[last.start]))
 
     def _blocks(self, old: Entry, new: Entry | None) -> Iterator[list[str]]:
         """Ways to write the change, the least intrusive first."""
+        own = self.lines[old.start : old.end]
+        before = own[0].rstrip().removesuffix(old.text).rstrip()
+        if before.endswith("-->") and "<!--" not in before:  # the line also ends a comment
+            yield [before, *(format_entry(new) if new else [])]
         if new is None:
             yield from ([], [""], [GAP])
             return
-        own = self.lines[old.start : old.end]
         bullet = BULLET.match(own[0])
         if not bullet and new.text == old.text:  # a paragraph or heading stays one
             kept = [split_comment(line)[0] for line in own]
             yield _with_comment(kept if kept[-1] else kept[:-1], new, "")
+        if not bullet and old.gives_context:  # only a paragraph goes on introducing its list
+            yield _with_comment(escape(new.text).split("\n"), new, "")
         if not bullet and "\n" not in new.text:
             hashes = own[0].split()[0] + " " if own[0].startswith("#") else ""
             yield _with_comment([hashes + escape(new.text)], new, "")
         block = format_entry(new, bullet[0] if bullet and bullet[0].endswith(" ") else "- ")
         yield from (block, [*block, GAP], [GAP, *block, GAP])
+
+
+def _read_as(
+    found: list[Entry], wanted: list[Entry | None], old: Entry, ignore_context: bool
+) -> bool:
+    """`wanted` has the new entry, or None, in the place of `old`."""
+    kept = [entry for entry in wanted if entry]
+    if [entry.text for entry in found] != [entry.text for entry in kept]:
+        return False
+    if ignore_context:
+        return True
+    # A record's field is in its own context only while the record has another entry.
+    return all(
+        actual.heading == expected.heading or (expected.gives_context and old.heading)
+        for actual, expected in zip(found, kept, strict=True)
+    )
+
+
+def _reads_alike(old: Entry, new: Entry) -> bool:
+    """Whether `new`, in the place of `old`, gives and gets the same context."""
+    if new.text.rstrip("*_").endswith((":", "：")) or "```" in new.text or "~~~" in new.text:
+        return False
+    may_be_in_record = old.heading or not new.added
+    if may_be_in_record and (field_in(old.text) or field_in(new.text) or "|" in new.text):
+        return False
+    return bool(new.added) == bool(old.added)
 
 
 def format_entry(entry: Entry, marker: str = "- ") -> list[str]:

@@ -1,4 +1,4 @@
-"""One entry of the memory: its text, the headings above it and the fields of its comment."""
+"""One entry of the memory: its text, its context and the fields of its comment."""
 
 import hashlib
 
@@ -6,6 +6,7 @@ from hotstate.json_types import JsonObject
 from hotstate.text.dates import iso_date, today
 from hotstate.text.globs import is_everything, split_globs
 from hotstate.text.secrets import mask
+from hotstate.text.words import text_key
 
 # Why an entry is kept from the model, whatever room the note has.
 SECRET, CONFLICT, UNREADABLE = "secret", "conflict", "unreadable"
@@ -15,20 +16,16 @@ DUPLICATE, RETIRED, ARCHIVED = "duplicate", "retired", "archived"
 class Entry:
     """`meta` has the comment's fields except `id` and `added`. It is shared: never change it."""
 
-    __slots__ = (
-        "added",
-        "changed",
-        "end",
-        "heading",
-        "kind",
-        "meta",
-        "parse_error",
-        "scope",
-        "start",
-        "stored_id",
-        "text",
-        "withheld_reason",
-    )  # fmt: skip
+    # Most entries keep these defaults, and a large file is read faster without setting them.
+    context: tuple[str, ...] = ()  # what stands above it, outermost first; `heading` joins it
+    number = ""  # its marker in a numbered list, as in "3."
+    gives_context = False  # its text is in the context of other entries
+    stands_for: tuple[str, ...] = ()  # a context that says all that the entry says
+    parse_error = ""  # what the parser found wrong with its lines
+    withheld_reason = ""
+    scope = ""  # the `path` field that front matter above it stands for
+    changed: tuple[str, ...] = ()  # watched files that are not as they were
+    _typed_id = _match_key = ""
 
     def __init__(
         self,
@@ -44,14 +41,24 @@ class Entry:
         self.kind, self.text, self.heading = kind, text, heading
         self.stored_id, self.added, self.meta = stored_id, added, meta
         self.start, self.end = start, end  # its lines in the file
-        self.parse_error = ""  # what the parser found wrong with those lines
-        self.withheld_reason = ""
-        self.scope = ""  # the `path` field that front matter above it stands for
-        self.changed: tuple[str, ...] = ()  # watched files that are not as they were
+        if heading:
+            self.context = (heading,)
+
+    def set_context(self, context: tuple[str, ...]) -> None:
+        self.context, self.heading = context, " > ".join(context)
 
     @property
     def id(self) -> str:
-        return self.stored_id or _hash(f"{self.kind}\n{self.heading}\n{self.text}")
+        if not self.stored_id and not self._typed_id:
+            self._typed_id = _hash(f"{self.kind}\n{self.heading}\n{self.text}")
+        return self.stored_id or self._typed_id
+
+    @property
+    def match_key(self) -> str:
+        """The full text, in the form in which a fragment is looked for."""
+        if not self._match_key:
+            self._match_key = text_key(self.full_text)
+        return self._match_key
 
     @property
     def version(self) -> str:
@@ -65,7 +72,8 @@ class Entry:
 
     @property
     def full_text(self) -> str:
-        return f"{self.heading}: {self.text}" if self.heading else self.text
+        text = f"{self.number} {self.text}" if self.number else self.text
+        return f"{self.heading}: {text}" if self.heading else text
 
     @property
     def date(self) -> str:
@@ -124,7 +132,7 @@ class Entry:
         meta = {key: value for key, value in {**self.meta, **fields}.items() if value}
         text = self.text if text is None else text
         copy = Entry(kind or self.kind, text, self.heading, self.id, self.added, meta)
-        copy.scope = self.scope
+        copy.scope, copy.context, copy.number = self.scope, self.context, self.number
         return copy
 
     def masked(self, text: str) -> str:

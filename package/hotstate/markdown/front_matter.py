@@ -2,16 +2,18 @@
 
 import re
 
+from hotstate.markdown.record import Field, summarize
 from hotstate.text.globs import split_globs
 
 _SCOPE_KEYS = ("paths", "globs", "applyto")
+_UNINFORMATIVE_KEYS = ("title", "name", "alwaysapply", "node_type", "originsessionid", "modified")
 
 
 def front_matter_end(lines: list[str], start: int = 0) -> int:
     """The first line after front matter that opens at `start`, or 0 if there is none."""
     if len(lines) < start + 3 or lines[start].rstrip() != "---":
         return 0
-    if not re.match(r"[\w-]+:(?: |$)", lines[start + 1]):
+    if not re.match(r"[\w-]+:(?: |$)", _first_key_line(lines, start)):
         return 0
     for end, line in enumerate(lines[start + 2 : start + 200], start + 3):
         if "<!-- id=" in line:
@@ -19,6 +21,13 @@ def front_matter_end(lines: list[str], start: int = 0) -> int:
         if line.rstrip() in ("---", "..."):
             return end
     return 0
+
+
+def _first_key_line(lines: list[str], start: int) -> str:
+    """At the top of a file, YAML comments may come first. Further down they are headings."""
+    if start:
+        return lines[start + 1]
+    return next((line for line in lines[1:20] if line.strip() and not line.startswith("#")), "")
 
 
 def read_keys(lines: list[str]) -> dict[str, list[str]]:
@@ -44,3 +53,13 @@ def scope_of(lines: list[str]) -> str:
         for line in values.get(key, ()):
             globs += split_globs(line.removeprefix("- ").partition(" #")[0])
     return "|".join(globs)
+
+
+def context_of(lines: list[str]) -> str:
+    """What the front matter says about the entries below it, besides their scope."""
+    fields = []
+    for key, values in read_keys([line.lstrip() for line in lines]).items():
+        value = ", ".join(value.removeprefix("- ").strip("\"'") for value in values)
+        if value and key not in (*_SCOPE_KEYS, *_UNINFORMATIVE_KEYS):
+            fields.append(Field(key, value.lstrip(">|-, "), is_marked=True))
+    return summarize(sorted(fields, key=lambda field: len(field.value) > 40))

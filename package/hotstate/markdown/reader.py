@@ -1,48 +1,43 @@
-"""Markdown, as people and agents write it, read into entries."""
+"""Markdown, as people and agents write it, read into entries with their context."""
 
 import re
+from itertools import pairwise
 
 from hotstate.markdown import weave
-from hotstate.markdown.boilerplate import carries_meaning, is_placeholder
-from hotstate.markdown.comment import split_comment, unescape
+from hotstate.markdown.blocks import (
+    BREAK,
+    CLOSING_TAG,
+    ITEM,
+    OPENING_TAG,
+    PARAGRAPH,
+    TITLE,
+    Block,
+    Scanner,
+    tag_name,
+)
+from hotstate.markdown.boilerplate import carries_meaning
 from hotstate.markdown.entry import CONFLICT, Entry
 from hotstate.markdown.fields import parse_fields
-from hotstate.markdown.front_matter import front_matter_end, scope_of
+from hotstate.markdown.front_matter import context_of, front_matter_end, scope_of
+from hotstate.markdown.record import field_in, fields_of
+from hotstate.markdown.sections import INTRODUCTION, LEAD_IN, TAG, Heading, Sections
 from hotstate.markdown.syntax import (
     BULLET,
     FENCE,
-    HEADING,
+    GAP,
     conflict_spans,
-    cuts_saved_entry,
-    dedent,
-    indent,
     is_label,
     is_rule,
-    is_saved,
-    private_key_end,
     without_markers,
 )
 from hotstate.text.dates import iso_date
+from hotstate.text.secrets import mask
 
-# Stands where an entry was, if its neighbours would otherwise be read differently.
-GAP = "<!-- retired -->"
 NEUTRAL_HEADING = "Other notes"  # ends the headings and the front matter above it
-LEAD_IN = 7  # the level of "Never do these:" above a list: below every real heading
-
 _ONE_LINER = re.compile(r"- ([^\s<*_~-][^<]*)(?:<!-- id=(\w+) added=([\d-]{10}) ([^>]*)-->)?")
-_DEAD_STATUS = re.compile(
-    r"(?i)[*_]*(?:status|状態)[*_:： ]+(rejected|superseded|deprecated|却下|廃止)"
-)
-_LONGEST_TITLE = 1000  # a heading is repeated with each of its entries
-_NO_FIELDS: dict[str, str] = {}
+_LONGEST_INTRODUCTION = 400
+_DEEPEST = 20
 _NOT_META = ("id", "added", weave.FIELD)
-
-
-class Heading:
-    def __init__(self, title: str, level: int, start: int, end: int) -> None:
-        self.title, self.level, self.start, self.end = title, level, start, end
-        self.status = ""
-        self.meaningful = carries_meaning(title)
 
 
 class Outline:
@@ -50,24 +45,35 @@ class Outline:
 
     def __init__(self, lines: list[str], kind: str, keep_all_headings: bool = False) -> None:
         self.entries: list[Entry] = []
-        self.headings: list[Heading] = []
-        self.open_headings: list[Heading] = []  # those in force at the line being read
+        self.headings: list[Heading] = []  # titles and labels
         self.conflicts = conflict_spans(lines)
-        self._kind, self._keep_all_headings = kind, keep_all_headings
-        self._lines = without_markers(lines, self.conflicts)
-        self._context = ""
-        self._no_closing_before: dict[str, int] = {}
         self.scope = ""  # the `path` field of the front matter in force at the line being read
-        self._read(0)
+        self._front_matter = ""  # what else that front matter says
+        self._kind, self._keep_all_headings = kind, keep_all_headings
+        self._scanner = Scanner(without_markers(lines, self.conflicts))
+        self._sections = Sections(self.entries, kind)
+        self._front_matters: list[tuple[int, str]] = []  # from which entry on each one applies
+        self._last_paragraph: Entry | None = None  # if nothing has come after it
+        self._read()
+        self.open_headings = list(self._sections.open)  # those in force at the end of the file
+        self.met_unclosed = self._scanner.met_unclosed
+        self._sections.close_all()
+        self._add_front_matter()
         self._flag_conflicts()
 
-    def _read(self, at: int) -> None:
-        lines, entries, kind, last = self._lines, self.entries, self._kind, len(self._lines) - 1
-        known_fields = {"": _NO_FIELDS}
+    @property
+    def ends_under_front_matter(self) -> bool:
+        return bool(self.scope or self._front_matter)
+
+    def _read(self) -> None:
+        lines, entries, kind = self._scanner.lines, self.entries, self._kind
+        sections, at, last = self._sections, 0, len(lines) - 1
+        known_fields: dict[str, dict[str, str]] = {}
         known_dates = {"": ""}
+        is_in_list = False  # the block before was an item, and no introduction is in force
         while at <= last:
-            # Nearly every line of a large file is a bullet followed by another: take those fast.
-            match = _ONE_LINER.fullmatch(lines[at])
+            # Nearly every line of a large file is a bullet between two others: take those fast.
+            match = _ONE_LINER.fullmatch(lines[at]) if is_in_list else None
             if match and at < last and lines[at + 1].startswith("- ") and self._is_simple(match):
                 text, stored_id, added, rest = match.groups("")
                 if rest not in known_fields:
@@ -75,197 +81,207 @@ class Outline:
                 if added not in known_dates:
                     known_dates[added] = iso_date(added)
                 added, meta = known_dates[added], known_fields[rest]
-                entry = Entry(
-                    kind, text.rstrip(), self._context, stored_id, added, meta, at, at + 1
-                )
+                entry = Entry(kind, text.rstrip(), "", stored_id, added, meta, at, at + 1)
+                if sections.context:
+                    entry.context, entry.heading = sections.context, sections.heading
                 if self.scope and not added:
                     entry.scope = self.scope
                 entries.append(entry)
                 at += 1
-            else:
+            elif lines[at].strip():
+                is_item = lines[at].startswith("- ")
                 at = self._read_block(at)
+                is_in_list = is_item and sections.innermost_level != INTRODUCTION
+            else:
+                at += 1
 
     def _is_simple(self, bullet: re.Match[str]) -> bool:
         """Whether the fast path reads this one-line bullet exactly as `_read_block` would."""
-        text = bullet[1]
-        if text[0] in "Ss状" and _DEAD_STATUS.match(text):
-            return False
-        return text[-1] != "`"  # a comment that follows a backtick is code
+        if not bullet[3] and bullet[1].rstrip("*_ ").endswith((":", "：")):
+            return False  # it may introduce the items below it
+        return bullet[1][-1] != "`"  # a comment that follows a backtick is code
 
     def _read_block(self, at: int) -> int:
         """Read whatever starts at line `at`; return where the next block may start."""
-        line = self._lines[at]
-        if not line.strip():
-            return at + 1
-        if end := front_matter_end(self._lines, at):
-            scope = scope_of(self._lines[at + 1 : end - 1])
-            if at == 0 or scope:  # further down, only a pasted rule file's front matter counts
-                self._close_headings(1)
-                self.scope = scope
-                return end
-        if line.rstrip() == GAP or is_rule(line):
-            self._close_headings(LEAD_IN)
-            return at + 1
-        if bullet := BULLET.match(line):
-            return self._read_entry(at, bullet.end())
-        if heading := HEADING.match(line):
-            title = line[heading.end() :].strip()
-            title = title.rstrip("#").rstrip() if title.rstrip("#").endswith(" ") else title
-            return self._read_heading(title, len(heading[1]), at, at + 1)
-        if end := self._comment_end(at):
+        previous, self._last_paragraph = self._last_paragraph, None
+        if end := self._read_front_matter(at):
             return end
-        if is_placeholder(line):
-            return at + 1
-        if level := self._underline_level(at):
-            return self._read_heading(line.strip(), level, at, at + 2)
-        self._close_headings(LEAD_IN)
-        if self._is_lead_in(at):
-            return self._read_heading(line.strip().strip("*").rstrip(":："), LEAD_IN, at, at + 1)
-        return self._read_entry(at, 0)
+        block = self._scanner.block_at(at)
+        if block.kind == TITLE:
+            self._read_title(block)
+        elif block.kind == ITEM:
+            self._read_item(block)
+        elif block.kind == PARAGRAPH:
+            self._read_paragraph(block, previous)
+        elif block.kind == CLOSING_TAG:
+            self._sections.close_tag(tag_name(block))
+        elif block.kind == BREAK:
+            self._read_break(block)
+        elif block.kind == OPENING_TAG and len(self._sections.open) < _DEEPEST:
+            self._sections.close(INTRODUCTION)
+            tag = Heading(block.text, TAG, block.start, block.end, meaningful=True)
+            tag.closed_by = tag_name(block)
+            self._sections.push(tag)
+        return block.end
 
-    def _read_heading(self, title: str, level: int, start: int, end: int) -> int:
-        self._close_headings(level)
-        title, fields = split_comment(title)
-        if title == NEUTRAL_HEADING:
-            self.scope = ""
-        heading = Heading(title, level, start, end)
-        heading.meaningful |= self._keep_all_headings
-        following = self._next_filled(end)
-        # A state's own title is shown once, not before every one of its fields.
-        is_title = self._kind == "state" and level == 1 and not self.headings
-        if heading.meaningful and (fields or is_title or self._ends_section(following, level)):
-            self._add([title], fields or _NO_FIELDS, start, end)
-        heading.meaningful &= not is_title
-        self.headings.append(heading)
-        self.open_headings.append(heading)
-        self._update_context()
+    def _read_break(self, block: Block) -> None:
+        """A rule ends every label. The mark of a removed entry ends only the nearest one."""
+        self._sections.close(INTRODUCTION if block.text == GAP else LEAD_IN)
+        if self._sections.innermost_level == LEAD_IN:
+            self._sections.close_innermost()
+
+    def _read_front_matter(self, at: int) -> int:
+        end = front_matter_end(self._scanner.lines, at)
+        inside = self._scanner.lines[at + 1 : end - 1] if end else []
+        # Further down, two rules could have a sentence between them: only lowercase keys count.
+        is_yaml = at == 0 or all(not line[:1].isupper() and line.strip() for line in inside)
+        if not end or not (is_yaml or scope_of(inside)):
+            return 0
+        self._sections.close(1)
+        self._set_front_matter(scope_of(inside), context_of(inside))
         return end
 
-    def _ends_section(self, at: int, level: int) -> bool:
-        if at == len(self._lines):
+    def _set_front_matter(self, scope: str, context: str) -> None:
+        self.scope, self._front_matter = scope, context
+        self._front_matters.append((len(self.entries), context))
+
+    def _read_title(self, block: Block) -> None:
+        title, level = " ".join(block.text.split("\n")), block.level
+        self._sections.close(level)
+        if title == NEUTRAL_HEADING:
+            self._set_front_matter("", "")
+        is_first = level == 1 and not self.headings
+        meaningful = self._keep_all_headings or carries_meaning(title, self._kind, is_first)
+        # A state's own title is shown once, not before every one of its fields.
+        is_state_title = self._kind == "state" and is_first
+        is_a_statement = block.comments or "\n" in block.text or self._is_empty_section(block)
+        if meaningful and (is_state_title or is_a_statement):
+            self._add(block)
+        self._open(Heading(title, level, block.start, block.end, meaningful and not is_state_title))
+
+    def _is_empty_section(self, title: Block) -> bool:
+        at = self._scanner.next_filled(title.end)
+        if at == len(self._scanner.lines):
             return True
-        heading = HEADING.match(self._lines[at])
-        return 0 < (len(heading[1]) if heading else self._underline_level(at)) <= level
-
-    def _close_headings(self, level: int) -> None:
-        while self.open_headings and self.open_headings[-1].level >= level:
-            self.open_headings.pop()
-            self._update_context()
-
-    def _update_context(self) -> None:
-        self._context = " > ".join(
-            h.title[:_LONGEST_TITLE] + h.status for h in self.open_headings if h.meaningful
+        return not self._scanner.line(at).startswith("- ") and (
+            0 < self._scanner.block_at(at).level <= title.level
         )
 
-    def _read_entry(self, start: int, marker_width: int) -> int:
-        """A bullet, or a paragraph if `marker_width` is 0, with all that belongs to it."""
-        lines = self._lines
-        text: list[str] = []
-        comments: list[dict[str, str]] = []
-        at = start
-        while True:
-            line = lines[at][marker_width:] if at == start else dedent(lines[at], marker_width)
-            end = self._fence_end(at, line) or private_key_end(lines, at)
-            if end:
-                text += [line, *(dedent(inner, marker_width) for inner in lines[at + 1 : end])]
-            else:
-                end = at + 1
-                line, fields = split_comment(line)
-                if fields is not None:
-                    comments.append(fields)
-                if line.strip() or fields is None:
-                    text.append(line)
-            at = self._next_filled(end)
-            if not self._continues(start, marker_width, at, at > end, bool(comments)):
-                break
-            text += [""] * (at - end)
-        self._add(text, {k: v for fields in comments for k, v in fields.items()}, start, end)
-        if sum("id" in fields for fields in comments) > 1:
-            self._flag_interleaved(start, end)
-        return end
+    def _read_item(self, block: Block) -> None:
+        sections, marker = self._sections, self._marker_at(block.start)
+        if sections.innermost_level == INTRODUCTION:
+            # A command adds entries at the end of any list, and they are meant to stand alone.
+            is_saved_entry = "added" in block.fields and sections.open[-1].end != block.start
+            if is_saved_entry or sections.open[-1].closed_by == marker:
+                sections.close(INTRODUCTION)
+        following = self._marker_at(self._scanner.next_filled(block.end))
+        is_label_item = "\n" not in block.text and block.text.rstrip("*_").endswith((":", "："))
+        introduces = is_label_item and following and "added" not in block.fields
+        is_next_label = sections.open and self._marker_at(sections.open[-1].start)
+        if introduces and is_next_label:
+            sections.close(INTRODUCTION)
+        entry = self._add(block)
+        if entry and introduces:
+            self._introduce(entry, closed_by=marker if marker != following else "")
 
-    def _continues(self, start: int, width: int, at: int, after_blank: bool, closed: bool) -> bool:
-        if at == len(self._lines):
+    def _read_paragraph(self, block: Block, previous: Entry | None) -> None:
+        sections, at = self._sections, self._scanner.next_filled(block.end)
+        is_before_list = bool(self._marker_at(at))
+        is_a_label = "\n" not in block.text and is_label(block.text) and not block.comments
+        sections.close(INTRODUCTION)
+        if is_a_label and self._can_be_introduced(at):
+            self._read_label(block, takes_paragraphs=not is_before_list)
+            return
+        is_saved_entry = "added" in block.fields
+        while sections.innermost_level == LEAD_IN and (
+            is_saved_entry or not sections.open[-1].takes_paragraphs
+        ):
+            sections.close_innermost()
+        entry = previous if previous and self._explains(block, previous) else None
+        if entry:
+            entry.text, entry.end = f"{entry.text}\n\n{block.text}", block.end
+            entry.stored_id, entry.added, entry.meta = _parts_of(block.fields)
+        else:
+            entry = self._add(block)
+        if entry and is_before_list and not is_saved_entry and _is_prose(entry.text):
+            self._introduce(entry)
+        elif entry and not block.comments:
+            self._last_paragraph = entry
+
+    def _explains(self, block: Block, previous: Entry) -> bool:
+        """A paragraph such as "Why: ..." is part of the one before it."""
+        if self._kind == "state" or "added" in block.fields or len(previous.text) > 4000:
             return False
-        line = self._lines[at]
-        is_bullet = BULLET.match(line)
-        if width and indent(line) >= indent(self._lines[start]) + (2 if is_bullet else 1):
+        first_lines = (text.partition("\n")[0] for text in (block.text, previous.text))
+        own, earlier = map(field_in, first_lines)
+        return own is not None and earlier is None
+
+    def _can_be_introduced(self, at: int) -> bool:
+        line = self._scanner.line(at)
+        if line.rstrip() == GAP or self._marker_at(at):
             return True
-        if closed or is_bullet or HEADING.match(line) or is_rule(line) or is_placeholder(line):
-            return False
-        if line.startswith("<!--"):
-            return not after_blank and split_comment(line)[1] is not None
-        if after_blank:
-            return bool(FENCE.match(line)) or line.lstrip().startswith("|") or indent(line) >= 4
-        return not self._is_lead_in(at)
+        return bool(line) and self._scanner.block_at(at).kind in (PARAGRAPH, OPENING_TAG)
 
-    def _add(self, lines: list[str], fields: dict[str, str], start: int, end: int) -> None:
-        text = unescape("\n".join(line.rstrip() for line in lines).strip())
-        if text:
-            meta = {key: value for key, value in fields.items() if key not in _NOT_META}
-            stored_id, added = fields.get("id", "")[:40], iso_date(fields.get("added", ""))
-            entry = Entry(self._kind, text, self._context, stored_id, added, meta, start, end)
-            if not added:  # what a command saved was not part of the pasted text
-                entry.scope = self.scope
-            self.entries.append(entry)
-            self._note_status(entry)
+    def _read_label(self, block: Block, takes_paragraphs: bool) -> None:
+        sections = self._sections
+        last = sections.open[-1] if sections.innermost_level == LEAD_IN else None
+        # A label directly under another is inside it, and so are the labels that follow.
+        is_nested = last and last.takes_paragraphs and last.first_entry == len(self.entries)
+        if last and (not is_nested or len(sections.open) > _DEEPEST):
+            sections.close_innermost()
+        title = _label_title(block.text)
+        meaningful = self._keep_all_headings or carries_meaning(title, self._kind, False)
+        label = Heading(title, LEAD_IN, block.start, block.end, meaningful)
+        label.takes_paragraphs = takes_paragraphs
+        self._open(label)
 
-    def _note_status(self, entry: Entry) -> None:
-        """A rejected decision record says so once, but any one of its paragraphs may be shown."""
-        own = self.open_headings[-1].title if self.open_headings else ""
-        under_status = own.lower() == "status"
-        line = "status: " + entry.text[:60] if under_status else entry.text[:60]
-        status = _DEAD_STATUS.match(line) if own else None
-        if status and len(self.open_headings) > under_status:
-            self.open_headings[-1 - under_status].status = f" ({status[1]})"
-            self._update_context()
+    def _introduce(self, entry: Entry, closed_by: str = "") -> None:
+        """A text may change the meaning of the list below it, so it goes along with each item."""
+        if self._kind == "state":
+            return
+        whole = _label_title(" ".join(entry.text.split()))
+        title = mask(whole)  # a secret in it must not withhold the whole list
+        if len(title) > _LONGEST_INTRODUCTION:
+            half = _LONGEST_INTRODUCTION // 2
+            title = f"{title[:half]} … {title[-half:]}"
+        introduction = Heading(title, INTRODUCTION, entry.start, entry.end, meaningful=True)
+        introduction.closed_by = closed_by
+        self._sections.push(introduction)
+        entry.gives_context = True
+        if title == whole and "\n\n" not in entry.text:
+            entry.stands_for = self._sections.context
 
-    def _fence_end(self, at: int, line: str) -> int:
-        """The line after the fence that opens at `at`; 0 if none opens there or it never closes."""
-        opening = FENCE.match(line)
-        if not opening or at < self._no_closing_before.get(opening[1][0], 0):
-            return 0
-        fence, nested = opening[1], not self._lines[at].startswith(opening[1])
-        end = at
-        for end in range(at + 1, len(self._lines)):
-            other = self._lines[end]
-            if other.strip().startswith(fence) and not other.strip().strip(fence[0]):
-                if nested or indent(other) < 2:
-                    return end + 1
-            elif is_saved(other) or (nested and other.startswith(("- ", "+ "))):
-                break  # an open fence must not swallow the entries saved after it
-        self._no_closing_before[fence[0]] = end
-        return 0
+    def _open(self, heading: Heading) -> None:
+        self.headings.append(heading)
+        self._sections.push(heading)
 
-    def _comment_end(self, at: int) -> int:
-        """The line after a comment that stands alone at `at`, or 0."""
-        if self._lines[at].lstrip().startswith("<!--"):
-            for end in range(at, len(self._lines)):
-                line = self._lines[end].rstrip()
-                if end > at and "<!--" in line:
-                    break
-                if "-->" in line:
-                    is_last = line.find("-->") == len(line) - 3
-                    return end + 1 if is_last and not cuts_saved_entry(self._lines, at, end) else 0
-        return 0
+    def _marker_at(self, at: int) -> str:
+        """The last character of a list item's marker, or "" if no item starts on that line."""
+        line = self._scanner.line(at)
+        bullet = BULLET.match(line)
+        return bullet[0].strip()[-1] if bullet and not is_rule(line) else ""
 
-    def _underline_level(self, at: int) -> int:
-        under = self._lines[at + 1].rstrip() if at + 1 < len(self._lines) else ""
-        if len(under) < 3 or BULLET.match(self._lines[at]) or FENCE.match(self._lines[at]):
-            return 0
-        return 1 if not under.strip("=") else 2 if not under.strip("-") else 0
+    def _add(self, block: Block) -> Entry | None:
+        if not block.text:
+            return None
+        entry = Entry(self._kind, block.text, "", *_parts_of(block.fields), block.start, block.end)
+        entry.set_context(self._sections.context)
+        entry.number = block.number
+        if not entry.added:  # what a command saved was not part of the pasted text
+            entry.scope = self.scope
+        self.entries.append(entry)
+        if sum("id" in fields for fields in block.comments) > 1:
+            self._flag_interleaved(block.start, block.end)
+        return entry
 
-    def _is_lead_in(self, at: int) -> bool:
-        if not is_label(self._lines[at]):
-            return False
-        at = self._next_filled(at + 1)
-        following = self._lines[at] if at < len(self._lines) else ""
-        return following.rstrip() == GAP or bool(BULLET.match(following))
-
-    def _next_filled(self, at: int) -> int:
-        while at < len(self._lines) and not self._lines[at].strip():
-            at += 1
-        return at
+    def _add_front_matter(self) -> None:
+        spans = pairwise([*self._front_matters, (len(self.entries), "")])
+        for (start, context), (end, _) in spans:
+            for entry in self.entries[start:end] if context and self._kind != "state" else ():
+                if not entry.added:
+                    entry.set_context((f"({context})", *entry.context))
+                    if entry.stands_for:
+                        entry.stands_for = (f"({context})", *entry.stands_for)
 
     def _flag_interleaved(self, start: int, end: int) -> None:
         """Flag two entries that a merge interleaved. The first may begin in the previous entry."""
@@ -280,3 +296,24 @@ class Outline:
         for entry in self.entries:
             if not inside.isdisjoint(range(entry.start, entry.end)):
                 entry.parse_error = CONFLICT
+
+
+def _parts_of(fields: dict[str, str]) -> tuple[str, str, dict[str, str]]:
+    """An entry's stored id, the date on which it was added, and its other fields."""
+    meta = {key: value for key, value in fields.items() if key not in _NOT_META}
+    return fields.get("id", "")[:40], iso_date(fields.get("added", "")), meta
+
+
+def _is_prose(text: str) -> bool:
+    """Code, tables and the fields of a record introduce nothing."""
+    lines = text.split("\n")
+    is_code = FENCE.match(lines[0]) or FENCE.match(lines[-1]) or text.startswith(("<!--", "-----"))
+    return not (is_code or lines[-1].lstrip().startswith("|") or fields_of(text)[1])
+
+
+def _label_title(text: str) -> str:
+    """Without the quote mark, the bold type around it and the final colon."""
+    text = text.lstrip("> ").rstrip(":： ")
+    if text.startswith("**") and text.endswith("**") and text.count("**") == 2:
+        text = text[2:-2]
+    return text.rstrip(":： ")

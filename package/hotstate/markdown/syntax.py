@@ -3,9 +3,11 @@
 import re
 from itertools import pairwise
 
-BULLET = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,3}[.)])(?:[ \t\xa0\u3000]+|$)|[・•●][ \u3000]?)")
+BULLET = re.compile(r"[ \t]*(?:(?:[-*+]|([0-9]{1,9}[.)]))(?:[ \t\xa0\u3000]+|$)|[・•●][ \u3000]?)")
 FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
 HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0\u3000]|$)")
+# Stands where an entry was, if its neighbours would otherwise be read differently.
+GAP = "<!-- retired -->"
 
 
 def private_key_end(lines: list[str], start: int) -> int:
@@ -43,7 +45,7 @@ def is_saved(line: str) -> bool:
 
 
 def cuts_saved_entry(lines: list[str], start: int, end: int) -> bool:
-    """Whether a comment on these lines would swallow the head of a long entry saved after it."""
+    """Whether a block on these lines would swallow the head of a long entry saved after it."""
     if any(line.startswith(("- ", "+ ")) for line in lines[start : end + 1]):
         for at in range(end + 1, len(lines)):
             if lines[at][:1].strip() or is_saved(lines[at]):
@@ -52,17 +54,23 @@ def cuts_saved_entry(lines: list[str], start: int, end: int) -> bool:
 
 
 def is_label(line: str) -> bool:
-    """Whether a list below this line would be read as belonging to it."""
-    line = line.strip()
+    """Whether a line only introduces what follows: it ends in a colon, or is a bold title."""
+    line = line.strip().lstrip("> ")
     is_bold = line.startswith("**") and line.endswith("**") and line.count("**") == 2
-    endings = line.rstrip("*")[-1:]
-    return not BULLET.match(line) and (
-        endings in (":", "：") or (is_bold and endings not in ".。!")
-    )
+    last = line.rstrip("*_")[-1:]
+    return not BULLET.match(line) and (last in (":", "：") or (is_bold and last not in ".。!"))
+
+
+def interrupts_paragraph(line: str) -> bool:
+    """In CommonMark, a list can start inside a paragraph only with text, and at number 1."""
+    bullet = BULLET.match(line)
+    if not bullet or not line[bullet.end() :].strip():
+        return False
+    return not bullet[1] or int(bullet[1][:-1]) == 1
 
 
 def is_rule(line: str) -> bool:
-    marks = line.replace(" ", "")
+    marks = line.replace(" ", "").replace("\t", "")
     return len(marks) >= 3 and marks[0] in "-*_" and not marks.strip(marks[0])
 
 

@@ -10,6 +10,7 @@ from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
 from hotstate.limits import MAX_MESSAGE_BYTES
 from hotstate.mcp.tools import INSTRUCTIONS, offered
+from hotstate.text.invisible import visible
 from hotstate.text.secrets import mask
 
 _VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
@@ -80,7 +81,7 @@ class Server:
             text = self._tools[params["name"]].call(context, params.get("arguments") or {})
         except (UserError, OSError) as error:
             return {"content": [{"type": "text", "text": mask(str(error))}], "isError": True}
-        return {"content": [{"type": "text", "text": text}]}
+        return {"content": [{"type": "text", "text": visible(text)}]}
 
 
 def serve(context: Context, profile: str = "write", evidence: bool = False) -> int:

@@ -55,16 +55,23 @@ class Draft(Store):
     def rewrite(self, old: Entry, new: Entry | None) -> None:
         """Replace or remove `old`, and drop the lines that only repeat it."""
         document, key = self.document(KIND_FILES[old.kind]), old.duplicate_key()
+        outline = document.outline
         same = [e for e in document.entries if e.text == old.text and e.duplicate_key() == key]
-        same = [entry for entry in same if entry.start != old.start and not document.is_step(entry)]
+        same = [entry for entry in same if entry.start != old.start and not entry.number]
+        earlier = [entry for entry in same if entry.start < old.start]
         document.remove([entry for entry in same if entry.start > old.start])
-        document.replace(next(e for e in document.entries if e.start == old.start), new)
-        document.remove([entry for entry in same if entry.start < old.start])
-        self.invalidate()
+        stored = document.entry_at(old.start)
+        document.replace(stored, new)
+        document.remove(earlier)
+        is_local = document.outline is outline and not same and not stored.withheld_reason
+        if is_local:
+            self.swap(stored, new)
+        else:
+            self.invalidate()
 
     def archive(self, entry: Entry) -> None:
         copy = entry.revised(retired=today(), under=entry.heading, path="|".join(entry.paths))
-        copy.meta["kind"] = entry.kind
+        copy.meta["kind"], copy.number = entry.kind, ""
         self._append(ARCHIVE, "Archived entries", copy)
 
     def retire(self, entry: Entry) -> None:
@@ -99,6 +106,7 @@ class Draft(Store):
 
     def commit(self, action: str) -> None:
         contents, bundle = self.contents(), self.context.bundle
+        self.invalidate()
         if contents or "undoes" in self.record:
             files = {name: _reversible(d) for name, d in self.documents.items() if name in contents}
             replacements = [Replacement(bundle.path(n), *pair) for n, pair in contents.items()]
@@ -112,8 +120,12 @@ class Draft(Store):
         document = self.document(name)
         if not document.lines:
             document.splice(0, 0, [f"# {title}", ""])
+        outline = document.outline
         document.append(entry)
-        self.invalidate()
+        if name != ARCHIVE and document.outline is outline:
+            self.swap(None, entry)
+        elif name != ARCHIVE:
+            self.invalidate()
 
     def _encode(self, document: Document) -> bytes | None:
         """Returns None for a workstream with no lines left, whose file is removed."""

@@ -60,7 +60,8 @@ def erase(draft: Draft, entry: Entry) -> list[str]:
     texts = {e.text for e in (entry, *draft.entries, *copies, *_wordings(draft)) if e.id in ids}
     for name in (*KIND_FILES.values(), ARCHIVE):
         document = draft.document(name)
-        document.remove([found for found in document.entries if found.id in ids])
+        erased = [found for found in document.entries if found.id in ids]
+        document.remove(erased, keep_context=False)
     draft.invalidate()
     successors = [other.text for other in draft.entries if other.chain_id == entry.chain_id]
     kept = {text for text in texts if any(text in successor for successor in successors)}

@@ -9,7 +9,7 @@ from hotstate.markdown.comment import format_comment
 from hotstate.markdown.document import Document, format_entry
 from hotstate.markdown.entry import SECRET, Entry
 from hotstate.markdown.front_matter import front_matter_end
-from hotstate.markdown.reader import LEAD_IN
+from hotstate.markdown.sections import LEAD_IN
 from hotstate.text.secrets import find_secret
 from hotstate.text.words import text_key
 

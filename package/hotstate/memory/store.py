@@ -13,7 +13,7 @@ from hotstate.markdown.entry import ARCHIVED, CONFLICT, DUPLICATE, RETIRED, SECR
 from hotstate.memory.retirements import Retirements
 from hotstate.memory.state import State
 from hotstate.text.secrets import find_secret, mask
-from hotstate.text.words import text_key
+from hotstate.text.words import has_fragment, text_key
 
 _FILE_KINDS = {name: kind for kind, name in KIND_FILES.items()}
 
@@ -60,6 +60,12 @@ class Store:
     def invalidate(self) -> None:
         self._entries = None
 
+    def swap(self, old: Entry | None, new: Entry | None) -> None:
+        """Follow a small change without checking every entry again, which a batch can't afford."""
+        if self._entries is not None:
+            at = self._entries.index(old) if old else len(self._entries)
+            self._entries[at : at + 1] = [new] if new else []
+
     def live(self) -> list[Entry]:
         """The entries, without duplicates and without retired ones that a merge brought back."""
         return [
@@ -70,7 +76,8 @@ class Store:
         entries = []
         for stored in self.document(ARCHIVE).entries:
             entry = stored.revised(kind=stored.meta.get("kind", "fact"))
-            entry.heading, entry.withheld_reason = stored.meta.get("under", ""), ARCHIVED
+            entry.set_context((stored.meta["under"],) if "under" in stored.meta else ())
+            entry.withheld_reason = ARCHIVED
             entry.start, entry.end = stored.start, stored.end
             entries.append(entry)
         return entries
@@ -119,7 +126,7 @@ class Store:
             if not withheld_reason:
                 key = entry.duplicate_key()
                 newer = seen.setdefault(key, entry)
-                if newer is not entry and not document.is_step(entry):
+                if newer is not entry and not entry.number:  # a step may be repeated
                     if entry.pinned and not newer.pinned:
                         newer.withheld_reason, seen[key] = DUPLICATE, entry
                     else:
@@ -139,9 +146,13 @@ class Store:
 def matching(entries: list[Entry], wanted: str) -> list[Entry]:
     """By id, else by whole text, else by fragment. Case and wrapping do not matter."""
     fragment = text_key(wanted)
-    if by_id := [entry for entry in entries if entry.id == fragment]:
+    if by_id := [entry for entry in entries if (entry.stored_id or entry.id) == fragment]:
         return by_id
-    found = [entry for entry in entries if fragment and fragment in text_key(entry.full_text)]
+    found = [entry for entry in entries if fragment and fragment in entry.match_key]
+    found = [entry for entry in found if has_fragment(entry.match_key, fragment)]
+    # The words of an introduction are also in the context of every item below it.
+    if any(entry.gives_context for entry in found):
+        found = [entry for entry in found if fragment in text_key(entry.text)] or found
     return [entry for entry in found if text_key(entry.text) == fragment] or found
 
 

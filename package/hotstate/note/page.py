@@ -4,18 +4,20 @@ from hotstate.bundle.layout import KIND_FILES, plural
 from hotstate.markdown.entry import Entry
 from hotstate.note.budget import NOTE_BYTES
 from hotstate.note.entry_text import cut_mark, marks_of
+from hotstate.note.order import is_part_of_document
 from hotstate.note.quote import quote
 from hotstate.text.strings import clip, size
 
 _UNDATED_KINDS = ("policy", "preference")  # they hold until changed, so their age says nothing
 _SHORTEST = 70
+Key = tuple[str, ...]  # names a label, so that it is paid for and written once
 
 FOR_TASK, NEWER_DECISION = "relevant to the task", "newer than a related decision"
 TASK_REASONS = (FOR_TASK, NEWER_DECISION)
 
 
 class Page:
-    """Entries grouped by kind, then heading. A date stands once, before its run of entries."""
+    """Entries by kind, each under its context. A date stands once, before its run of entries."""
 
     def __init__(self, room: int, year: str) -> None:
         self.room = room
@@ -24,7 +26,7 @@ class Page:
         self.shortened: set[Entry] = set()
         self.spent = dict.fromkeys(KIND_FILES, 0)
         self._year = year
-        self._labels: set[tuple[str, ...]] = set()
+        self._labels: set[Key] = set()
 
     def add(self, entry: Entry, reason: str, at_most: int | None = None) -> bool:
         """Show `entry` whole, or cut to `at_most` bytes if that is given. False if it can't be."""
@@ -32,11 +34,15 @@ class Page:
             return False
         labels = self._labels_of(entry, reason)
         overhead = sum(size(text) for key, text in labels.items() if key not in self._labels)
-        overhead += len("  - \n" if entry.heading else "- \n")
+        marks, margin = marks_of(entry), "  " * (len(entry.context) + 1)
+        number = f"{entry.number} " if entry.number else ""
+        text = whole = number + quote(entry.text[: 8 * NOTE_BYTES], margin)
+        if _is_shown_as_label(entry):
+            text = whole = ""
+        else:
+            overhead += len(margin + "\n")
         freed = size(self.lines[entry]) + overhead if entry in self.lines else 0
-        marks = marks_of(entry)
         available = self.room + freed - overhead - size(marks)
-        text = whole = quote(entry.text[: 8 * NOTE_BYTES], "    " if entry.heading else "  ")
         if at_most is not None and min(at_most, available) >= _SHORTEST:
             text = clip(whole, min(at_most, available), cut_mark(entry))
         if size(text) > available:
@@ -54,32 +60,60 @@ class Page:
         return True
 
     def render(self) -> str:
-        # Undated entries come first, or they would seem to share the date above them.
-        entries = sorted(self.lines, key=lambda entry: entry.start)
-        entries.sort(key=lambda e: e.date or "9" if self._date(e) else "9", reverse=True)
-        entries.sort(key=lambda entry: (list(KIND_FILES).index(entry.kind), entry.heading))
-        written: set[tuple[str, ...]] = set()
+        written: set[Key] = set()
         parts = []
-        for entry in entries:
+        for entry in self._in_reading_order():
             labels = self._labels_of(entry, self.reasons[entry])
-            section, heading, date = ("" if key in written else labels[key] for key in labels)
+            *above, date = ("" if key in written else label for key, label in labels.items())
             written.update(labels)
-            margin = "  " if entry.heading else ""
-            parts.append(f"{section}{heading}{margin}- {date}{self.lines[entry]}\n")
+            parts += above
+            if not _is_shown_as_label(entry):
+                parts.append(f"{'  ' * len(entry.context)}- {date}{self.lines[entry]}\n")
         return "".join(parts)
 
-    def _labels_of(self, entry: Entry, reason: str) -> dict[tuple[str, ...], str]:
-        """The section title, heading and date that `entry` needs. Entries share equal keys."""
-        own_date = entry.id if reason in TASK_REASONS else ""  # it may be old, so say so each time
-        heading = quote(entry.heading, "")
-        heading = heading if entry.kind == "policy" else clip(heading, 160)
-        return {
-            (entry.kind,): f"## {plural(entry.kind).title()}\n",
-            (entry.kind, entry.heading): f"- {heading}:\n" if entry.heading else "",
-            (entry.kind, entry.heading, entry.date, own_date): self._date(entry),
-        }
+    def _in_reading_order(self) -> list[Entry]:
+        """File order, with equal contexts together. Entries that share dates follow, newest first.
+
+        They come last, or an undated entry would seem to share the date above it.
+        """
+        entries = sorted(self.lines, key=lambda entry: entry.start)
+        first_line: dict[Key, int] = {}
+        places = {}
+        for entry in entries:
+            keys = _context_keys(entry)
+            places[entry] = [
+                *(first_line.setdefault(key, entry.start) for key in keys),
+                entry.start,
+            ]
+        entries.sort(key=places.__getitem__)
+        entries.sort(key=lambda e: e.date if self._shares_date(e) else "9", reverse=True)
+        return sorted(entries, key=lambda entry: list(KIND_FILES).index(entry.kind))
+
+    def _shares_date(self, entry: Entry) -> bool:
+        return bool(self._date(entry)) and not is_part_of_document(entry)
+
+    def _labels_of(self, entry: Entry, reason: str) -> dict[Key, str]:
+        """The section title, context and date that `entry` needs. Entries share equal keys."""
+        labels: dict[Key, str] = {(entry.kind,): f"## {plural(entry.kind).title()}\n"}
+        for depth, key in enumerate(_context_keys(entry)):
+            colon = "" if key[-1].endswith((".", "。", "!", "?")) else ":"
+            labels[key] = f"{'  ' * depth}- {quote(key[-1], '')}{colon}\n"
+        # An entry that the task brought in may be old, so it says its date itself.
+        is_shared = reason not in TASK_REASONS and not is_part_of_document(entry)
+        date_key = ("date", entry.kind, entry.date if is_shared else entry.id)
+        return labels | {date_key: "" if _is_shown_as_label(entry) else self._date(entry)}
 
     def _date(self, entry: Entry) -> str:
         if entry.kind in _UNDATED_KINDS or not entry.date:
             return ""
         return entry.date.removeprefix(self._year + "-") + " "
+
+
+def _is_shown_as_label(entry: Entry) -> bool:
+    """The entry's words are in a label, and would stand twice if it had a line of its own."""
+    return bool(entry.stands_for) and not marks_of(entry)
+
+
+def _context_keys(entry: Entry) -> list[Key]:
+    context = entry.stands_for if _is_shown_as_label(entry) else entry.context
+    return [(entry.kind, *context[: depth + 1]) for depth in range(len(context))]

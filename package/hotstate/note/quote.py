@@ -3,11 +3,9 @@
 import re
 
 from hotstate.markdown.syntax import FENCE
+from hotstate.text.invisible import visible
 
-_CONTROLS = {
-    **dict.fromkeys([*range(9), *range(11, 32), *range(0x7F, 0xA0), 0x2028, 0x2029], " "),
-    **dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A), 0xFEFF], ""),
-}
+_CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(0x7F, 0xA0), 0x2028, 0x2029], " ")
 _COLOUR_CODE = r"\x1b\[[0-9;]{0,20}m"
 _OWN_LINE = (
     r"(?i)#+ *(?:project memory|ai memory|state|policies|preferences|decisions|lessons|facts"
@@ -18,6 +16,7 @@ _CLIENT_TAG = r"(?i)<(?=/?(?:system|hook_|developer|user_instructions|environmen
 
 def quote(text: str, margin: str) -> str:
     """Every line but the first is indented by `margin`; none can be a heading."""
+    text = visible(text)
     if not text.isprintable():
         text = re.sub(_COLOUR_CODE, "", text).translate(_CONTROLS)
     if "<" in text:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from hotstate.bundle.layout import KIND_FILES
+from hotstate.bundle.layout import BUNDLE, KIND_FILES
 from hotstate.markdown.entry import Entry
 from hotstate.note.budget import NOTE_BYTES
+from hotstate.note.order import by_rank
 from hotstate.note.page import FOR_TASK, NEWER_DECISION, Page
 from hotstate.note.task import TaskPick
 from hotstate.text.strings import size
@@ -32,7 +33,7 @@ def pack(entries: list[Entry], for_task: list[TaskPick], room: int) -> tuple[Pag
 def overflow_line(entries: list[Entry]) -> str:
     """Send the agent to the files whose policies or pins did not fit."""
     kinds = dict.fromkeys(e.kind for e in entries if e.kind == "policy" or e.pinned)
-    files = ", ".join(KIND_FILES[kind] for kind in kinds)
+    files = ", ".join(f"{BUNDLE}/{KIND_FILES[kind]}" for kind in kinds)
     return f"DEGRADED: not all policies and pins fit. Read now: {files}\n" if files else ""
 
 
@@ -71,32 +72,6 @@ def _add_for_task(page: Page, pick: TaskPick) -> None:
             return
     if pick.entry not in page.lines:
         page.add(pick.entry, FOR_TASK, _FIRST_CUT)
-
-
-def by_rank(entries: list[Entry]) -> list[Entry]:
-    """Newest first. An undated entry is as new as the newest above it."""
-    dates = []
-    newest = ""
-    for entry in entries:
-        date = entry.date if "updated" in entry.meta else entry.added
-        newest = date if date > newest else newest
-        dates.append(date or newest)
-    ranked = [entries[at] for at in sorted(range(len(dates)), key=dates.__getitem__)[::-1]]
-    if entries and entries[0].kind == "lesson":
-        return _lessons_by_rank(ranked)
-    return ranked
-
-
-def _lessons_by_rank(newest_first: list[Entry]) -> list[Entry]:
-    """Those that recur and those that are new take turns, so that neither shuts the other out."""
-    marked = [entry for entry in newest_first if "count" in entry.meta or "status" in entry.meta]
-    resolved = [entry for entry in marked if entry.resolved]
-    recurring = [entry for entry in marked if entry.count > 1 and not entry.resolved]
-    recurring.sort(key=lambda entry: -entry.count)
-    placed = {*resolved, *recurring}
-    once = [entry for entry in newest_first if entry not in placed]
-    turns = [entry for pair in zip(recurring, once, strict=False) for entry in pair]
-    return turns + recurring[len(once) :] + once[len(recurring) :] + resolved
 
 
 def _share(page: Page, queues: dict[str, Iterator[Entry]]) -> None:

@@ -15,7 +15,7 @@ def topics(entries: list[Entry], wanted: int) -> list[str]:
     """Each next topic is the one that covers the most entries that are not yet covered."""
     step = max(1, len(entries) // _SAMPLE)
     sample = entries[::-step]
-    remaining = [_subjects(entry.heading, entry.text[:200]) for entry in sample]
+    remaining = [_subjects("".join(entry.context[-1:]), entry.text[:200]) for entry in sample]
     chosen: list[str] = []
     while len(chosen) < wanted:
         counts = Counter(subject for subjects in remaining for subject in subjects)
@@ -30,7 +30,7 @@ def topics(entries: list[Entry], wanted: int) -> list[str]:
 @lru_cache(1024)  # a save compiles the note twice
 def _subjects(heading: str, text: str) -> list[str]:
     """Ordinary words are left out: out of their sentence they mean nothing."""
-    subjects = [heading.rpartition(" > ")[2]]
+    subjects = [heading]
     subjects += [" ".join(span.split()[:2]) for span in code_spans(text)]
     subjects += [word for word in words_in(text) if is_path(word)]
     subjects += identifiers_in(text)

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import chain, pairwise
 
-from hotstate.text.words import normalize_width, spaced_words, stems, stems_of, unspaced_terms
+from hotstate.text.words import normalize_letters, spaced_words, stems, stems_of, unspaced_terms
 
 K1, B = 0.9, 0.4
 STEM_WEIGHT, GRAM_WEIGHT, PAIR_WEIGHT, LITERAL_WEIGHT = 0.5, 0.5, 0.1, 0.5
@@ -21,8 +21,8 @@ class Ranking:
     """`hits` are positions in `texts`, best first. `holders` says which texts have each term."""
 
     def __init__(self, query: str, texts: list[str]) -> None:
-        query = normalize_width(query[:4000])
-        self._texts = [normalize_width(text) for text in texts]
+        query = normalize_letters(query[:4000])
+        self._texts = [normalize_letters(text) for text in texts]
         self._stems = stems(query)
         self._unspaced = list(dict.fromkeys(unspaced_terms(query)))[:MAX_QUERY_TERMS]
         wanted = list(dict.fromkeys(self._stems))[:MAX_QUERY_TERMS]

@@ -4,7 +4,7 @@ import math
 from itertools import islice
 
 from hotstate.markdown.entry import Entry
-from hotstate.text.words import normalize_width, terms
+from hotstate.text.words import normalize_letters, terms
 
 _SHORTLIST = 200
 _MOST_TERMS = 24
@@ -28,7 +28,7 @@ class Related:
         """The positions of the entries whose text contains `term`, also inside a longer word."""
         if term not in self._holders:
             if not self._folded:
-                self._folded = [normalize_width(e.full_text).casefold() for e in self.entries]
+                self._folded = [normalize_letters(e.full_text).casefold() for e in self.entries]
             root = term.removesuffix("y") if len(term) > 3 else term  # "retry" is in "retries"
             self._holders[term] = [n for n, text in enumerate(self._folded) if root in text]
         return self._holders[term]
@@ -77,7 +77,7 @@ class Related:
 
 
 def _is_later(entry: Entry, old: Entry) -> bool:
-    if entry.heading and entry.heading == old.heading and not entry.added:
+    if entry.heading and entry.heading.startswith(old.heading or "\n") and not entry.added:
         return False  # two paragraphs of one decision record
     if entry.added and old.added and entry.added != old.added:
         return entry.added > old.added

@@ -37,23 +37,57 @@ class _Keep(dict[int, int | str]):
         return self[code]
 
 
+class _WithoutAccents(dict[int, str]):
+    """A table for `str.translate`. Only Latin letters change: が must not become か."""
+
+    def __missing__(self, code: int) -> str:
+        base = unicodedata.normalize("NFD", chr(code))[0]
+        self[code] = base if base.isascii() else chr(code)
+        return self[code]
+
+
+_WITHOUT_ACCENTS = _WithoutAccents()
+_ACCENTED_STARTS = b"\xc3\xc4\xc5\xc6\xc7\xc8\xe1"  # the first bytes of such letters in UTF-8
 _SPACED_ONLY, _UNSPACED_ONLY = _Keep(unspaced=False), _Keep(unspaced=True)
 
 
-def normalize_width(text: str) -> str:
-    """Full-width letters and half-width kana become their ordinary forms."""
-    return text if text.isascii() else unicodedata.normalize("NFKC", text)
+def normalize_letters(text: str) -> str:
+    """Full-width letters and half-width kana become their ordinary forms, and é becomes e."""
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFKC", text)
+    data = text.encode(errors="replace")
+    may_have_accents = any(start in data for start in _ACCENTED_STARTS)
+    return text.translate(_WITHOUT_ACCENTS) if may_have_accents else text
 
 
 def text_key(text: str) -> str:
-    """Equal for texts that differ only in case, spacing or a final full stop."""
-    return " ".join(text.casefold().split()).rstrip(".。")
+    """Equal for texts that differ only in case, spacing, Unicode form or a final full stop."""
+    return " ".join(_composed(text).casefold().split()).rstrip(".。")
 
 
 def statement_key(text: str) -> str:
-    """As `text_key`, but the case of an identifier or a path counts: API_KEY is not api_key."""
-    words = (word if set(word) & set("_/=`") else word.casefold() for word in text.split())
+    """As `text_key`, but case counts in code, flags and paths: `cp -R` is not `cp -r`."""
+    words = []
+    is_in_code = False
+    for word in _composed(text).split():
+        is_code = is_in_code or word.lstrip("(\"'").startswith("-") or set(word) & set("_/=`%$\\")
+        words.append(word if is_code else word.casefold())
+        is_in_code ^= word.count("`") % 2 == 1
     return " ".join(words).rstrip(".。")
+
+
+def has_fragment(key: str, fragment: str) -> bool:
+    """Whether `key` holds `fragment`, and not only inside a longer number: 80 is not in 1280."""
+    if fragment not in key:
+        return False
+    before = r"(?<!\d)(?<!\d[.,])" if fragment[:1].isdigit() else ""
+    after = r"(?![.,]?\d)" if fragment[-1:].isdigit() else ""
+    return not (before or after) or bool(re.search(before + re.escape(fragment) + after, key))
+
+
+def _composed(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
 def spaced_words(text: str) -> list[str]:
@@ -91,7 +125,7 @@ def stems(text: str) -> list[str]:
 
 def terms(text: str) -> set[str]:
     """One term for each word that says something: an identifier is not taken apart."""
-    text = normalize_width(text)
+    text = normalize_letters(text)
     whole_words = (found for word in spaced_words(text) for found in stems_of(word)[:1])
     return {*whole_words, *unspaced_terms(text)}
 

@@ -15,7 +15,14 @@ def brief(text: str, length: int = 100) -> str:
 
 
 def summary(entry: Entry, length: int = 100) -> str:
-    return brief(entry.masked(entry.text), length)
+    """The text is shortened, but never its context: that could reverse its meaning."""
+    text = brief(entry.masked(f"{entry.number} {entry.text}"), length)
+    return f"{entry.masked(entry.heading)}: {text}" if entry.heading else text
+
+
+def whole(entry: Entry) -> str:
+    """All of the entry, for a reply that says what was removed."""
+    return entry.masked(entry.full_text).replace("\n", "\n    ")
 
 
 def flags_of(entry: Entry) -> str:
@@ -40,7 +47,7 @@ def flags_of(entry: Entry) -> str:
 
 
 def entry_line(entry: Entry, length: int = 400) -> str:
-    text = brief(entry.masked(entry.full_text), length)
+    text = summary(entry, length)
     return f"{entry.id:<8}  {entry.kind:<10}  {entry.date:<10}  {text}{flags_of(entry)}"
 
 

@@ -5,6 +5,7 @@ from hotstate.errors import UsageError, UserError
 from hotstate.limits import MAX_ENTRY_BYTES
 from hotstate.memory.draft import Draft
 from hotstate.text.dates import add_days, iso_date
+from hotstate.text.invisible import visible
 from hotstate.text.secrets import find_secret
 from hotstate.text.strings import unix_lines
 
@@ -27,6 +28,9 @@ def unknown_name_message(what: str, name: str, known: list[str]) -> str:
 
 def checked_text(draft: Draft, text: str, allow_secret: bool, may_be_empty: bool = False) -> str:
     """Check `text`, and return it in the form in which it is stored."""
+    if visible(text) != text:
+        text = visible(text)
+        draft.notices.append("Invisible characters were removed from the text.")
     text = "\n".join(line.rstrip() for line in unix_lines(text).split("\n")).strip()
     if not text and not may_be_empty:
         raise UsageError("The text is empty. Give the words to save.")

@@ -1,0 +1,41 @@
+"""Remove characters that a model reads but a person who reviews the file can't see."""
+
+import re
+
+# Formatting marks, bidi controls, fillers, joiners, variation selectors and tag characters.
+_INVISIBLE = (
+    "[\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f"
+    "\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb\U0001d173-\U0001d17a\U000e0000-\U000e0fff]+"
+)
+# How those characters start in UTF-8. Looking for these first spares most runs the pattern.
+_STARTS = (
+    b"\xc2\xad", b"\xcd\x8f", b"\xd8\x9c", b"\xe1", b"\xe2\x80", b"\xe2\x81", b"\xe3\x85\xa4",
+    b"\xef\xb8", b"\xef\xbb", b"\xef\xbe\xa0", b"\xef\xbf", b"\xf0\x9d\x85", b"\xf3\xa0",
+)  # fmt: skip
+# After a letter or an emoji: one variation selector, one joiner, or both.
+_PART_OF_A_LETTER = "[\ufe00-\ufe0f\u180b-\u180f\U000e0100-\U000e01ef]?[\u200c\u200d]?"
+_BLACK_FLAG, _KEYCAP = "\U0001f3f4", "\u20e3"
+_REGIONAL_FLAGS = [
+    "".join(chr(0xE0000 + ord(letter)) for letter in region + "\x7f")
+    for region in ("gbeng", "gbsct", "gbwls")
+]
+
+
+def visible(text: str) -> str:
+    """The joiners and selectors that emoji and Indic or Persian text need are kept."""
+    if text.isascii():
+        return text
+    data = text.encode(errors="replace")
+    if not any(start in data for start in _STARTS):
+        return text
+    return re.sub(_INVISIBLE, _needed_part, text)
+
+
+def _needed_part(run: re.Match[str]) -> str:
+    before = run.string[max(0, run.start() - 1) : run.start()]
+    if before == _BLACK_FLAG and run[0] in _REGIONAL_FLAGS:
+        return run[0]
+    if before.isascii() and not run.string.startswith(_KEYCAP, run.end()):
+        return ""
+    needed = re.match(_PART_OF_A_LETTER, run[0])
+    return needed[0] if needed else ""
