@@ -118,3 +118,32 @@ def test_the_users_title_remarks_and_subheadings_keep_their_place(project):
     state = project.json("state", "--objective", "New.", "--todo", "b", "--task", "same")
     assert (state["objective"], state["open"], state["notes"]) == ("New.", ["b"], ["Billing"])
     assert "<!--\nmine\n-->" in project.read("state/current.md")
+
+
+def test_an_unticked_box_is_open_under_any_heading_and_outlives_a_save(project):
+    project.write(
+        "state/current.md",
+        "# Work\n## Next Steps\n- [ ] Order.\n- [x] Call.\n## 残り\n- Shop\n  - [ ] Fix.\n",
+    )
+    assert "2 open" in project.refuse("state", "--check")
+    state = project.json("state", "--next", "Go.", "--done", "Fix")
+    assert (state["next"], state["open"]) == ("Go.", ["Order."])
+    assert "Order." in project.run("search", "order")
+    project.run("state", "--done", "Order", "--check")
+
+
+def test_a_pasted_handoff_shows_its_open_work_first(project):
+    changes = "".join(f"- 棚{n}の値札を貼り替えて、台帳に記録した。\n" for n in range(40))
+    done = "".join(f"- [x] Finished item {n}.\n" for n in range(40))
+    project.write(
+        "state/current.md",
+        f"## 最近の変更\n{changes}## À suivre\n- 温度計を交換する。\n## TODO\n{done}- [ ] 発注書\n",
+    )
+    note = project.note()
+    assert all(part in note for part in ("Open: TODO: 発注書", "温度計を交換する", "with 1 open"))
+    assert "Finished item" not in note
+
+
+def test_the_reply_says_what_a_save_cleared(project):
+    project.run("state", "--objective", "Fire pots.", "--work", "Glazed.")
+    assert "Cleared Current work, which was: Glazed." in project.run("state", "--work", "")

@@ -9,6 +9,7 @@ from hotstate.markdown.comment import format_comment
 from hotstate.markdown.document import Document, format_entry
 from hotstate.markdown.entry import SECRET, Entry
 from hotstate.markdown.front_matter import front_matter_end
+from hotstate.markdown.reader import Outline
 from hotstate.markdown.sections import LEAD_IN
 from hotstate.text.secrets import find_secret
 from hotstate.text.words import text_key
@@ -21,8 +22,8 @@ TITLES = {
 }
 EMPTY = ["# Current state", *(line for title in TITLES.values() for line in ("", f"## {title}"))]
 _NOTHING = ("none", "nothing", "n/a", "なし", "特になし")
-_BOX = r"^\[[ xX]\]\s*"
-_NESTED_BOX = r"(?m)^([ \t]{0,40}(?:[-*+]|\d{1,3}[.)]) )\[ \]"
+_BOX = r"^\[[ xX]\](?!\()\s*"
+_NESTED_BOX = r"(?m)^([ \t>]{0,40}(?:(?:[-*+]|\d{1,3}[.)]) +)?)\[ \]"
 
 
 class StateView:
@@ -66,19 +67,28 @@ class StateView:
 class State:
     def __init__(self, workstream: str, document: Document) -> None:
         self.workstream, self.document = workstream, document
+        self._sections: dict[str, list[Entry]] = {}
+        self._sorted_from: Outline | None = None
 
     def section(self, field: str) -> list[Entry]:
         """The entries of one section. "notes" stands for everything outside the four sections."""
-        spans = self._spans()
-        found = []
-        for entry in self.document.entries:
-            section = next((name for name, span in spans if entry.start in span), "notes")
-            if section == field and entry.text.lower().strip("().。") not in _NOTHING:
-                found.append(entry)
-        return found
+        if self._sorted_from is not self.document.outline:
+            self._sections = {name: [] for name in (*TITLES, "notes")}
+            spans = self._spans()
+            for entry in self.document.entries:
+                section = next((name for name, span in spans if entry.start in span), "notes")
+                if entry.text.lower().strip("().。") not in _NOTHING:
+                    self._sections["todo" if _is_item(entry, section) else section].append(entry)
+            self._sorted_from = self.document.outline
+        return self._sections[field]
 
     def todos(self, done: bool) -> list[Entry]:
-        return [entry for entry in self.section("todo") if _is_done(entry) == done]
+        """An unticked box is open under any heading, even inside the text of another field."""
+        items = [entry for entry in self.section("todo") if _is_done(entry) == done]
+        if not done:
+            texts = (e for field in ("objective", "work", "next") for e in self.section(field))
+            items += [entry for entry in texts if re.search(_NESTED_BOX, entry.text)]
+        return items
 
     def is_open(self) -> bool:
         fields = ("objective", "work", "next", "notes")
@@ -98,15 +108,20 @@ class State:
             return
         self._span(field)
         lines, outline = self.document.lines, self.document.outline
-        owned = {at for entry in outline.entries for at in range(entry.start, entry.end)}
-        owned |= {at for heading in outline.headings for at in range(heading.start, heading.end)}
+        items = self.section("todo")  # those under this heading were not named, so they stay
+        replaced = [entry for entry in outline.entries if entry not in items]
+        owned = {at for entry in replaced for at in range(entry.start, entry.end)}
+        titles = {title for entry in items for title in entry.context}
+        headings = [heading for heading in outline.headings if heading.title not in titles]
+        owned |= {at for heading in headings for at in range(heading.start, heading.end)}
         spans = [span for name, span in self._spans() if name == field]
         for span in reversed(spans):  # if the section is there twice, the first gets the text
             block = format_entry(_item(text, meta)) if text and span is spans[0] else []
             gap = [""] if span.stop < len(self.document.lines) else []
             remarks = [lines[at] for at in span if at not in owned and lines[at].strip()]
             remarks = [line for line in remarks if not is_placeholder(line)]
-            block = remarks + block
+            has_items = any(entry.start in span for entry in items)
+            block = block + remarks if has_items else remarks + block
             self.document.splice(span.start, span.stop, (["", *block] if block else []) + gap)
 
     def add_todo(self, text: str, meta: dict[str, str]) -> None:
@@ -132,7 +147,9 @@ class State:
         wanted = text_key(fragment)
         named = [n for n, line in enumerate(rest) if "] " in line and wanted in text_key(line)]
         if not named or wanted in text_key(first):
-            first, named = "[x] " + unboxed(first), list(range(len(rest)))
+            named = list(range(len(rest)))
+            if entry in self.section("todo"):
+                first = "[x] " + unboxed(first)
         for number in named:
             rest[number] = re.sub(_NESTED_BOX, r"\1[x]", rest[number])
         self.document.replace(entry, _item("\n".join([first, *rest]), entry.meta))
@@ -188,6 +205,10 @@ def label(entry: Entry, boxes: bool = True) -> str:
     return f"{entry.heading}: {text}" if entry.heading else text
 
 
+def without_done_lines(text: str) -> str:
+    return re.sub(r"\n[ \t]*(?:[-*+]|\d{1,3}[.)]) \[[xX]\].*(?=\n(?![ \t]{4})|$)", "", text)
+
+
 def unboxed(text: str) -> str:
     return re.sub(_BOX, "", text)
 
@@ -198,8 +219,18 @@ def reason_to_withhold(entry: Entry) -> str:
     )
 
 
+def _is_item(entry: Entry, section: str) -> bool:
+    if re.match(_BOX, entry.text):
+        return True
+    return section == "notes" and bool(re.search(_NESTED_BOX, entry.text))
+
+
 def _is_done(entry: Entry) -> bool:
-    return entry.text.startswith(("[x]", "[X]")) and not re.search(_NESTED_BOX, entry.text)
+    if re.search(_NESTED_BOX, entry.text):
+        return False
+    if re.match(_BOX, entry.text):
+        return entry.text[1] != " "
+    return without_done_lines(entry.text) != entry.text  # a title over items that are all done
 
 
 def _item(text: str, meta: dict[str, str]) -> Entry:

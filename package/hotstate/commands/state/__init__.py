@@ -20,7 +20,7 @@ from hotstate.commands.state.switch import state_to_change
 from hotstate.errors import UserError
 from hotstate.fs.files import UnreadableFile
 from hotstate.memory.draft import Draft
-from hotstate.memory.state import State, label, unboxed
+from hotstate.memory.state import TITLES, State, label, unboxed
 from hotstate.memory.store import Store, matching, only_match
 from hotstate.memory.tasks import record_save, untie_chat
 from hotstate.text.words import text_key
@@ -82,6 +82,11 @@ def apply(draft: Draft, request: Request) -> StateReport:
 def _change_sections(draft: Draft, state: State, request: Request) -> None:
     for section, text in request.texts.items():
         text = checked_text(draft, text, request.allow_secret, may_be_empty=True)
+        old = [entry.masked(label(entry)) for entry in state.section(section)]
+        # Replacing one line is what was asked for. More than that may go unnoticed.
+        if old and (not text or len(old) > 1 or "\n" in old[0]) and old != [text]:
+            what = "Replaced" if text else "Cleared"
+            draft.notices.append(f"{what} {TITLES[section]}, which was: {'; '.join(old)}")
         state.set(section, text, secret_field(text))
     for text in request.todo:
         text = checked_text(draft, text, request.allow_secret)
