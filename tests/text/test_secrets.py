@@ -15,6 +15,19 @@ SECRETS = [
     "eyJ" + "a" * 12 + ".eyJ" + "b" * 12 + "." + "c" * 12,
     "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIB\n-----END RSA PRIVATE KEY-----",
     "postgres://app:" + "hunter2@db/app",
+    "postgres://app:" + "%40abc@db/app",
+    "smtp://me@x.example:" + "hunter2@host/",
+    "ghs_" + "123456_eyJ" + "a" * 20 + ".b-c_" * 6,
+    *(
+        prefix + "-" + "aB3d" * 6
+        for prefix in ("glrt", "gldt", "glptt", "gloas", "glcbt", "glagent")
+    ),
+    *(prefix + "aB3d" * 11 for prefix in ("AQ.", "GOCSPX-", "ya29.", "xoxc-1", "xapp-1-", "ABSK")),
+    *(prefix + "aB3d" * 10 for prefix in ("bedrock-api-key-", "sk_prod_", "api_org_")),
+    "aws_secret_access_key = " + "aB3/" * 10,
+    "ABIA" + "Q7" * 8,
+    "https://hooks.slack.com/" + "workflows/T01/A02/12345/" + "aB3d" * 6,
+    "https://hooks.slack.com/" + "triggers/T01/12345/" + "aB3d" * 8,
 ]
 
 
@@ -40,6 +53,8 @@ def test_a_secret_is_refused_without_an_echo(project, secret):
         "Tenant 123e4567-e89b-12d3-a456-426614174000",
         "Branch task-1234567890abcdefghijklmn and sk-learn-compatible-estimators-are-fine",
         "The password is kept in the vault; tokens start with ghp_.",
+        "docker://alpine:3.19@sha256:0123abcd and https://example.com:8080?email=a@b.c",
+        "task_test_LoginFlowRegression and db://app:%DB_PASSWORD%@host",
         "ssh://git@example.com:22/x and http://localhost:8080/@me",
         "postgres://app:${PASSWORD}@db and postgres://user:password@host",
     ],
@@ -91,3 +106,7 @@ def test_an_edit_keeps_the_override_that_the_source_needs(project):
     project.save("fact", "One.", "--source", TOKEN, "--allow-secret")
     project.run("edit", "One", "--text", "Two.")
     assert "Two." in project.note()
+
+
+def test_a_password_that_holds_an_at_sign_is_masked_whole():
+    assert mask("db://app:" + "p@ss@db/x") == "db://[secret]@db/x"

@@ -3,28 +3,45 @@
 import re
 
 _HAS_DIGIT = r"(?=[\w-]{0,200}\d)"
-_PLACEHOLDER = r"(?![$<{%*\[]|(?i:password|passwd|pass|pwd|secret|token|x{3,9}|\.\.\.)@)"
+_PLACEHOLDER = (
+    r"(?![$<{*\[]|%(?![0-9A-Fa-f]{2})|%\w+%@"
+    r"|(?i:password|passwd|pass|pwd|secret|token|x{3,9}|\.\.\.)@)"
+)
 
+_AWS_VALUE = r"""["']? {0,9}[=: ] {0,9}["']?[A-Za-z0-9/+]{40}(?![A-Za-z0-9/+])"""
 # What it is, a text that it must hold (cheap to look for), and the pattern from that text on.
 _SHAPES = (
     ("a private key", "PRIVATE KEY", r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----"
      r"(?s:.*?)(?:-----END [A-Z ]{1,50}-----|\Z)"),
-    ("a password in a URL", "://", rf"://[^\s/:@]{{0,200}}:{_PLACEHOLDER}[^\s/@]{{1,200}}@"),
-    ("an AWS access key", "IA", r"A[KS]IA[0-9A-Z]{16}(?![0-9A-Za-z])"),
+    # The user may be an e-mail address and the password may hold @, so it runs to the last @.
+    ("a password in a URL", "://", rf"://[^\s/:?#]{{0,200}}:{_PLACEHOLDER}(?!\d{{1,5}}[?#])"
+     r"[^\s/]{1,200}@(?!sha\d{3}:)"),
+    ("an AWS access key", "IA", r"A[KSB]IA[0-9A-Z]{16}(?![0-9A-Za-z])"),
+    ("an AWS secret key", "secret_access_key", "secret_access_key" + _AWS_VALUE),
+    ("an AWS secret key", "SECRET_ACCESS_KEY", "SECRET_ACCESS_KEY" + _AWS_VALUE),
+    ("an Amazon Bedrock key", "ABSK", r"ABSK[A-Za-z0-9+/]{40,}={0,2}"),
+    ("an Amazon Bedrock key", "bedrock-api-key-", r"bedrock-api-key-[A-Za-z0-9+/]{28,}={0,2}"),
+    ("a GitHub token", "ghs_", rf"ghs_{_HAS_DIGIT}[\w.-]{{36,}}"),
     ("a GitHub token", "gh", r"gh[pousr]_[A-Za-z0-9]{30,}"),
     ("a GitHub token", "github_pat_", r"github_pat_\w{30,}"),
-    ("a GitLab token", "glpat-", r"glpat-[\w-]{20,}"),
+    ("a GitLab token", "gl", r"gl(?:pat|rtr?|dt|ptt|oas|cbt|agent|ft|imt|soat|ffct)-"
+     rf"(?:(?<=glpat-)|{_HAS_DIGIT}|(?=[\w-]{{0,200}}[A-Z]))[\w-]{{20,}}(?:\.[\w-]+){{0,3}}"),
     ("an API key", "sk-", rf"sk-(?<![\w-]sk-)(?:(?:proj|ant|svcacct|admin|or)-[\w-]{{20,}}"
      rf"|{_HAS_DIGIT}[A-Za-z0-9]{{20,}}|[A-Za-z]{{32,}})"),
-    ("a Stripe key", "k_", r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}"),
+    ("a Stripe key", "k_", r"[sr]k_(?<![A-Za-z][sr]k_)(?:live|test|prod)_[A-Za-z0-9]{16,}"),
     ("a Stripe key", "whsec_", r"whsec_[A-Za-z0-9]{24,}"),
-    ("a Slack token", "xox", r"xox[abeprs]-\d[A-Za-z0-9-]{9,}"),
+    ("a Slack token", "xox", r"xox[abceprs]-\d[A-Za-z0-9-]{9,}"),
+    ("a Slack token", "xapp-", r"xapp-\d-[A-Za-z0-9-]{20,}"),
     ("a Slack webhook", "hooks.slack.com",
-     r"hooks\.slack\.com/services/T\w{1,20}/B\w{1,20}/\w{16,}"),
+     r"hooks\.slack\.com/(?:services|workflows|triggers)/\w{1,20}(?:/\w{1,30}){1,2}/\w{16,}"),
+    ("a Google key", "AQ.", r"AQ\.(?<![A-Za-z0-9]AQ\.)[\w-]{35,}"),
+    ("a Google client secret", "GOCSPX-", r"GOCSPX-[\w-]{20,}"),
+    ("a Google access token", "ya29.", r"ya29\.[\w.-]{20,}"),
     ("a Google key", "AIza", r"AIza[\w-]{35,}"),
     ("an npm token", "npm_", r"npm_[A-Za-z0-9]{36,}"),
     ("a PyPI token", "pypi-AgE", r"pypi-AgE[\w-]{40,}"),
     ("a Hugging Face token", "hf_", r"hf_[A-Za-z0-9]{34,}"),
+    ("a Hugging Face token", "api_org_", r"api_org_[A-Za-z0-9]{34,}"),
     ("a SendGrid key", "SG.", r"SG\.[\w-]{22}\.[\w-]{43}"),
     ("a JSON web token", "eyJ", r"eyJ(?<![\w-]eyJ)[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}"),
 )  # fmt: skip
