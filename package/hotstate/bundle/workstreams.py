@@ -76,7 +76,7 @@ def home_workstream(snapshot: Snapshot) -> str:
 
 def name_for_parked(snapshot: Snapshot, objective: str) -> str:
     """A name that no workstream has, from the first words of the objective."""
-    words = "".join(c if c.isalnum() else " " for c in objective[:1000]).split()
+    words = "".join(c if _is_letter(c) else " " for c in objective[:1000]).split()
     start = clip(" ".join(words), _LONGEST_PARKED_NAME, "") or "task"
     taken = {DEFAULT_WORKSTREAM, *map(_file_name, snapshot.workstreams())}
     name, number = _file_name(start), 1
@@ -94,17 +94,31 @@ def _containing(snapshot: Snapshot, text: str) -> list[str]:
 
 def _is_valid_name(name: str) -> bool:
     starts_well = name[:1].isalnum() or name.startswith("_")
-    return starts_well and ".." not in name and all(c.isalnum() or c in "_ ./+@#-" for c in name)
+    return starts_well and ".." not in name and all(_is_letter(c) or c in "_ ./+@#-" for c in name)
 
 
 def _existing(snapshot: Snapshot, name: str) -> str:
-    wanted = _file_name(name)
-    return next((found for found in snapshot.workstreams() if _file_name(found) == wanted), "")
+    by_file_name = {_file_name(found): found for found in reversed(snapshot.workstreams())}
+    # Release 1.0 wrote a dash for each of + # @ and each combining mark.
+    old_name = "".join(c if c.isalnum() or c in "._" else "-" for c in name)
+    return by_file_name.get(_file_name(name)) or by_file_name.get(_file_name(old_name), "")
+
+
+def _is_letter(character: str) -> bool:
+    if character.isascii() or character.isalnum():
+        return character.isalnum()
+    import unicodedata  # the session hook seldom needs it
+
+    return unicodedata.category(character).startswith("M")  # as the vowel signs of Hindi
 
 
 def _file_name(name: str) -> str:
     """A name that means one file on every system."""
-    name = "".join(c if c.isalnum() or c in "._" else "-" for c in name.lower()).strip(".")
+    if not name.isascii():
+        import unicodedata
+
+        name = unicodedata.normalize("NFC", name)
+    name = "".join(c if _is_letter(c) or c in "._+#@" else "-" for c in name.lower()).strip(".")
     if name.partition(".")[0].rstrip("0123456789") in ("con", "prn", "aux", "nul", "com", "lpt"):
         name = "_" + name
     return name if len(name) <= _LONGEST_NAME else f"{name[:40]}-{short_hash(name)}"

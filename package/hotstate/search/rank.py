@@ -119,10 +119,10 @@ class Ranking:
 
 
 def _is_literal(token: str) -> bool:
-    """A path, a code, a flag, or three or more characters of a script such as Japanese."""
+    """A path, a code, a flag, a name such as C++, or three characters of a script like Japanese."""
     if sum(character >= "\u3000" for character in token) >= 3:
         return True
-    return not token.isalpha() and bool(re.search(r"\w[./_:\\]\w|\w-\d|^--\w", token))
+    return not token.isalpha() and bool(re.search(r"\w[./_:\\]\w|\w-\d|^--\w|\w[+#]", token))
 
 
 def _grams(term: str) -> list[str]:
