@@ -166,6 +166,8 @@ def speed(scratch: Path) -> bool:
         for name, timed in _operations(bench).items():
             ratios[name].append(bench.ratio(timed, 31 if column < 2 else 5))
             bench.report(name, ratios[name][-1], "floors", TARGETS[name][column])
+        if size == 10_000:
+            bench.report("1,000 edits in a batch", _batch_of_edits(bench), "edits", 20)
         missed |= bench.missed
     print("Ten times as much")
     for name, measured in ratios.items():
@@ -182,6 +184,18 @@ def speed(scratch: Path) -> bool:
             )
         bench.report(f"journal: {name.split()[0]}", costs[1] / costs[0], "times", 10)
     return missed or bench.missed
+
+
+def _batch_of_edits(bench: Bench) -> float:
+    """Half of the entries are named by id, and half by their words."""
+    listing = subprocess.check_output(shell_command(f"{RUN} list fact --json"), cwd=bench.project)
+    entries = json.loads(listing)["entries"][10:1010]
+    edits = [
+        {"entry": entry["id"] if number % 2 else entry["text"][4:], "text": f"Edit {number}."}
+        for number, entry in enumerate(entries)
+    ]
+    one = statistics.median(bench.once(f"{RUN} edit 00000001 --text One{n}") for n in range(3))
+    return bench.once(f"{RUN} update --file -", json.dumps({"edit": edits}), "Edit 999.") / one
 
 
 def _operations(bench: Bench) -> dict[str, Callable[[int], float]]:

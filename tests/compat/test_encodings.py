@@ -68,3 +68,11 @@ def test_sharing_converts_a_file_to_utf8(project):
     project.write("fact", JAPANESE.encode("cp932"))
     assert "now UTF-8" in project.run("share")
     assert project.read("fact") == JAPANESE
+
+
+def test_a_guess_is_announced_and_the_original_bytes_are_kept(project):
+    original = "- Hasło zmień\n".encode("cp1250")
+    project.write("fact", original)
+    for output in (project.note(), project.run("list"), project.run("remember", "fact", "Łódź")):
+        assert "read as cp1252, a guess" in output
+    assert original in project.memory().values()

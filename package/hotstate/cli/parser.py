@@ -127,9 +127,11 @@ def _read_texts(command: Command, given: JsonObject) -> None:
     options = [option for option in command.options if option.reads_stdin]
     if file is not None and len(options) == 1:
         given.setdefault(options[0].key, "-")
-    dashes = [option for option in options if given.get(option.key) in ("-", ["-"])]
+    values = {o: given.get(o.key, []) if o.repeatable else [given.get(o.key)] for o in options}
+    dashes = [option for option in options for value in values[option] if value == "-"]
     if len(dashes) > 1 or (file is not None and not dashes):
         raise UsageError("Give exactly one text as -, to be read from --file or stdin.")
     for option in dashes:
-        text = read_input(file or "-", MAX_MESSAGE_BYTES)
-        given[option.key] = [text] if option.repeatable else text
+        text = read_input(file or "-", MAX_MESSAGE_BYTES).text
+        texts = [text if value == "-" else value for value in values[option]]
+        given[option.key] = texts if option.repeatable else text

@@ -5,21 +5,24 @@ from dataclasses import dataclass
 from hotstate.bundle.context import Context
 from hotstate.bundle.watch import parse_watched, watch_field
 from hotstate.commands.common.fields import FieldOptions
-from hotstate.commands.common.render import entry_line, with_notices
+from hotstate.commands.common.render import ONE_LINE_HINT, entry_line, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import checked_text, secret_field
 from hotstate.errors import UsageError, UserError
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import CONFLICT, Entry
+from hotstate.markdown.syntax import BULLET
 from hotstate.memory.draft import Draft
 from hotstate.text.dates import today
+from hotstate.text.words import has_fragment, text_key
 
 
 @dataclass(frozen=True)
 class Request:
     entry: str
     text: str | None = None
+    line: bool = False
     status: str | None = None
     confirm: bool = False
     pin: bool | None = None
@@ -53,7 +56,9 @@ def apply(draft: Draft, request: Request) -> Entry:
         raise UsageError("Say what to change: --text, --pin, --path, --confirm or another option.")
     old = draft.find(request.entry, whole_conflict=request.text is not None)
     text = old.text
-    if request.text is not None:
+    if request.line:
+        text = checked_text(draft, _with_line_changed(old, request), request.allow_secret)
+    elif request.text is not None:
         text = checked_text(draft, request.text, request.allow_secret)
     fields = _changed_fields(draft, request, old, text)
     if old.withheld_reason == CONFLICT and (request.confirm or text != old.text):
@@ -66,7 +71,37 @@ def apply(draft: Draft, request: Request) -> Entry:
         was = old.text if text != old.text else None
         draft.log_event("confirmed" if request.confirm else event, new, was=was)
         draft.rewrite(old, new)
+        _report_losses(draft, old, new, whole_text=not request.line)
     return new
+
+
+def _with_line_changed(entry: Entry, request: Request) -> str:
+    """The line keeps its indent and its marker. An empty text removes it."""
+    lines, fragment = entry.text.split("\n"), text_key(request.entry)
+    found = [at for at, line in enumerate(lines) if has_fragment(text_key(line), fragment)]
+    if request.text is None or len(found) != 1:
+        raise UsageError("--line needs --text, and words of exactly one line as ENTRY.")
+    old, new = lines[found[0]], request.text.strip()
+    marker = BULLET.match(old)
+    start = marker.end() if marker and not BULLET.match(new) else len(old) - len(old.lstrip())
+    lines[found[0] : found[0] + 1] = [old[:start] + new] if new else []
+    return "\n".join(lines)
+
+
+def _report_losses(draft: Draft, old: Entry, new: Entry, whole_text: bool) -> None:
+    if lost := [line for line in old.text.split("\n") if line not in new.text.split("\n")]:
+        removed = old.masked("\n    ".join(lost))
+        draft.notices.append(f"Removed from {old.id}: {removed}")
+        if whole_text and len(lost) > 1:
+            draft.notices.append(ONE_LINE_HINT)
+    for key in ("pin", "source", "expires", "watch", "path", "before"):
+        if key in old.meta and (key not in new.meta or _drops_values(old, new, key)):
+            draft.notices.append(f"Cleared from {old.id}: {key}={old.masked(old.meta[key])}")
+
+
+def _drops_values(old: Entry, new: Entry, key: str) -> bool:
+    before, after = (set(parse_watched(entry.meta[key])) for entry in (old, new))
+    return key in ("watch", "path", "before") and not before <= after
 
 
 def _changed_fields(draft: Draft, request: Request, old: Entry, text: str) -> dict[str, str]:

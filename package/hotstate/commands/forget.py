@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import ARCHIVE, DEFAULT_WORKSTREAM
-from hotstate.commands.common.render import brief, summary, with_notices
+from hotstate.commands.common.render import ONE_LINE_HINT, brief, whole, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.json_types import JsonObject
@@ -33,7 +33,7 @@ class Forgotten(Result):
     def describe(self) -> str:
         name = f"{self.entry.kind} {self.entry.id}"
         if self.purged_from is None:
-            lines = [f"Moved {name} to {ARCHIVE}: {summary(self.entry)}"]
+            lines = [f"Moved {name} to {ARCHIVE}: {whole(self.entry)}"]
         else:
             lines = [
                 f"Erased {name} from: {', '.join(self.purged_from)}.",
@@ -54,6 +54,8 @@ def apply(draft: Draft, wanted: str) -> Entry:
     entry = draft.find(wanted)
     draft.log_event("forgotten", entry)
     draft.retire(entry)
+    if "\n" in entry.text:
+        draft.notices.append(ONE_LINE_HINT)
     _mention_empty_heading(draft, entry)
     return entry
 

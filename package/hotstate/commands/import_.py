@@ -38,7 +38,7 @@ class Imported(Result):
 
 
 def run(context: Context, file: str, allow_secret: bool = False) -> Imported:
-    text = read_input(file, MAX_FILE_BYTES)
+    text = read_input(file, MAX_FILE_BYTES).text
     if text.count("\n") > MAX_FILE_LINES:
         raise UserError(f"{file} {TOO_MANY_LINES}. Split it.")
     if not allow_secret and (lines := secret_lines(text)):

@@ -39,4 +39,6 @@ def run(context: Context, kind: str | None = None, everything: bool = False) -> 
         entries = [entry for entry in entries if entry.kind == kind]
     on = today()
     listed = [entry for entry in entries if everything or not entry.expired(on)]
-    return Listing(listed, len(entries) - len(listed), store.read_errors())
+    return Listing(
+        listed, len(entries) - len(listed), store.encoding_guesses() | store.read_errors()
+    )

@@ -3,7 +3,7 @@
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import KIND_FILES
 from hotstate.commands.common.fields import FieldOptions
-from hotstate.commands.common.render import entries_json, with_notices
+from hotstate.commands.common.render import ONE_LINE_HINT, entries_json, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.saved_entries import (
     ADDED,
@@ -44,7 +44,8 @@ class Request:
         allow_secret: bool = False,
     ) -> None:
         self.kind, self.text, self.replaces, self.evidence = kind, text, replaces, evidence
-        # Saving an entry again never removes its pin.
+        # Saving an entry again never removes its pin, or the files that it watches.
+        watch = watch if any(watch or ()) else None
         self.fields = FieldOptions(pin or None, source, expires, watch, path, before)
         self.allow_secret = allow_secret
 
@@ -79,6 +80,13 @@ def apply(draft: Draft, request: Request, count_again: bool = True) -> Change:
         # The same rule for one more folder must not take it away from the first.
         fields["path"] = "|".join(dict.fromkeys(duplicate.paths + split_globs(fields["path"])))
     old = _entry_to_replace(draft, request.replaces, may_be_archived=duplicate is not None)
+    if old is not None and kind == "candidate" and old.kind != "candidate":
+        raise UserError(
+            f"A candidate is unchecked, so it can't replace the {old.kind} {old.id}. Nothing was "
+            "saved. Save it without --replaces, and `promote` it once it is checked."
+        )
+    if old is not None and "\n" in old.text:
+        draft.notices.append(ONE_LINE_HINT)
     if old is not None and old.pinned:
         fields["pin"] = "true"
 

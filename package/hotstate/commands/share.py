@@ -57,6 +57,7 @@ def _share(draft: Draft) -> list[str]:
     bundle = draft.context.bundle
     contents = {RETIREMENTS: bundle.read(RETIREMENTS) or HEADER.encode()}
     found = []
+    originals: dict[str, tuple[bytes | None, bytes | None]] = {}
     for name in (*SHARED_MEMORY, INDEX, MANIFEST):
         draft.check_writable(name)
         document = Document(name, TextFile(bundle.read(name)), "")
@@ -67,6 +68,8 @@ def _share(draft: Draft) -> list[str]:
         }
         found += [f"{name} line {n}" for n in secret_lines(document.text) if n not in allowed]
         if not document.is_utf8:  # git can't merge UTF-16, and teammates' code pages differ
+            if document.file.guess_warning:
+                originals |= draft.copy_of_original(document)
             contents[name] = document.text.encode()
             draft.notices.append(f"{name} is now UTF-8, so that git can merge it.")
     if found:
@@ -74,7 +77,8 @@ def _share(draft: Draft) -> list[str]:
             f"Nothing was shared: a likely secret is at {', '.join(found[:10])}. Remove it."
         )
     contents |= {name: with_rules(name, bundle.read(name)) for name in RULES}
-    changes = [Replacement(bundle.path(n), bundle.read(n), new) for n, new in contents.items()]
+    changes = [Replacement(bundle.path(name), *pair) for name, pair in originals.items()]
+    changes += [Replacement(bundle.path(n), bundle.read(n), new) for n, new in contents.items()]
     replace_files([change for change in changes if change.old != change.new])
     draft.reload(Snapshot(draft.context))
     return [name for name in SHARED_FILES if os.path.exists(bundle.path(name))]

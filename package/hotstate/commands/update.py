@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hotstate.bundle.context import Context
 from hotstate.commands import edit, forget, remember, state
 from hotstate.commands.common.input_file import read_input
-from hotstate.commands.common.render import entries_json, entry_line, summary, with_notices
+from hotstate.commands.common.render import entries_json, entry_line, whole, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.saved_entries import (
     Change,
@@ -18,6 +18,7 @@ from hotstate.commands.common.saved_entries import (
     pushed_out_lines,
 )
 from hotstate.commands.common.schema import batch_schema, checked
+from hotstate.commands.common.slips import parse_json
 from hotstate.commands.common.transaction import save
 from hotstate.commands.state.report import StateReport
 from hotstate.errors import UsageError, UserError
@@ -60,7 +61,7 @@ class Updated(Result):
         }
 
     def describe(self) -> str:
-        lines = [f"Forgot {entry.id}: {summary(entry)}" for entry in self.applied.forgotten]
+        lines = [f"Forgot {entry.id}: {whole(entry)}" for entry in self.applied.forgotten]
         lines += ["Now: " + entry_line(entry) for entry in self.applied.edited]
         lines += [line for saved in self.saved for line in saved.lines()]
         lines += pushed_out_lines(self.pushed_out)
@@ -70,9 +71,9 @@ class Updated(Result):
 
 
 def run(context: Context, file: str, allow_secret: bool = False) -> Updated:
-    text = read_input(file, MAX_MESSAGE_BYTES)
+    text = read_input(file, MAX_MESSAGE_BYTES).text
     try:
-        given = json.loads(text, object_pairs_hook=_without_repeated_keys)
+        given = parse_json(text)
     except (ValueError, RecursionError) as error:
         raise UsageError(
             f"The update is not valid JSON ({error}). Nothing was saved; index.md has an example."
@@ -166,9 +167,3 @@ def _target(wanted: str, entries: list[Entry]) -> str | None:
     if len(found) > 1:
         return wanted  # the step will report that it is ambiguous
     return found[0].id if found else None
-
-
-def _without_repeated_keys(pairs: list[tuple[str, object]]) -> JsonObject:
-    if len(dict(pairs)) < len(pairs):
-        raise ValueError("a key is given twice, so one value would be lost")
-    return dict(pairs)

@@ -30,6 +30,13 @@ class TextFile:
             self.raw_text, self.encoding, self.bom = decode_legacy(data)
         self.text = unix_lines(self.raw_text)
 
+    @property
+    def guess_warning(self) -> str:
+        """A code page has no mark of its own, so a file in another one can be read as this one."""
+        if not self.encoding.startswith("cp"):
+            return ""
+        return f"was read as {self.encoding}, a guess (if letters look wrong, save it as UTF-8)"
+
     def encode(self, text: str) -> bytes | None:
         """Encode `text` the way this file was. Returns None if it would not read back the same."""
         try:

@@ -1,5 +1,6 @@
 """Changes to a store, gathered in memory and then written together."""
 
+import hashlib
 import os
 
 from hotstate.bundle.layout import (
@@ -100,9 +101,20 @@ class Draft(Store):
         contents = {
             document.name: (document.file.data, self._encode(document)) for document in changed
         }
+        for document in changed:
+            if document.file.guess_warning and document.encode()[1]:
+                contents = self.copy_of_original(document) | contents
         if retirements := self._retirements_after(changed):
             contents[RETIREMENTS] = (self.snapshot.files[RETIREMENTS], retirements)
         return contents
+
+    def copy_of_original(self, document: Document) -> dict[str, tuple[bytes | None, bytes | None]]:
+        """Before a conversion to UTF-8: if the encoding was guessed wrongly, only this is right."""
+        data = document.file.data or b""
+        stem = document.name.rpartition("/")[2].removesuffix(".md")
+        name = f"archive/{stem}-{hashlib.sha256(data).hexdigest()[:12]}.md"
+        self.notices.append(f"The original bytes of {document.name} are kept in {name}.")
+        return {name: (self.context.bundle.read(name), data)}
 
     def commit(self, action: str) -> None:
         contents, bundle = self.contents(), self.context.bundle
@@ -139,6 +151,8 @@ class Draft(Store):
                 f"{document.name} would pass the limit of {MAX_FILE_BYTES >> 20} MB or "
                 f"{MAX_FILE_LINES:,} lines. Nothing was saved; move part of it to references/."
             )
+        if document.file.guess_warning:
+            self.notices.append(f"{document.name} {document.file.guess_warning}.")
         if converted:
             self.notices.append(f"{document.name} is now UTF-8: its encoding can't hold the text.")
         return data
@@ -160,7 +174,7 @@ class Draft(Store):
     def _adopt(self, contents: dict[str, bytes | None]) -> None:
         """Update the snapshot with what was just written, so that nothing is parsed again."""
         for name, data in contents.items():
-            if name != ARCHIVE:
+            if not name.startswith("archive/"):
                 self.snapshot.update(name, data)
         self.snapshot.read_watched()
         self.read_retirements()

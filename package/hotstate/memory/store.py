@@ -92,6 +92,13 @@ class Store:
             name: why for name, why in {**read_errors, **self.snapshot.read_errors}.items() if why
         }
 
+    def encoding_guesses(self) -> dict[str, str]:
+        """Each file whose encoding was guessed, and a warning about it."""
+        warnings = {
+            name: self.snapshot.text_file(name).guess_warning for name in self.snapshot.files
+        }
+        return {name: warning for name, warning in warnings.items() if warning}
+
     def check_writable(self, name: str) -> None:
         if (read_error := self.snapshot.read_errors.get(name, MISSING)) != MISSING:
             raise UnreadableFile(name, read_error)

@@ -32,3 +32,11 @@ def render_problems(problems: list[Problem], workstream: str) -> str:
         return ""
     text = "".join(f"- {one_line(line, 250)}\n" for line in lines)
     return "## Problems (tell the user)\n" + clip(text, 800, "… (more: doctor)\n")
+
+
+def render_encoding_guesses(guesses: dict[str, str]) -> str:
+    """Not a problem, as all of the file is shown. Japanese is guessed safely, so it is left out."""
+    doubtful = {name: warning for name, warning in guesses.items() if "cp932" not in warning}
+    if not doubtful:
+        return ""
+    return f"{one_line(', '.join(doubtful), 120)} {next(iter(doubtful.values()))}.\n"

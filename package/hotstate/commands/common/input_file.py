@@ -4,7 +4,7 @@ from hotstate.errors import UserError
 from hotstate.fs.text_file import UNDECODABLE, TextFile
 
 
-def read_input(path: str, limit: int) -> str:
+def read_input(path: str, limit: int) -> TextFile:
     """`path` is - for stdin."""
     is_stdin = path == "-"
     name = "stdin" if is_stdin else path
@@ -18,4 +18,4 @@ def read_input(path: str, limit: int) -> str:
     decoded = TextFile(data)
     if not decoded.encoding:
         raise UserError(f"{name} {UNDECODABLE}. Nothing was saved.")
-    return decoded.text
+    return decoded

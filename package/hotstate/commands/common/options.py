@@ -30,6 +30,7 @@ class Option:
         turns_off: bool = False,
         joins_words: bool = False,
         reads_stdin: bool = False,
+        blank_clears: bool = False,
         cli_only: bool = False,
     ) -> None:
         self.name, self.help, self.metavar = name, help, metavar
@@ -39,6 +40,7 @@ class Option:
         self.turns_off = turns_off  # the flag sets `key` to False
         self.joins_words = joins_words  # several arguments make one text
         self.reads_stdin = reads_stdin  # a value of - means the text of stdin, or of --file
+        self.blank_clears = blank_clears  # in JSON, any other blank value means "not given"
         self.cli_only = cli_only  # `update` and MCP do not take it
 
     @property
@@ -58,6 +60,12 @@ def _flag(name: str, help: str, key: str = "", cli_only: bool = False) -> Option
 
 def _text(name: str, help: str, repeatable: bool = False) -> Option:
     return Option(name, help, "TEXT", repeatable=repeatable, reads_stdin=True)
+
+
+def _section(name: str, help: str) -> Option:
+    return Option(
+        name, f"{help}; an empty text clears it", "TEXT", reads_stdin=True, blank_clears=True
+    )
 
 
 def _kind(required: bool = True) -> Option:
@@ -85,7 +93,13 @@ _ENTRY_FIELDS = (
     _flag("--pin", "keep it in the note ahead of newer entries"),
     Option("--source", "where it came from: user, a path or a URL", "S"),
     Option("--expires", "leave the note after 30d or 2w, or on a date; or never", "WHEN"),
-    Option("--watch", "flag the entry when this project file changes", "PATH", repeatable=True),
+    Option(
+        "--watch",
+        "flag the entry when this project file changes",
+        "PATH",
+        repeatable=True,
+        blank_clears=True,
+    ),
     Option(
         "--path", "show it only when a matching file is read or edited", "GLOB", repeatable=True
     ),
@@ -117,9 +131,9 @@ COMMANDS = {
     ),
     "state": Command(
         "show or save where the work stands",
-        _text("--objective", "what the whole task is for"),
-        _text("--work", "what is done and under way"),
-        _text("--next", "the very next step"),
+        _section("--objective", "what the whole task is for"),
+        _section("--work", "what is done and under way"),
+        _section("--next", "the very next step"),
         _text("--todo", "add an open item", repeatable=True),
         _text("--done", "tick the open item that has this fragment", repeatable=True),
         _flag("--check", "exit 1 while any item is open", cli_only=True),
@@ -140,6 +154,7 @@ COMMANDS = {
         "change an entry's text, pin, expiry, scope or status",
         ENTRY,
         _text("--text", "the new text"),
+        _flag("--line", "change only the line that ENTRY's words are in"),
         Option("--unpin", "remove the pin", value_type=BOOLEAN, key="pin", turns_off=True,
                cli_only=True),
         Option("--status", "of a lesson", choices=["open", "resolved"]),

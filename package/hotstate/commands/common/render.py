@@ -8,6 +8,11 @@ from hotstate.markdown.entry import Entry
 from hotstate.note.entry_text import conditions_of
 from hotstate.text.dates import today
 
+ONE_LINE_HINT = (
+    "All of those lines were one entry. If you meant only one: `undo`, then "
+    "`edit 'words of that line' --line --text NEW` (an empty text removes the line)."
+)
+
 
 def brief(text: str, length: int = 100) -> str:
     text = " ".join(text.split())

@@ -1,6 +1,6 @@
 """What to tell the user after entries were saved: where each landed, and what to look at."""
 
-from hotstate.commands.common.render import flags_of, summary
+from hotstate.commands.common.render import flags_of, summary, whole
 from hotstate.commands.common.scoping import policies_to_scope, scope_command
 from hotstate.commands.common.transaction import Saved
 from hotstate.event_table import CUES, RECALL
@@ -51,7 +51,7 @@ class SavedEntry:
         if entry.heading and outcome == ADDED:
             details.append("If that heading changes its meaning, `forget` it and save it again.")
         if replaced:
-            details.append(f"Replaces (now archived) {replaced.id}: {summary(replaced)}")
+            details.append(f"Replaces (now archived) {replaced.id}: {whole(replaced)}")
         details.append(self._placement_line())
         if entry.kind == "lesson" and entry.count >= LOOP_COUNT and not entry.resolved:
             details.append(f"This has now happened {entry.count} times. Stop and change approach.")
