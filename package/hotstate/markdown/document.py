@@ -124,7 +124,8 @@ class Document:
                 lines.append("")
                 written = context
             lines += format_entry(entry, f"{entry.number or '-'} ")
-        self.splice(len(self.lines), len(self.lines), lines[1:] if not any(lines[:2]) else lines)
+        is_blank_twice = not any(lines[:2]) or not any([*self.lines[-1:], lines[0]])
+        self.splice(len(self.lines), len(self.lines), lines[1:] if is_blank_twice else lines)
 
     def replace(self, old: Entry, new: Entry | None, keep_context: bool = True) -> None:
         """Replace or remove `old`. Refuses if any other entry would then read differently.

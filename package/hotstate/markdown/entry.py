@@ -45,6 +45,8 @@ class Entry:
             self.context = (heading,)
 
     def set_context(self, context: tuple[str, ...]) -> None:
+        if self.stands_for:  # it is the context, and for an introduction also its own words
+            self.stands_for = context + self.stands_for[len(self.context) :]
         self.context, self.heading = context, " > ".join(context)
 
     @property

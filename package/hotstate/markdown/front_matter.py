@@ -27,15 +27,16 @@ def _first_key_line(lines: list[str], start: int) -> str:
     """At the top of a file, YAML comments may come first. Further down they are headings."""
     if start:
         return lines[start + 1]
-    return next((line for line in lines[1:20] if line.strip() and not line.startswith("#")), "")
+    stripped = map(str.strip, lines[1:20])
+    return next((line for line in stripped if line and not line.startswith("#")), "")
 
 
 def read_keys(lines: list[str]) -> dict[str, list[str]]:
-    """Each top-level key, in lowercase, with its value and the lines below it, as written."""
+    """Each key at any depth, in lowercase, with its value and the lines below it, as written."""
     values: dict[str, list[str]] = {}
     current: list[str] = []
     for line in lines:
-        if match := re.match(r"([\w-]+):(?:\s+(.*)|$)", line):
+        if match := re.match(r"\s*([\w-]+):(?:\s+(.*)|$)", line):
             current = values.setdefault(match[1].lower(), [])
             line = match[2] or ""
         if line.strip() and not line.lstrip().startswith("#"):
@@ -58,7 +59,7 @@ def scope_of(lines: list[str]) -> str:
 def context_of(lines: list[str]) -> str:
     """What the front matter says about the entries below it, besides their scope."""
     fields = []
-    for key, values in read_keys([line.lstrip() for line in lines]).items():
+    for key, values in read_keys(lines).items():
         value = ", ".join(value.removeprefix("- ").strip("\"'") for value in values)
         if value and key not in (*_SCOPE_KEYS, *_UNINFORMATIVE_KEYS):
             fields.append(Field(key, value.lstrip(">|-, "), is_marked=True))

@@ -161,11 +161,14 @@ class Outline:
 
     def _is_empty_section(self, title: Block) -> bool:
         at = self._scanner.next_filled(title.end)
+        while is_rule(self._scanner.line(at)):
+            at = self._scanner.next_filled(at + 1)
         if at == len(self._scanner.lines):
             return True
-        return not self._scanner.line(at).startswith("- ") and (
-            0 < self._scanner.block_at(at).level <= title.level
-        )
+        if self._marker_at(at):
+            return False
+        following = self._scanner.block_at(at)
+        return following.kind == CLOSING_TAG or 0 < following.level <= title.level
 
     def _read_item(self, block: Block) -> None:
         sections, marker = self._sections, self._marker_at(block.start)
@@ -280,8 +283,6 @@ class Outline:
             for entry in self.entries[start:end] if context and self._kind != "state" else ():
                 if not entry.added:
                     entry.set_context((f"({context})", *entry.context))
-                    if entry.stands_for:
-                        entry.stands_for = (f"({context})", *entry.stands_for)
 
     def _flag_interleaved(self, start: int, end: int) -> None:
         """Flag two entries that a merge interleaved. The first may begin in the previous entry."""

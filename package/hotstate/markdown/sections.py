@@ -106,8 +106,6 @@ class Sections:
             if record.meaningful or not entry.added:  # a command saved the others, to stand alone
                 rest = depth + record.meaningful
                 entry.set_context((*entry.context[:depth], title, *entry.context[rest:]))
-                if entry.stands_for:
-                    entry.stands_for = (*entry.context, entry.stands_for[-1])
         for entry, fields in found.items():
             is_whole = fields_of(entry.text)[1] and all(f.value in summary for f in fields)
             if fields and is_whole and not entry.stands_for:

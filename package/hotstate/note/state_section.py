@@ -93,6 +93,7 @@ def _joined(entries: list[Entry], boxes: bool = True) -> str:
             texts.append(f"[withheld: {reason}]")
             continue
         text = entry.text if boxes else without_done_lines(unboxed(entry.text))
+        text = f"{entry.number} {text}".lstrip()
         if entry.heading not in ("", heading):
             text = f"{entry.heading}: {text}"
         heading = entry.heading
