@@ -16,6 +16,7 @@ class Client:
         hook_file: str,
         skills_folder: str,
         chat_variable: str,
+        rule_files: tuple[str, ...],
         start_folder_variable: str = "",
         shell_keeps_folder: bool = False,
         allows_comments: bool = False,
@@ -30,6 +31,7 @@ class Client:
         self.hook_file = hook_file  # holds our hook commands, and so the project's tag
         self.skills_folder = skills_folder
         self.chat_variable = chat_variable  # gives the chat's id to the agent's shell
+        self.rule_files = rule_files  # the project's instructions, which it loads by itself
         self.start_folder_variable = start_folder_variable  # needed if hooks run elsewhere
         self.shell_keeps_folder = shell_keeps_folder  # the agent's `cd` lasts between calls
         self.allows_comments = allows_comments  # in its JSON settings
@@ -45,6 +47,7 @@ CODEX = Client(
     hook_file=".codex/hooks.json",
     skills_folder=".agents/skills",
     chat_variable="CODEX_SESSION_ID",
+    rule_files=("AGENTS.md",),
     trusts_by_position=True,
     sends_failure_event=False,
 )
@@ -56,6 +59,7 @@ CLAUDE = Client(
     skills_folder=".claude/skills",
     chat_variable="CLAUDE_CODE_SESSION_ID",
     start_folder_variable="CLAUDE_PROJECT_DIR",
+    rule_files=("CLAUDE.md", ".claude/CLAUDE.md"),
     shell_keeps_folder=True,
 )
 OPENCODE = Client(
@@ -65,6 +69,7 @@ OPENCODE = Client(
     hook_file=".opencode/plugins/hotstate.js",
     skills_folder=".agents/skills",
     chat_variable="HOTSTATE_SESSION",  # our plugin sets it
+    rule_files=("AGENTS.md",),
     allows_comments=True,
     refreshes_note=True,
 )

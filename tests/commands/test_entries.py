@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 import pytest
@@ -139,9 +140,10 @@ def test_import_loses_no_word_makes_only_candidates_and_can_be_repeated(project)
         project.run("import", project.root / "MEMORY.md")
     entries = project.json("list")["entries"]
     assert {(e["kind"], e["source"]) for e in entries} == {("candidate", "import:MEMORY.md")}
-    stored = " ".join(project.texts()).replace(":", " ").split()
-    assert set(filter(str.isalnum, text.replace(":", " ").split())) <= set(stored)
-    assert stored.count("ticket.") == 1
+    stored = re.findall(r"\w+", " ".join(project.texts()))
+    assert set(re.findall(r"\w+", re.sub("<!--.*-->", "", text))) <= set(stored)
+    assert stored.count("ticket") == 1
+    assert "spring" not in stored, "a comment is no entry"
     assert "ticket" not in project.note()
     project.run("promote", "ticket", "policy")
     assert "Deploys need a ticket." in project.note()

@@ -1,27 +1,50 @@
-"""Adopt a candidate, or move an entry to another kind."""
+"""Adopt candidates, or move entries to another kind."""
+
+from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
+from hotstate.commands.common.render import entries_json, entry_line, with_notices
+from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import checked_kind
-from hotstate.commands.edit import Edited
 from hotstate.commands.remember import find_duplicate
 from hotstate.errors import UserError
+from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
 from hotstate.memory.draft import Draft
 from hotstate.text.dates import today
 
 
-def run(context: Context, entry: str, kind: str) -> Edited:
+@dataclass(frozen=True)
+class Promoted(Result):
+    entries: list[Entry]
+    notices: list[str]
+
+    def to_json(self) -> JsonObject:
+        extra = {"entries": entries_json(self.entries), "notices": self.notices}
+        return self.entries[0].to_json() | extra
+
+    def describe(self) -> str:
+        return with_notices(["Now: " + entry_line(entry) for entry in self.entries], self.notices)
+
+
+def run(context: Context, entries: list[str], kind: str) -> Promoted:
     kind = checked_kind(kind)
-    promoted, saved = save(context, "promote", lambda draft: _promote(draft, entry, kind))
-    return Edited(promoted, saved.notices)
+
+    def change(draft: Draft) -> list[Entry]:
+        # Find them all first: a promoted entry could match a later fragment too.
+        found = dict.fromkeys(draft.find(wanted) for wanted in entries)
+        return [_promote(draft, draft.current(entry), kind) for entry in found]
+
+    promoted, saved = save(context, "promote", change)
+    return Promoted(promoted, saved.notices)
 
 
-def _promote(draft: Draft, wanted: str, kind: str) -> Entry:
-    old = draft.find(wanted)
+def _promote(draft: Draft, old: Entry, kind: str) -> Entry:
     if old.kind == kind:
         raise UserError(f"{old.id} is a {kind} already. Nothing was changed.")
     new = old.revised(old.full_text, kind, updated=today(), path="|".join(old.paths))
+    new.number = ""  # it is in the text now, as is the context
     duplicate = find_duplicate(draft, kind, new.text)
     draft.rewrite(old, None)
     if duplicate is None:

@@ -22,7 +22,7 @@ from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import CONFLICT, Entry
 from hotstate.memory.draft import Draft
 from hotstate.note.compile import compile_note
-from hotstate.search.similar import negated_terms
+from hotstate.search.similar import has_negation
 from hotstate.text.dates import today
 from hotstate.text.globs import split_globs
 from hotstate.text.words import statement_key
@@ -120,7 +120,7 @@ def _stands_alone(entry: Entry) -> bool:
     """What a context does to a rule or a decision can't be told, so any context counts there."""
     if not entry.heading or "replaces" in entry.meta:
         return True
-    return entry.kind in ("fact", "lesson") and not negated_terms(entry.heading)
+    return entry.kind in ("fact", "lesson") and not has_negation(entry.heading)
 
 
 def _checked_fields(draft: Draft, request: Request, text: str) -> dict[str, str]:

@@ -6,19 +6,23 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.layout import KIND_FILES
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import parked_tasks
+from hotstate.client_table import CLIENTS
 from hotstate.commands.common.render import summary, unread_warnings, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.scoping import policies_to_scope, scope_command
 from hotstate.commands.common.transaction import save
+from hotstate.fs.files import Folder, UnreadableFile
+from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
+from hotstate.markdown.document import Document
 from hotstate.markdown.entry import CONFLICT, DUPLICATE, RETIRED, Entry
 from hotstate.memory.draft import Draft
 from hotstate.memory.store import Store
 from hotstate.note.compile import compile_note
-from hotstate.search.similar import Similar
+from hotstate.search.similar import Similar, has_negation
 from hotstate.text.dates import add_days, today
 from hotstate.text.strings import counted
-from hotstate.text.words import statement_key
+from hotstate.text.words import statement_key, text_key
 
 _NEWEST_COMPARED = 500
 _PARKED_DAYS = 14
@@ -84,7 +88,7 @@ def _propose(store: Store, applied: bool, notices: list[str]) -> Tidied:
     review = _to_review([entry for entry in store.live() if entry not in archive])
     for entry, glob in policies_to_scope(store, compile_note(store)):
         review.append((entry, f"policies crowd the note, so try: {scope_command(entry, glob)}"))
-    review += _old_parked_tasks(store)
+    review += _in_rule_files(store) + _old_parked_tasks(store)
     return Tidied(applied, list(archive.items()), review, store.read_errors(), notices)
 
 
@@ -137,4 +141,25 @@ def _old_parked_tasks(store: Store) -> list[Proposal]:
             proposals.append(
                 (task, f"parked, and last saved {stamp.saved[:10]}. To close it: {close}")
             )
+    return proposals
+
+
+def _in_rule_files(store: Store) -> list[Proposal]:
+    """The entries that only repeat a file which a client loads by itself."""
+    workspace, file_of = Folder(store.context.workspace), {}
+    for name in dict.fromkeys(name for client in CLIENTS.values() for name in client.rule_files):
+        try:
+            document = Document(name, TextFile(workspace.read(name)), "reference")
+        except UnreadableFile:
+            continue
+        for rule in document.entries:
+            file_of[text_key(rule.full_text)] = name
+            if not has_negation(rule.heading):
+                file_of[text_key(rule.text)] = name
+    proposals = []
+    for entry in store.live():
+        is_only_text = not (entry.before or entry.paths or has_negation(entry.heading))
+        found = file_of.get(entry.match_key) or (is_only_text and file_of.get(text_key(entry.text)))
+        if found:
+            proposals.append((entry, f"only repeats {found}, which your client loads by itself"))
     return proposals

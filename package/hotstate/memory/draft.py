@@ -53,6 +53,16 @@ class Draft(Store):
     def add(self, entry: Entry) -> None:
         self._append(KIND_FILES[entry.kind], plural(entry.kind).title(), entry)
 
+    def add_all(self, entries: list[Entry]) -> None:
+        """Add entries of one kind, under headings that spell out their contexts."""
+        if not any(entry.context or entry.number for entry in entries):
+            for entry in entries:
+                self.add(entry)
+            return
+        self.check_writable(KIND_FILES[entries[0].kind])
+        self.document(KIND_FILES[entries[0].kind]).append_with_context(entries)
+        self.invalidate()
+
     def rewrite(self, old: Entry, new: Entry | None) -> None:
         """Replace or remove `old`, and drop the lines that only repeat it."""
         document, key = self.document(KIND_FILES[old.kind]), old.duplicate_key()

@@ -10,6 +10,7 @@ from hotstate.text.words import terms
 NEAR_DUPLICATE, CONTRADICTION = "near-duplicate", "may contradict"
 _SHORTLIST = 20
 _NEGATIONS = frozenset(["not", "no", "never", "don", "doesn", "isn", "cannot", "avoid", "without"])
+_NEGATED_CLAUSE = r"(?:\b(?:not|no|never|cannot|avoid|without)\b|n['’]t\b)([^,.;]{0,40})"
 _FILLERS = _NEGATIONS | {"alway", "must", "use"}
 
 
@@ -50,7 +51,10 @@ def _opposed(text: str, other_text: str, shared: set[str]) -> bool:
 
 def negated_terms(text: str) -> set[str]:
     """The terms that follow a negation; "" stands for one whose object is not known."""
-    pattern = r"(?:\b(?:not|no|never|cannot|avoid|without)\b|n['’]t\b)([^,.;]{0,40})"
-    clauses = re.findall(pattern, text.casefold())
+    clauses = re.findall(_NEGATED_CLAUSE, text.casefold())
     found = {term for clause in clauses for term in terms(clause)} - _FILLERS
     return found | ({""} if re.search("ない|ません|禁止|不要|不可|避け", text) else set())
+
+
+def has_negation(text: str) -> bool:
+    return bool(re.search(_NEGATED_CLAUSE, text.casefold()) or negated_terms(text))

@@ -161,7 +161,10 @@ COMMANDS = {
         _flag("--confirm", "it is still true: clear its flag, or let it win a conflict"),
         *_ENTRY_FIELDS,
     ),
-    "promote": Command("adopt a candidate as another kind", ENTRY, _kind()),
+    "promote": Command(
+        "adopt candidates as another kind",
+        Option("entries", ENTRY.help, "ENTRY", required=True, repeatable=True), _kind(),
+    ),
     "forget": Command(
         "move an entry to the archive",
         ENTRY, _flag("--purge", "erase its text from every file of the bundle, permanently"),
@@ -180,8 +183,10 @@ COMMANDS = {
         _flag("--live", "also prove delivery, with your client and a mock model"),
     ),
     "import": Command(
-        "bring another tool's notes in as candidates",
-        Option("file", "a Markdown file; - is stdin", "FILE", required=True), _ALLOW_SECRET,
+        "bring another tool's notes in, by default as candidates",
+        Option("file", "a Markdown file, or a folder of them; - is stdin", "PATH", required=True),
+        Option("--as", "adopt them as this kind: only for the user's own text", "KIND", key="kind"),
+        _ALLOW_SECRET,
     ),
     "tidy": Command(
         "propose what to archive or merge", _flag("--apply", "archive what is proposed")

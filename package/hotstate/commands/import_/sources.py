@@ -1,0 +1,109 @@
+"""The files that `import` is given, read into entries that lose none of their words."""
+
+import os
+import re
+from dataclasses import dataclass
+
+from hotstate.commands.common.input_file import read_input
+from hotstate.errors import UserError
+from hotstate.fs.files import Folder
+from hotstate.limits import MAX_ENTRY_BYTES, MAX_FILE_BYTES, MAX_FILE_LINES, TOO_MANY_LINES
+from hotstate.markdown.entry import Entry
+from hotstate.markdown.front_matter import front_matter_end, read_keys, scope_of
+from hotstate.markdown.reader import Outline
+from hotstate.text.invisible import visible
+from hotstate.text.secrets import secret_lines
+from hotstate.text.strings import size
+from hotstate.text.words import text_key
+
+_SUFFIXES = (".md", ".mdc", ".markdown", ".txt")
+_MOST_FILES = 1000
+_MEMORY_TYPES = ("user", "feedback", "project", "reference")
+_POINTER = r"\[[^]]*]\((?:\./)?([^)#]+)\).*"  # a line of an index, as in Claude Code's MEMORY.md
+
+
+@dataclass
+class Source:
+    name: str
+    entries: list[Entry]
+    warning: str
+
+
+def read_sources(path: str, kind: str, allow_secret: bool) -> list[Source]:
+    if not os.path.isdir(path):
+        name = "stdin" if path == "-" else os.path.basename(path)
+        return [_read(path, name, kind, allow_secret)]
+    folder = Folder(os.path.realpath(path))
+    names = [name for name in folder.walk() if name.lower().endswith(_SUFFIXES)]
+    names = [name for name in names if "/." not in f"/{name}"]
+    if not 0 < len(names) <= _MOST_FILES:
+        raise UserError(
+            f"{path} has {len(names):,} Markdown or text files. Give a folder with 1 to "
+            f"{_MOST_FILES:,} of them, or one file."
+        )
+    sources = [_read(os.path.join(path, name), name, kind, allow_secret) for name in names]
+    for source in sources:
+        source.entries = [entry for entry in source.entries if not _points_to(entry, names)]
+    return sources
+
+
+def _points_to(entry: Entry, names: list[str]) -> bool:
+    pointer = re.fullmatch(_POINTER, entry.text)
+    return pointer is not None and pointer[1] in names
+
+
+def _read(path: str, name: str, kind: str, allow_secret: bool) -> Source:
+    file = read_input(path, MAX_FILE_BYTES)
+    text = visible(file.text)
+    if text.count("\n") > MAX_FILE_LINES:
+        raise UserError(f"{path} {TOO_MANY_LINES}. Split it.")
+    if not allow_secret and (numbers := secret_lines(text)):
+        raise UserError(
+            f"Line {numbers[0]} of {path} seems to hold a secret, so nothing was imported. "
+            "Take it out; if it is not a secret, add --allow-secret."
+        )
+    lines = text.split("\n")
+    entries = _as_one_memory(lines) or _as_document(lines, kind)
+    parts = [part for entry in entries for part in _within_limit(entry)]
+    return Source(
+        name, parts, f"Warning: {path} {file.guess_warning}." if file.guess_warning else ""
+    )
+
+
+def _as_one_memory(lines: list[str]) -> list[Entry]:
+    """Claude Code keeps one memory in a file, with its reason and its use in further paragraphs."""
+    end = front_matter_end(lines)
+    keys = read_keys(lines[1 : max(1, end - 1)])
+    if "name" not in keys or "".join(keys.get("type", ())).strip("\"'") not in _MEMORY_TYPES:
+        return []
+    description = " ".join(keys.get("description", ())).strip("\"'")
+    body = "\n".join(lines[end:]).strip()
+    if text_key(description) not in text_key(body):
+        body = f"{body}\n\n({description})".strip()
+    entry = Entry("candidate", body, "", "", "", {})
+    entry.scope = scope_of(lines[1 : end - 1])
+    return [entry] if body else []
+
+
+def _as_document(lines: list[str], kind: str) -> list[Entry]:
+    outline = Outline(lines, kind, keep_all_headings=kind == "candidate")
+    in_use = {entry.context[:n] for entry in outline.entries for n in range(len(entry.context) + 1)}
+    # An introduction is already in the context of its items.
+    return [
+        entry
+        for entry in outline.entries
+        if len(entry.stands_for) <= len(entry.context) or entry.stands_for not in in_use
+    ]
+
+
+def _within_limit(entry: Entry) -> list[Entry]:
+    """Each part of a very long entry keeps the context."""
+    limit = max(1000, MAX_ENTRY_BYTES - (size(entry.full_text) - size(entry.text)))
+    texts = []
+    data = entry.text.encode()
+    while len(data) > limit:
+        head = data[:limit].decode(errors="ignore")
+        cut = max(head.rfind("\n"), head.rfind(" "))
+        texts.append(head[:cut] if cut > len(head) // 2 else head)
+        data = data[size(texts[-1]) :]
+    return [entry.revised(text) for text in (*texts, data.decode()) if text.strip()]
