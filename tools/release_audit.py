@@ -7,6 +7,7 @@ from pathlib import Path
 from hotstate.bundle.layout import KIND_FILES
 from hotstate.fs.text_file import TextFile
 from hotstate.markdown.document import Document
+from hotstate.markdown.syntax import conflict_spans
 from hotstate.text.secrets import secret_lines
 from hotstate.text.strings import unix_lines
 
@@ -15,7 +16,8 @@ _EMPTY_FILES = (*KIND_FILES.values(), "state/current.md", "references/README.md"
 _BUNDLE = "package/hotstate/template/bundle/"
 _MANIFEST_KEYS = ("bundle_id = ", "version = ", "entrypoint = ")
 _PRIVATE_PATH = re.compile(
-    r"(?i)(?<![\w.}])/(?:home|Users|root)/[\w.-]+|\b[A-Z]:[\\/]+Users[\\/]+[\w.-]+"
+    r"(?i)(?<![\w.}])(?:(?:/mnt|/cygdrive)?/[a-z]|/var|/export)?/(?:home|Users|root)/[\w.-]+"
+    r"|\b[A-Z]:[\\/]+Users[\\/]+[\w.-]+"
 )
 
 
@@ -61,10 +63,12 @@ def _problems_in(name: str, data: bytes) -> Iterator[tuple[int, str]]:
     lines = list(enumerate(text.split("\n"), 1))
     yield from ((number, "a secret") for number in secret_lines(text))
     yield from ((number, "a private path") for number, line in lines if _PRIVATE_PATH.search(line))
+    yield from ((span.start + 1, "a conflict marker") for span in conflict_spans(text.split("\n")))
     inside = name.removeprefix(_BUNDLE)
     memory: list[int] = []
     if inside in _EMPTY_FILES:
-        outline = Document(inside, TextFile(data), "fact").outline
+        kind = "state" if inside.startswith("state/") else "candidate"
+        outline = Document(inside, TextFile(data), kind).outline
         memory = [entry.start + 1 for entry in outline.entries]
         memory += [number for number, line in lines if "<!--" in line][1:]  # one hint is ours
     elif inside == "manifest.toml":

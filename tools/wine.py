@@ -21,7 +21,7 @@ def check(folder: Path, python: Path, arguments: list[str]) -> int:
         sys.exit(f"--windows needs these installed first: {', '.join(missing)}.")
     _set_up(folder)
     path = f"{folder / 'pwsh/bin'}{os.pathsep}{os.environ['PATH']}"
-    powershell = [str(python), "-m", "pytest", "-q", "-m", "powershell", "tests/install"]
+    powershell = [str(python), "-m", "pytest", "-q", "-m", "powershell"]
     failed = subprocess.call(powershell, cwd=ROOT, env=os.environ | {"PATH": path})
     try:
         for code_page, locale in LOCALES.items():

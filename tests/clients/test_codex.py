@@ -261,12 +261,29 @@ def test_doctor_calls_a_hooks_file_rejected_exactly_when_codex_does(project, sta
     content, codex = json.loads(path.read_bytes()), start_codex(project.root, trust=False)
     changes = [{}, {"timeout": None}, {"extra": 1}, {"type": "prompt"}, {"timeout": "5"}]
     changes += [{"timeout": -1}, {"type": "http"}, {"command": None}, {"async": "no"}]
+    changes += [{"async": None}, {"additionalContextLimit": -1}, {"type": "mcp_tool", "tool": "t"}]
+    content["hooks"] |= {"_comment": "Mine.", "NoSuchEvent": [{"hooks": [{"type": "x"}]}]}
     verdicts = []
     for change in changes:
         content["hooks"]["Stop"] = [{"hooks": [{"type": "command", "command": "true"} | change]}]
         path.write_text(json.dumps(content))
         verdicts.append((not codex.hooks(), "ignores all of it" in project.refuse("doctor")))
-    assert verdicts == [(False, False)] * 4 + [(True, True)] * 5
+    assert verdicts == [(False, False)] * 4 + [(True, True)] * 8
+
+
+def test_doctor_agrees_with_codex_on_a_linked_project_and_on_the_old_switch(
+    project, start_codex, tmp_path, monkeypatch
+):
+    (tmp_path / "link").symlink_to(project.root)
+    codex = start_codex(tmp_path.resolve() / "link")
+    monkeypatch.setenv("CODEX_HOME", codex.home)
+    opened(codex)
+    assert POLICY in latest_note(codex)
+    project.run("doctor")
+    codex.stop()
+    codex.configure("[features]", "codex_hooks = false")
+    assert not codex.hooks()
+    assert "Hooks are off" in project.refuse("doctor")
 
 
 def test_a_buried_lesson_arrives_with_its_file_and_a_command_is_held_once(project, start_codex):

@@ -76,12 +76,15 @@ def test_claude_recalls_and_briefs_its_subagents(project, claude):
 
 
 @pytest.mark.parametrize("name", ["claude", "opencode"])
-def test_in_a_worktree_once_init_has_run_there(project, request, name):
+def test_a_worktree_gets_the_note_when_doctor_says_so(project, request, name):
     client = request.getfixturevalue(name)
     git(project.root, "commit", "--allow-empty", "-m", "Start")
     git(project.root, "worktree", "add", "../tree")
     client.cwd = project.root.parent / "tree"
-    Project(client.cwd).run("init")
+    if name == "opencode":
+        assert "opencode: worktree" in Project(client.cwd).refuse("doctor")
+        Project(client.cwd).run("init")
+    assert f"{name}: worktree" not in Project(client.cwd).call("doctor")[1]
     assert client.say("First.").count(POLICY) == 1
 
 

@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 import shutil
 
 import pytest
@@ -93,3 +95,66 @@ def test_memory_that_git_tracks_unasked(installed, config):
 def test_live_without_codex_says_that_nothing_was_tested(installed, config, monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda name: None)
     assert "delivery was not tested" in installed.refuse("doctor", "--live")
+
+
+def track_private_files(project, shared):
+    if shared:
+        project.run("share")
+    project.commit()
+    git(project.root, "add", "-f", project.file("preference"))
+
+
+FIXED_BY_COMMANDS = {
+    **{name: FAULTS[name] for name in ("has a BOM", "hook is missing", "facts.md is missing")},
+    "line 1 seems to hold a secret": FAULTS["line 1 seems to hold a secret"],
+    "program is missing": FAULTS["program is missing"],
+    "altered": FAULTS["altered: hotstate/hooks/main.py"],
+    "conflicts": lambda p, c: p.write("fact", "- A <!-- id=a1 -->\n- B <!-- id=a1 -->\n"),
+    "interpreter is gone": lambda p, c: (p.root / PROGRAM / "python").write_text("/gone\n"),
+    "private file": lambda p, c: track_private_files(p, shared=False),
+    "1 private file": lambda p, c: track_private_files(p, shared=True),
+}
+
+
+@needs_git
+@pytest.mark.parametrize("fault", FIXED_BY_COMMANDS)
+def test_every_command_that_doctor_prints_fixes_its_finding(installed, config, fault):
+    def fixes():
+        return [f["fix"] for f in installed.json("doctor")["findings"] if fault in f["message"]]
+
+    FIXED_BY_COMMANDS[fault](installed, config)
+    for command in map(shlex.split, re.findall(r"`(?:hotstate )?([^`]+)`", fixes()[0])):
+        if command[0] == "git":
+            git(installed.root, *command[1:])
+        else:
+            installed.run(*command)
+    assert fixes() == []
+    if fault == "1 private file":
+        assert "policy.md" in git(installed.root, "ls-files")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("state/current.md", "## Next\n{}"), ("fact", "# {}\n- a")]
+)
+def test_a_secret_that_purge_cannot_reach_gets_another_fix(installed, config, name, text):
+    installed.write(name, text.format(TOKEN))
+    (fix,) = [f["fix"] for f in installed.json("doctor")["findings"] if f["check"] == "secret"]
+    assert "purge" not in fix
+    installed.write(name, text.format("Gone."))
+    installed.run("doctor")
+
+
+def test_the_checks_see_the_note_of_every_workstream(installed, config):
+    installed.append("policy", "".join(f"- Rule {n} is rather long to read.\n" for n in range(70)))
+    installed.run("build")
+    installed.run("status")
+    installed.run("state", "--workstream", "long", "--work", "Much. " * 300)
+    assert "DEGRADED" in installed.note("--workstream", "long")
+    assert installed.json("status")["status"] == "DEGRADED"
+    assert "overflow" in installed.run("doctor")
+    assert "overflow" in installed.run("report")
+
+
+def test_a_pin_that_overflows_the_note_is_said(project):
+    project.save("fact", "Long. " * 900)
+    assert "do not all fit" in project.run("edit", "Long", "--pin")

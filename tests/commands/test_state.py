@@ -147,3 +147,9 @@ def test_a_pasted_handoff_shows_its_open_work_first(project):
 def test_the_reply_says_what_a_save_cleared(project):
     project.run("state", "--objective", "Fire pots.", "--work", "Glazed.")
     assert "Cleared Current work, which was: Glazed." in project.run("state", "--work", "")
+
+
+@pytest.mark.parametrize("item", ["-\xa0[\xa0]\xa0Fix.", "\x1b[32m- [ ] Fix.\x1b[0m"])
+def test_a_box_pasted_from_a_page_or_a_terminal_is_open(project, item):
+    project.write("state/current.md", f"## Next\n{item}\n")
+    assert project.json("state")["open"] == ["Fix."]

@@ -136,7 +136,7 @@ def test_init_repairs_in_place_and_keeps_one_entry(installed):
         ('{\n"hooks": {,}}', "line 2"),
         ('{"hooks": {}} // mine', "has a comment"),
         ('{"hooks": {}, "version": 1}', "top-level key 'version'"),
-        ('{"hooks": {"Stop": {}}}', 'needs "hooks" to be'),
+        ('{"hooks": {"Stop": {}}}', '"hooks" in another form'),
         ("[]", "not a JSON object"),
     ],
 )

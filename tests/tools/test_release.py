@@ -73,6 +73,10 @@ def test_two_builds_give_the_same_bytes_from_a_crlf_checkout_of_another_time(che
         (SOURCE + "errors.py", f"# {TOKEN}", r"\d+: a secret"),
         ("START_HERE.md", "/home" + "/someone/x", r"\d+: a private path"),
         ("START_HERE.md", "C:\\Users" + "\\someone", r"\d+: a private path"),
+        ("START_HERE.md", "/mnt/c/Users" + "/someone", r"\d+: a private path"),
+        ("START_HERE.md", "/c/Users" + "/someone", r"\d+: a private path"),
+        ("START_HERE.md", "/var/home" + "/someone", r"\d+: a private path"),
+        (SOURCE + "mcp/tools.py", "<" * 7 + " HEAD", r"\d+: a conflict marker"),
         pytest.param("LICENSE", None, "1: a link", marks=posix_only),
     ],
 )

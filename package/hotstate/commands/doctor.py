@@ -1,13 +1,14 @@
 """Check installation, trust and store, read-only."""
 
 import os
+import shlex
 from dataclasses import asdict, dataclass, replace
 
 from hotstate import __version__
 from hotstate.bundle.context import Context
 from hotstate.bundle.layout import BUNDLE
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.client_table import CLIENTS, Client
+from hotstate.client_table import Client
 from hotstate.clients.interface import setup_of
 from hotstate.commands.common import installation
 from hotstate.commands.common.result import Result
@@ -18,10 +19,12 @@ from hotstate.install.finding import FAIL, Finding, failure, ok, warning
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import SECRET, UNREADABLE
+from hotstate.markdown.entry import SECRET, UNREADABLE, Entry
 from hotstate.memory.problems import FILE_MISSING, Problem
+from hotstate.memory.sharing import is_shared
 from hotstate.memory.store import Store
-from hotstate.note.compile import compile_note
+from hotstate.note.compile import compile_note, overflowing_workstreams
+from hotstate.text.secrets import find_secret
 from hotstate.text.strings import counted
 
 _REINSTALL = "Run install.py from the release (or `hotstate init`) on this project again."
@@ -64,7 +67,7 @@ def run(context: Context, live: bool = False) -> Diagnosis:
 
 def _check_delivery(context: Context, main: str) -> list[Finding]:
     findings = []
-    for client in CLIENTS.values():
+    for client in installation.installed_clients(Plan(main)):
         new_chat = Context(context.root, context.cwd, installation.program_of(main, client))
         new_chat.chat = ""
         findings += setup_of(client).check_delivery(new_chat, _install_options(Plan(main))) or []
@@ -130,9 +133,13 @@ def _check_store(context: Context) -> list[Finding]:
     store = Store(Snapshot(context))
     note = compile_note(store)
     findings = [_finding_for(problem) for problem in note.problems if problem.kind != UNREADABLE]
-    if note.overflow:
-        message = "Policies and pins overflow the note."
-        findings.append(warning("note", message, "Merge or forget some."))
+    if workstreams := overflowing_workstreams(store):
+        whose = counted(len(workstreams), "task")
+        message = f"Policies and pins overflow the note of {whose}."
+        fix = "Merge or forget some, or give a --path to those that are for some files only."
+        findings.append(warning("note", message, fix))
+    for name, guess in store.encoding_guesses().items():
+        findings.append(warning("encoding", f"{name} {guess}.", "Save it as UTF-8."))
     if os.path.isdir(context.bundle.root) and not os.access(context.bundle.root, os.W_OK):
         fix = "Make it writable; in a sandbox, start the client in the project's root or use MCP."
         findings.append(warning("store", f"{BUNDLE} can't be written from here.", fix))
@@ -145,10 +152,18 @@ def _finding_for(problem: Problem) -> Finding:
         fix = "Run `init`." if problem.kind == FILE_MISSING else "Fix that file."
         return failure("store", f"{problem.file} {problem.detail}.", fix)
     if problem.kind == SECRET:
-        fix = f"Revoke it, then delete the line or run `forget {problem.entry.id} --purge`."
+        fix = f"Revoke it, then run `forget {problem.entry.id} --purge`."
+        if problem.file.startswith("state/") or not find_secret(_own_words(problem.entry)):
+            fix = "Revoke it, then delete it from that line, or from the heading above it."
         return failure("secret", f"{problem.location} seems to hold a secret.", fix)
-    fix = "Keep one version: `edit FRAGMENT --confirm`, or edit the file."
+    fix = "Delete the wrong version from the file."
+    if problem.entry.stored_id and not problem.entry.parse_error:
+        fix = f"Give the right text with `edit {problem.entry.id} --text TEXT`."
     return warning("conflict", f"{problem.location} conflicts with another version.", fix)
+
+
+def _own_words(entry: Entry) -> str:
+    return f"{entry.text} {entry.meta}"
 
 
 def _check_git(context: Context) -> list[Finding]:
@@ -156,7 +171,8 @@ def _check_git(context: Context) -> list[Finding]:
     if not exposed:
         return []
     message = f"Git tracks, or would add, {counted(len(exposed), 'private file')} of the memory."
-    fix = f"Run `init`, then `git rm -r --cached {BUNDLE}`. To track the team's part, run `share`."
+    names = shlex.join(exposed[:20]) if is_shared(context.root) else BUNDLE
+    fix = f"Run `init`, then in the project's root `git rm -r --cached --ignore-unmatch {names}`."
     return [failure("git", message, fix)]
 
 

@@ -11,7 +11,7 @@ from hotstate.commands.common.result import Result
 from hotstate.json_types import JsonObject
 from hotstate.memory.store import Store
 from hotstate.note.body import OK, OVERFLOW, PROBLEMS
-from hotstate.note.compile import compile_note
+from hotstate.note.compile import compile_note, overflowing_workstreams
 from hotstate.note.hot_state import HotStateFile, current_state_hash
 
 _REBUILD = "The hook compiles a fresh note meanwhile; `build` rewrites the file."
@@ -57,7 +57,10 @@ def run(context: Context) -> Status:
     elif error_of(snapshot.files.get(MANIFEST, b"")) == NEWER:
         status, code = "UNVERIFIED", "FORMAT_NEWER"
     elif code in (OK, PROBLEMS, OVERFLOW):  # the file is up to date, so judge this chat's note
-        code = compile_note(Store(snapshot)).body.status
+        store = Store(snapshot)
+        code = compile_note(store).body.status
+        if code == OK and not context.chat and overflowing_workstreams(store):
+            code = OVERFLOW  # a person asks, and for every chat
         status = "PASS" if code == OK else "DEGRADED"
     return Status(
         status=status,

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable
-from itertools import chain
 
 from hotstate.client_table import Client
 from hotstate.event_table import EVENTS, MATCHERS, features_served_by
@@ -18,26 +17,29 @@ _OURS = re.compile(rf"{TAG}|hotstate[/\\]+run(?:\.py)?[\\\"']* hook|ai-memory-ad
 Location = tuple[str, int, int]  # event, group, handler
 
 
+MALFORMED_TABLE = '"hooks" in another form than {EVENT: [{"hooks": [{"type": ...}]}]}'
+
+
+def _rejection_by_shape(content: JsonObject) -> str:
+    return "" if is_well_formed(content.get("hooks", {})) else MALFORMED_TABLE
+
+
 class HookFile:
     def __init__(
-        self, client: Client, rejection: Callable[[JsonObject, list[JsonObject]], str] | None = None
+        self, client: Client, rejection: Callable[[JsonObject], str] = _rejection_by_shape
     ) -> None:
-        """`rejection` takes the file and its groups, and says why the client would ignore it."""
+        """`rejection` takes the file's content, and says why the client would ignore it."""
         self._client, self.name, self._rejection = client, client.hook_file, rejection
 
     def open(self, plan: Plan) -> Settings:
-        """Raises LeftAlone for a file that the client would reject."""
+        """Raises CannotEdit for a file that the client would reject."""
         settings = Settings(plan, self._client, self.name)
         content = settings.json.get(())
         assert isinstance(content, dict)
-        table = content.get("hooks", {})
-        if not _is_well_formed(table):
-            problem = 'needs "hooks" to be {EVENT: [{"hooks": [{"type": ...}]}]}'
-        elif self._rejection and (found := self._rejection(content, list(chain(*table.values())))):
-            problem = f"has {found}, so the client ignores all of it"
-        else:
-            return settings
-        raise CannotEdit(f"{self.name} {problem}.")
+        has_table = isinstance(content.get("hooks", {}), dict)
+        if found := self._rejection(content) if has_table else MALFORMED_TABLE:
+            raise CannotEdit(f"{self.name} has {found}, so the client ignores all of it.")
+        return settings
 
     def install(
         self, plan: Plan, options: InstallOptions, handler: Callable[[str], JsonObject]
@@ -119,7 +121,7 @@ def ours(settings: Settings) -> list[Location]:
     ]
 
 
-def _is_well_formed(table: object) -> bool:
+def is_well_formed(table: object) -> bool:
     def is_group(group: object) -> bool:
         handlers = group.get("hooks", []) if isinstance(group, dict) else None
         return isinstance(handlers, list) and all(

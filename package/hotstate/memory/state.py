@@ -22,8 +22,8 @@ TITLES = {
 }
 EMPTY = ["# Current state", *(line for title in TITLES.values() for line in ("", f"## {title}"))]
 _NOTHING = ("none", "nothing", "n/a", "なし", "特になし")
-_BOX = r"^\[[ xX]\](?!\()\s*"
-_NESTED_BOX = r"(?m)^([ \t>]{0,40}(?:(?:[-*+]|\d{1,3}[.)]) +)?)\[ \]"
+_BOX = r"^\[[ \xa0\u3000xX]\](?!\()\s*"
+_NESTED_BOX = r"(?m)^([ \t>]{0,40}(?:(?:[-*+]|\d{1,3}[.)]) +)?)\[[ \xa0\u3000]\]"
 
 
 class StateView:
@@ -229,7 +229,7 @@ def _is_done(entry: Entry) -> bool:
     if re.search(_NESTED_BOX, entry.text):
         return False
     if re.match(_BOX, entry.text):
-        return entry.text[1] != " "
+        return not entry.text[1].isspace()
     return without_done_lines(entry.text) != entry.text  # a title over items that are all done
 
 

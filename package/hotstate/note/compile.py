@@ -18,6 +18,7 @@ from hotstate.note.task import picks_for_task
 from hotstate.text.dates import today
 from hotstate.text.strings import clip, size
 
+_WORKSTREAMS_CHECKED = 5  # those with the longest states, which leave the least room
 EMPTY = "Nothing is saved yet.\n"
 SHOWN, SHORTENED, WITHHELD, LEFT_OUT = "shown", "shortened", "withheld", "left out"
 WAITING = "waiting"  # for the agent to read or edit a matching file
@@ -107,6 +108,15 @@ def compile_note(store: Store, workstream: str | None = None, trigger: str = "st
         next_expiry=min((date for date in expiries if date > on), default=""),
     )
     return Note(frame.around(body), body, page, overflow, waiting, problems)
+
+
+def overflowing_workstreams(store: Store) -> list[str]:
+    """The workstreams whose note can't hold all policies and pins, as each has another state."""
+    own = choose_workstream(store.snapshot)
+    others = [name for name in store.snapshot.workstreams() if store.state(name).is_open()]
+    others.sort(key=lambda name: len(store.state(name).document.text), reverse=True)
+    names = dict.fromkeys([own, *others[:_WORKSTREAMS_CHECKED]])
+    return [name for name in names if compile_note(store, name).overflow]
 
 
 def _cut_to_fit(problems: str, state: str, entries: str, room: int) -> tuple[str, str, str]:

@@ -7,6 +7,7 @@ from hotstate.bundle.layout import INDEX
 from hotstate.text.strings import size
 
 WINDOWS_LAUNCHER = "launcher"  # beside the program: the name that starts Python there
+ON_WINDOWS = os.name == "nt"
 _LONGEST_PATH = 400
 
 
@@ -14,7 +15,7 @@ def command(context: Context) -> str:
     program = context.installed_program()
     if not program:
         return "hotstate"
-    if os.name != "nt":
+    if not ON_WINDOWS:
         return "sh " + _shell_word(_reach(context, os.path.join(program, "run")))
     try:
         with open(os.path.join(program, WINDOWS_LAUNCHER), encoding="utf-8") as file:
@@ -30,7 +31,7 @@ def index_path(context: Context) -> str:
 
 def with_input(context: Context, arguments: str, placeholder: str) -> str:
     """A command that is safe to copy, whatever text replaces `placeholder`. It ends with `-`."""
-    if os.name != "nt":
+    if not ON_WINDOWS:
         return f"{command(context)} {arguments} <<'EOF'\n{placeholder}\nEOF"
     # The shell may be PowerShell, cmd or Git Bash, and only a file is safe in all of them.
     file = _shell_word(_reach(context, os.path.join(context.bundle.root, "runtime", "input.txt")))
@@ -54,4 +55,4 @@ def _reach(context: Context, path: str) -> str:
 def _shell_word(path: str) -> str:
     if all(c.isalnum() or c in "./_-:" for c in path):
         return path
-    return "'" + path.replace("'", "''" if os.name == "nt" else "'\\''") + "'"
+    return "'" + path.replace("'", "''" if ON_WINDOWS else "'\\''") + "'"

@@ -6,7 +6,6 @@ from hotstate.markdown.syntax import FENCE
 from hotstate.text.invisible import visible
 
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(0x7F, 0xA0), 0x2028, 0x2029], " ")
-_COLOUR_CODE = r"\x1b\[[0-9;]{0,20}m"
 _OWN_LINE = (
     r"(?i)#+ *(?:project memory|ai memory|state|policies|preferences|decisions|lessons|facts"
     r"|problems)\b|not shown:|find:|save:|(?:format_version|authority|bundle_id|\w{1,20}_sha256) *="
@@ -18,7 +17,7 @@ def quote(text: str, margin: str) -> str:
     """Every line but the first is indented by `margin`; none can be a heading."""
     text = visible(text)
     if not text.isprintable():
-        text = re.sub(_COLOUR_CODE, "", text).translate(_CONTROLS)
+        text = text.translate(_CONTROLS)
     if "<" in text:
         text = re.sub(_CLIENT_TAG, r"<\\", text)
     if "\n" not in text:

@@ -23,6 +23,8 @@ _REGIONAL_FLAGS = [
 
 def visible(text: str) -> str:
     """The joiners and selectors that emoji and Indic or Persian text need are kept."""
+    if "\x1b" in text:  # a terminal's colour codes, as in pasted output
+        text = re.sub(r"\x1b\[[0-9;]{0,20}m", "", text)
     if text.isascii():
         return text
     data = text.encode(errors="replace")

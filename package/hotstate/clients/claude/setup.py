@@ -15,7 +15,7 @@ from hotstate.json_types import JsonObject
 NEXT_STEP = "start Claude Code in this folder and answer yes when it asks for trust."
 SERVER_FILES = (".mcp.json",)
 HOOK_FILE_IS_PERSONAL = True
-WORKTREE_NEEDS = CLAUDE.hook_file
+WORKTREE_NEEDS = ""  # it reads the main checkout's personal settings
 
 _HOOKS = HookFile(CLAUDE)
 _SERVERS = ServerList(CLAUDE, SERVER_FILES[0], "mcpServers")

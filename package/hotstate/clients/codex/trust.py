@@ -39,16 +39,16 @@ def diagnose(context: Context, hooks: Settings, root: str, has_mcp: bool) -> lis
     user = read_config(codex_home())
     project = read_config(os.path.join(root, ".codex"))
     findings = [_project_trust(context, user, root)]
-    if (table(user, "features") | table(project, "features")).get("hooks") is False:
-        findings.append(
-            failure("hooks", "Hooks are off.", "Remove `hooks = false` from [features].")
-        )
-    states = {_same_path(key): state for key, state in table(user, "hooks", "state").items()}
+    features = table(user, "features") | table(project, "features")
+    switch = "hooks" if "hooks" in features else "codex_hooks"  # its older name
+    if features.get(switch) is False:
+        findings.append(failure("hooks", "Hooks are off.", f"Remove {switch} from [features]."))
+    states = {_same_key(key): state for key, state in table(user, "hooks", "state").items()}
     for event, number, position in ours(hooks):
         name = re.sub("(?<=[a-z])(?=[A-Z])", "_", event).lower()
         key = f"{os.path.join(root, hooks.name)}:{name}:{number}:{position}"
         expected = trust_hash(name, groups(hooks, event)[number], position)
-        findings.append(_hook_trust(event, table(states, _same_path(key)), expected))
+        findings.append(_hook_trust(event, table(states, _same_key(key)), expected))
     if not has_mcp:
         findings += _sandbox(context, user, project, root)
     return findings
@@ -114,4 +114,10 @@ def _sandbox(context: Context, user: JsonObject, project: JsonObject, root: str)
 
 
 def _same_path(path: str) -> str:
-    return os.path.normcase(os.path.normpath(path.removeprefix("\\\\?\\")))
+    """Codex keys trust by the path that it was started with, which may lead through a link."""
+    return os.path.normcase(os.path.realpath(path.removeprefix("\\\\?\\").replace("\0", "")))
+
+
+def _same_key(key: str) -> str:
+    path, *position = key.rsplit(":", 3)
+    return ":".join([_same_path(path), *position])

@@ -8,13 +8,14 @@ from hotstate.text.dates import add_days, iso_date
 from hotstate.text.invisible import visible
 from hotstate.text.secrets import find_secret
 from hotstate.text.strings import unix_lines
+from hotstate.text.words import normalize_letters, text_key
 
 _KIND_NAMES = {name: kind for kind in KIND_FILES for name in (kind, plural(kind))}
 
 
 def checked_kind(name: str) -> str:
-    if name.lower() in _KIND_NAMES:
-        return _KIND_NAMES[name.lower()]
+    if kind := _KIND_NAMES.get(text_key(normalize_letters(name))):
+        return kind
     raise UsageError(unknown_name_message("kind", name, list(KIND_FILES)))
 
 

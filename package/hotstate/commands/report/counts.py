@@ -14,7 +14,7 @@ from hotstate.memory.problems import Problem
 from hotstate.memory.state import StateView
 from hotstate.memory.store import Store
 from hotstate.note.budget import NOTE_BYTES
-from hotstate.note.compile import Note, compile_note
+from hotstate.note.compile import Note, compile_note, overflowing_workstreams
 from hotstate.text.dates import add_days, today
 from hotstate.text.strings import size
 
@@ -37,6 +37,7 @@ class Counts:
     lists: dict[str, list[Entry]]
     workstreams: list[StateView]
     budget: Budget
+    overflows: bool  # in the note of any workstream
     last_save: str | None
     first_save: str | None
     problems: list[Problem]
@@ -49,7 +50,7 @@ class Counts:
         serious = {
             "a file can't be read whole": self.unread,
             "entries are withheld": self.lists["withheld"],
-            "policies and pins overflow the note": self.budget.overflow,
+            "policies and pins overflow the note": self.overflows,
             "a mistake keeps coming back": any(lesson.count >= LOOP_COUNT for lesson in repeated),
         }
         minor = {
@@ -98,6 +99,7 @@ def count_window(context: Context, first: str, last: str) -> Counts:
         lists=lists,
         workstreams=[state.view() for state in states if state.is_open()],
         budget=_budget(note, entries),
+        overflows=bool(overflowing_workstreams(store)),
         last_save=max((day for day in dates if day <= last), default=None),
         first_save=min(dates, default=None),
         problems=note.problems,
@@ -119,7 +121,8 @@ def _lists(
         "learned": [e for e in known if first <= e.added <= last or e.id in promoted],
         "undated": [entry for entry in known if not entry.date],
         "confirmed": [entry for entry in entries if entry.id in confirmed],
-        "mistakes_open": [entry for entry in lessons if not entry.resolved],
+        # A lesson that was learned once is knowledge. The mistake is open if it came back.
+        "mistakes_open": [entry for entry in lessons if entry.count > 1 and not entry.resolved],
         "mistakes_resolved": [entry for entry in lessons if entry.resolved],
         "mistakes_repeated": [entry for entry in lessons if entry.count > 1],
         "research_fresh": [entry for entry in entries if entry.expires > soon],
