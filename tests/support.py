@@ -14,10 +14,10 @@ from pathlib import Path
 import pytest
 import time_machine
 
-from hotstate.bundle.layout import BUNDLE, KIND_FILES
 from hotstate.cli import main as cli
 from hotstate.clients.codex.stored_hook import run_stored
 from hotstate.hooks.main import respond
+from hotstate.layout import BUNDLE, KIND_FILES
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "package"

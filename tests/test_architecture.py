@@ -7,12 +7,9 @@ import pytest
 from hotstate.client_table import CLIENTS
 from support import PACKAGE, ROOT, Project
 
-LAYERS = [
-    "__main__", "cli", "hooks", "mcp", "commands", "chats", "clients", "install", "note", "cues",
-    "search",
-    "memory", "bundle", "markdown", "fs", "compat", "text", "client_table", "event_table",
-    "limits", "errors", "json_types", "__version__",
-]  # fmt: skip
+LAYERS = """__main__ cli hooks mcp commands recovery merge chats clients install note cues search
+memory bundle markdown fs compat text client_table event_table layout limits errors json_types
+__version__""".split()
 NETWORK = {"socket", "http", "urllib", "ssl", "asyncio"}
 
 

@@ -21,8 +21,8 @@ from pathlib import Path
 import benchmark_cues
 import benchmark_search
 from checkout import ROOT
-from hotstate.bundle.layout import BUNDLE, JOURNAL, KIND_FILES
 from hotstate.clients.codex.stored_hook import shell_command, stored_line
+from hotstate.layout import BUNDLE, JOURNAL, KIND_FILES
 
 RUN = "sh .codex/hooks/hotstate/run"
 SIZES = (100, 10_000, 100_000)
@@ -52,6 +52,7 @@ _WORDS = (
 
 def install(project: Path) -> None:
     project.mkdir()
+    subprocess.run(["git", "init", "--quiet"], cwd=project, check=True)  # for the safety copy
     command = [sys.executable, str(ROOT / "package/install.py"), str(project)]
     subprocess.run(command, check=True, capture_output=True)
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from hotstate.bundle.layout import KIND_FILES
 from hotstate.fs.text_file import TextFile
+from hotstate.layout import KIND_FILES
 from hotstate.markdown.document import Document
 from hotstate.markdown.syntax import conflict_spans
 from hotstate.text.secrets import secret_lines

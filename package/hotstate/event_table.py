@@ -44,6 +44,9 @@ HANDLERS = (
     Handler(CUES, FAILURE_EVENT, "cues", "add_cues"),
     Handler(REMIND, "PostToolUse", "remind", "ask_for_checkpoint"),
     Handler(REMIND, FAILURE_EVENT, "remind", "ask_for_checkpoint", on_request=True),
+    Handler(RECALL, "UserPromptSubmit", "safety_copy", "catch_up_on_changes"),
+    Handler(CUES, "PostToolUse", "safety_copy", "catch_up_on_changes"),
+    Handler(REMIND, "PostToolUse", "safety_copy", "catch_up_on_changes"),
 )
 
 EVENTS = tuple(dict.fromkeys(handler.event for handler in HANDLERS))
@@ -52,7 +55,8 @@ EVENTS = tuple(dict.fromkeys(handler.event for handler in HANDLERS))
 def handlers_for(event: str, features: set[str]) -> list[Handler]:
     """If no listed feature uses the event, its entry is newer than the list, so all run."""
     rows = [handler for handler in HANDLERS if handler.event == event]
-    return [handler for handler in rows if handler.feature in features] or rows
+    chosen = [handler for handler in rows if handler.feature in features] or rows
+    return list({handler.function: handler for handler in chosen}.values())  # each runs once
 
 
 def events_of(features: set[str], requested: set[str]) -> list[str]:

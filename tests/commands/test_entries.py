@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from hotstate.bundle.layout import KIND_FILES
+from hotstate.layout import KIND_FILES
 from support import TOKEN, crowd, day, posix_only, snapshot
 
 

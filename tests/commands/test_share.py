@@ -211,7 +211,7 @@ def test_two_memories_that_were_both_shared_first_merge(project, tmp_path):
     mate = with_bundle(tmp_path.resolve() / "mate")
     for one, text in ((project, "Ours."), (mate, "Theirs.")):
         one.save("fact", text)
-        assert "BEFORE pulling" in one.run("share")
+        one.run("share")
     assert merge(project, mate) == ["Ours.", "Theirs."]
 
 

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hotstate.bundle.layout import KIND_FILES
 from hotstate.clients.codex.stored_hook import shell_command, stored_line
 from hotstate.event_table import EVENTS, FAILURE_EVENT
 from hotstate.hooks import chat_record
 from hotstate.hooks import main as hook
+from hotstate.layout import KIND_FILES
 from hotstate.text.quick_json import format_object, parse_object
 from support import posix_only, snapshot
 

@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from hotstate.bundle.layout import KIND_FILES
+from hotstate.layout import KIND_FILES
 
 OPERATIONS = ("open", "replace", "unlink", "fsync", "mkdir", "chmod")
 STEPS = 14
@@ -96,9 +96,10 @@ def next_command(generator, model, text, history):
     ]
     if texts:
         old = generator.choice(texts)
+        new_kind = model[old] if kind == "candidate" else kind  # a candidate replaces no other kind
         rest = {key: value for key, value in model.items() if key != old}
         choices += [
-            (["remember", kind, text, "--replaces", old], rest | {text: kind}),
+            (["remember", new_kind, text, "--replaces", old], rest | {text: new_kind}),
             (["edit", old, "--text", text], rest | {text: model[old]}),
             (["forget", old], rest),
         ]

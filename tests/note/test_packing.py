@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import KIND_FILES, plural
 from hotstate.bundle.snapshot import Snapshot
+from hotstate.layout import KIND_FILES, plural
 from hotstate.markdown.document import format_entry
 from hotstate.markdown.entry import Entry
 from hotstate.note.deliver import deliver

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from hotstate.bundle.layout import KIND_FILES
+from hotstate.layout import KIND_FILES
 from support import day, days_later
 
 HOT = "runtime/HOT_STATE.md"

@@ -2,27 +2,16 @@
 
 import os
 
-from hotstate.bundle.layout import BUNDLE
+from hotstate.bundle.checkout import ancestors, find_checkout
 from hotstate.client_table import CLIENTS, Client
 from hotstate.errors import UserError
 from hotstate.event_table import FEATURES_FILE
-from hotstate.fs.files import Folder, UnreadableFile, is_within, read_file
+from hotstate.fs.files import Folder, is_within, read_file
 from hotstate.json_types import TYPE_CHECKING
+from hotstate.layout import BUNDLE
 
 if TYPE_CHECKING:
     from collections.abc import Callable
-
-
-class Checkout:
-    """A git work tree, read from `.git` itself: starting git would double a hook's time."""
-
-    def __init__(self, top: str, branch: str, main: str) -> None:
-        self.top, self.branch = top, branch
-        self.main = main  # the main checkout, if this is a linked worktree
-
-    def in_main(self, folder: str) -> str:
-        """The counterpart of `folder` in the main checkout."""
-        return self.main + folder[len(self.top) :] if self.main else folder
 
 
 class Context:
@@ -65,29 +54,6 @@ class Context:
         return self._features
 
 
-def ancestors(folder: str) -> list[str]:
-    """`folder` and every folder above it, nearest first."""
-    found = [folder]
-    while (parent := os.path.dirname(found[-1])) != found[-1]:
-        found.append(parent)
-    return found
-
-
-def find_checkout(folder: str) -> Checkout | None:
-    for top in ancestors(folder):
-        git = os.path.join(top, ".git")
-        main = ""
-        if os.path.isfile(git):
-            git = os.path.join(top, _first_line(git).removeprefix("gitdir: "))
-            main = _main_checkout(top, os.path.realpath(git))
-        # Codex's sandbox shows an empty .git in its start folder: only a HEAD counts.
-        if head := _first_line(os.path.join(git, "HEAD")):
-            branch = head.partition("ref: refs/heads/")[2]
-            # In a reftable repository, HEAD names this dummy branch.
-            return Checkout(top, "" if branch == ".invalid" else branch, main)
-    return None
-
-
 def find_root(cwd: str) -> str | None:
     """The nearest folder with a bundle; a worktree that has none uses the main checkout's."""
     folders = ancestors(cwd)
@@ -113,23 +79,6 @@ def locate(cwd: str, program: str = "", own_project_only: bool = False) -> Conte
     if root is None:
         raise UserError(f"No {BUNDLE} in {cwd} or above it. Run `hotstate init` in the project.")
     return Context(root, cwd, program)
-
-
-def _main_checkout(top: str, git: str) -> str:
-    # Anyone can write a .git file; only git writes the pointer back from the main checkout.
-    back = _first_line(os.path.join(git, "gitdir"))
-    if not back or os.path.realpath(os.path.join(git, back, "..")) != top:
-        return ""
-    common = os.path.dirname(os.path.dirname(git))
-    return os.path.dirname(common) if os.path.basename(common) == ".git" else ""
-
-
-def _first_line(path: str) -> str:
-    try:
-        data = read_file(path, path, 1 << 20) or b""
-    except (UnreadableFile, ValueError):
-        return ""
-    return data.decode("utf-8", "replace").partition("\n")[0].strip().replace("\0", "")
 
 
 def _client_of(program: str) -> Client | None:

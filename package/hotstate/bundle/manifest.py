@@ -2,9 +2,9 @@
 
 import re
 
-from hotstate.bundle.layout import BUNDLE, MANIFEST
 from hotstate.errors import UserError
 from hotstate.fs.text_file import TextFile
+from hotstate.layout import BUNDLE, MANIFEST
 
 FORMAT = 1
 NEWER = "is of a newer format than this program knows (upgrade hotstate)"

@@ -1,13 +1,27 @@
 """All the files that the note depends on, read once. Nothing here parses an entry."""
 
 import hashlib
+import os
 
 from hotstate import __version__
 from hotstate.bundle import watch
+from hotstate.bundle.conflict_copies import find_conflict_copies
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import DEFAULT_WORKSTREAM, KIND_FILES, MANIFEST, RETIREMENTS, state_file
+from hotstate.bundle.copy_location import CopyLocation
 from hotstate.fs.files import Folder, UnreadableFile
 from hotstate.fs.text_file import TextFile, normalize_line_ends
+from hotstate.layout import (
+    COPY_ID,
+    DEFAULT_WORKSTREAM,
+    ENTRY_FILES,
+    KIND_FILES,
+    LOST_FOLDER,
+    MANIFEST,
+    RETIREMENTS,
+    SHARED_FILES,
+    SHARED_MEMORY,
+    state_file,
+)
 
 MISSING = "is missing"
 _REQUIRED = (MANIFEST, *KIND_FILES.values(), state_file(DEFAULT_WORKSTREAM))
@@ -21,14 +35,32 @@ class Snapshot:
         self.read_errors: dict[str, str] = {}
         self.watched: dict[str, str] = {}  # each watched file, with its digest
         self._decoded: dict[str, TextFile] = {}
-        for name in dict.fromkeys((*_REQUIRED, *state_files(context.bundle), RETIREMENTS)):
-            self._load(name)
-        self.extras = [
+        self._digest = ""
+        bundle, states = context.bundle, state_files(context.bundle)
+        others = [
             name
             for folder in _FOLDERS_WITH_EXTRAS
-            for name in context.bundle.listing(folder)
+            for name in bundle.listing(folder)
             if name not in _REQUIRED and is_reference(name)
         ]
+        self.conflict_copies = find_conflict_copies(others + states, [*_REQUIRED, *states[:200]])
+        self.extras = [name for name in others if name not in self.conflict_copies]
+        optional = [name for name in bundle.listing("private") if name in ENTRY_FILES]
+        optional += [name for name in states if name not in self.conflict_copies]
+        for name in dict.fromkeys((*_REQUIRED, *optional, RETIREMENTS)):
+            self._load(name)
+        self.lost = {name: bundle.modified(name) for name in bundle.listing(LOST_FOLDER)}
+        self.copy = CopyLocation(context)
+        self.was_wiped = self.copy.bundle_was_wiped()
+        self.is_off_branch = self._is_off_branch()
+        if self.is_off_branch:
+            self.read_errors = {
+                n: why for n, why in self.read_errors.items() if n not in SHARED_FILES
+            }
+        for folder in ("references", "state"):
+            path = os.path.join(bundle.root, folder)
+            if os.path.isdir(path) and not os.access(path, os.R_OK | os.X_OK):
+                self.read_errors[f"{folder}/"] = "can't be read (no permission)"
         self.read_watched()
 
     def _load(self, name: str) -> None:
@@ -41,6 +73,12 @@ class Snapshot:
             self.files[name] = data
         elif name in _REQUIRED and name != KIND_FILES["lesson"]:  # 0.2 bundles have no lessons
             self.read_errors[name] = MISSING
+
+    def _is_off_branch(self) -> bool:
+        """Whether the bundle is shared, but git is on a branch from before that."""
+        if any(name in self.files for name in (RETIREMENTS, *SHARED_MEMORY)):
+            return False
+        return RETIREMENTS.encode() in (self.context.bundle.read_if_possible(".gitignore") or b"")
 
     def text_file(self, name: str) -> TextFile:
         """A file is decoded on first use: the session hook only hashes most of them."""
@@ -56,18 +94,20 @@ class Snapshot:
             self.files[name] = data
         self.read_errors.pop(name, None)
         self._decoded.pop(name, None)
+        self._digest = ""
 
     def read_watched(self) -> None:
         names: set[str] = set()
-        for file in KIND_FILES.values():
+        for file in ENTRY_FILES:
             if _may_have_field(self.files.get(file, b""), "watch"):
                 names |= watch.mentioned_in(self.text_file(file).text)
         workspace = Folder(self.context.workspace)
         self.watched = {name: watch.digest(workspace, name) for name in sorted(names)}
+        self._digest = ""
 
     def may_have_field(self, key: str) -> bool:
         """False if no entry has this field. It is much quicker than parsing them."""
-        return any(_may_have_field(self.files.get(file, b""), key) for file in KIND_FILES.values())
+        return any(_may_have_field(self.files.get(file, b""), key) for file in ENTRY_FILES)
 
     def workstreams(self) -> list[str]:
         return sorted(name[6:-3] for name in self.files if name.startswith("state/"))
@@ -76,13 +116,21 @@ class Snapshot:
         return max(map(self.context.bundle.modified, self.files), default=0.0)
 
     def digest(self) -> str:
-        inputs = (__version__, sorted(self.read_errors.items()), self.extras, self.watched)
-        total = hashlib.sha256(ascii(inputs).encode())
-        for name in sorted(self.files):
-            data = normalize_line_ends(self.files[name])
-            total.update(f"{name!a} {len(data)}\n".encode())
-            total.update(data)
-        return total.hexdigest()
+        if not self._digest:
+            troubles = (sorted(self.read_errors.items()), self.conflict_copies, self.lost)
+            inputs = (__version__, troubles, self.was_wiped, self.extras, self.watched)
+            total = hashlib.sha256(ascii(inputs).encode())
+            for name in sorted(self.files):
+                data = normalize_line_ends(self.files[name])
+                total.update(f"{name!a} {len(data)}\n".encode())
+                total.update(data)
+            self._digest = total.hexdigest()
+        return self._digest
+
+    def sync_mark(self) -> bytes:
+        """Changes whenever the baseline and the safety copy need a refresh."""
+        copy_id = self.context.bundle.read_if_possible(COPY_ID) or b""
+        return f"{self.digest()} {self.copy.position()} ".encode() + copy_id
 
 
 def _may_have_field(data: bytes, key: str) -> bool:

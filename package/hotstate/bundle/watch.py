@@ -4,10 +4,10 @@ import hashlib
 import os
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import BUNDLE
 from hotstate.errors import UserError
 from hotstate.fs.files import Folder, UnreadableFile, is_within
 from hotstate.fs.text_file import normalize_line_ends
+from hotstate.layout import BUNDLE
 from hotstate.markdown.fields import parse_fields
 
 MAX_WATCHED_BYTES = 8 * 1024 * 1024

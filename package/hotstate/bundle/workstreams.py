@@ -7,10 +7,10 @@ itself, when a new task took the place of an unfinished one.
 import os
 import time
 
-from hotstate.bundle.layout import DEFAULT_WORKSTREAM, state_file
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.stamp import TIME_FORMAT, Stamp, branch_key, chat_key
 from hotstate.errors import UsageError
+from hotstate.layout import DEFAULT_WORKSTREAM, state_file
 from hotstate.text.strings import clip, short_hash
 
 _LONGEST_NAME = 60

@@ -6,8 +6,9 @@ from dataclasses import asdict, dataclass, replace
 
 from hotstate import __version__
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import BUNDLE
+from hotstate.bundle.copy_location import SYNCED
 from hotstate.bundle.snapshot import Snapshot
+from hotstate.chats.record import local_time
 from hotstate.client_table import Client
 from hotstate.clients.interface import setup_of
 from hotstate.commands.common import installation
@@ -19,11 +20,14 @@ from hotstate.install.finding import FAIL, Finding, failure, ok, warning
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
+from hotstate.layout import BUNDLE
 from hotstate.markdown.entry import SECRET, UNREADABLE, Entry
-from hotstate.memory.problems import FILE_MISSING, Problem
+from hotstate.memory.problems import CONFLICT_COPY, FILE_MISSING, LOST, WIPED, Problem
 from hotstate.memory.sharing import is_shared
 from hotstate.memory.store import Store
 from hotstate.note.compile import compile_note, overflowing_workstreams
+from hotstate.recovery.restore import entries_only_in
+from hotstate.recovery.safety_copy import is_fresh
 from hotstate.text.secrets import find_secret
 from hotstate.text.strings import counted
 
@@ -61,7 +65,7 @@ def run(context: Context, live: bool = False) -> Diagnosis:
     for client in clients:
         for finding in _check_client(context, client, main):
             findings.append(replace(finding, check=f"{client.name}: {finding.check}"))
-    findings += _check_store(context) + _check_git(context)
+    findings += _check_store(context) + _check_safety_copy(context) + _check_git(context)
     return Diagnosis(findings, _check_delivery(context, main) if live else None)
 
 
@@ -148,6 +152,9 @@ def _check_store(context: Context) -> list[Finding]:
 
 
 def _finding_for(problem: Problem) -> Finding:
+    if problem.kind in (LOST, WIPED, CONFLICT_COPY):
+        fix = "Run `restore`. If it was meant, run that with --accept."
+        return failure("store", f"{problem.file} {problem.detail}.", fix)
     if problem.entry is None:
         fix = "Run `init`." if problem.kind == FILE_MISSING else "Fix that file."
         return failure("store", f"{problem.file} {problem.detail}.", fix)
@@ -160,6 +167,26 @@ def _finding_for(problem: Problem) -> Finding:
     if problem.entry.stored_id and not problem.entry.parse_error:
         fix = f"Give the right text with `edit {problem.entry.id} --text TEXT`."
     return warning("conflict", f"{problem.location} conflicts with another version.", fix)
+
+
+def _check_safety_copy(context: Context) -> list[Finding]:
+    store, check = Store(Snapshot(context)), "safety copy"
+    location = store.snapshot.copy
+    if location.folder is None:
+        return [ok(check, f"There is none outside a git repository: back up {BUNDLE} yourself.")]
+    findings = []
+    refresh = "Run `build` outside any sandbox. The prompt and tool hooks also refresh it."
+    made = local_time(location.folder.modified(SYNCED))
+    if not made:
+        findings.append(warning(check, "There is none yet.", refresh))
+    elif is_fresh(store.snapshot):
+        findings.append(ok(check, f"It is up to date (last changed {made})."))
+    elif not store.snapshot.was_wiped:
+        findings.append(warning(check, f"It is behind: it was last refreshed {made}.", refresh))
+    if any(entries_only_in(store, copy) for copy in location.of_removed_worktrees()):
+        message = "A removed worktree had memory that this one lacks."
+        findings.append(warning(check, message, "Run `restore` to bring it here."))
+    return findings
 
 
 def _own_words(entry: Entry) -> str:

@@ -64,7 +64,7 @@ def apply(draft: Draft, request: Request) -> Entry:
     if old.withheld_reason == CONFLICT and (request.confirm or text != old.text):
         old = draft.resolve_conflict(old)
         # Nothing reads this field. It makes a new version, which no teammate has retired.
-        fields["settled"] = draft.new_id()
+        fields |= {"settled": draft.new_id(), "conflict": ""}
     new = old.revised(text, **fields)
     if request.confirm or new.version != old.version:
         event = "resolved" if new.resolved and not old.resolved else "edited"

@@ -3,16 +3,19 @@
 from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import ARCHIVE, DEFAULT_WORKSTREAM
+from hotstate.bundle.copy_location import COPIES
 from hotstate.commands.common.render import ONE_LINE_HINT, brief, whole, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
+from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
+from hotstate.layout import ARCHIVE, COPY_ID, DEFAULT_WORKSTREAM
 from hotstate.markdown.entry import Entry
 from hotstate.memory.draft import Draft
 from hotstate.memory.purge import erase, find_anywhere
 from hotstate.note.build import write_hot_state
 from hotstate.note.compile import compile_note
+from hotstate.recovery.safety_copy import erase_in_other_copies, is_fresh, note_purge
 from hotstate.text.secrets import mask
 
 
@@ -45,6 +48,12 @@ class Forgotten(Result):
 def run(context: Context, entry: str, purge: bool = False) -> Forgotten:
     if purge:
         (found, files), saved = save(context, "purge", lambda draft: _purge(draft, entry))
+        snapshot = saved.draft.snapshot
+        if snapshot.copy.read(COPY_ID) and not snapshot.was_wiped and not is_fresh(snapshot):
+            saved.notices.append(
+                "The safety copy in git's folder can't be written from here, and still holds it. "
+                "The next hook or command that can write there erases it."
+            )
         return Forgotten(found, files, saved.notices)
     found, saved = save(context, "forget", lambda draft: apply(draft, entry))
     return Forgotten(found, None, saved.notices)
@@ -64,7 +73,15 @@ def _purge(draft: Draft, wanted: str) -> tuple[Entry, list[str]]:
     entry = find_anywhere(draft, wanted)
     # This archives a hand-written HOT_STATE.md now, so that the purge covers that copy too.
     write_hot_state(draft.snapshot, compile_note(draft, DEFAULT_WORKSTREAM).body)
-    files = erase(draft, entry)
+    note_purge(draft.context.bundle)
+    files, eraser = erase(draft, entry)
+    try:
+        erase_in_other_copies(draft.snapshot.copy, eraser)
+    except (OSError, UserError):
+        draft.notices.append(
+            f"An older safety copy in .git/{COPIES}/ holds it too, and can't be written from here. "
+            "Delete that folder."
+        )
     _mention_empty_heading(draft, entry)
     return entry, files
 

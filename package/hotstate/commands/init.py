@@ -6,20 +6,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from hotstate.bundle.context import Context, find_root, locate
-from hotstate.bundle.layout import BUNDLE
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import CLIENTS, DEFAULT_CLIENT, PROGRAM, Client
 from hotstate.clients.interface import setup_of
 from hotstate.commands.common import installation
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
+from hotstate.commands.restore import restore_missing_files
 from hotstate.errors import UserError
 from hotstate.event_table import OPTIONAL_FEATURES
 from hotstate.fs.files import Folder
-from hotstate.install import bundle_files, interpreter, program
+from hotstate.install import bundle_files, interpreter, merge_driver, program
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
+from hotstate.layout import BUNDLE
+from hotstate.memory.sharing import IGNORE_ALL
 from hotstate.memory.store import Store
 from hotstate.note.compile import compile_note
 from hotstate.note.invocation import command
@@ -99,7 +101,7 @@ def run(
     chosen = [CLIENTS[name] for name in dict.fromkeys(clients)] or installed or [DEFAULT_CLIENT]
     _check_folder(plan, main, [client.name for client in chosen if client not in installed])
     if not in_worktree or os.path.lexists(os.path.join(root, BUNDLE)):
-        bundle_files.install(plan, Folder(os.path.join(root, BUNDLE)))
+        _set_up_bundle(plan, dry_run)
 
     python = interpreter.choose(root)
     tag = installation.stored_tag(main_plan) or f"hotstate-{os.urandom(4).hex()}"
@@ -125,8 +127,20 @@ def run(
         if not in_worktree:
             for client in copies:
                 program.compile_bytecode(installation.program_of(root, client), python)
-        _build_note(result, locate(root, installation.program_of(main, chosen[0])))
+        context = locate(root, installation.program_of(main, chosen[0]))
+        result.notices += merge_driver.install(context)
+        _build_note(result, context)
     return result
+
+
+def _set_up_bundle(plan: Plan, dry_run: bool) -> None:
+    context = Context(plan.root, plan.root)
+    if not dry_run:
+        plan.notices += restore_missing_files(context)
+    snapshot = Snapshot(context)
+    if snapshot.was_wiped:
+        plan.notices.append(f"{BUNDLE} would be restored from its safety copy.")
+    bundle_files.install(plan, context.bundle, snapshot.is_off_branch)
 
 
 def _with_request(
@@ -142,7 +156,7 @@ def _with_request(
 
 def _set_up_client(plan: Plan, client: Client, options: InstallOptions, in_worktree: bool) -> None:
     if in_worktree:
-        plan.write(f"{client.program}/.gitignore", program.IGNORE_ALL)
+        plan.write(f"{client.program}/.gitignore", IGNORE_ALL)
     skill = installation.skill_of(client)
     bundle_files.write_unless_edited(plan, skill, program.template("SKILL.md"))
     setup_of(client).install(plan, options, in_worktree)

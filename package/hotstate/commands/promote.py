@@ -41,13 +41,13 @@ def run(context: Context, entries: list[str], kind: str) -> Promoted:
 
 
 def _promote(draft: Draft, old: Entry, kind: str) -> Entry:
-    if old.kind == kind:
+    if old.kind == kind and not old.is_kept_private:
         raise UserError(f"{old.id} is a {kind} already. Nothing was changed.")
     new = old.revised(old.full_text, kind, updated=today(), path="|".join(old.paths))
     new.number = ""  # it is in the text now, as is the context
     duplicate = find_duplicate(draft, kind, new.text)
     draft.rewrite(old, None)
-    if duplicate is None:
+    if duplicate is None or duplicate is old:
         draft.add(new)
     else:
         fields = dict(new.meta)

@@ -1,7 +1,6 @@
 """Save one entry."""
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import KIND_FILES
 from hotstate.commands.common.fields import FieldOptions
 from hotstate.commands.common.render import ONE_LINE_HINT, entries_json, with_notices
 from hotstate.commands.common.result import Result
@@ -159,11 +158,12 @@ def _replace(draft: Draft, old: Entry, kind: str, text: str, fields: dict[str, s
         "before": "|".join(old.before),
     }
     entry = draft.new_entry(kind, text, inherited | fields)
+    entry.is_kept_private = old.is_kept_private
     draft.log_event("added", entry)
     if (old.heading or old.gives_context or old.number) and kind == old.kind:
         # The correction stays in its place. Introductions and front matter, unlike headings, do
         # not apply to an entry that says when it was added.
-        titles = {heading.title for heading in draft.document(KIND_FILES[kind]).outline.headings}
+        titles = {heading.title for heading in draft.document(old.file).outline.headings}
         if not old.added and (old.gives_context or not titles.issuperset(old.context)):
             entry = entry.revised(updated=today())
             entry.added = ""
@@ -194,6 +194,7 @@ def _save_again(draft: Draft, duplicate: Entry, fields: dict[str, str], count: b
 
 
 def _update(draft: Draft, old: Entry, new: Entry, event: str) -> Change:
+    new = new.revised(conflict="")
     draft.log_event(event, new)
     draft.rewrite(draft.resolve_conflict(old), new)
     return Change(new, UPDATED)

@@ -48,7 +48,9 @@ def run(context: Context, query: str, limit: int = 10, everything: bool = False)
     store = Store(Snapshot(context))
     entries, skipped = passages(store, everything)
     if everything:
-        entries += store.archived()
+        from hotstate.recovery.restore import vanished_entries  # a plain search must be quick
+
+        entries += store.archived() + vanished_entries(store)
     entries += store.live()
     hits = Ranking(query, [entry.full_text for entry in entries]).hits
     best = [entries[position] for position in hits[:limit]]

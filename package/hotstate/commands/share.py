@@ -4,7 +4,6 @@ import os
 from dataclasses import asdict, dataclass
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import BUNDLE, INDEX, MANIFEST, RETIREMENTS
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.render import with_notices
 from hotstate.commands.common.result import Result
@@ -13,12 +12,13 @@ from hotstate.errors import UserError
 from hotstate.fs.atomic import Replacement, replace_files
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import TextFile
-from hotstate.install import git
+from hotstate.install import git, merge_driver
 from hotstate.json_types import JsonObject
+from hotstate.layout import BUNDLE, INDEX, MANIFEST, RETIREMENTS, SHARED_FILES, SHARED_MEMORY
 from hotstate.markdown.document import Document
 from hotstate.memory.draft import Draft
 from hotstate.memory.retirements import HEADER
-from hotstate.memory.sharing import RULES, SHARED_FILES, SHARED_MEMORY, with_rules
+from hotstate.memory.sharing import RULES, with_rules
 from hotstate.text.secrets import secret_lines
 
 
@@ -35,14 +35,14 @@ class Shared(Result):
             "Git can now track policies, decisions, lessons and facts.",
             "Preferences, candidates, state, references, archive and journal stay private.",
             f"Nothing was staged. Review, then: git add {BUNDLE}",
-            "A teammate clones and runs `init`. One who has a memory here already must run `share`",
-            "and commit BEFORE pulling: git overwrites ignored files silently.",
+            "A teammate pulls and runs `init`. Entries that they had before stay private.",
         ]
         return with_notices(lines, self.notices)
 
 
 def run(context: Context) -> Shared:
     files, saved = save(context, "share", _share)
+    saved.notices += merge_driver.install(context)
     if git.ask(context.root, "check-ignore", f"{BUNDLE}/{SHARED_MEMORY[0]}"):
         saved.notices.append(
             f"Warning: another ignore file still hides {BUNDLE}/. Remove it there."
@@ -54,6 +54,8 @@ def run(context: Context) -> Shared:
 
 
 def _share(draft: Draft) -> list[str]:
+    if draft.snapshot.is_off_branch:
+        raise UserError("The memory is shared already, on another branch. Merge or check out that.")
     bundle = draft.context.bundle
     contents = {RETIREMENTS: bundle.read(RETIREMENTS) or HEADER.encode()}
     found = []

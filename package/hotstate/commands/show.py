@@ -3,7 +3,6 @@
 from dataclasses import asdict, dataclass
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import ARCHIVE, KIND_FILES
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.watch import parse_watched
 from hotstate.chats.reference import QUOTED, VERIFIED, Passage, is_chat_reference, open_reference
@@ -11,6 +10,7 @@ from hotstate.commands.common.render import flags_of
 from hotstate.commands.common.result import Result
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
+from hotstate.layout import ARCHIVE, VANISHED
 from hotstate.markdown.entry import ARCHIVED, Entry
 from hotstate.memory.store import NoSuchEntry, Store
 from hotstate.search.references import passages
@@ -73,7 +73,9 @@ def run(context: Context, entry: str) -> Shown | ShownPassage:
             if passage.id == entry:
                 return Shown(passage)
         raise
-    file = ARCHIVE if found.withheld_reason == ARCHIVED else KIND_FILES[found.kind]
+    file = found.file
+    if found.withheld_reason == ARCHIVED:
+        file = VANISHED if "vanished" in found.meta else ARCHIVE
     return Shown(found, f"{file}:{found.start + 1}", _evidence_of(context, found))
 
 

@@ -4,11 +4,11 @@ import os
 from dataclasses import asdict, dataclass
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import DEFAULT_WORKSTREAM, INDEX, MANIFEST, state_file
 from hotstate.bundle.manifest import NEWER, error_of
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.result import Result
 from hotstate.json_types import JsonObject
+from hotstate.layout import DEFAULT_WORKSTREAM, INDEX, MANIFEST, state_file
 from hotstate.memory.store import Store
 from hotstate.note.body import OK, OVERFLOW, PROBLEMS
 from hotstate.note.compile import compile_note, overflowing_workstreams
@@ -18,7 +18,7 @@ _REBUILD = "The hook compiles a fresh note meanwhile; `build` rewrites the file.
 _MESSAGES = {
     "OK": "HOT_STATE.md matches the memory files.",
     "OVERFLOW": "Policies and pins do not all fit the note. Merge or forget some.",
-    "PROBLEMS": "Part of the memory is withheld or unreadable. `note` says which.",
+    "PROBLEMS": "Part of the memory is lost, withheld or unreadable. `note` says which.",
     "SOURCE_HASH_MISMATCH": f"The memory changed after HOT_STATE.md was built. {_REBUILD}",
     "ENTRY_EXPIRED": f"An entry expired after HOT_STATE.md was built. {_REBUILD}",
     "HOT_STATE_MISSING": f"There is no HOT_STATE.md. {_REBUILD}",
@@ -51,7 +51,9 @@ def run(context: Context) -> Status:
     snapshot = Snapshot(context)
     stored = HotStateFile(snapshot)
     status, code = stored.verdict()
-    required = (MANIFEST, INDEX, state_file(DEFAULT_WORKSTREAM))
+    required = [MANIFEST, INDEX, state_file(DEFAULT_WORKSTREAM)]
+    if snapshot.is_off_branch:
+        required = required[-1:]
     if not all(os.path.isfile(os.path.join(context.bundle.root, name)) for name in required):
         status, code = "UNVERIFIED", "REQUIRED_SOURCE_MISSING"
     elif error_of(snapshot.files.get(MANIFEST, b"")) == NEWER:

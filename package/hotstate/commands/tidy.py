@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import KIND_FILES
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import parked_tasks
 from hotstate.client_table import CLIENTS
@@ -14,6 +13,7 @@ from hotstate.commands.common.transaction import save
 from hotstate.fs.files import Folder, UnreadableFile
 from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
+from hotstate.layout import ENTRY_FILES
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import CONFLICT, DUPLICATE, RETIRED, Entry
 from hotstate.memory.draft import Draft
@@ -78,8 +78,8 @@ def _apply(draft: Draft) -> Tidied:
     for entry in entries:
         draft.log_event("forgotten", entry)
         draft.archive(entry)
-    for kind, name in KIND_FILES.items():
-        draft.document(name).remove([entry for entry in entries if entry.kind == kind])
+    for name in ENTRY_FILES:
+        draft.document(name).remove([entry for entry in entries if entry.file == name])
     return result
 
 

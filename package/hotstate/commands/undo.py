@@ -3,13 +3,13 @@
 from dataclasses import asdict, dataclass
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import ARCHIVE, KIND_FILES
 from hotstate.commands.common.render import with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.commands.log import event_lines, readable_time
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
+from hotstate.layout import ARCHIVE, ENTRY_FILES
 from hotstate.memory.draft import Draft, lines_hash
 from hotstate.memory.journal import Journal, masked_events
 
@@ -54,7 +54,7 @@ def _undo(draft: Draft) -> JsonObject:
 
 
 def _reverse(draft: Draft, name: str, file: JsonObject) -> bool:
-    if name not in (*KIND_FILES.values(), ARCHIVE) and not name.startswith("state/"):
+    if name not in (*ENTRY_FILES, ARCHIVE) and not name.startswith("state/"):
         raise ValueError(name)
     draft.check_writable(name)
     document = draft.document(name)

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import BUNDLE
 from hotstate.client_table import PROGRAM
 from hotstate.clients.interface import setup_of
 from hotstate.commands.common import installation
 from hotstate.commands.common.render import with_notices
 from hotstate.commands.common.result import Result
-from hotstate.install import bundle_files, git, program
+from hotstate.install import bundle_files, git, merge_driver, program
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
+from hotstate.layout import BUNDLE
 
 
 @dataclass(frozen=True)
@@ -43,4 +43,6 @@ def run(context: Context) -> Uninstalled:
         plan.notices.append("This is a linked worktree: the main checkout's installation stays.")
     changes = {name: how for name, how in plan.changes().items() if PROGRAM not in name}
     installation.apply(plan)
+    if installation.main_folder(context) == context.workspace:
+        merge_driver.uninstall(context)
     return Uninstalled([client.name for client in clients], changes, plan.notices)

@@ -3,9 +3,9 @@
 import os
 import posixpath
 
-from hotstate.bundle.layout import BUNDLE
 from hotstate.cues.shell import ShellCommand, commands_in, split_input
 from hotstate.json_types import JsonObject
+from hotstate.layout import BUNDLE
 from hotstate.text.names import is_path
 
 # Programs that only look. Those in the first set read the files that they are given.

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 
 from hotstate.errors import UserError
-from hotstate.fs.files import SAFE_OPEN, read_file, retry_if_locked
+from hotstate.fs.files import SAFE_OPEN, Folder, keep_owner, read_file, retry_if_locked
 
 TEMPORARY_SUFFIX = ".hotstate-tmp"
 _ANY_SIZE = 1 << 62
@@ -44,10 +44,21 @@ def replace_files(replacements: Sequence[Replacement], durable: bool = True) -> 
             _flush_folder(folder)
 
 
+def write_copy(folder: Folder, name: str, data: bytes | None) -> None:
+    """Replace or remove one file that only we write, and that holds nothing of its own."""
+    path = folder.path(name)
+    if data is not None:
+        _make_folders(os.path.dirname(path), [])
+        _prepare(path, data, durable=False)
+    if data is not None or os.path.lexists(path):
+        _swap(path, data)
+
+
 def _make_folders(folder: str, made: list[str]) -> None:
     if not os.path.isdir(folder):
         _make_folders(os.path.dirname(folder), made)
         os.mkdir(folder)
+        keep_owner(folder)
         made.append(folder)
 
 
@@ -70,6 +81,7 @@ def _prepare(path: str, data: bytes, durable: bool) -> None:
             os.fsync(file.fileno())
     if mode is not None:
         os.chmod(temporary, mode)
+    keep_owner(temporary)
 
 
 def _swap(path: str, data: bytes | None) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
 import time
 
 from hotstate.errors import NothingChanged
@@ -48,6 +49,25 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def modified_ns(path: str) -> int:
+    """0 if there is no such file."""
+    try:
+        return os.lstat(path).st_mtime_ns
+    except (OSError, ValueError):
+        return 0
+
+
+def keep_owner(path: str) -> None:
+    """Give what root creates to the owner of its folder, who could not change it otherwise."""
+    if sys.platform != "win32" and os.geteuid() == 0:
+        folder = os.lstat(os.path.dirname(path))
+        if folder.st_uid != 0:
+            try:
+                os.lchown(path, folder.st_uid, folder.st_gid)
+            except OSError:  # some file systems have no owners
+                return
+
+
 def read_file(path: str, name: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
     """The bytes of a regular file, or None if it does not exist. Errors call it `name`."""
     opened: list[int] = []
@@ -89,6 +109,13 @@ class Folder:
 
     def read(self, name: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         return read_file(self.path(name), name, limit)
+
+    def read_if_possible(self, name: str) -> bytes | None:
+        """For files that we can do without."""
+        try:
+            return self.read(name)
+        except UnreadableFile:
+            return None
 
     def modified(self, name: str) -> float:
         try:

@@ -5,7 +5,7 @@ import sys
 import time
 
 from hotstate.errors import UserError
-from hotstate.fs.files import SAFE_OPEN, Folder
+from hotstate.fs.files import SAFE_OPEN, Folder, keep_owner
 
 LOCK = "runtime/lock"
 WAIT_SECONDS = 60
@@ -28,8 +28,10 @@ def open_locked(path: str, wait_seconds: float) -> int | None:
     deadline = time.monotonic() + wait_seconds
     while time.monotonic() < deadline:
         os.makedirs(os.path.dirname(path), exist_ok=True)
+        keep_owner(os.path.dirname(path))
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT | SAFE_OPEN, 0o666)
         if _try_lock(descriptor, path):
+            keep_owner(path)
             return descriptor
         os.close(descriptor)
         time.sleep(0.005 + os.urandom(1)[0] / 10_000)
@@ -39,11 +41,11 @@ def open_locked(path: str, wait_seconds: float) -> int | None:
 class WriteLock:
     """Holds a bundle's lock for the length of a `with` block."""
 
-    def __init__(self, bundle: Folder) -> None:
-        self._bundle = bundle
+    def __init__(self, bundle: Folder, wait_seconds: float | None = None) -> None:
+        self._bundle, self._wait_seconds = bundle, wait_seconds or WAIT_SECONDS
 
     def __enter__(self) -> None:
-        descriptor = open_locked(self._bundle.path(LOCK), WAIT_SECONDS)
+        descriptor = open_locked(self._bundle.path(LOCK), self._wait_seconds)
         if descriptor is None:
             raise UserError(
                 f"Another hotstate command has held {LOCK} for {WAIT_SECONDS} seconds. "

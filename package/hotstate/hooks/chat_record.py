@@ -8,7 +8,7 @@ import os
 
 from hotstate.bundle.activity import CHATS_FOLDER, MAX_RECORD_BYTES, parse_record_file
 from hotstate.bundle.context import Context
-from hotstate.fs.files import Folder
+from hotstate.fs.files import Folder, keep_owner
 from hotstate.fs.lock import open_locked
 from hotstate.memory.sharing import guard_private_files
 from hotstate.text.strings import short_hash
@@ -66,6 +66,8 @@ def make_runtime_folder(bundle: Folder, folder: str, kept: int) -> None:
         raise FileNotFoundError(bundle.root)
     guard_private_files(bundle)
     os.makedirs(bundle.path(folder), exist_ok=True)
+    for name in ("runtime", folder):
+        keep_owner(bundle.path(name))
     oldest_first = sorted(bundle.listing(folder), key=bundle.modified)
     for name in oldest_first[: 1 - kept]:
         try:

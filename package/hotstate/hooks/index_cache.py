@@ -2,12 +2,12 @@
 
 import os
 
-from hotstate.bundle.layout import INDEX_FOLDER
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
 from hotstate.cues.index import EntryIndex, build_index
-from hotstate.fs.files import SAFE_OPEN, Folder, UnreadableFile
+from hotstate.fs.files import SAFE_OPEN, Folder, UnreadableFile, keep_owner
 from hotstate.hooks.chat_record import make_runtime_folder
+from hotstate.layout import INDEX_FOLDER
 from hotstate.limits import MAX_FILE_BYTES
 from hotstate.markdown.entry import Entry
 from hotstate.note.frame import Frame
@@ -73,6 +73,7 @@ def _store(bundle: Folder, name: str, data: bytes) -> None:
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | SAFE_OPEN
         with open(os.open(temporary, flags, 0o666), "wb") as file:
             file.write(data)
+        keep_owner(temporary)
         os.replace(temporary, bundle.path(name))
     except (OSError, UnreadableFile):
         return

@@ -5,12 +5,12 @@ import os
 import sys
 
 from hotstate.bundle.context import locate
-from hotstate.bundle.layout import BUNDLE
 from hotstate.errors import UserError
 from hotstate.event_table import NOTE, Handler, handlers_for
 from hotstate.fs.text_file import TextFile
 from hotstate.hooks.event import Event, Reply
 from hotstate.json_types import JsonObject
+from hotstate.layout import BUNDLE
 from hotstate.limits import MAX_MESSAGE_BYTES
 from hotstate.text.quick_json import format_object, parse_object
 

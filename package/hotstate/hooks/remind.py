@@ -2,11 +2,11 @@
 
 import time
 
-from hotstate.bundle.layout import KIND_FILES, state_file
 from hotstate.bundle.workstreams import choose_workstream
 from hotstate.clients.running_chat import ContextUse, running_chat_of
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.event import Event, Reply
+from hotstate.layout import ENTRY_FILES, state_file
 from hotstate.note import invocation
 
 FIRST_REMINDER = 30  # in tool calls, where the size of the context is unknown
@@ -20,7 +20,7 @@ def ask_for_checkpoint(event: Event) -> Reply | None:
     if not context.chat or event.subagent:
         return None
     own_state = state_file(choose_workstream(event.snapshot))  # not another workstream's
-    last_save = [str(max(map(context.bundle.modified, (*KIND_FILES.values(), own_state))))]
+    last_save = [str(max(map(context.bundle.modified, (*ENTRY_FILES, own_state))))]
     use = running_chat_of(context.client).context_use(event.payload) if context.client else None
     with ChatRecord(context) as record:
         state_time = [str(context.bundle.modified(own_state))]

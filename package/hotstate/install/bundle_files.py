@@ -4,12 +4,13 @@ import hashlib
 import re
 
 from hotstate.bundle import manifest
-from hotstate.bundle.layout import BUNDLE, INDEX, MANIFEST
 from hotstate.fs.files import Folder
 from hotstate.fs.text_file import normalize_line_ends
 from hotstate.install.plan import Plan
-from hotstate.install.program import IGNORE_ALL, template, template_names
+from hotstate.install.program import FORMATTER_GUARD, template, template_names
+from hotstate.layout import BUNDLE, INDEX, MANIFEST, SHARED_FILES
 from hotstate.memory import sharing
+from hotstate.memory.sharing import IGNORE_ALL
 
 _CHECKSUM_LINE = rb"<!-- Written by hotstate \(([0-9a-f]{12})\)[^\n]*-->\s*\Z"
 _LEGACY_ADAPTER = ".codex/hooks/ai-memory-adapter.ps1"
@@ -24,7 +25,8 @@ _LEGACY_FILES = (
 )
 
 
-def install(plan: Plan, bundle: Folder) -> None:
+def install(plan: Plan, bundle: Folder, is_off_branch: bool) -> None:
+    """On a branch from before sharing, a shared file would block the checkout back."""
     found = bundle.read(MANIFEST)
     manifest.refuse_newer(found)
     version = None if found is None else manifest.format_of(found)
@@ -37,9 +39,14 @@ def install(plan: Plan, bundle: Folder) -> None:
         plan.write(f"{BUNDLE}/.gitignore", sharing.with_rules(".gitignore", ignored))
     elif ignored is None:
         plan.write(f"{BUNDLE}/.gitignore", IGNORE_ALL)
+    for name, data in FORMATTER_GUARD.items():
+        if bundle.read(name) is None:
+            plan.write(f"{BUNDLE}/{name}", data)
     for source in template_names("bundle"):
         name = source.removeprefix("bundle/")
         bundle.path(name)  # refuses a link
+        if is_off_branch and name in SHARED_FILES:
+            continue
         if name == INDEX:
             write_unless_edited(plan, f"{BUNDLE}/{name}", template(source))
         elif plan.read(f"{BUNDLE}/{name}") is None:

@@ -2,18 +2,23 @@
 
 import subprocess
 
-from hotstate.bundle.layout import BUNDLE
-from hotstate.memory.sharing import SHARED_FILES, is_shared
+from hotstate.layout import BUNDLE, SHARED_FILES
+from hotstate.memory.sharing import is_shared
+
+
+def output(folder: str, *arguments: str) -> bytes:
+    """What git prints; nothing if there is no git or no repository."""
+    command = ["git", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", *arguments]
+    try:
+        return subprocess.run(
+            command, cwd=folder, input=b"", capture_output=True, timeout=30
+        ).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return b""
 
 
 def ask(folder: str, *arguments: str) -> list[str]:
-    """The lines that git prints; none if there is no git or no repository."""
-    command = ["git", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", *arguments]
-    try:
-        result = subprocess.run(command, cwd=folder, input=b"", capture_output=True, timeout=30)
-    except (OSError, subprocess.TimeoutExpired):
-        return []
-    return result.stdout.decode(errors="replace").splitlines()
+    return output(folder, *arguments).decode(errors="replace").splitlines()
 
 
 def exposed_files(project: str) -> list[str]:

@@ -14,11 +14,13 @@ from hotstate.fs.text_file import normalize_line_ends
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.install.settings import WERE_EMPTY
+from hotstate.memory.sharing import IGNORE_ALL
 from hotstate.note.invocation import WINDOWS_LAUNCHER
 
 PYTHON = "python"  # the interpreter that init tested
 SUMS = "SHA256SUMS.txt"
-IGNORE_ALL = b"*\n"
+# Prettier does not read nested .gitignore files. This makes it skip every file below it.
+FORMATTER_GUARD = {".prettierrc": b'{ "requirePragma": true }\n'}
 _PACKAGE = Folder(os.path.dirname(os.path.realpath(hotstate.__file__)))
 
 
@@ -50,11 +52,11 @@ def install(plan: Plan, client: Client, python: str, options: InstallOptions) ->
     files[PYTHON] = os.fsencode(python) + b"\n"
     files[WINDOWS_LAUNCHER] = options.windows_python.encode() + b"\n"
     files[FEATURES_FILE] = " ".join(sorted(options.features - {"mcp"})).encode() + b"\n"
-    for name, data in {".gitignore": IGNORE_ALL, **files}.items():
+    for name, data in {".gitignore": IGNORE_ALL, **FORMATTER_GUARD, **files}.items():
         plan.write(f"{client.program}/{name}", data)
     for name in _installed(plan, client):
         source = re.sub(r"__pycache__/(\w+)\..*", r"\1.py", name)
-        if source not in (*files, ".gitignore", WERE_EMPTY):
+        if source not in (*files, *FORMATTER_GUARD, ".gitignore", WERE_EMPTY):
             plan.write(f"{client.program}/{name}", None)
 
 

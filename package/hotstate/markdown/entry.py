@@ -2,7 +2,9 @@
 
 import hashlib
 
+from hotstate.compat.versions import reprs_of_release_1_0, stable_repr
 from hotstate.json_types import JsonObject
+from hotstate.layout import KIND_FILES, PRIVATE_FILES
 from hotstate.text.dates import iso_date, today
 from hotstate.text.globs import is_everything, split_globs
 from hotstate.text.secrets import mask
@@ -25,6 +27,7 @@ class Entry:
     withheld_reason = ""
     scope = ""  # the `path` field that front matter above it stands for
     changed: tuple[str, ...] = ()  # watched files that are not as they were
+    is_kept_private = False  # it is of a shared kind, but in a file that git never tracks
     _typed_id = _match_key = ""
 
     def __init__(
@@ -64,8 +67,26 @@ class Entry:
 
     @property
     def version(self) -> str:
-        """Names this entry with exactly this text and these fields."""
-        return f"{self.id}:{_hash(repr((self.kind, self.text, sorted(self.meta.items()))))}"
+        """Names this entry with exactly this text and these fields, in any version of Python."""
+        return f"{self.id}:{_hash(stable_repr(self._content(self.text)))}"
+
+    def names_of_version(self) -> set[str]:
+        """Every name that this version may have had: in release 1.0, or before it was rewrapped."""
+        contents = [self._content(text) for text in {self.text, self.words}]
+        forms = [form for c in contents for form in (stable_repr(c), *reprs_of_release_1_0(c))]
+        return {f"{self.id}:{_hash(form)}" for form in forms}
+
+    def _content(self, text: str) -> tuple[object, ...]:
+        return self.kind, text, sorted(self.meta.items())
+
+    @property
+    def words(self) -> str:
+        """The text, whichever way it is wrapped."""
+        return " ".join(self.text.split())
+
+    @property
+    def file(self) -> str:
+        return (PRIVATE_FILES if self.is_kept_private else KIND_FILES)[self.kind]
 
     @property
     def chain_id(self) -> str:
@@ -135,6 +156,7 @@ class Entry:
         text = self.text if text is None else text
         copy = Entry(kind or self.kind, text, self.heading, self.id, self.added, meta)
         copy.scope, copy.context, copy.number = self.scope, self.context, self.number
+        copy.is_kept_private = self.is_kept_private and not kind
         return copy
 
     def masked(self, text: str) -> str:

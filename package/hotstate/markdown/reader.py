@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from hotstate.markdown import weave
+from hotstate.compat import weave
 from hotstate.markdown.blocks import (
     BREAK,
     CLOSING_TAG,

@@ -3,23 +3,24 @@
 import hashlib
 import os
 
-from hotstate.bundle.layout import (
-    ARCHIVE,
-    DEFAULT_WORKSTREAM,
-    KIND_FILES,
-    RETIREMENTS,
-    SHARED_KINDS,
-    plural,
-    state_file,
-)
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.errors import UserError
 from hotstate.fs.atomic import Replacement, replace_files
 from hotstate.json_types import JsonObject
+from hotstate.layout import (
+    ARCHIVE,
+    DEFAULT_WORKSTREAM,
+    RETIREMENTS,
+    SHARED_KINDS,
+    SHARED_MEMORY,
+    plural,
+    state_file,
+)
 from hotstate.limits import MAX_FILE_BYTES, MAX_FILE_LINES
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import CONFLICT, DUPLICATE, RETIRED, Entry
 from hotstate.memory import journal
+from hotstate.memory.retirements import with_lines
 from hotstate.memory.store import Store
 from hotstate.text.dates import today
 from hotstate.text.strings import short_hash
@@ -51,7 +52,8 @@ class Draft(Store):
         self.record["events"].append(event)
 
     def add(self, entry: Entry) -> None:
-        self._append(KIND_FILES[entry.kind], plural(entry.kind).title(), entry)
+        entry.is_kept_private = self._is_for_private_file(entry)
+        self._append(entry.file, plural(entry.kind).title(), entry)
 
     def add_all(self, entries: list[Entry]) -> None:
         """Add entries of one kind, under headings that spell out their contexts."""
@@ -59,13 +61,14 @@ class Draft(Store):
             for entry in entries:
                 self.add(entry)
             return
-        self.check_writable(KIND_FILES[entries[0].kind])
-        self.document(KIND_FILES[entries[0].kind]).append_with_context(entries)
+        entries[0].is_kept_private = self._is_for_private_file(entries[0])
+        self.check_writable(entries[0].file)
+        self.document(entries[0].file).append_with_context(entries)
         self.invalidate()
 
     def rewrite(self, old: Entry, new: Entry | None) -> None:
         """Replace or remove `old`, and drop the lines that only repeat it."""
-        document, key = self.document(KIND_FILES[old.kind]), old.duplicate_key()
+        document, key = self.document(old.file), old.duplicate_key()
         outline = document.outline
         same = [e for e in document.entries if e.text == old.text and e.duplicate_key() == key]
         same = [entry for entry in same if entry.start != old.start and not entry.number]
@@ -81,9 +84,7 @@ class Draft(Store):
             self.invalidate()
 
     def archive(self, entry: Entry) -> None:
-        copy = entry.revised(retired=today(), under=entry.heading, path="|".join(entry.paths))
-        copy.meta["kind"], copy.number = entry.kind, ""
-        self._append(ARCHIVE, "Archived entries", copy)
+        self._append(ARCHIVE, "Archived entries", archived_copy(entry, "retired"))
 
     def retire(self, entry: Entry) -> None:
         self.archive(entry)
@@ -137,6 +138,10 @@ class Draft(Store):
                 replace_files(replacements)
             self._adopt({name: new for name, (_, new) in contents.items()})
 
+    def _is_for_private_file(self, entry: Entry) -> bool:
+        """On a branch from before sharing, a new shared file would block the checkout back."""
+        return entry.kind in SHARED_KINDS and (entry.is_kept_private or self.snapshot.is_off_branch)
+
     def _append(self, name: str, title: str, entry: Entry) -> None:
         self.check_writable(name)
         document = self.document(name)
@@ -171,15 +176,12 @@ class Draft(Store):
         """The new `retired.txt`. Returns None if the bundle is private or nothing was retired."""
         self.check_writable(RETIREMENTS)
         record = self.snapshot.files.get(RETIREMENTS)
-        shared = [document for document in changed if document.kind in SHARED_KINDS]
+        shared = [document for document in changed if document.name in SHARED_MEMORY]
         if record is None or not shared:
             return None
         before = [e for d in shared for e in Document(d.name, d.file, d.kind).entries]
         lines = self.retirements.lines_for(before, [e for d in shared for e in d.entries])
-        if not lines:
-            return None
-        end = "\r\n" if b"\r\n" in record else "\n"
-        return record.rstrip(b"\r\n") + end.join(["", *lines, ""]).encode()
+        return with_lines(record, lines) if lines else None
 
     def _adopt(self, contents: dict[str, bytes | None]) -> None:
         """Update the snapshot with what was just written, so that nothing is parsed again."""
@@ -189,6 +191,14 @@ class Draft(Store):
         self.snapshot.read_watched()
         self.read_retirements()
         self.invalidate()
+
+
+def archived_copy(entry: Entry, date_field: str) -> Entry:
+    """The archive has one file for all kinds, and no headings, so fields say what they would."""
+    copy = entry.revised(None, "", under=entry.heading, path="|".join(entry.paths))
+    copy.meta |= {date_field: today(), "kind": entry.kind}
+    copy.number = ""
+    return copy
 
 
 def lines_hash(lines: list[str]) -> str:

@@ -6,6 +6,7 @@ import re
 from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
 from hotstate.markdown.comment import escape
+from hotstate.markdown.document import Document
 from hotstate.memory import journal
 from hotstate.text.secrets import secrets_in
 
@@ -39,6 +40,12 @@ class Eraser:
             return data
         encoded = file.encode(erased) if file.encoding else None
         return encoded or erased.encode(errors="surrogateescape")
+
+    def from_entry_file(self, document: Document) -> bytes:
+        """The entry's own lines go, however short its text is."""
+        own = [e for e in document.entries if e.id in self._ids or e.text in self._texts]
+        document.remove(own, keep_context=False)
+        return self.from_text(document.encode()[0] if own else document.file.data or b"", False)
 
     def from_journal(self, data: bytes) -> bytes:
         return b"".join(map(self._from_record, data.splitlines(keepends=True)))

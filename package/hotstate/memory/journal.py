@@ -7,9 +7,9 @@ import stat
 import time
 from collections.abc import Callable, Iterator
 
-from hotstate.bundle.layout import JOURNAL
-from hotstate.fs.files import SAFE_OPEN, Folder, UnreadableFile
+from hotstate.fs.files import SAFE_OPEN, Folder, UnreadableFile, keep_owner
 from hotstate.json_types import JsonObject
+from hotstate.layout import JOURNAL
 from hotstate.text.secrets import mask
 
 MAX_JOURNAL_BYTES = 1 << 30
@@ -76,6 +76,7 @@ def recorded(bundle: Folder, record: JsonObject) -> Iterator[None]:
         info = os.fstat(file.fileno())
         if not stat.S_ISREG(info.st_mode):
             raise UnreadableFile(JOURNAL, "is not a regular file")
+        keep_owner(bundle.path(JOURNAL))
         file.seek(max(0, info.st_size - 1))
         pending = (b"" if file.read(1) in (b"", b"\n") else b"\n") + format_record(record)
         try:

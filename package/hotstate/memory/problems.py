@@ -1,12 +1,17 @@
 """What is wrong with the memory: files that can't be read, and entries that are withheld."""
 
-from hotstate.bundle.layout import KIND_FILES, state_file
+from collections import Counter
+
 from hotstate.bundle.snapshot import MISSING
+from hotstate.layout import BUNDLE, state_file
 from hotstate.markdown.entry import CONFLICT, SECRET, UNREADABLE, Entry
+from hotstate.memory.losses import new_losses, recorded_losses
 from hotstate.memory.state import reason_to_withhold
 from hotstate.memory.store import Store
+from hotstate.text.strings import counted
 
 FILE_MISSING, FILE_UNREADABLE = "file missing", "file unreadable"
+LOST, WIPED, CONFLICT_COPY = "lost", "wiped", "conflict copy"  # `restore` settles these
 _ENTRY_PROBLEMS = (SECRET, CONFLICT, UNREADABLE)
 
 
@@ -28,9 +33,26 @@ def find_problems(store: Store) -> list[Problem]:
     ]
     for entry in store.entries:
         if entry.withheld_reason in _ENTRY_PROBLEMS:
-            problems.append(Problem(entry.withheld_reason, KIND_FILES[entry.kind], entry=entry))
+            problems.append(Problem(entry.withheld_reason, entry.file, entry=entry))
     for workstream in store.snapshot.workstreams():
         for entry in store.state(workstream).document.entries:
             if reason := reason_to_withhold(entry):
                 problems.append(Problem(reason, state_file(workstream), entry=entry))
+    return _accidents(store) + problems
+
+
+def _accidents(store: Store) -> list[Problem]:
+    snapshot, problems = store.snapshot, []
+    if snapshot.was_wiped:
+        problems.append(Problem(WIPED, BUNDLE, "lost its private files, but has a safety copy"))
+    counts: Counter[str] = Counter()
+    for loss in recorded_losses(store) + new_losses(store):
+        if loss.is_accident or loss.was_replaced_by_pull:
+            counts[loss.file] += len(loss.entries)
+    for name, count in counts.items():
+        if count:
+            detail = f"lost {counted(count, 'entry', 'entries')} at once"
+            problems.append(Problem(LOST, name, detail))
+    for name, original in snapshot.conflict_copies.items():
+        problems.append(Problem(CONFLICT_COPY, name, f"is a conflict copy of {original}"))
     return problems

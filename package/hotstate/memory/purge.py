@@ -2,26 +2,29 @@
 
 import os
 
-from hotstate.bundle.layout import (
-    ARCHIVE,
-    HOT_STATE,
-    INDEX,
-    INDEX_FOLDER,
-    JOURNAL,
-    KIND_FILES,
-    MANIFEST,
-    RETIREMENTS,
-)
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.errors import UserError
 from hotstate.fs.atomic import TEMPORARY_SUFFIX, Replacement, replace_files
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.lock import LOCK
 from hotstate.fs.text_file import TextFile
+from hotstate.layout import (
+    ARCHIVE,
+    BASELINE_FOLDER,
+    ENTRY_FILES,
+    HOT_STATE,
+    INDEX,
+    INDEX_FOLDER,
+    JOURNAL,
+    MANIFEST,
+    RETIREMENTS,
+    VANISHED,
+)
 from hotstate.markdown.entry import Entry
 from hotstate.memory import journal
 from hotstate.memory.draft import Draft
 from hotstate.memory.eraser import MARK, Eraser
+from hotstate.memory.losses import recorded_losses
 from hotstate.memory.store import NoSuchEntry, matching, only_match
 from hotstate.text.words import statement_key
 
@@ -33,7 +36,8 @@ def find_anywhere(draft: Draft, wanted: str) -> Entry:
     try:
         return draft.find(wanted, archived=True, whole_conflict=True)
     except NoSuchEntry:
-        found = list({entry.id: entry for entry in matching(_wordings(draft), wanted)}.values())
+        lost = [entry for loss in recorded_losses(draft) for entry in loss.entries]
+        found = list({e.id: e for e in matching(_wordings(draft) + lost, wanted)}.values())
         if not found:
             raise
     entry = only_match(found, wanted, lambda entry: f"{entry.id}  {entry.text}")
@@ -45,8 +49,8 @@ def find_anywhere(draft: Draft, wanted: str) -> Entry:
     return entry
 
 
-def erase(draft: Draft, entry: Entry) -> list[str]:
-    """Erase `entry`, and return the names of the files that changed.
+def erase(draft: Draft, entry: Entry) -> tuple[list[str], Eraser]:
+    """Erase `entry`. Returns the names of the files that changed, and the eraser for its words.
 
     The caller rebuilds the note before, so that a hand-written one is in the archive, and after.
     """
@@ -58,20 +62,22 @@ def erase(draft: Draft, entry: Entry) -> list[str]:
     copies += [e for e in archived if e.chain_id == entry.chain_id]
     ids = {entry.id, *(copy.id for copy in copies)}
     texts = {e.text for e in (entry, *draft.entries, *copies, *_wordings(draft)) if e.id in ids}
-    for name in (*KIND_FILES.values(), ARCHIVE):
+    for name in (*ENTRY_FILES, ARCHIVE, VANISHED, *draft.snapshot.lost):
         document = draft.document(name)
-        erased = [found for found in document.entries if found.id in ids]
+        is_lost_file = name in draft.snapshot.lost  # a typed entry has another id there
+        erased = [e for e in document.entries if e.id in ids or (is_lost_file and e.text in texts)]
         document.remove(erased, keep_context=False)
     draft.invalidate()
     successors = [other.text for other in draft.entries if other.chain_id == entry.chain_id]
     kept = {text for text in texts if any(text in successor for successor in successors)}
     kept |= {other.text for other in draft.entries}
-    replacements = _erase_everywhere(draft, Eraser(ids, texts, kept), entry)
+    eraser = Eraser(ids, texts, kept)
+    replacements = _erase_everywhere(draft, eraser, entry)
     replace_files(list(replacements.values()))
     event = {"what": "purged", "id": entry.id, "kind": entry.kind}
     with journal.recorded(draft.context.bundle, journal.new_record("purge") | {"events": [event]}):
         draft.reload(Snapshot(draft.context))
-    return sorted(replacements)
+    return sorted(replacements), eraser
 
 
 def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, Replacement]:
@@ -82,7 +88,7 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
         set(bundle.walk()) - {LOCK, HOT_STATE}, key=lambda name: (name in edited, name)
     ):
         try:
-            if name.endswith(TEMPORARY_SUFFIX) or name.startswith(INDEX_FOLDER):
+            if name.endswith(TEMPORARY_SUFFIX) or name.startswith((INDEX_FOLDER, BASELINE_FOLDER)):
                 os.unlink(bundle.path(name))
                 continue
             data = bundle.read(name, journal.MAX_JOURNAL_BYTES) or b""

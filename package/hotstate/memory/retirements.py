@@ -22,10 +22,15 @@ class Retirements:
                 self._tags.setdefault(row[1], set()).add(row[2])
         self.ids = {key.rpartition(":")[0] or key for key in self._tags}
 
-    def verdict(self, entry: Entry) -> str:
-        if entry.version in self._tags:
-            return RETIRED
+    def verdict(self, entry: Entry, has_other_version: bool) -> str:
+        """An old version with no newer one beside it was put back, as by `git restore`."""
+        if not entry.names_of_version().isdisjoint(self._tags):
+            return RETIRED if has_other_version or entry.id in self._tags else ""
         return CONFLICT if entry.id in self._tags else ""  # one clone retired it, another edited it
+
+    def lines_to_restore(self, entry: Entry) -> list[str]:
+        keys = sorted({entry.id, *entry.names_of_version()})
+        return [f"restore {key} {tag}" for key in keys for tag in sorted(self._tags.get(key, ()))]
 
     def lines_for(self, before: list[Entry], after: list[Entry]) -> list[str]:
         """The lines that record a change of the shared entries."""
@@ -37,3 +42,8 @@ class Retirements:
         return [f"retire {key} {os.urandom(4).hex()}" for key in gone] + [
             f"restore {key} {tag}" for key in back for tag in sorted(self._tags.get(key, ()))
         ]
+
+
+def with_lines(record: bytes, lines: list[str]) -> bytes:
+    end = "\r\n" if b"\r\n" in record else "\n"
+    return record.rstrip(b"\r\n") + end.join(["", *lines, ""]).encode()

@@ -2,13 +2,17 @@
 
 import os
 
-from hotstate.bundle.layout import BUNDLE, INDEX, KIND_FILES, MANIFEST, RETIREMENTS, SHARED_KINDS
 from hotstate.fs.files import Folder
+from hotstate.layout import (
+    BUNDLE,
+    RETIREMENTS,
+    SHARED_FILES,
+    SHARED_MEMORY,
+)
 
-SHARED_MEMORY = tuple(KIND_FILES[kind] for kind in SHARED_KINDS)
-SHARED_FILES = (".gitattributes", MANIFEST, INDEX, RETIREMENTS, *SHARED_MEMORY)
 # The .gitignore itself stays untracked: a checkout of an older branch would otherwise remove it,
 # and git would then see every private file.
+IGNORE_ALL = b"*\n"
 RULES = {
     ".gitignore": ["*", "!/canonical/", "!/decisions/", *(f"!/{name}" for name in SHARED_FILES)],
     ".gitattributes": [f"/{name} text=auto merge=union" for name in (*SHARED_MEMORY, RETIREMENTS)],
@@ -28,9 +32,9 @@ def with_rules(name: str, data: bytes | None) -> bytes:
 
 
 def guard_private_files(bundle: Folder) -> None:
-    """A new clone or worktree of a shared bundle has no .gitignore, and may save before `init`."""
-    if bundle.read(".gitignore") is None and is_shared(os.path.dirname(bundle.root)):
+    """A clone may get a shared bundle, and save, before `init` has written the rules for it."""
+    old = bundle.read(".gitignore")
+    if is_shared(os.path.dirname(bundle.root)) and old in (None, IGNORE_ALL):
         from hotstate.fs.atomic import Replacement, replace_files  # hooks seldom need it
 
-        rules = with_rules(".gitignore", None)
-        replace_files([Replacement(bundle.path(".gitignore"), None, rules)])
+        replace_files([Replacement(bundle.path(".gitignore"), old, with_rules(".gitignore", old))])

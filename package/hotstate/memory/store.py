@@ -1,21 +1,30 @@
 """The whole memory, parsed, with the reason why any entry is withheld."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from hotstate.bundle import manifest, watch
-from hotstate.bundle.layout import ARCHIVE, KIND_FILES, MANIFEST, RETIREMENTS, state_file
 from hotstate.bundle.snapshot import MISSING, Snapshot
 from hotstate.errors import UserError
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import TextFile
+from hotstate.layout import (
+    ARCHIVE,
+    ENTRY_FILES,
+    MANIFEST,
+    PRIVATE_FILES,
+    RETIREMENTS,
+    SHARED_MEMORY,
+    VANISHED,
+    state_file,
+)
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import ARCHIVED, CONFLICT, DUPLICATE, RETIRED, SECRET, Entry
+from hotstate.memory.baseline import Baseline
 from hotstate.memory.retirements import Retirements
 from hotstate.memory.state import State
 from hotstate.text.secrets import find_secret, mask
 from hotstate.text.words import has_fragment, text_key
-
-_FILE_KINDS = {name: kind for kind, name in KIND_FILES.items()}
 
 
 class NoSuchEntry(UserError):
@@ -30,6 +39,7 @@ class Store:
         self.snapshot, self.context = snapshot, snapshot.context
         self.documents: dict[str, Document] = {}
         self._entries: list[Entry] | None = None
+        self.baseline = Baseline(snapshot)
         self.read_retirements()
 
     def read_retirements(self) -> None:
@@ -37,11 +47,11 @@ class Store:
 
     def document(self, name: str) -> Document:
         if name not in self.documents:
-            if name == ARCHIVE:  # the note does not depend on it, so the snapshot lacks it
+            if name.startswith("archive/"):  # the note does not depend on it
                 file = TextFile(self.context.bundle.read(name))
             else:
                 file = self.snapshot.text_file(name)
-            self.documents[name] = Document(name, file, _FILE_KINDS.get(name, "state"))
+            self.documents[name] = Document(name, file, ENTRY_FILES.get(name, "state"))
         return self.documents[name]
 
     def state(self, workstream: str) -> State:
@@ -52,8 +62,9 @@ class Store:
         """Every entry, kind by kind, in file order."""
         if self._entries is None:
             self._entries = []
-            for name in KIND_FILES.values():
-                self._entries += self._checked_entries(self.document(name))
+            for name in ENTRY_FILES:
+                if name in self.snapshot.files or name in self.documents:
+                    self._entries += self._checked_entries(self.document(name))
             _flag_conflicting_versions(self._entries)
         return self._entries
 
@@ -74,7 +85,7 @@ class Store:
 
     def archived(self) -> list[Entry]:
         entries = []
-        for stored in self.document(ARCHIVE).entries:
+        for stored in self.document(VANISHED).entries + self.document(ARCHIVE).entries:
             entry = stored.revised(kind=stored.meta.get("kind", "fact"))
             entry.set_context((stored.meta["under"],) if "under" in stored.meta else ())
             entry.withheld_reason = ARCHIVED
@@ -85,7 +96,7 @@ class Store:
     def read_errors(self) -> dict[str, str]:
         """Each file that could not be read whole, and why."""
         files = self.snapshot.files
-        names = [*KIND_FILES.values(), *map(state_file, self.snapshot.workstreams())]
+        names = [name for name in files if name in ENTRY_FILES or name.startswith("state/")]
         read_errors = {name: self.document(name).read_error for name in names}
         read_errors[MANIFEST] = manifest.error_of(files[MANIFEST]) if MANIFEST in files else ""
         return {
@@ -116,30 +127,56 @@ class Store:
             raise NoSuchEntry(f"No entry matches {wanted!r}. Find its id with `search`.{unread}")
         return only_match(matches, wanted, lambda e: f"{e.id}  {e.kind}: {e.full_text}")
 
+    def put_back_by_hand(self, name: str) -> list[Entry]:
+        """Retired entries that came back while git merged nothing, as by `git restore`."""
+        document, retired = self.document(name), self.retirements.ids
+        suspects = [entry for entry in document.entries if entry.id in retired] if retired else []
+        if not suspects or self.baseline.has_git_moved() or self.baseline.read(name) is None:
+            return []
+        before = Document(name, TextFile(self.baseline.read(name)), document.kind)
+        known = {entry.id for entry in before.entries}
+        return [entry for entry in suspects if entry.id not in known]
+
     def _checked_entries(self, document: Document) -> list[Entry]:
-        entries, retired = document.entries, self.retirements
-        has_secret = document.may_hold_secret()
+        entries, has_secret = document.entries, document.may_hold_secret()
+        verdicts = self._verdicts_of_team(document)
+        is_kept_private = document.name in PRIVATE_FILES.values()
         seen: dict[tuple[str | None, ...], Entry] = {}
         for entry in reversed(entries):
-            withheld_reason = entry.parse_error
-            if retired.ids and entry.id in retired.ids:
-                withheld_reason = retired.verdict(entry) or withheld_reason
-            if has_secret and withheld_reason != RETIRED and "secret" not in entry.meta:
-                withheld_reason = (
-                    SECRET if find_secret(f"{entry.full_text} {entry.meta}") else withheld_reason
-                )
-            if "watch" in entry.meta:
-                entry.changed = self._changed_files(entry)
-            if not withheld_reason:
+            reason = entry.parse_error
+            if verdicts:
+                reason = verdicts.get(entry) or reason
+            if entry.meta:
+                reason = reason or (CONFLICT if "conflict" in entry.meta else "")
+                if "watch" in entry.meta:
+                    entry.changed = self._changed_files(entry)
+            if has_secret and reason != RETIRED and "secret" not in entry.meta:
+                reason = SECRET if find_secret(f"{entry.full_text} {entry.meta}") else reason
+            if not reason:
                 key = entry.duplicate_key()
                 newer = seen.setdefault(key, entry)
                 if newer is not entry and not entry.number:  # a step may be repeated
                     if entry.pinned and not newer.pinned:
                         newer.withheld_reason, seen[key] = DUPLICATE, entry
                     else:
-                        withheld_reason = DUPLICATE
-            entry.withheld_reason = withheld_reason
+                        reason = DUPLICATE
+            entry.withheld_reason = reason
+            if is_kept_private:
+                entry.is_kept_private = True
         return entries
+
+    def _verdicts_of_team(self, document: Document) -> dict[Entry, str]:
+        """What `retired.txt` says about the entries of a shared file."""
+        retired = self.retirements
+        if not retired.ids or document.name not in SHARED_MEMORY:
+            return {}
+        put_back = self.put_back_by_hand(document.name)
+        listed = [e for e in document.entries if e.id in retired.ids and e not in put_back]
+        counts = Counter(entry.id for entry in listed)
+        others = (self.document(name) for name in SHARED_MEMORY if name != document.name)
+        if listed:  # `promote` moves an entry to another file
+            counts.update(e.stored_id for other in others for e in other.entries)
+        return {entry: retired.verdict(entry, counts[entry.id] > 1) for entry in listed}
 
     def _changed_files(self, entry: Entry) -> tuple[str, ...]:
         now = self.snapshot.watched
@@ -181,8 +218,11 @@ def _flag_conflicting_versions(entries: list[Entry]) -> None:
     ]
     for entry in in_effect:
         chain_id = entry.meta.get("replaces") or entry.stored_id
-        if first.setdefault(chain_id, entry).text != entry.text:
+        earlier = first.setdefault(chain_id, entry)
+        if earlier.text != entry.text and earlier.words != entry.words:
             disputed.add(chain_id)
+        elif earlier.text != entry.text or earlier.is_kept_private != entry.is_kept_private:
+            entry.withheld_reason = entry.withheld_reason or DUPLICATE  # rewrapped, or copied
     if not disputed:
         return
     for entry in in_effect:

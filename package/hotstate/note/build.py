@@ -3,9 +3,9 @@
 import hashlib
 import os
 
-from hotstate.bundle.layout import HOT_STATE
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.fs.atomic import Replacement, replace_files
+from hotstate.layout import HOT_STATE
 from hotstate.note.body import Body
 from hotstate.note.hot_state import HotStateFile, compose
 

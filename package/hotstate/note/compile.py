@@ -11,7 +11,11 @@ from hotstate.note.frame import Frame
 from hotstate.note.hot_state import HotStateFile
 from hotstate.note.not_shown import NotShown
 from hotstate.note.page import Page
-from hotstate.note.problem_section import render_encoding_guesses, render_problems
+from hotstate.note.problem_section import (
+    render_encoding_guesses,
+    render_off_branch,
+    render_problems,
+)
 from hotstate.note.select import overflow_line, pack
 from hotstate.note.state_section import render_other_workstreams, render_state
 from hotstate.note.task import picks_for_task
@@ -84,7 +88,7 @@ def compile_note(store: Store, workstream: str | None = None, trigger: str = "st
     problem_lines = render_problems(problems, workstream)
     state = render_state(store.state(workstream))
     others = render_other_workstreams(store, workstream)
-    others += render_encoding_guesses(store.encoding_guesses())
+    others += render_encoding_guesses(store.encoding_guesses()) + render_off_branch(store)
     not_shown = NotShown(store, on, waiting)
 
     room = frame.room - size(problem_lines + state + others)

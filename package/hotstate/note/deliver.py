@@ -1,8 +1,8 @@
 """The note for the session hook. It writes nothing, and parses nothing if HOT_STATE.md is valid."""
 
-from hotstate.bundle.layout import DEFAULT_WORKSTREAM
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
+from hotstate.layout import DEFAULT_WORKSTREAM
 from hotstate.note.body import Body
 from hotstate.note.frame import Frame
 from hotstate.note.hot_state import HotStateFile

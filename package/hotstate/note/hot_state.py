@@ -2,10 +2,10 @@
 
 import hashlib
 
-from hotstate.bundle.layout import DEFAULT_WORKSTREAM, HOT_STATE, state_file
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import normalize_line_ends
+from hotstate.layout import DEFAULT_WORKSTREAM, HOT_STATE, state_file
 from hotstate.note.body import Body
 from hotstate.note.budget import NOTE_BYTES
 from hotstate.text.dates import today

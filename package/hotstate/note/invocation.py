@@ -3,7 +3,7 @@
 import os
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import INDEX
+from hotstate.layout import INDEX
 from hotstate.text.strings import size
 
 WINDOWS_LAUNCHER = "launcher"  # beside the program: the name that starts Python there

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 
-from hotstate.bundle.layout import KIND_FILES, plural
+from hotstate.layout import KIND_FILES, plural
 from hotstate.markdown.entry import DUPLICATE, RETIRED, Entry
 from hotstate.memory.store import Store
 from hotstate.note.topics import topics

@@ -1,6 +1,6 @@
 """The entries' part of the note: what each costs, and how they are laid out."""
 
-from hotstate.bundle.layout import KIND_FILES, plural
+from hotstate.layout import KIND_FILES, plural
 from hotstate.markdown.entry import Entry
 from hotstate.note.budget import NOTE_BYTES
 from hotstate.note.entry_text import cut_mark, marks_of
@@ -76,15 +76,12 @@ class Page:
 
         They come last, or an undated entry would seem to share the date above it.
         """
-        entries = sorted(self.lines, key=lambda entry: entry.start)
-        first_line: dict[Key, int] = {}
+        entries = sorted(self.lines, key=lambda entry: (entry.is_kept_private, entry.start))
+        first_place: dict[Key, int] = {}
         places = {}
-        for entry in entries:
+        for place, entry in enumerate(entries):
             keys = _context_keys(entry)
-            places[entry] = [
-                *(first_line.setdefault(key, entry.start) for key in keys),
-                entry.start,
-            ]
+            places[entry] = [*(first_place.setdefault(key, place) for key in keys), place]
         entries.sort(key=places.__getitem__)
         entries.sort(key=lambda e: e.date if self._shares_date(e) else "9", reverse=True)
         return sorted(entries, key=lambda entry: list(KIND_FILES).index(entry.kind))

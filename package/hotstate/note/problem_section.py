@@ -1,8 +1,16 @@
 """The note's list of problems."""
 
-from hotstate.bundle.layout import KIND_FILES, state_file
+from hotstate.layout import BUNDLE, ENTRY_FILES, state_file
 from hotstate.markdown.entry import CONFLICT, SECRET, UNREADABLE
-from hotstate.memory.problems import FILE_MISSING, FILE_UNREADABLE, Problem
+from hotstate.memory.problems import (
+    CONFLICT_COPY,
+    FILE_MISSING,
+    FILE_UNREADABLE,
+    LOST,
+    WIPED,
+    Problem,
+)
+from hotstate.memory.store import Store
 from hotstate.text.strings import clip, counted, one_line
 
 _ENTRY_PROBLEMS = {
@@ -10,14 +18,23 @@ _ENTRY_PROBLEMS = {
     CONFLICT: "Withheld, as two versions conflict (ask the user which is right)",
     UNREADABLE: "Unreadable",
 }
+_REMEDIES = {
+    WIPED: "brings them back",
+    LOST: "brings them back; if the user meant it, `restore --accept`",
+    CONFLICT_COPY: "merges it",
+}
 
 
 def render_problems(problems: list[Problem], workstream: str) -> str:
     """Entries that are withheld from another chat's state are not this chat's concern."""
-    own_files = (*KIND_FILES.values(), state_file(workstream))
-    lines = []
+    own_files = (*ENTRY_FILES, state_file(workstream))
+    lines = [
+        f"{problem.file} {problem.detail}: `restore` {_REMEDIES[problem.kind]}"
+        for problem in problems
+        if problem.kind in _REMEDIES
+    ]
     if missing := [problem.file for problem in problems if problem.kind == FILE_MISSING]:
-        lines.append(f"Missing (restore, or run init): {', '.join(missing)}")
+        lines.append(f"Missing (run init): {', '.join(missing)}")
     for kind, title in _ENTRY_PROBLEMS.items():
         found = [p.location for p in problems if p.kind == kind and p.file in own_files]
         if found:
@@ -40,3 +57,11 @@ def render_encoding_guesses(guesses: dict[str, str]) -> str:
     if not doubtful:
         return ""
     return f"{one_line(', '.join(doubtful), 120)} {next(iter(doubtful.values()))}.\n"
+
+
+def render_off_branch(store: Store) -> str:
+    if not store.snapshot.is_off_branch:
+        return ""
+    branch = one_line(store.baseline.branch, 60)
+    where = f"branch {branch}" if branch else f"the branches that track {BUNDLE}"
+    return f"The team's shared entries are on {where}, not on this one. Saves here stay private.\n"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hotstate.bundle.layout import BUNDLE, KIND_FILES
+from hotstate.layout import BUNDLE, KIND_FILES
 from hotstate.markdown.entry import Entry
 from hotstate.note.budget import NOTE_BYTES
 from hotstate.note.order import by_rank
@@ -32,8 +32,8 @@ def pack(entries: list[Entry], for_task: list[TaskPick], room: int) -> tuple[Pag
 
 def overflow_line(entries: list[Entry]) -> str:
     """Send the agent to the files whose policies or pins did not fit."""
-    kinds = dict.fromkeys(e.kind for e in entries if e.kind == "policy" or e.pinned)
-    files = ", ".join(f"{BUNDLE}/{KIND_FILES[kind]}" for kind in kinds)
+    names = dict.fromkeys(e.file for e in entries if e.kind == "policy" or e.pinned)
+    files = ", ".join(f"{BUNDLE}/{name}" for name in names)
     return f"DEGRADED: not all policies and pins fit. Read now: {files}\n" if files else ""
 
 

@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
-from hotstate.bundle.layout import BUNDLE, state_file
 from hotstate.bundle.workstreams import parked_tasks
+from hotstate.layout import BUNDLE, state_file
 from hotstate.markdown.entry import Entry
 from hotstate.memory.state import State, reason_to_withhold, unboxed, without_done_lines
 from hotstate.memory.store import Store

@@ -1,16 +1,23 @@
 // Written by hotstate's init, which replaces it; uninstall removes it.
 // It gives OpenCode the hooks that other clients run as commands.
+// prettier-ignore
 import { execFile } from "node:child_process"
+// prettier-ignore
 import { resolve as resolvePath } from "node:path"
 
+// prettier-ignore
 const settings = /* settings */ {}
+// prettier-ignore
 const [command, ...args] = process.platform === "win32" ? settings.windows : settings.posix
+// prettier-ignore
 const FAILED = "hotstate could not start, so project memory is not loaded. Tell the user."
 
 // The number of tokens at which OpenCode compacts, with its default settings.
+// prettier-ignore
 const compactionLimit = ({ context = 0, input = 0, output = 0 } = {}) =>
   input ? input - Math.min(output || 20000, 20000) : context - Math.min(output || 32000, 32000)
 
+// prettier-ignore
 export const Hotstate = async ({ directory }) => {
   const compacted = new Set()
   const subagents = new Set()

@@ -8,7 +8,7 @@ import subprocess
 import threading
 from collections.abc import Callable
 
-from hotstate.bundle.context import ancestors, find_checkout
+from hotstate.bundle.checkout import ancestors, find_checkout
 from hotstate.clients.codex.mock_model import FULL_CONTEXT, SUMMARISE, MockModel
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject

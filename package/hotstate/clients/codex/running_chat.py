@@ -2,7 +2,7 @@
 
 import os
 
-from hotstate.bundle.context import ancestors
+from hotstate.bundle.checkout import ancestors
 from hotstate.client_table import CODEX
 from hotstate.clients.codex.home import codex_home
 from hotstate.clients.running_chat import (

@@ -7,7 +7,6 @@ import re
 import tomllib
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import BUNDLE
 from hotstate.clients.codex.home import codex_home
 from hotstate.errors import UserError
 from hotstate.fs.files import is_within, read_file
@@ -16,6 +15,7 @@ from hotstate.install.finding import Finding, failure, ok, warning
 from hotstate.install.hook_file import groups, ours
 from hotstate.install.settings import Settings
 from hotstate.json_types import JsonObject
+from hotstate.layout import BUNDLE
 
 _APPROVE = "Start Codex in the project, approve the hook in /hooks, then open a new chat."
 

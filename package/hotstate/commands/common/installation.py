@@ -3,7 +3,8 @@
 import os
 import re
 
-from hotstate.bundle.context import Context, ancestors
+from hotstate.bundle.checkout import ancestors
+from hotstate.bundle.context import Context
 from hotstate.client_table import CLIENTS, Client
 from hotstate.clients.interface import setup_of
 from hotstate.commands.common.transaction import DENIED

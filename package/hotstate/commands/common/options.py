@@ -6,9 +6,9 @@ tools take. An option's `key` is its name in that JSON, and the name of the comm
 
 from collections.abc import Sequence
 
-from hotstate.bundle.layout import KIND_FILES
 from hotstate.client_table import CLIENTS, DEFAULT_CLIENT
 from hotstate.event_table import OPTIONAL_FEATURES
+from hotstate.layout import KIND_FILES
 
 STRING, BOOLEAN, INTEGER = "string", "boolean", "integer"
 
@@ -196,6 +196,10 @@ COMMANDS = {
         Option("--limit", "only the last N changes", "N", value_type=INTEGER),
     ),
     "undo": Command("reverse the last change"),
+    "restore": Command(
+        "bring back memory that an accident took, and merge conflict copies",
+        _flag("--accept", "the loss was meant: stop reporting it"),
+    ),
     "report": Command(
         "a check-in for people: what was learned, what needs a look",
         Option("--days", "the length of the window (default 1)", "N", value_type=INTEGER),

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from hotstate.bundle.layout import BUNDLE
 from hotstate.json_types import JsonObject
+from hotstate.layout import BUNDLE
 from hotstate.markdown.entry import Entry
 from hotstate.note.entry_text import conditions_of
 from hotstate.text.dates import today

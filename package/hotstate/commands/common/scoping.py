@@ -3,7 +3,7 @@
 import os
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import KIND_FILES
+from hotstate.layout import KIND_FILES
 from hotstate.markdown.entry import Entry
 from hotstate.memory.store import Store
 from hotstate.note.compile import Note

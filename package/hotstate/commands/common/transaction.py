@@ -1,10 +1,12 @@
 """The path that every change takes: lock, read, change, write, rebuild the note."""
 
 import errno
+import os
+import sys
 from collections.abc import Callable
 
+from hotstate.bundle.checkout import ancestors
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import BUNDLE, DEFAULT_WORKSTREAM, MANIFEST
 from hotstate.bundle.manifest import refuse_newer
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
@@ -12,10 +14,12 @@ from hotstate.errors import UserError
 from hotstate.fs.atomic import ConcurrentEdit
 from hotstate.fs.lock import WriteLock
 from hotstate.json_types import TYPE_CHECKING
+from hotstate.layout import BUNDLE, DEFAULT_WORKSTREAM, MANIFEST
 from hotstate.memory.draft import Draft
 from hotstate.memory.sharing import guard_private_files
 from hotstate.note.build import write_hot_state
 from hotstate.note.compile import Note, compile_note
+from hotstate.recovery.catch_up import record_hand_changes, refresh_copies
 
 _ATTEMPTS = 5
 DENIED = (errno.EROFS, errno.EACCES, errno.EPERM)
@@ -68,8 +72,10 @@ def _attempt(
     context: Context, action: str, change: "Callable[[Draft], Value]"
 ) -> "tuple[Value, Saved]":
     draft = Draft(Snapshot(context))
+    draft.notices += record_hand_changes(draft)
     value = change(draft)
     draft.commit(action)
+    refresh_copies(draft)
     note = rebuild_note(draft)
     if note.overflow and draft.record["events"]:
         draft.notices.append("Policies and pins do not all fit the note. Merge or forget some.")
@@ -78,6 +84,10 @@ def _attempt(
 
 def _explain(error: OSError) -> str:
     cause = f"Can't write {error.filename or BUNDLE} ({error.strerror}). Nothing was saved."
+    if error.errno in DENIED and _belongs_to_another_user(str(error.filename)):
+        return (
+            f"{cause} It belongs to another user, perhaps after a sudo. Run chown -R on {BUNDLE}."
+        )
     if error.errno not in DENIED:
         return f"{cause} Free some disk space or fix that path, then try again."
     return (
@@ -87,3 +97,8 @@ def _explain(error: OSError) -> str:
         f'.codex/config.toml: [sandbox_workspace_write] writable_roots = ["../{BUNDLE}"]. '
         "Otherwise make the folder writable, or close the program that holds the file."
     )
+
+
+def _belongs_to_another_user(path: str) -> bool:
+    existing = next(filter(os.path.lexists, ancestors(os.path.abspath(path))), "")
+    return sys.platform != "win32" and os.lstat(existing).st_uid != os.geteuid()

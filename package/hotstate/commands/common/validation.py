@@ -1,7 +1,7 @@
 """Checks on what a user gives to be saved."""
 
-from hotstate.bundle.layout import KIND_FILES, plural
 from hotstate.errors import UsageError, UserError
+from hotstate.layout import KIND_FILES, plural
 from hotstate.limits import MAX_ENTRY_BYTES
 from hotstate.memory.draft import Draft
 from hotstate.text.dates import add_days, iso_date

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import plural
 from hotstate.commands.common.render import entries_json, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import checked_kind, checked_text, secret_field
 from hotstate.commands.import_.sources import Source, read_sources
 from hotstate.json_types import JsonObject
+from hotstate.layout import plural
 from hotstate.markdown.entry import Entry
 from hotstate.memory.draft import Draft
 from hotstate.text.strings import counted

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import BUNDLE, KIND_FILES, state_file
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.stamp import STAMP
 from hotstate.chats.history import History, Message, first_request
@@ -11,6 +10,7 @@ from hotstate.chats.record import local_time
 from hotstate.clients.transcript import Transcript
 from hotstate.commands.common.render import brief
 from hotstate.cues.call import Call
+from hotstate.layout import BUNDLE, ENTRY_FILES, state_file
 from hotstate.memory.store import Store
 from hotstate.text.secrets import mask
 from hotstate.text.strings import clip, one_line
@@ -100,7 +100,7 @@ def _quoted(message: Message, saved: float) -> QuotedMessage:
 def _last_save(context: Context) -> float:
     """An empty file that `init` wrote is not a save."""
     store = Store(Snapshot(context))
-    names = [*KIND_FILES.values(), *map(state_file, store.snapshot.workstreams())]
+    names = [*ENTRY_FILES, *map(state_file, store.snapshot.workstreams())]
     for name in sorted(names, key=context.bundle.modified, reverse=True):
         document = store.document(name)
         if document.entries or STAMP in document.text:

@@ -3,14 +3,14 @@
 from dataclasses import asdict, dataclass
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import KIND_FILES
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.render import entries_json
 from hotstate.commands.common.saved_entries import LOOP_COUNT
 from hotstate.json_types import JsonObject
+from hotstate.layout import KIND_FILES
 from hotstate.markdown.entry import Entry
 from hotstate.memory.journal import Journal
-from hotstate.memory.problems import Problem
+from hotstate.memory.problems import CONFLICT_COPY, LOST, WIPED, Problem
 from hotstate.memory.state import StateView
 from hotstate.memory.store import Store
 from hotstate.note.budget import NOTE_BYTES
@@ -49,6 +49,9 @@ class Counts:
         repeated = [lesson for lesson in self.lists["mistakes_repeated"] if not lesson.resolved]
         serious = {
             "a file can't be read whole": self.unread,
+            "memory was lost or split, see `doctor`": any(
+                problem.kind in (LOST, WIPED, CONFLICT_COPY) for problem in self.problems
+            ),
             "entries are withheld": self.lists["withheld"],
             "policies and pins overflow the note": self.overflows,
             "a mistake keeps coming back": any(lesson.count >= LOOP_COUNT for lesson in repeated),

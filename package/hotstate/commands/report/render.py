@@ -3,9 +3,9 @@
 import math
 from datetime import date
 
-from hotstate.bundle.layout import KIND_FILES, plural
 from hotstate.commands.common.render import brief, flags_of, summary, unread_warnings, with_notices
 from hotstate.commands.report.counts import Budget, Counts
+from hotstate.layout import KIND_FILES, plural
 from hotstate.markdown.entry import Entry
 from hotstate.memory.state import StateView
 from hotstate.note.budget import NOTE_BYTES

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.layout import state_file
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.stamp import Stamp, chat_key
 from hotstate.bundle.workstreams import (
@@ -19,6 +18,7 @@ from hotstate.commands.state.request import Request
 from hotstate.commands.state.switch import state_to_change
 from hotstate.errors import UserError
 from hotstate.fs.files import UnreadableFile
+from hotstate.layout import state_file
 from hotstate.memory.draft import Draft
 from hotstate.memory.state import TITLES, State, label, unboxed
 from hotstate.memory.store import Store, matching, only_match
@@ -62,7 +62,7 @@ def apply(draft: Draft, request: Request) -> StateReport:
         draft.record["events"].append(event)
         if not was_open:
             stamp.used_by = []  # they belong to the task that was here before
-        elif not request.resume:
+        elif not (request.resume or request.done):  # with those, it is surely the same task
             _warn_if_another_chats(draft, stamp)
         record_save(draft, stamp)
     if finished and stamp.parked:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from hotstate.bundle.layout import DEFAULT_WORKSTREAM
 from hotstate.commands.common.render import brief, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.json_types import JsonObject
+from hotstate.layout import DEFAULT_WORKSTREAM
 from hotstate.memory.state import StateView
 
 _PARKED_LISTED = 20

@@ -1,5 +1,8 @@
 """Separate entries whose lines git's union merge has interleaved ("woven").
 
+Only a clone without our merge driver, such as one on release 1.0, merges that way. Every release
+still writes the hashes, because any teammate may be such a clone.
+
 When two clones add or edit entries of several lines at one place, git writes the lines that they
 share only once. So such an entry's comment lists a short hash of each of its lines, and by those
 each entry can be picked out again.

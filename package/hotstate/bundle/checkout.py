@@ -1,0 +1,104 @@
+"""A git work tree, read from `.git` itself: starting git would double a hook's time."""
+
+import os
+
+from hotstate.fs.files import UnreadableFile, is_within, modified_ns, read_file
+
+_REFTABLE_DUMMY = ".invalid"  # in a reftable repository, the HEAD file names this branch
+
+
+class Checkout:
+    def __init__(self, top: str, git: str, head: str) -> None:
+        self.top, self.git = top, git  # `git` is this work tree's own git folder
+        self.branch = _branch(git, head)
+        self._head = head
+        self.worktree = ""  # git's unique name for it, if this is a linked worktree
+        self.main = ""  # the main checkout of a linked worktree; a bare repository has none
+        self.common = ""  # the repository's git folder; "" unless git itself surely made the link
+        if git == os.path.join(top, ".git"):
+            self.common = git
+        elif _points_back(git, top):
+            self.worktree, self.common = (
+                os.path.basename(git),
+                os.path.dirname(os.path.dirname(git)),
+            )
+            if os.path.basename(self.common) == ".git" and not _is_bare(self.common):
+                self.main = os.path.dirname(self.common)
+        elif any(is_within(git, os.path.join(up, ".git", "modules")) for up in ancestors(top)[1:]):
+            self.common = git  # a submodule
+
+    def in_main(self, folder: str) -> str:
+        """The counterpart of `folder` in the main checkout."""
+        return self.main + folder[len(self.top) :] if self.main else folder
+
+    def last_move(self) -> int:
+        """When git last moved HEAD, or began a merge, in nanoseconds. It writes the files first."""
+        names = ("HEAD", "logs/HEAD", "reftable/tables.list", "MERGE_MSG")
+        paths = [os.path.join(self.git, name) for name in names]
+        paths.append(os.path.join(self.common or self.git, self._head.removeprefix("ref: ")))
+        return max(map(modified_ns, paths))
+
+
+def ancestors(folder: str) -> list[str]:
+    """`folder` and every folder above it, nearest first."""
+    found = [folder]
+    while (parent := os.path.dirname(found[-1])) != found[-1]:
+        found.append(parent)
+    return found
+
+
+def find_checkout(folder: str) -> Checkout | None:
+    for top in ancestors(folder):
+        git = os.path.join(top, ".git")
+        if os.path.isfile(git):
+            git = os.path.realpath(os.path.join(top, _first_line(git).removeprefix("gitdir: ")))
+        # Codex's sandbox shows an empty .git in its start folder: only a HEAD counts.
+        if head := _first_line(os.path.join(git, "HEAD")):
+            return Checkout(top, git, head)
+    return None
+
+
+def _branch(git: str, head: str) -> str:
+    branch = head.partition("ref: refs/heads/")[2]
+    if branch == _REFTABLE_DUMMY:
+        branch = _branch_in_reftable(os.path.join(git, "reftable"))
+    for rebase in ("rebase-merge", "rebase-apply"):  # HEAD is detached meanwhile
+        if not branch:
+            branch = _first_line(os.path.join(git, rebase, "head-name")).partition("refs/heads/")[2]
+    return branch
+
+
+def _branch_in_reftable(folder: str) -> str:
+    """The newest table that has HEAD decides. A record is a key, a number and its value."""
+    for name in reversed(_read(os.path.join(folder, "tables.list")).decode("latin-1").split()):
+        start = _read(os.path.join(folder, os.path.basename(name)))[:4096]
+        key = start.find(b"HEAD", 0, 200)
+        while key > 0 and start[key - 2 : key] not in (b"\0\x21", b"\0\x23"):  # a commit, or a name
+            key = start.find(b"HEAD", key + 1, 200)
+        if key > 0:
+            at = start.find(b"refs/heads/", key, key + 24) if start[key - 1] == 0x23 else -1
+            target = start[at : at + start[at - 1]] if at > 0 else b""
+            return target.decode(errors="replace").removeprefix("refs/heads/")
+    return ""
+
+
+def _points_back(git: str, top: str) -> bool:
+    # Anyone can write a .git file; only git writes the pointer back from the repository.
+    back = _first_line(os.path.join(git, "gitdir"))
+    is_worktree = os.path.basename(os.path.dirname(git)) == "worktrees"
+    return is_worktree and bool(back) and os.path.realpath(os.path.join(git, back, "..")) == top
+
+
+def _is_bare(common: str) -> bool:
+    return b"\tbare = true" in _read(os.path.join(common, "config"))
+
+
+def _read(path: str) -> bytes:
+    try:
+        return read_file(path, path) or b""
+    except (UnreadableFile, ValueError):
+        return b""
+
+
+def _first_line(path: str) -> str:
+    return _read(path).decode("utf-8", "replace").partition("\n")[0].strip().replace("\0", "")

@@ -1,0 +1,34 @@
+"""Commands in a sandbox can't write the safety copy, and hand edits run no command. Hooks can."""
+
+from hotstate.bundle.context import Context
+from hotstate.bundle.copy_location import SYNCED
+from hotstate.bundle.snapshot import Snapshot
+from hotstate.fs.lock import WriteLock
+from hotstate.hooks.event import Event
+from hotstate.layout import BASELINE_FOLDER, MANIFEST
+from hotstate.memory.sharing import guard_private_files
+
+_WAIT_SECONDS = 0.2  # if a command holds the lock, the next hook does the work
+
+
+def catch_up_on_changes(event: Event) -> None:
+    snapshot = event.snapshot
+    if snapshot.copy.folder is None or snapshot.was_wiped:
+        synced = event.context.bundle.read_if_possible(f"{BASELINE_FOLDER}/{SYNCED}")
+    else:
+        synced = snapshot.copy.read(SYNCED)
+    if snapshot.files and synced != snapshot.sync_mark():
+        _catch_up(event.context)
+
+
+def _catch_up(context: Context) -> None:
+    from hotstate.bundle.manifest import refuse_newer
+    from hotstate.memory.store import Store
+    from hotstate.recovery.catch_up import record_hand_changes, refresh_copies
+
+    refuse_newer(context.bundle.read(MANIFEST))
+    with WriteLock(context.bundle, _WAIT_SECONDS):
+        guard_private_files(context.bundle)
+        store = Store(Snapshot(context))
+        record_hand_changes(store)
+        refresh_copies(store)

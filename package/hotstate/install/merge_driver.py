@@ -1,0 +1,75 @@
+"""Register our merge driver in this clone. None of it is committed, or reaches a teammate."""
+
+import contextlib
+import os
+import re
+import shlex
+
+from hotstate.bundle.checkout import Checkout, find_checkout
+from hotstate.bundle.context import Context
+from hotstate.errors import UserError
+from hotstate.fs.atomic import write_copy
+from hotstate.fs.files import Folder
+from hotstate.install import git
+from hotstate.layout import BUNDLE, RETIREMENTS, SHARED_MEMORY
+from hotstate.text.strings import short_hash
+
+_ATTRIBUTES = "info/attributes"  # it overrides the tracked `merge=union`
+
+
+def install(context: Context) -> list[str]:
+    """Returns what the user should be told."""
+    checkout, program = find_checkout(context.root), context.installed_program()
+    if not checkout or not checkout.common or not program:
+        return []
+    key, command = f"merge.{_name(context, checkout)}.driver", _command(program)
+    if git.ask(context.root, "config", "--local", "--get", key) != [command]:
+        git.ask(context.root, "config", "--local", key, command)
+    with contextlib.suppress(OSError, UserError):
+        if git.ask(context.root, "config", "--local", "--get", key) == [command]:
+            _write_attributes(context, checkout, wanted=True)
+            return []
+    return ["Git's config can't be written from here, so merges stay line by line. Run `init`."]
+
+
+def uninstall(context: Context) -> None:
+    checkout = find_checkout(context.root)
+    if checkout and checkout.common:
+        _write_attributes(context, checkout, wanted=False)
+        git.ask(
+            context.root,
+            "config",
+            "--local",
+            "--remove-section",
+            f"merge.{_name(context, checkout)}",
+        )
+
+
+def _folder_in_repository(context: Context, checkout: Checkout) -> str:
+    return context.root[len(checkout.top) :].replace(os.sep, "/")
+
+
+def _name(context: Context, checkout: Checkout) -> str:
+    """Each package of a monorepo has its own program, and so its own driver."""
+    folder = _folder_in_repository(context, checkout)
+    return f"hotstate-{short_hash(folder)}" if folder else "hotstate"
+
+
+def _command(program: str) -> str:
+    """Git runs it with sh, on Windows too. If our program fails, git merges as it did before."""
+    launcher = shlex.quote(os.path.join(program, "run").replace(os.sep, "/")).replace("%", "%%")
+    ours = f"test -f {launcher} && sh {launcher} merge-driver %O %A %B %P"
+    return f"{ours} || git merge-file --union %A %O %B"
+
+
+def _write_attributes(context: Context, checkout: Checkout, wanted: bool) -> None:
+    repository, attribute = Folder(checkout.common), f" merge={_name(context, checkout)}".encode()
+    old = repository.read(_ATTRIBUTES) or b""
+    kept = [line for line in old.splitlines(keepends=True) if not line.rstrip().endswith(attribute)]
+    if wanted:
+        # A pattern can't hold a space, and ? matches any one character.
+        folder = re.sub(r"[\s*\[\\\"]", "?", _folder_in_repository(context, checkout))
+        patterns = (f"{folder}/{BUNDLE}/{name}" for name in (*SHARED_MEMORY, RETIREMENTS))
+        kept[:0] = [os.fsencode(pattern) + attribute + b"\n" for pattern in patterns]
+    if b"".join(kept) != old:
+        write_copy(repository, _ATTRIBUTES, b"".join(kept) or None)

@@ -1,0 +1,1 @@
+"""The git merge driver: a three-way merge of shared files, entry by entry."""

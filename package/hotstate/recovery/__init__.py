@@ -1,0 +1,1 @@
+"""Notice accidents, keep the safety copy fresh, and restore from it."""

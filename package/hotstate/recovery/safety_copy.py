@@ -1,0 +1,160 @@
+"""Keep the safety copy equal to the bundle. The caller holds the bundle's lock."""
+
+import os
+
+from hotstate.bundle.copy_location import SYNCED, CopyLocation
+from hotstate.bundle.snapshot import Snapshot
+from hotstate.fs.atomic import TEMPORARY_SUFFIX, write_copy
+from hotstate.fs.files import SAFE_OPEN, Folder, is_link, keep_owner
+from hotstate.fs.text_file import TextFile
+from hotstate.json_types import TYPE_CHECKING
+from hotstate.layout import COPY_ID, ENTRY_FILES, JOURNAL, SHARED_FILES
+from hotstate.limits import MAX_FILE_BYTES
+from hotstate.markdown.document import Document
+from hotstate.memory.baseline import POSITION
+
+if TYPE_CHECKING:
+    from hotstate.memory.eraser import Eraser
+
+_MOST_REFERENCE_BYTES = 100 << 20
+_REMOVED_WORKTREES_KEPT = 20
+_COMPARED_BYTES = 256
+_OWN_FILES = (COPY_ID, SYNCED, POSITION)
+
+
+def refresh_safety_copy(snapshot: Snapshot, position: str) -> None:
+    """Raises OSError where git's folder can't be written, as in a sandbox."""
+    copy, bundle = snapshot.copy.folder, snapshot.context.bundle
+    if copy is None or snapshot.was_wiped:
+        return
+    copy_id, bundle_id = copy.read(COPY_ID), bundle.read(COPY_ID)
+    if copy_id is None:
+        os.makedirs(copy.root, exist_ok=True)
+        _remove_oldest_copies(snapshot.copy)
+    if bundle_id is None:
+        bundle_id = os.urandom(8).hex().encode() + b"\n"
+        write_copy(bundle, COPY_ID, bundle_id)
+    after_purge = copy_id != bundle_id
+    names = _names_to_copy(bundle)
+    for name in names:
+        if name == JOURNAL:
+            _copy_journal(bundle, copy, whole=after_purge)
+        elif after_purge or _signature(bundle, name) != _signature(copy, name):
+            _copy_file(bundle, copy, name)
+    for name in set(copy.walk()) - {*names, *_OWN_FILES}:
+        # A deleted reference, or a file of another branch, is noticed by nothing else.
+        is_worth_keeping = name.startswith("references/") or name in SHARED_FILES
+        if after_purge or not is_worth_keeping:
+            write_copy(copy, name, None)
+    _limit_deleted_references(copy, names)
+    own = {POSITION: position.encode(), COPY_ID: bundle_id, SYNCED: snapshot.sync_mark()}
+    for name, data in own.items():
+        if copy.read(name) != data:
+            write_copy(copy, name, data)
+
+
+def note_purge(bundle: Folder) -> None:
+    """Make the next refresh rewrite every file of the copy, and drop those that only it has."""
+    if old := bundle.read(COPY_ID):
+        write_copy(bundle, COPY_ID, b"%s %s\n" % (old.split()[0], os.urandom(4).hex().encode()))
+
+
+def erase_in_other_copies(location: CopyLocation, eraser: "Eraser") -> None:
+    """These follow no bundle of ours, so nothing else would ever rewrite them."""
+    wiped = [location.folder] if location.folder and location.bundle_was_wiped() else []
+    for copy in wiped + location.of_removed_worktrees():
+        for name in set(copy.walk()) - set(_OWN_FILES):
+            data = copy.read_if_possible(name) or b""
+            if name == JOURNAL:
+                erased = eraser.from_journal(data)
+            elif name in ENTRY_FILES or name.startswith("archive/"):
+                erased = eraser.from_entry_file(
+                    Document(name, TextFile(data), ENTRY_FILES.get(name, "state"))
+                )
+            else:
+                erased = eraser.from_text(data, is_note=False)
+            if erased != data:
+                write_copy(copy, name, erased)
+
+
+def is_fresh(snapshot: Snapshot) -> bool:
+    """A commit alone changes the mark, but not what the copy holds."""
+    copy = snapshot.copy
+    is_same_bundle = copy.read(COPY_ID) == snapshot.context.bundle.read_if_possible(COPY_ID)
+    return is_same_bundle and (copy.read(SYNCED) or b"").startswith(snapshot.digest().encode())
+
+
+def remove_copy(copy: Folder) -> None:
+    import shutil  # slow to import, and seldom needed
+
+    shutil.rmtree(copy.root)
+
+
+def _names_to_copy(bundle: Folder) -> list[str]:
+    """All that a user could miss. References count only up to a total size."""
+    names, room = [], _MOST_REFERENCE_BYTES
+    for top in bundle.listing(""):
+        if top in ("runtime", COPY_ID):
+            continue
+        for name in list(bundle.walk(top)) or [top]:
+            path = os.path.join(bundle.root, name)
+            if name.endswith(TEMPORARY_SUFFIX) or is_link(path) or not os.path.isfile(path):
+                continue
+            is_memory = name in ENTRY_FILES or name in SHARED_FILES or name == JOURNAL
+            is_memory |= name.startswith(("state/", "archive/"))
+            if not is_memory:
+                room -= min(os.path.getsize(path), MAX_FILE_BYTES)
+            if is_memory or room >= 0:
+                names.append(name)
+    return names
+
+
+def _signature(folder: Folder, name: str) -> tuple[int, int] | None:
+    try:
+        info = os.lstat(os.path.join(folder.root, name))
+    except OSError:
+        return None
+    return info.st_size, info.st_mtime_ns
+
+
+def _copy_file(bundle: Folder, copy: Folder, name: str) -> None:
+    signature = _signature(bundle, name)
+    data = bundle.read_if_possible(name)
+    if data is not None and signature:
+        write_copy(copy, name, data)
+        os.utime(copy.path(name), ns=(signature[1], signature[1]))
+
+
+def _copy_journal(bundle: Folder, copy: Folder, whole: bool) -> None:
+    """It only grows, so usually its new end is enough."""
+    flags = os.O_RDWR | os.O_CREAT | SAFE_OPEN
+    with (
+        open(os.open(bundle.path(JOURNAL), os.O_RDONLY | SAFE_OPEN), "rb") as source,
+        open(os.open(copy.path(JOURNAL), flags, 0o666), "r+b") as target,
+    ):
+        keep_owner(copy.path(JOURNAL))
+        start = max(0, target.seek(0, os.SEEK_END) - _COMPARED_BYTES)
+        source.seek(start)
+        target.seek(start)
+        last_bytes = target.read()
+        if whole or source.read(len(last_bytes)) != last_bytes:
+            source.seek(0)
+            target.seek(0)
+        while chunk := source.read(1 << 20):
+            target.write(chunk)
+        target.truncate()
+
+
+def _limit_deleted_references(copy: Folder, current: list[str]) -> None:
+    room = _MOST_REFERENCE_BYTES
+    deleted = set(copy.walk("references")) - set(current)
+    for name in sorted(deleted, key=copy.modified, reverse=True):
+        room -= os.path.getsize(copy.path(name))
+        if room < 0:
+            write_copy(copy, name, None)
+
+
+def _remove_oldest_copies(location: CopyLocation) -> None:
+    newest_first = sorted(location.of_removed_worktrees(), key=lambda copy: -copy.modified(SYNCED))
+    for copy in newest_first[_REMOVED_WORKTREES_KEPT:]:
+        remove_copy(copy)
