@@ -43,11 +43,14 @@ def _set_up(folder: Path) -> None:
         subprocess.run([*create, str(folder / "pwsh"), "powershell"], check=True)
     if not (folder / "py").exists():
         packages = ["--platform", "win-64", "python=3.11", "pytest", "hypothesis"]
-        packages += ["time-machine", "markdown-it-py"]
-        subprocess.run([*create, str(folder / "py"), *packages], check=True)
+        subprocess.run([*create, str(folder / "py"), *packages, "markdown-it-py"], check=True)
         for pure in (folder / "py/lib").glob("python3.*/site-packages"):  # laid out as for Linux
             shutil.copytree(pure, folder / "py/Lib/site-packages", dirs_exist_ok=True)
         shutil.rmtree(folder / "py/lib", ignore_errors=True)
+        # conda-forge has no Windows build of this one.
+        target = ["--target", str(folder / "py/Lib/site-packages"), "--only-binary", ":all:"]
+        wheel = ["--platform", "win_amd64", "--python-version", "3.11", "time-machine"]
+        subprocess.run([sys.executable, "-m", "pip", "install", "-q", *target, *wheel], check=True)
     if not (folder / "locale").exists():
         (folder / "locale").mkdir()
         japanese = str(folder / "locale" / LOCALES["cp932"])

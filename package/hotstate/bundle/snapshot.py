@@ -96,6 +96,13 @@ class Snapshot:
         self._decoded.pop(name, None)
         self._digest = ""
 
+    def with_files(self, files: dict[str, bytes | None]) -> "Snapshot":
+        """A new snapshot, in which these files have other contents."""
+        snapshot = Snapshot(self.context)
+        for name, data in files.items():
+            snapshot.update(name, data)
+        return snapshot
+
     def read_watched(self) -> None:
         names: set[str] = set()
         for file in ENTRY_FILES:

@@ -20,11 +20,10 @@ from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import CONFLICT, Entry
 from hotstate.memory.draft import Draft
-from hotstate.note.compile import compile_note
 from hotstate.search.similar import has_negation
 from hotstate.text.dates import today
 from hotstate.text.globs import split_globs
-from hotstate.text.words import statement_key
+from hotstate.text.words import normalize_letters, statement_key
 
 
 class Request:
@@ -62,11 +61,9 @@ class Remembered(Result):
 
 
 def run(context: Context, request: Request) -> Remembered:
-    (before, change), saved = save(
-        context, "remember", lambda draft: (compile_note(draft), apply(draft, request))
-    )
+    change, saved = save(context, "remember", lambda draft: apply(draft, request))
     (saved_entry,) = explain([change], saved)
-    return Remembered(saved_entry, pushed_out(before, saved), saved.notices)
+    return Remembered(saved_entry, pushed_out(saved), saved.notices)
 
 
 def apply(draft: Draft, request: Request, count_again: bool = True) -> Change:
@@ -107,9 +104,12 @@ def apply(draft: Draft, request: Request, count_again: bool = True) -> Change:
 def find_duplicate(draft: Draft, kind: str, text: str) -> Entry | None:
     """The entry that already says this. Under "Never do", the same words say the opposite."""
     wanted = statement_key(text)
-    longest_word = max(wanted.casefold().split() or [""], key=len)  # a quick first filter
+    # The two longest words are a quick first filter.
+    longest, second, *_ = sorted(
+        [*normalize_letters(wanted).casefold().split(), "", ""], key=len, reverse=True
+    )
     for entry in draft.live():
-        is_alike = entry.kind == kind and longest_word in entry.text.casefold()
+        is_alike = entry.kind == kind and longest in entry.folded and second in entry.folded
         if is_alike and statement_key(entry.text) == wanted and _stands_alone(entry):
             return entry
     return None

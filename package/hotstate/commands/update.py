@@ -28,7 +28,6 @@ from hotstate.markdown.entry import ARCHIVED, Entry
 from hotstate.memory import journal
 from hotstate.memory.draft import Draft
 from hotstate.memory.store import matching
-from hotstate.note.compile import Note, compile_note
 from hotstate.text.dates import today
 from hotstate.text.strings import short_hash
 from hotstate.text.words import text_key
@@ -36,7 +35,6 @@ from hotstate.text.words import text_key
 
 @dataclass
 class Applied:
-    note_before: Note
     forgotten: list[Entry]
     edited: list[Entry]
     remembered: list[Change]
@@ -85,7 +83,7 @@ def run_batch(context: Context, batch: JsonObject, allow_secret: bool = False) -
     """`batch` has already been checked against its schema."""
     applied, saved = save(context, "update", lambda draft: _apply(draft, batch, allow_secret))
     entries = explain(applied.remembered, saved)
-    return Updated(applied, entries, pushed_out(applied.note_before, saved), saved.notices)
+    return Updated(applied, entries, pushed_out(saved), saved.notices)
 
 
 def _apply(draft: Draft, batch: JsonObject, allow_secret: bool) -> Applied:
@@ -94,7 +92,7 @@ def _apply(draft: Draft, batch: JsonObject, allow_secret: bool) -> Applied:
     if earlier:
         batch = _still_to_do(draft, batch, earlier)
     ran_today = any(record["at"].startswith(today()) for record in earlier)
-    applied = Applied(compile_note(draft), [], [], [])
+    applied = Applied([], [], [])
     errors: list[str] = []
     for where, wanted in _items(batch, "forget"):
         with _collect_error(errors, where):

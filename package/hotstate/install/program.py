@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import subprocess
 
 import hotstate
@@ -55,8 +54,8 @@ def install(plan: Plan, client: Client, python: str, options: InstallOptions) ->
     for name, data in {".gitignore": IGNORE_ALL, **FORMATTER_GUARD, **files}.items():
         plan.write(f"{client.program}/{name}", data)
     for name in _installed(plan, client):
-        source = re.sub(r"__pycache__/(\w+)\..*", r"\1.py", name)
-        if source not in (*files, *FORMATTER_GUARD, ".gitignore", WERE_EMPTY):
+        is_compiled = name.startswith("__pycache__/") and name.endswith(".modules")
+        if not is_compiled and name not in (*files, *FORMATTER_GUARD, ".gitignore", WERE_EMPTY):
             plan.write(f"{client.program}/{name}", None)
 
 
@@ -66,11 +65,9 @@ def uninstall(plan: Plan, client: Client) -> None:
 
 
 def compile_bytecode(program: str, python: str) -> None:
-    """Compile now, because hooks write no bytecode. Hash checks stay valid in a copied project."""
-    command = [python, "-I", "-S", "-m", "compileall", "-q", "--invalidation-mode", "checked-hash"]
-    subprocess.run(
-        [*command, "-f", os.path.join(program, "hotstate")], capture_output=True, check=False
-    )
+    """Compile now, because hooks write no bytecode."""
+    script = os.path.join(program, "hotstate", "install", "bytecode.py")
+    subprocess.run([python, "-I", "-S", "-B", script, program], capture_output=True, check=False)
 
 
 def altered(program: str) -> list[str]:

@@ -8,7 +8,7 @@ from hotstate.layout import KIND_FILES, PRIVATE_FILES
 from hotstate.text.dates import iso_date, today
 from hotstate.text.globs import is_everything, split_globs
 from hotstate.text.secrets import mask
-from hotstate.text.words import text_key
+from hotstate.text.words import normalize_letters, text_key
 
 # Why an entry is kept from the model, whatever room the note has.
 SECRET, CONFLICT, UNREADABLE = "secret", "conflict", "unreadable"
@@ -28,7 +28,7 @@ class Entry:
     scope = ""  # the `path` field that front matter above it stands for
     changed: tuple[str, ...] = ()  # watched files that are not as they were
     is_kept_private = False  # it is of a shared kind, but in a file that git never tracks
-    _typed_id = _match_key = ""
+    _typed_id = _match_key = _folded = ""
 
     def __init__(
         self,
@@ -64,6 +64,14 @@ class Entry:
         if not self._match_key:
             self._match_key = text_key(self.full_text)
         return self._match_key
+
+    @property
+    def folded(self) -> str:
+        """The full text, in the form in which a search term is looked for."""
+        if not self._folded:
+            text = self.full_text if self.heading else self.text
+            self._folded = text.lower() if text.isascii() else normalize_letters(text).casefold()
+        return self._folded
 
     @property
     def version(self) -> str:

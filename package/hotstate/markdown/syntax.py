@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 
-BULLET = re.compile(r"[ \t]*(?:(?:[-*+]|([0-9]{1,9}[.)]))(?:[ \t\xa0\u3000]+|$)|[・•●][ \u3000]?)")
+BULLET = re.compile(r"[ \t]*(?:(?:[-*+]|([0-9]{1,9}[.)]))(?:\s+|$)|・\s?|•\s?|●\s?)")
 FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
-HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0\u3000]|$)")
+HEADING = re.compile(r" {0,3}(#{1,6})(?:\s|$)")
 # Stands where an entry was, if its neighbours would otherwise be read differently.
 GAP = "<!-- retired -->"
 

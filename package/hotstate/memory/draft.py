@@ -32,6 +32,7 @@ class Draft(Store):
         self.record: JsonObject = {"events": []}
         self.notices: list[str] = []
         self._ids: set[str] = set()
+        self._replaced: dict[str, bytes | None] = {}
 
     def new_id(self) -> str:
         self._ids = self._ids or {entry.stored_id for entry in self.entries}
@@ -136,7 +137,14 @@ class Draft(Store):
             record = journal.new_record(action) | self.record | {"files": files}
             with journal.recorded(bundle, record):
                 replace_files(replacements)
+            self._replaced = {name: old for name, (old, _) in contents.items()}
             self._adopt({name: new for name, (_, new) in contents.items()})
+
+    def before_changes(self) -> Store:
+        """The memory as it was before the commit."""
+        store = Store(self.snapshot.with_files(self._replaced))
+        store.documents = {n: d for n, d in self.documents.items() if n not in self._replaced}
+        return store
 
     def _is_for_private_file(self, entry: Entry) -> bool:
         """On a branch from before sharing, a new shared file would block the checkout back."""

@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
 
 from hotstate.markdown.entry import Entry
 from hotstate.text.names import code_spans, identifiers_in, is_path, words_in
 from hotstate.text.strings import size
 
-_SAMPLE = 100
+_SAMPLE = 50
 
 
 def topics(entries: list[Entry], wanted: int) -> list[str]:
@@ -27,7 +26,6 @@ def topics(entries: list[Entry], wanted: int) -> list[str]:
     return chosen
 
 
-@lru_cache(1024)  # a save compiles the note twice
 def _subjects(heading: str, text: str) -> list[str]:
     """Ordinary words are left out: out of their sentence they mean nothing."""
     subjects = [heading]

@@ -4,7 +4,7 @@ import math
 from itertools import islice
 
 from hotstate.markdown.entry import Entry
-from hotstate.text.words import normalize_letters, terms
+from hotstate.text.words import terms
 
 _SHORTLIST = 200
 _MOST_TERMS = 24
@@ -28,7 +28,7 @@ class Related:
         """The positions of the entries whose text contains `term`, also inside a longer word."""
         if term not in self._holders:
             if not self._folded:
-                self._folded = [normalize_letters(e.full_text).casefold() for e in self.entries]
+                self._folded = [entry.folded for entry in self.entries]
             root = term.removesuffix("y") if len(term) > 3 else term  # "retry" is in "retries"
             self._holders[term] = [n for n, text in enumerate(self._folded) if root in text]
         return self._holders[term]

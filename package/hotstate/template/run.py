@@ -1,9 +1,55 @@
 """Starts the copy of hotstate beside this file. An old Python 3 hands over to a supported one."""
 
+import marshal
 import os
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
+    from typing import Any
+else:
+    ModuleSpec = type(sys.__spec__)  # importlib is slow to import
+
 HERE = os.path.dirname(os.path.realpath(__file__))
+
+
+class CompiledModules:
+    """Imports from the one file that `install/bytecode.py` wrote.
+
+    Finding and checking each module's own file would take a fifth of a hook's time.
+    """
+
+    def __init__(self, modules: "dict[str, tuple[str, bytes]]") -> None:
+        self._modules = modules
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> "Any":
+        if name not in self._modules:
+            return None
+        source = os.path.join(HERE, self._modules[name][0])
+        spec = ModuleSpec(name, self, origin=source)  # type: ignore[arg-type]
+        spec.has_location = True
+        if source.endswith("__init__.py"):
+            spec.submodule_search_locations = [os.path.dirname(source)]
+        return spec
+
+    def create_module(self, spec: object) -> None:
+        return None
+
+    def exec_module(self, module: "Any") -> None:
+        exec(marshal.loads(self._modules[module.__name__][1]), module.__dict__)
+
+
+def use_compiled_modules() -> None:
+    """If they are missing, or were made from other sources, Python imports as usual."""
+    compiled = os.path.join(HERE, "__pycache__", sys.implementation.cache_tag + ".modules")
+    try:
+        with open(compiled, "rb") as file, open(os.path.join(HERE, "SHA256SUMS.txt"), "rb") as sums:
+            made_from, modules = marshal.loads(file.read())
+            if made_from == sums.read():
+                sys.meta_path.insert(0, CompiledModules(modules))
+    except (OSError, ValueError, EOFError, TypeError):
+        return
 
 
 def hand_over() -> int:
@@ -34,6 +80,7 @@ if __name__ == "__main__":
     try:
         if sys.hexversion < 0x030B0000:
             sys.exit(hand_over())
+        use_compiled_modules()
         from hotstate.__main__ import main
 
         main(HERE)

@@ -12,6 +12,7 @@ _STARTS = (
     b"\xc2\xad", b"\xcd\x8f", b"\xd8\x9c", b"\xe1", b"\xe2\x80", b"\xe2\x81", b"\xe3\x85\xa4",
     b"\xef\xb8", b"\xef\xbb", b"\xef\xbe\xa0", b"\xef\xbf", b"\xf0\x9d\x85", b"\xf3\xa0",
 )  # fmt: skip
+_ASCII = bytes(range(128))
 # After a letter or an emoji: one variation selector, one joiner, or both.
 _PART_OF_A_LETTER = "[\ufe00-\ufe0f\u180b-\u180f\U000e0100-\U000e01ef]?[\u200c\u200d]?"
 _BLACK_FLAG, _KEYCAP = "\U0001f3f4", "\u20e3"
@@ -27,7 +28,7 @@ def visible(text: str) -> str:
         text = re.sub(r"\x1b\[[0-9;]{0,20}m", "", text)
     if text.isascii():
         return text
-    data = text.encode(errors="replace")
+    data = text.encode(errors="replace").translate(None, _ASCII)
     if not any(start in data for start in _STARTS):
         return text
     return re.sub(_INVISIBLE, _needed_part, text)

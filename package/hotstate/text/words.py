@@ -57,7 +57,7 @@ def normalize_letters(text: str) -> str:
         return text
     text = unicodedata.normalize("NFKC", text)
     data = text.encode(errors="replace")
-    may_have_accents = any(start in data for start in _ACCENTED_STARTS)
+    may_have_accents = len(data.translate(None, _ACCENTED_STARTS)) < len(data)
     return text.translate(_WITHOUT_ACCENTS) if may_have_accents else text
 
 

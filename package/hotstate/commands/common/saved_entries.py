@@ -6,7 +6,7 @@ from hotstate.commands.common.transaction import Saved
 from hotstate.event_table import CUES, RECALL
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
-from hotstate.note.compile import SHORTENED, WAITING, Note, Placement
+from hotstate.note.compile import SHORTENED, WAITING, Placement, compile_note
 from hotstate.search.related import Related
 from hotstate.search.similar import Similar
 from hotstate.text.dates import today
@@ -98,15 +98,20 @@ def similar_to(entry: Entry, live: list[Entry], similar: Similar) -> dict[Entry,
     return dict(list(found.items())[:_SIMILAR_LISTED])
 
 
-def pushed_out(before: Note, saved: Saved) -> list[Entry]:
+def pushed_out(saved: Saved) -> list[Entry]:
     """The entries that left the note with this change, and that no hook will bring when needed."""
-    gone = {(entry.kind, entry.text) for entry in before.shown}
-    gone -= {(entry.kind, entry.text) for entry in (*saved.note.shown, *saved.note.waiting)}
-    if not gone:
+    features, on, note = saved.draft.context.features(), today(), saved.note
+    out_of_reach = [
+        entry
+        for entry in saved.draft.entries
+        if not _can_still_arrive(entry, features)
+        and entry.may_be_shown(on)
+        and not (entry in note.shown or entry in note.waiting)
+    ]
+    if not out_of_reach:  # usually so, and the earlier note need not be compiled
         return []
-    features, on = saved.draft.context.features(), today()
-    left = [e for e in saved.draft.live() if (e.kind, e.text) in gone and not e.expired(on)]
-    return [entry for entry in left if not _can_still_arrive(entry, features)]
+    shown_before = {(e.kind, e.text) for e in compile_note(saved.draft.before_changes()).shown}
+    return [entry for entry in out_of_reach if (entry.kind, entry.text) in shown_before]
 
 
 def pushed_out_lines(entries: list[Entry]) -> list[str]:
@@ -118,15 +123,13 @@ def pushed_out_lines(entries: list[Entry]) -> list[str]:
 
 
 def _can_still_arrive(entry: Entry, features: set[str]) -> bool:
-    if CUES in features and entry.before:
-        return True
-    if entry.kind in ("policy", "preference") or entry.pinned:
-        return False  # these must be known before anything is done
-    if RECALL in features:
-        return True
+    if entry.kind in ("policy", "preference") or ("pin" in entry.meta and entry.pinned):
+        return CUES in features and bool(entry.before)  # it must be known before anything is done
+    if RECALL in features or CUES not in features:
+        return RECALL in features
     text = entry.full_text
     has_name = code_spans(text) or identifiers_in(text) or any(map(is_path, words_in(text)))
-    return CUES in features and bool(has_name or "watch" in entry.meta)
+    return bool(has_name or entry.before or "watch" in entry.meta)
 
 
 def _suggest_scopes(saved: Saved) -> None:
