@@ -4,6 +4,8 @@ import subprocess
 
 import pytest
 
+from hotstate.bundle.context import Context
+from hotstate.mcp.server import Server
 from mcp import ClientSession, StdioServerParameters, stdio_client
 from support import TOKEN, snapshot
 
@@ -109,3 +111,16 @@ def test_bad_messages_get_errors_and_the_server_goes_on(project):
     *errors, pong = exchange(project, *bad, notification, request("ping"))
     assert [reply["error"]["code"] for reply in errors] == list(bad.values())
     assert pong == {"jsonrpc": "2.0", "id": 1, "result": {}}
+
+
+def test_each_protocol_version_gets_its_own_rules_for_batches_and_unknown_ids(project):
+    def after_initialize(version, message):
+        server = Server(Context(str(project.root), str(project.root)))
+        start = {"jsonrpc": "2.0", "id": 1, "method": "initialize"}
+        server.answer(json.dumps(start | {"params": {"protocolVersion": version}}).encode())
+        return server.answer(json.dumps(message).encode())
+
+    batch = [{"jsonrpc": "2.0", "id": 2, "method": "ping"}, {"jsonrpc": "2.0", "method": "x"}]
+    assert after_initialize("2025-03-26", batch) == [{"jsonrpc": "2.0", "id": 2, "result": {}}]
+    assert after_initialize("2025-06-18", batch)["id"] is None
+    assert set(after_initialize("2025-11-25", batch)) == {"jsonrpc", "error"}

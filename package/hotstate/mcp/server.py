@@ -14,6 +14,7 @@ from hotstate.text.invisible import visible
 from hotstate.text.secrets import mask
 
 _VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+_VERSION_WITH_BATCHES, _FIRST_VERSION_WITHOUT_NULL_IDS = "2025-03-26", "2025-11-25"
 PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD, INVALID_PARAMS, INTERNAL_ERROR = (
     -32700, -32600, -32601, -32602, -32603,
 )  # fmt: skip
@@ -24,37 +25,50 @@ class Server:
         self._place = context
         self._tools = offered(profile, evidence)
         self._may_read_chats = evidence
+        self._version = ""  # until the client has said which it speaks
 
-    def answer(self, line: bytes | None) -> JsonObject | None:
+    def answer(self, line: bytes | None) -> JsonObject | list[JsonObject] | None:
         """The reply to one line (None if it was over the limit); a notification gets none."""
         if line is None:
-            return _error(None, INVALID_REQUEST, f"Over the limit of {MAX_MESSAGE_BYTES >> 20} MB.")
+            return self._error(None, INVALID_REQUEST, f"Over {MAX_MESSAGE_BYTES >> 20} MB.")
         try:
             message = json.loads(line)
         except (ValueError, RecursionError):
-            return _error(None, PARSE_ERROR, "The message is not valid JSON.")
-        message = message if isinstance(message, dict) else {}
+            return self._error(None, PARSE_ERROR, "The message is not valid JSON.")
+        if message and isinstance(message, list) and self._version == _VERSION_WITH_BATCHES:
+            return [reply for reply in map(self._answer_one, message) if reply] or None
+        return self._answer_one(message)
+
+    def _answer_one(self, given: object) -> JsonObject | None:
+        message = given if isinstance(given, dict) else {}
         identity = message.get("id") if type(message.get("id")) in (str, int) else None
         if "method" not in message and ("result" in message or "error" in message):
             return None
         is_request = message.get("jsonrpc") == "2.0" and isinstance(message.get("method"), str)
         if not is_request or (identity is None and "id" in message):
-            return _error(identity, INVALID_REQUEST, "Expected one JSON-RPC 2.0 request.")
+            return self._error(identity, INVALID_REQUEST, "Expected one JSON-RPC 2.0 request.")
         if identity is None:
             return None
         try:
             return self._dispatch(identity, message["method"], message.get("params") or {})
         except Exception as error:  # one bad call must not end the session
-            return _error(identity, INTERNAL_ERROR, f"hotstate failed: {type(error).__name__}")
+            return self._error(identity, INTERNAL_ERROR, f"hotstate failed: {type(error).__name__}")
+
+    def _error(self, identity: object, code: int, message: str) -> JsonObject:
+        reply = {"jsonrpc": "2.0", "id": identity, "error": {"code": code, "message": message}}
+        if identity is None and self._version >= _FIRST_VERSION_WITHOUT_NULL_IDS:
+            del reply["id"]
+        return reply
 
     def _dispatch(self, identity: object, method: str, params: JsonObject) -> JsonObject:
         result: JsonObject = {}
         if not isinstance(params, dict):
-            return _error(identity, INVALID_PARAMS, "params must be an object.")
+            return self._error(identity, INVALID_PARAMS, "params must be an object.")
         if method == "initialize":
             asked = params.get("protocolVersion")
+            self._version = str(asked) if asked in _VERSIONS else _VERSIONS[0]
             result = {
-                "protocolVersion": asked if asked in _VERSIONS else _VERSIONS[0],
+                "protocolVersion": self._version,
                 "capabilities": {"tools": {}},
                 "serverInfo": {"name": "hotstate", "version": __version__},
                 "instructions": INSTRUCTIONS,
@@ -63,10 +77,12 @@ class Server:
             result = {"tools": [tool.listing() for tool in self._tools.values()]}
         elif method == "tools/call":
             if str(params.get("name")) not in self._tools:
-                return _error(identity, INVALID_PARAMS, f"The tools are: {', '.join(self._tools)}.")
+                return self._error(
+                    identity, INVALID_PARAMS, f"The tools are: {', '.join(self._tools)}."
+                )
             result = self._call(params)
         elif method != "ping":
-            return _error(identity, NO_SUCH_METHOD, "No such method.")
+            return self._error(identity, NO_SUCH_METHOD, "No such method.")
         return {"jsonrpc": "2.0", "id": identity, "result": result}
 
     def _call(self, params: JsonObject) -> JsonObject:
@@ -101,7 +117,3 @@ def _lines() -> Iterator[bytes | None]:
             yield None
         elif line.strip():
             yield line
-
-
-def _error(identity: object, code: int, message: str) -> JsonObject:
-    return {"jsonrpc": "2.0", "id": identity, "error": {"code": code, "message": message}}
