@@ -83,3 +83,10 @@ def test_recall_gives_at_most_three_entries_in_one_kilobyte(installed):
     text = installed.hook("UserPromptSubmit", session_id="one", prompt="kafka offset rule")
     assert text.count("Kafka") == 3
     assert len(text.encode()) <= 1024
+
+
+def test_text_added_to_the_readme_of_references_is_found_and_an_active_marker_is_no_entry(project):
+    project.append("references/README.md", "\nThe kiln manual is in the shed.\n")
+    project.append("fact", "\nSTATUS = ACTIVE\n")
+    assert "shed" in project.run("search", "kiln")
+    assert project.texts() == []

@@ -6,6 +6,7 @@ import re
 # The templates of Codex-Auxiliary-Memory 0.2, whose sentences are known by hash.
 _MARKERS = {
     "STATUS = EMPTY",
+    "STATUS = ACTIVE",
     "AUTHORITY = NON_CANONICAL",
     "ACTIVE_TASK = NONE",
     "PREVIOUS_WORK = NONE",

@@ -18,7 +18,8 @@ def passages(store: Store, with_archive: bool) -> tuple[list[Entry], dict[str, s
     names += [name for name in bundle.walk("archive") if with_archive and not _holds_entries(name)]
     found = state_passages(store)
     skipped: dict[str, str] = {}
-    for name in filter(is_reference, names):
+    # The note does not count our README as a reference, but a user may have added to it.
+    for name in ("references/README.md", *filter(is_reference, names)):
         try:
             document = Document(name, TextFile(bundle.read(name)), "reference")
         except UnreadableFile as error:
