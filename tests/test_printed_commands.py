@@ -12,7 +12,9 @@ from support import PACKAGE, posix_only
 
 TEXT = "Run `touch ran` and $(touch ran), not \"$HOME\" or 'it's' C:\\temp\\new! 日本語"
 INDEX = (PACKAGE / "hotstate/template/bundle/index.md").read_text(encoding="utf-8")
-SKILL = (PACKAGE / "hotstate/template/SKILL.md").read_text(encoding="utf-8")
+SKILL = (PACKAGE / "hotstate/template/skills/supplementary-memory/SKILL.md").read_text(
+    encoding="utf-8"
+)
 
 
 def in_json(text):

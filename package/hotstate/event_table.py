@@ -49,6 +49,16 @@ HANDLERS = (
     Handler(REMIND, "PostToolUse", "safety_copy", "catch_up_on_changes"),
 )
 
+# What a client shows as the name of each hook. Codex's trust depends on these texts too.
+STATUS_LINES = {
+    "SessionStart": "hotstate: load project memory",
+    "SubagentStart": "hotstate: load project memory for a subagent",
+    "UserPromptSubmit": "hotstate: recall memory for this prompt",
+    "PreToolUse": "hotstate: check for a reminder about this command",
+    "PostToolUse": "hotstate: recall memory for this file or command",
+    FAILURE_EVENT: "hotstate: recall memory for this error",
+    "PostCompact": "hotstate: note the compaction",
+}
 EVENTS = tuple(dict.fromkeys(handler.event for handler in HANDLERS))
 
 

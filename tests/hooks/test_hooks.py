@@ -93,6 +93,7 @@ def test_stdin_that_never_closes(project):
     "damage", ["", "hotstate/hooks/main.py", "hotstate/note/deliver.py", "run.py"]
 )
 def test_a_missing_program_is_said_and_blocks_nothing(project, damage):
+    shutil.rmtree(project.root / PROGRAM / "__pycache__")  # or the compiled modules would still run
     (os.unlink if damage else shutil.rmtree)(project.root / PROGRAM / damage)
     assert "hotstate" in reply_to(project)["systemMessage"]
     assert "Rule" not in note_from(project)

@@ -333,5 +333,5 @@ def test_a_skill_folder_that_two_clients_share_is_written_once(empty):
     (empty.root / ".claude").mkdir()
     (empty.root / ".claude/skills").symlink_to("../.agents/skills")
     changes = empty.json("init", "--host", "codex", "--host", "claude")["changes"]
-    assert len([name for name in changes if name.endswith("supplementary-memory/SKILL.md")]) == 1
+    assert len([name for name in changes if "SKILL" in name and "template" not in name]) == 1
     assert (empty.root / ".claude/skills").is_symlink()

@@ -9,11 +9,12 @@ import pytest
 
 from hotstate.client_table import CODEX
 from hotstate.clients.codex.stored_hook import shell_command, stored_line
+from hotstate.event_table import EVENTS
 from hotstate.install import interpreter
 from hotstate.install.launch import InstallOptions, Launch
-from support import Project, git, needs_git, printed_command
+from support import Project, git, needs_git, posix_only, printed_command
 
-POWERSHELLS = ["pwsh", "pwsh-legacy", *(["powershell"] if os.name == "nt" else [])]
+POWERSHELLS = ["pwsh", "pwsh-legacy", "powershell" if os.name == "nt" else "pwsh-login"]
 SHELLS = ["native", *(["sh", "windows-line"] if os.name != "nt" else [])]
 
 
@@ -37,6 +38,7 @@ def inject(request, tmp_path):
         command = {
             "native": shell_command(native),
             "sh": ["/bin/sh", "-c", native],
+            "pwsh-login": ["pwsh", "-NoProfile", "-Command", native],
             "windows-line": ["/bin/sh", "-c", windows],
             "pwsh": ["pwsh", "-NoProfile", "-Command", windows],
             "pwsh-legacy": ["pwsh", "-NoProfile", "-Command", legacy + windows],
@@ -110,13 +112,41 @@ def test_a_worktree_uses_the_main_memory_with_its_own_state(project, inject, whe
     assert not tree.bundle.exists()
 
 
-def test_the_stored_commands_are_those_that_users_have_trusted():
-    launch = Launch(InstallOptions("hotstate-00000000", set(), "py -3"), CODEX)
+@pytest.mark.parametrize(
+    ("old", "digest"), [(True, "b60a5738641ef64b"), (False, "92cef928b8bf0ba7")]
+)
+def test_the_stored_commands_are_those_that_users_have_trusted(old, digest):
+    options = InstallOptions("hotstate-00000000", set(), "py -3", keeps_commands_of_1_0=old)
+    launch = Launch(options, CODEX)
     windows = launch.windows_hook("SessionStart")
     assert not set(windows) & set("$%!`\\")
     assert windows.count('"') == 2
     both = launch.posix_hook("SessionStart") + windows
-    assert hashlib.sha256(both.encode("ascii")).hexdigest()[:16] == "b60a5738641ef64b"
+    both += "".join(label for event in EVENTS for label in launch.label(event).values())
+    assert hashlib.sha256(both.encode("ascii")).hexdigest()[:16] == digest
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh", "fish", "tcsh"])
+def test_the_command_names_itself_and_runs_under_any_login_shell(project, tmp_path, shell):
+    if os.name == "nt" or not shutil.which(shell):
+        pytest.skip(f"needs {shell}")
+    (tmp_path / ".zshenv").write_text("alias up='cd ..' u='cd ..'\n")
+    line = stored_line(str(project.root))
+    assert line.startswith("/bin/sh -c ': hotstate project memory;")
+    environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path)}
+    output = subprocess.check_output(
+        [shell, "-c", line], cwd=project.root, env=environment, input=b"{}"
+    )
+    assert b"Rule" in output
+
+
+@posix_only
+def test_the_recorded_interpreter_is_the_link_that_outlives_an_upgrade(tmp_path, monkeypatch):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/python3").symlink_to(os.path.realpath(sys.executable))
+    monkeypatch.setattr(sys, "_base_executable", str(tmp_path / "bin/python3"))
+    assert interpreter.choose(str(tmp_path / "project")) == str(tmp_path / "bin/python3")
+    assert interpreter.choose(str(tmp_path.resolve())) == os.path.realpath(sys.executable)
 
 
 def test_the_windows_name_is_chosen_by_running_it(monkeypatch):

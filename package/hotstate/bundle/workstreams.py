@@ -7,6 +7,7 @@ itself, when a new task took the place of an unfinished one.
 import os
 import time
 
+from hotstate.bundle.checkout import Checkout
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.stamp import TIME_FORMAT, Stamp, branch_key, chat_key
 from hotstate.errors import UsageError
@@ -68,10 +69,18 @@ def home_workstream(snapshot: Snapshot) -> str:
     """Where a new task goes: the worktree's or the branch's own workstream, else the default."""
     context = snapshot.context
     if context.workspace != context.root and context.checkout:
-        own = context.branch or os.path.basename(context.checkout.top)
+        own = context.branch or _name_of_detached(snapshot, context.checkout)
         return _existing(snapshot, own) or _file_name(own)
     found = _existing(snapshot, context.branch)
     return found if found and not stamp_of(snapshot, found).parked else DEFAULT_WORKSTREAM
+
+
+def _name_of_detached(snapshot: Snapshot, worktree: Checkout) -> str:
+    """Codex gives all its worktrees one folder name, and git reuses the name of a removed one."""
+    folder = os.path.basename(worktree.top)
+    if folder == worktree.worktree and _existing(snapshot, folder):  # as release 1.0 named it
+        return folder
+    return f"{folder[:40]}-{short_hash(worktree.top)[:4]}"
 
 
 def name_for_parked(snapshot: Snapshot, objective: str) -> str:

@@ -28,6 +28,9 @@ class ClientSetup(Protocol):
     def diagnose(self, context: Context, plan: Plan) -> list[Finding]:
         """Findings besides those that `doctor` makes for every client."""
 
+    def advice(self, context: Context) -> dict[str, str]:
+        """What `init` and `doctor` both tell the user, by topic. Nothing is wrong."""
+
     def check_delivery(self, context: Context, options: InstallOptions) -> list[Finding] | None:
         """Run the real client against a mock model. Returns None if there is no such check."""
 

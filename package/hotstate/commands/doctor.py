@@ -74,14 +74,18 @@ def _check_delivery(context: Context, main: str) -> list[Finding]:
     for client in installation.installed_clients(Plan(main)):
         new_chat = Context(context.root, context.cwd, installation.program_of(main, client))
         new_chat.chat = ""
-        findings += setup_of(client).check_delivery(new_chat, _install_options(Plan(main))) or []
+        findings += (
+            setup_of(client).check_delivery(new_chat, _install_options(Plan(main), client)) or []
+        )
     return findings
 
 
-def _install_options(plan: Plan, features: set[str] | None = None) -> InstallOptions:
-    python = installation.stored_windows_python(plan) or interpreter.windows_name("")
+def _install_options(plan: Plan, client: Client) -> InstallOptions:
     return InstallOptions(
-        installation.stored_tag(plan) or "hotstate-00000000", features or set(), python
+        installation.stored_tag(plan) or "hotstate-00000000",
+        installation.installed_features(plan, client),
+        installation.stored_windows_python(plan) or interpreter.windows_name(""),
+        keeps_commands_of_1_0=installation.has_commands_of_1_0(plan, client),
     )
 
 
@@ -96,6 +100,8 @@ def _check_client(context: Context, client: Client, main: str) -> list[Finding]:
         findings += _check_program(installation.program_of(main, client), main)
         findings.append(_check_hook(client, Plan(main)))
         findings += setup.diagnose(context, Plan(main))
+        own = Context(context.root, context.cwd, installation.program_of(main, client))
+        findings += [ok(topic, text) for topic, text in setup.advice(own).items()]
     except UserError as error:
         cause = error.cause if isinstance(error, NothingChanged) else str(error)
         findings.append(failure("settings", cause, "Fix that file, then run `init`."))
@@ -124,12 +130,15 @@ def _check_program(copy: str, project: str) -> list[Finding]:
 
 def _check_hook(client: Client, plan: Plan) -> Finding:
     """The hook is right if `init` would leave it as it is."""
-    options = _install_options(plan, installation.installed_features(plan, client))
+    options = _install_options(plan, client)
     setup_of(client).install(plan, options, False)
     file = client.hook_file
     if plan.read(file) != Plan(plan.root).read(file):
         message = f"In {file} our hook is missing, changed or another project's; or it has a BOM."
         return failure("hook", message, "Run `init` to repair it.")
+    if options.keeps_commands_of_1_0:
+        switch = "For the shorter, named ones: `uninstall`, install again, and approve them."
+        return ok("hook", f"Configured in {file}, with the commands of release 1.0. {switch}")
     return ok("hook", f"Configured in {file}.")
 
 

@@ -112,7 +112,8 @@ def run(
     copies = list(dict.fromkeys(chosen + installed))
     for client in copies:
         on = installation.installed_features(main_plan, client)
-        options = InstallOptions(tag, on, windows_python)
+        is_old = installation.has_commands_of_1_0(main_plan, client)
+        options = InstallOptions(tag, on, windows_python, keeps_commands_of_1_0=is_old)
         Folder(root).path(client.program)  # refuses a link: a copy finds its project by its path
         if client in chosen:
             options = _with_request(options, asked, minimal, is_new=client not in installed)
@@ -129,6 +130,9 @@ def run(
                 program.compile_bytecode(installation.program_of(root, client), python)
         context = locate(root, installation.program_of(main, chosen[0]))
         result.notices += merge_driver.install(context)
+        for client in chosen:
+            own = locate(root, installation.program_of(main, client))
+            result.notices += setup_of(client).advice(own).values()
         _build_note(result, context)
     return result
 
@@ -158,7 +162,7 @@ def _set_up_client(plan: Plan, client: Client, options: InstallOptions, in_workt
     if in_worktree:
         plan.write(f"{client.program}/.gitignore", IGNORE_ALL)
     skill = installation.skill_of(client)
-    bundle_files.write_unless_edited(plan, skill, program.template("SKILL.md"))
+    bundle_files.write_unless_edited(plan, skill, program.template(installation.SKILL))
     setup_of(client).install(plan, options, in_worktree)
 
 

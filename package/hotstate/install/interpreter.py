@@ -9,7 +9,7 @@ from hotstate.errors import UserError
 from hotstate.fs.files import is_within
 
 WINDOWS_NAMES = ("py -3", "python", "python3")
-_POSIX_NAMES = ("python3", "python3.14", "python3.13", "python3.12", "python3.11", "python")
+_POSIX_NAMES = ("python3", *(f"python3.{minor}" for minor in range(17, 10, -1)), "python")
 _PROBE = "import hashlib, json, sys; print(sys.version_info >= (3, 11))"
 
 
@@ -31,8 +31,12 @@ def on_path(project: str) -> list[str]:
 def choose(project: str) -> str:
     """Never a venv, which may be deleted, nor one in the project, which an agent can write."""
     base = getattr(sys, "_base_executable", sys.executable)
-    for path in map(os.path.realpath, [base, *on_path(project)]):
-        if not is_within(path, project) and probe_python([path]):
+    for found in (base, *on_path(project)):
+        real, above = os.path.realpath(found), os.path.dirname(os.path.dirname(found))
+        is_in_venv = os.path.exists(os.path.join(above, "pyvenv.cfg"))
+        # A package manager keeps its link when an upgrade removes the versioned folder.
+        path = real if is_in_venv or is_within(os.path.realpath(above), project) else found
+        if not is_within(real, project) and not is_within(path, project) and probe_python([path]):
             return path
     raise UserError(
         "Found no Python 3.11 or later outside the project. Install one, then run init."

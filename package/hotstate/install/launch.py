@@ -1,4 +1,4 @@
-"""The commands that a client stores. They must never change: Codex's trust depends on their text.
+"""The commands that a client stores. Once released they never change: Codex's trust depends on it.
 
 Each walks up from the chat's folder to the OUTERMOST folder whose client config holds the
 project's tag, and runs the program there. An agent can plant a script or a repository below its
@@ -12,30 +12,36 @@ import re
 from dataclasses import dataclass, field
 
 from hotstate.client_table import Client
-from hotstate.event_table import FAILURE_EVENT, events_of
+from hotstate.compat import launch_1_0
+from hotstate.event_table import FAILURE_EVENT, STATUS_LINES, events_of
+from hotstate.json_types import JsonObject
 
 TAG = r"hotstate-[0-9a-f]{8}"
-_FAILED = "hotstate could not start, so project memory is not loaded. Run its install.py again."
+_TITLE = "hotstate project memory"
+_FAILED = "hotstate could not start. Install it again."
 
 # The same shell code, unfolded:
 #
 #   p=                                 the project that was found
 #   s=$(START)                         the chat's folder
-#   up() {                             up FOLDER [1]: with 1, also follow a worktree's .git file
-#     while FOLDER is not the root and has no sticky bit:
+#   u() {                              u FOLDER [1]: with 1, also follow a worktree's .git file
+#     until FOLDER is the root or has the sticky bit:
 #       if FOLDER/CONFIG holds TAG: p=FOLDER        so the last match, the outermost, wins
-#       if FOLDER/.git is a file: up (the same place in the main checkout)
+#       if FOLDER/.git is a file: u (the same place in the main checkout)
 #       FOLDER = its parent
 #   }
-#   up "$s" 1; if p is set, run the program in it
+#   u "$s" 1; if p is set, run the program in it
+#
+# The login shell sees it in single quotes. So it has no ' \ or !, which fish and csh would read.
 _POSIX_FIND = (
-    'p=; s=$(START); up() { while [ -n "$1" ] && [ ! -k "$1" ]; do '
-    '[ -f "$1/CONFIG" ] && command -p grep -q TAG "$1/CONFIG" && p=$1; '
-    '[ -n "$2" ] && [ -f "$1/.git" ] && read -r k g <"$1/.git" && '
-    'up "$(cd "$1" && cd "${g%/.git/worktrees/*}" && pwd)${s#"$1"}"; '
-    'set -- "${1%/*}" "$2"; done; }; up "$s" 1; [ -n "$p" ] && '
+    'p=;s=$(START);u(){ until [ -z "$1" ]||[ -k "$1" ];do f=$1/CONFIG;'
+    '[ -f "$f" ]&&command -p grep -q TAG "$f"&&p=$1;'
+    '[ "$2" ]&&[ -f "$1/.git" ]&&read -r k g<"$1/.git"&&'
+    'u "$(cd "$1"&&cd "${g%/.git/*}"&&pwd)${s#"$1"}";'
+    'set -- "${1%/*}" $2;done;};u "$s" 1;[ "$p" ]&&'
 )
 # No $ % ! ` \ or inner double quote: PowerShell 5.1, PowerShell 7 and cmd all pass it on whole.
+# The commands of release 1.0 have this code too.
 _WINDOWS_FIND = (
     "import json,os,pathlib,runpy;s=pathlib.Path(START).resolve();up=lambda d:[d,*d.parents];"
     "main=lambda d:up((d/(d/'.git').read_text('utf8')[8:].strip().split('/.git/worktrees/')[0])"
@@ -54,6 +60,7 @@ class InstallOptions:
     windows_python: str  # the command that starts Python on Windows
     requested: set[str] = field(default_factory=set)  # the features that were asked for just now
     removes_others: bool = False  # remove our entries for events that no feature needs
+    keeps_commands_of_1_0: bool = False
 
     def events(self, client: Client) -> list[str]:
         events = events_of(self.features, self.requested)
@@ -65,12 +72,19 @@ class Launch:
 
     def __init__(self, options: InstallOptions, client: Client) -> None:
         self._options, self._config, self._program = options, client.hook_file, client.program
-        self._variable = client.start_folder_variable
+        self._variable, self._is_old = client.start_folder_variable, options.keeps_commands_of_1_0
+
+    def label(self, event: str) -> dict[str, str]:
+        """The key of a hook entry that the client shows as its name."""
+        return {} if self._is_old else {"statusMessage": STATUS_LINES[event]}
 
     def posix_hook(self, event: str) -> str:
         start = f'cd -P "${{{self._variable}:-.}}" && pwd' if self._variable else "pwd -P"
-        run = f'/bin/sh "$p/{self._program}/run" hook {event}'
-        return f"{self._fill(_POSIX_FIND, start)}{run} || echo '{json.dumps(_reply(event))}'"
+        if self._is_old:
+            return self._fill(launch_1_0.posix_hook(event), start)
+        script = self._fill(f'{_POSIX_FIND}/bin/sh "$p/FOLDER/run" hook {event}||echo "$0"', start)
+        reply = json.dumps(_failure_reply(event), separators=(",", ":"))
+        return f"/bin/sh -c ': {_TITLE};{script}' '{reply}'"
 
     def windows_hook(self, event: str) -> str:
         *python, code = self.windows_argv(event)
@@ -78,12 +92,16 @@ class Launch:
 
     def posix_argv(self) -> list[str]:
         """Takes the program's own arguments after it."""
-        script = f'{self._fill(_POSIX_FIND, "pwd -P")}exec /bin/sh "$p/{self._program}/run" "$@"'
+        script = self._fill(_POSIX_FIND + 'exec /bin/sh "$p/FOLDER/run" "$@"', "pwd -P")
         return ["/bin/sh", "-c", script, "hotstate"]
 
     def windows_argv(self, event: str = "") -> list[str]:
         start = f"os.environ.get('{self._variable}','.')" if self._variable else "'.'"
-        code = self._fill(_WINDOWS_FIND, start).replace("REPLY", repr(_reply(event)))
+        code = self._fill(_WINDOWS_FIND, start)
+        if self._is_old:
+            code = code.replace("REPLY", repr(launch_1_0.reply(event)))
+        else:
+            code = f"'{_TITLE}';" + code.replace("REPLY", repr(_failure_reply(event)))
         return [*self._options.windows_python.split(), "-I", "-S", "-B", "-c", code]
 
     def mcp_argv(self) -> list[str]:
@@ -98,8 +116,9 @@ def retagged(text: str, tag: str) -> str:
     return re.sub(TAG, tag, text)
 
 
-def _reply(event: str) -> dict[str, object]:
-    reply: dict[str, object] = {"systemMessage": _FAILED}
-    if event == "SessionStart":
-        reply["hookSpecificOutput"] = {"hookEventName": event, "additionalContext": _FAILED}
-    return reply
+def _failure_reply(event: str) -> JsonObject:
+    """The session hook says it once. The others would only repeat it at every step."""
+    if event != "SessionStart":
+        return {}
+    context = {"hookEventName": event, "additionalContext": _FAILED}
+    return {"systemMessage": _FAILED, "hookSpecificOutput": context}

@@ -16,7 +16,7 @@ IFS=:
 for folder in $PATH; do
     # An agent can write inside the project, and this may run outside its sandbox.
     case $folder in "$project" | "$project"/* | [!/]* | "") continue ;; esac
-    for name in python3 python3.14 python3.13 python3.12 python3.11 python; do
+    for name in python3 python3.17 python3.16 python3.15 python3.14 python3.13 python3.12 python3.11 python; do
         if [ -x "$folder/$name" ] && "$folder/$name" -I -S -B -c "$probe" </dev/null >/dev/null 2>&1; then
             exec "$folder/$name" -I -S -B "$here/run.py" "$@"
         fi

@@ -1,5 +1,6 @@
 """Claude Code: hooks in the personal settings file, which it also reads from a subfolder."""
 
+import json
 import os
 import re
 
@@ -11,6 +12,7 @@ from hotstate.install.launch import InstallOptions, Launch
 from hotstate.install.plan import Plan
 from hotstate.install.settings import ServerList
 from hotstate.json_types import JsonObject
+from hotstate.note import invocation
 
 NEXT_STEP = "start Claude Code in this folder and answer yes when it asks for trust."
 SERVER_FILES = (".mcp.json",)
@@ -48,13 +50,23 @@ def diagnose(context: Context, plan: Plan) -> list[Finding]:
     return [ok("trust", "Not checked: Claude Code asks about folder trust when it starts.")]
 
 
+def advice(context: Context) -> dict[str, str]:
+    """Not `init`, `import` or `forget`, which the user should still see."""
+    commands = ("search", "show", "recap", "remember", "state", "update")
+    rules = json.dumps([f"Bash({invocation.command(context)} {name}:*)" for name in commands])
+    return {
+        "approvals": "To spare an approval for each search and save, add these to "
+        f"permissions.allow in {CLAUDE.hook_file}: {rules}"
+    }
+
+
 def check_delivery(context: Context, options: InstallOptions) -> list[Finding] | None:
     return None
 
 
 def _hook_entry(launch: Launch, event: str) -> JsonObject:
-    if os.name != "nt":
-        return {"type": "command", "command": launch.posix_hook(event), "timeout": 30}
-    # With `args`, Claude Code uses no shell, so neither Git Bash nor PowerShell sees the command.
-    command, *args = launch.windows_argv(event)
-    return {"type": "command", "command": command, "args": [*args, "hook", event], "timeout": 30}
+    entry: JsonObject = {"type": "command", "command": launch.posix_hook(event)}
+    if os.name == "nt":  # with `args` there is no shell, so neither Git Bash nor PowerShell sees it
+        entry["command"], *args = launch.windows_argv(event)
+        entry["args"] = [*args, "hook", event]
+    return entry | {"timeout": 30, **launch.label(event)}

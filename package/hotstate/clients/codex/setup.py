@@ -3,6 +3,7 @@
 from hotstate.bundle.context import Context
 from hotstate.client_table import CODEX
 from hotstate.clients.codex import hook_rules, mcp_config, trust
+from hotstate.install import git
 from hotstate.install.finding import Finding
 from hotstate.install.hook_file import HookFile
 from hotstate.install.launch import InstallOptions, Launch
@@ -43,6 +44,15 @@ def diagnose(context: Context, plan: Plan) -> list[Finding]:
     return trust.diagnose(context, _HOOKS.open(plan), plan.root, "mcp" in features(plan))
 
 
+def advice(context: Context) -> dict[str, str]:
+    if not context.checkout or git.ask(context.workspace, "ls-files", CODEX.folder):
+        return {}
+    return {
+        "worktrees": f"Codex's own worktrees get the memory only once {CODEX.hook_file} is "
+        "committed, or with the hotstate plugin."
+    }
+
+
 def check_delivery(context: Context, options: InstallOptions) -> list[Finding] | None:
     from hotstate.clients.codex.live_check import prove  # it loads an HTTP server
 
@@ -57,4 +67,5 @@ def _hook_entry(options: InstallOptions, event: str) -> JsonObject:
         "command": launch.posix_hook(event),
         "commandWindows": launch.windows_hook(event),
         "timeout": 30,
+        **launch.label(event),
     }

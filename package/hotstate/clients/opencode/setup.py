@@ -60,5 +60,9 @@ def diagnose(context: Context, plan: Plan) -> list[Finding]:
     return []  # OpenCode asks for no trust
 
 
+def advice(context: Context) -> dict[str, str]:
+    return {}
+
+
 def check_delivery(context: Context, options: InstallOptions) -> list[Finding] | None:
     return None

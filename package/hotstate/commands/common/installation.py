@@ -8,10 +8,13 @@ from hotstate.bundle.context import Context
 from hotstate.client_table import CLIENTS, Client
 from hotstate.clients.interface import setup_of
 from hotstate.commands.common.transaction import DENIED
+from hotstate.compat import launch_1_0
 from hotstate.errors import NothingChanged, UserError
 from hotstate.event_table import FEATURES_FILE
 from hotstate.install.launch import TAG
 from hotstate.install.plan import Plan
+
+SKILL = "skills/supplementary-memory/SKILL.md"  # among the templates
 
 
 def skill_of(client: Client) -> str:
@@ -62,6 +65,10 @@ def stored_tag(plan: Plan) -> str:
         if found and _first_match(Plan(folder), found, list(setups)):
             return ""
     return found
+
+
+def has_commands_of_1_0(plan: Plan, client: Client) -> bool:
+    return launch_1_0.is_in(_text(plan, client.hook_file))
 
 
 def stored_windows_python(plan: Plan) -> str:

@@ -1,6 +1,7 @@
 """The path that every change takes: lock, read, change, write, rebuild the note."""
 
 import errno
+import json
 import os
 import sys
 from collections.abc import Callable
@@ -65,7 +66,7 @@ def save(
                     continue
             return _attempt(context, action, change)
     except OSError as error:
-        raise UserError(_explain(error)) from error
+        raise UserError(_explain(error, context)) from error
 
 
 def _attempt(
@@ -82,7 +83,7 @@ def _attempt(
     return value, Saved(draft, note)
 
 
-def _explain(error: OSError) -> str:
+def _explain(error: OSError, context: Context) -> str:
     cause = f"Can't write {error.filename or BUNDLE} ({error.strerror}). Nothing was saved."
     if error.errno in DENIED and _belongs_to_another_user(str(error.filename)):
         return (
@@ -90,11 +91,12 @@ def _explain(error: OSError) -> str:
         )
     if error.errno not in DENIED:
         return f"{cause} Free some disk space or fix that path, then try again."
+    folder = json.dumps(context.bundle.root, ensure_ascii=False)
     return (
         f"{cause} If this is an agent's sandbox, it can write only where the chat started. "
         "Options: ask for approval to run this command outside the sandbox; start the client in "
         "the project's root; use the MCP tools (`init --mcp`); or have the user add to "
-        f'.codex/config.toml: [sandbox_workspace_write] writable_roots = ["../{BUNDLE}"]. '
+        f"Codex's config.toml: [sandbox_workspace_write] writable_roots = [{folder}]. "
         "Otherwise make the folder writable, or close the program that holds the file."
     )
 

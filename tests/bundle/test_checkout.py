@@ -1,0 +1,56 @@
+import subprocess
+
+import pytest
+
+from hotstate.bundle.checkout import find_checkout
+from support import Project, git, needs_git
+
+pytestmark = needs_git
+
+
+def test_the_branch_is_known_during_a_rebase(project):
+    project.commit()
+    git(project.root, "checkout", "-b", "topic")
+    project.commit()
+    with pytest.raises(subprocess.CalledProcessError):
+        git(project.root, "rebase", "--exec", "false", "main")
+    assert "ref:" not in (project.root / ".git/HEAD").read_text()
+    assert find_checkout(str(project.root)).branch == "topic"
+
+
+def test_the_branch_is_known_in_a_reftable_repository(project):
+    try:
+        git(project.root, "init", "--ref-format=reftable")
+    except subprocess.CalledProcessError:
+        pytest.skip("needs git 2.45")
+    project.commit()
+    for arguments, branch in (
+        (["-b", "fix/日本"], "fix/日本"),
+        (["--detach"], ""),
+        (["main"], "main"),
+    ):
+        git(project.root, "checkout", *arguments)
+        project.commit()
+        assert find_checkout(str(project.root)).branch == branch
+
+
+def test_init_works_in_a_worktree_of_a_bare_clone(empty, tmp_path):
+    empty.commit()
+    git(tmp_path, "clone", "--bare", empty.root, "p/.git")
+    git(tmp_path / "p", "worktree", "add", "main")
+    tree = Project(tmp_path.resolve() / "p/main")
+    tree.run("init")
+    tree.save("fact", "Here.")
+    assert "Here." in tree.hook()
+
+
+def test_detached_worktrees_with_one_folder_name_each_have_a_state(installed, tmp_path):
+    assert "Codex's own worktrees" not in installed.run("init")
+    git(installed.root, "init")
+    assert "Codex's own worktrees" in installed.run("init")
+    installed.commit()
+    trees = [Project(tmp_path.resolve() / name / "project") for name in ("1a2b", "3c4d")]
+    for tree in trees:
+        git(installed.root, "worktree", "add", "--detach", tree.root)
+        tree.run("state", "--next", tree.root.parent.name)
+    assert [tree.json("state")["next"] for tree in trees] == ["1a2b", "3c4d"]
