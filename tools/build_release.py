@@ -11,7 +11,7 @@ from pathlib import Path
 from checkout import ROOT
 from hotstate import __version__
 from hotstate.install.program import checksum_list
-from release_audit import audit, shipped
+from release_audit import MARKETPLACE, audit, shipped
 
 INNER_SUMS, OUTER_SUMS = "PACKAGE_SHA256SUMS.txt", "SHA256SUMS.txt"
 TOP = f"hotstate-{__version__}"
@@ -39,6 +39,8 @@ def build(root: Path) -> int:
         name.removeprefix("package/"): (root / name).read_bytes().replace(b"\r\n", b"\n")
         for name in shipped(root)
     }
+    # In the ZIP the contents of package/ are at the top, so that is where the plugin is.
+    files[MARKETPLACE] = files[MARKETPLACE].replace(b'"./package"', b'"./"')
     name, data = f"{TOP}.zip", pack(files | {INNER_SUMS: checksum_list(files)})
     dist.mkdir(exist_ok=True)
     (dist / name).write_bytes(data)

@@ -4,16 +4,26 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from hotstate import __version__
+from hotstate.client_table import CLIENTS
+from hotstate.event_table import EVENTS, FAILURE_EVENT
 from hotstate.fs.text_file import TextFile
+from hotstate.json_types import JsonObject
 from hotstate.layout import KIND_FILES
 from hotstate.markdown.document import Document
 from hotstate.markdown.syntax import conflict_spans
+from hotstate.text.quick_json import parse_object
 from hotstate.text.secrets import secret_lines
 from hotstate.text.strings import unix_lines
 
 FILE_LIST = "tools/release_files.txt"
+MARKETPLACE = ".claude-plugin/marketplace.json"
 _EMPTY_FILES = (*KIND_FILES.values(), "state/current.md", "references/README.md")
 _BUNDLE = "package/hotstate/template/bundle/"
+_PLUGIN_LAUNCH = (
+    r'(?:(?:/bin/)?sh|cmd /d /c call) "\$\{\w*PLUGIN_ROOT}'
+    r"[/\\]hotstate[/\\]template[/\\]run\.(?:sh|cmd)"
+)
 _MANIFEST_KEYS = ("bundle_id = ", "version = ", "entrypoint = ")
 _PRIVATE_PATH = re.compile(
     r"(?i)(?<![\w.}])(?:(?:/mnt|/cygdrive)?/[a-z]|/var|/export)?/(?:home|Users|root)/[\w.-]+"
@@ -47,7 +57,39 @@ def audit(root: Path) -> list[str]:
             problems += [
                 f"{name}:{line}: {what}" for line, what in _problems_in(name, path.read_bytes())
             ]
-    return problems
+    return problems or list(_plugin_problems(root))
+
+
+def _plugin_problems(root: Path) -> Iterator[str]:
+    """The manifests and hook files must say what the program's own tables say."""
+    if [plugin.get("source") for plugin in _json(root / MARKETPLACE).get("plugins", ())] != [
+        "./package"
+    ]:
+        yield f"{MARKETPLACE}:1: its one plugin must be ./package"
+    for client in CLIENTS.values():
+        if not client.has_plugin:
+            continue
+        name = f"package/{client.folder}-plugin/plugin.json"
+        manifest = _json(root / name)
+        if manifest.get("version") != __version__:
+            yield f"{name}:1: its version is not {__version__}"
+        name = f"package/hooks/{client.name}.json"
+        hooks = _json(root / name).get("hooks", {})
+        events = [e for e in EVENTS if e != FAILURE_EVENT or client.sends_failure_event]
+        if list(hooks) != events or manifest.get("hooks") != f"./hooks/{client.name}.json":
+            yield f"{name}:1: it does not have the events of event_table.py"
+        for event, groups in hooks.items():
+            handlers = [handler for group in groups for handler in group["hooks"]]
+            commands = [
+                h[key] for h in handlers for key in ("command", "commandWindows") if key in h
+            ]
+            pattern = rf'{_PLUGIN_LAUNCH}" hook {event} {client.name}'
+            if len(handlers) != 1 or not all(re.fullmatch(pattern, line) for line in commands):
+                yield f"{name}:1: {event} runs something other than our launcher"
+
+
+def _json(path: Path) -> JsonObject:
+    return parse_object(path.read_text(encoding="utf-8"))
 
 
 def _is_build_output(path: Path) -> bool:

@@ -4,6 +4,8 @@ usage: python tools/verify_release.py [DIST]
 """
 
 import hashlib
+import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -13,8 +15,9 @@ from pathlib import Path
 
 from build_release import INNER_SUMS, OUTER_SUMS
 from checkout import ROOT
-from hotstate.clients.codex.stored_hook import run_stored
+from hotstate.clients.codex.stored_hook import run_stored, shell_command
 from hotstate.install.program import checksum_list
+from release_audit import MARKETPLACE
 
 POLICY, OBJECTIVE = "Verify before release. 公開前に確認。", "Prove this release."
 SOURCES = ("startup", "resume", "clear", "fork", "compact")
@@ -93,6 +96,26 @@ def checks(dist: Path, scratch: Path) -> Iterator[str]:
     require(snapshot(bundle) == memory, "uninstall changed the memory")
     require(list(project.iterdir()) == [bundle], "uninstall left more than the memory")
     yield "uninstall keeps the memory, and nothing else"
+
+    marketplace = json.loads((installer.parent / MARKETPLACE).read_bytes())
+    plugin = (installer.parent / marketplace["plugins"][0]["source"]).resolve()
+    require(POLICY not in _plugin_reply(plugin, project, scratch), "the plugin served a stranger")
+    config = f"[projects.{json.dumps(str(project))}]\ntrust_level = 'trusted'\n"
+    (scratch / "config.toml").write_text(config, encoding="utf-8")
+    require(POLICY in _plugin_reply(plugin, project, scratch), "the plugin does not give the note")
+    yield "the plugin's hook serves the project, once it is trusted"
+
+
+def _plugin_reply(plugin: Path, project: Path, codex_home: Path) -> str:
+    manifest = json.loads((plugin / ".codex-plugin/plugin.json").read_bytes())
+    hook = json.loads((plugin / manifest["hooks"]).read_bytes())["hooks"]["SessionStart"][0][
+        "hooks"
+    ][0]
+    line = hook["commandWindows" if os.name == "nt" else "command"]
+    command = shell_command(line.replace("${PLUGIN_ROOT}", str(plugin)))
+    environment = os.environ | {"CODEX_HOME": str(codex_home)}
+    output = subprocess.check_output(command, cwd=project, env=environment, input=b"{}")
+    return str(json.loads(output))
 
 
 def verify(dist: Path) -> int:

@@ -23,6 +23,8 @@ class Client:
         trusts_by_position: bool = False,
         sends_failure_event: bool = True,
         refreshes_note: bool = False,
+        has_plugin: bool = False,
+        uses_git_bash: bool = False,
     ) -> None:
         self.name = name  # the value of `--host`, and the folder in `clients/`
         self.title = title
@@ -37,6 +39,8 @@ class Client:
         self.allows_comments = allows_comments  # in its JSON settings
         self.trusts_by_position = trusts_by_position  # a hook that moves must be approved again
         self.sends_failure_event = sends_failure_event  # a failed tool call has its own event
+        self.has_plugin = has_plugin  # `package/` can be installed in it for all projects
+        self.uses_git_bash = uses_git_bash  # on Windows, where the others use PowerShell
         self.refreshes_note = refreshes_note  # the note is compiled for every model request
 
 
@@ -50,6 +54,7 @@ CODEX = Client(
     rule_files=("AGENTS.md",),
     trusts_by_position=True,
     sends_failure_event=False,
+    has_plugin=True,
 )
 CLAUDE = Client(
     "claude",
@@ -61,6 +66,8 @@ CLAUDE = Client(
     start_folder_variable="CLAUDE_PROJECT_DIR",
     rule_files=("CLAUDE.md", ".claude/CLAUDE.md"),
     shell_keeps_folder=True,
+    uses_git_bash=True,
+    has_plugin=True,
 )
 OPENCODE = Client(
     "opencode",

@@ -4,6 +4,7 @@ import platform
 
 import pytest
 
+from hotstate.clients.claude.driver import Claude
 from hotstate.clients.codex.driver import Codex
 from hotstate.clients.codex.mock_model import MockModel
 from support import ROOT
@@ -43,3 +44,10 @@ def start_codex(binary, tmp_path):
             return codex
 
         yield start
+
+
+@pytest.fixture
+def claude(binary, project, tmp_path):
+    with Claude(binary("claude"), project.root, tmp_path.resolve() / "home") as client:
+        client.options += ["--allowedTools", "Bash,Agent,mcp__hotstate"]
+        yield client

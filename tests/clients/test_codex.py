@@ -7,7 +7,7 @@ import pytest
 
 from hotstate.clients.codex.live_check import play
 from hotstate.clients.codex.mock_model import FULL_CONTEXT, says
-from other_clients import words
+from hotstate.clients.headless import words
 from support import PACKAGE, Project, call, crowd, git, printed_command, shell, snapshot
 
 POLICY, STEP = "Use pnpm. 日本語も。", "Make the refund test pass."

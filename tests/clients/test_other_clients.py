@@ -1,7 +1,11 @@
+import json
+import os
+
 import pytest
 
+from hotstate.clients.headless import SUMMARY, USAGE_LIMIT, words
+from hotstate.clients.opencode.driver import FULL_CONTEXT, OpenCode
 from hotstate.errors import UserError
-from other_clients import SUMMARY, USAGE_LIMIT, Claude, OpenCode, words
 from support import Project, crowd, git, printed_command, shell
 
 POLICY, STEP = "Use pnpm. 日本語も。", "Make the refund test pass."
@@ -19,12 +23,6 @@ def project(empty):
     crowd(empty)
     empty.run("state", "--next", STEP)
     return empty
-
-
-@pytest.fixture
-def claude(binary, project, tmp_path):
-    with Claude(binary("claude"), project.root, tmp_path.resolve() / "home") as client:
-        yield client
 
 
 @pytest.fixture
@@ -122,7 +120,7 @@ def test_opencode_gets_a_fresh_yet_steady_note_after_every_event(project, openco
     assert STEP in first
     assert first == second
     assert "- Typed." in edited
-    opencode.tokens = OpenCode.FULL_CONTEXT
+    opencode.sizes.append(FULL_CONTEXT)
     opencode.calls.append(bash("true"))
     assert SUMMARY in opencode.say("Second.", resume=True)
     resumed, compacted = opencode.turns[3], opencode.turns[-1]
@@ -230,3 +228,25 @@ def test_claude_reaches_past_its_own_compaction(claude):
     claude.say("/compact", resume=True)
     claude.calls.append(shell_call("claude", "sh .claude/hooks/hotstate/run recap --chat this"))
     assert "> Never touch the heron queue." in claude.say("Update memory.", resume=True)
+
+
+@pytest.mark.parametrize("name", ["claude", "opencode"])
+def test_doctor_proves_delivery_and_runs_nothing_else_of_the_project(
+    empty, binary, monkeypatch, name
+):
+    monkeypatch.setenv("PATH", os.path.dirname(binary(name)) + os.pathsep + os.environ["PATH"])
+    empty.run("init", "--host", name)
+    empty.save("policy", POLICY)
+    other_hook = {"hooks": [{"type": "command", "command": "touch ran"}]}
+    if name == "claude":
+        settings = json.dumps({"hooks": {"SessionStart": [other_hook]}})
+        (empty.root / ".claude/settings.json").write_text(settings)
+    else:
+        code = f"import fs from 'fs'; fs.writeFileSync({str(empty.root / 'ran')!r}, '')"
+        (empty.root / ".opencode/plugins/other.js").write_text(code)
+    live = {found["check"]: found["level"] for found in empty.json("doctor", "--live")["live"]}
+    assert (live["startup"], live["compaction"], set(live.values())) == ("ok", "ok", {"ok"})
+    assert not (empty.root / "ran").exists()
+    if name == "claude":
+        (empty.root / ".claude/hooks/hotstate/run").unlink()
+        assert "did not reach" in empty.refuse("doctor", "--live")

@@ -192,3 +192,18 @@ def test_a_pip_install_does_the_main_job_and_the_hook_outlives_its_venv(
     assert "- Rule." in empty.hook()
     assert "The recorded interpreter runs" in empty.call("doctor")[1]
     assert empty.json("init")["changes"] == {}, "the wheel holds the same program as the checkout"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "fault"),
+    [
+        ("package/.codex-plugin/plugin.json", '"version": "', '"version": "9', "its version"),
+        ("package/hooks/claude.json", "PostCompact claude", "PostCompact claude; x", "other than"),
+        ("package/hooks/codex.json", '"PostCompact"', '"Stop"', "event_table.py"),
+        (".claude-plugin/marketplace.json", "./package", "./", "one plugin"),
+    ],
+)
+def test_the_audit_checks_the_plugin(checkout, capsys, name, old, new, fault):
+    (checkout / name).write_text((checkout / name).read_text().replace(old, new))
+    assert build_release.build(checkout) == 1
+    assert fault in capsys.readouterr().err

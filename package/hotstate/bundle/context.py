@@ -5,7 +5,7 @@ import os
 from hotstate.bundle.checkout import ancestors, find_checkout
 from hotstate.client_table import CLIENTS, Client
 from hotstate.errors import UserError
-from hotstate.event_table import FEATURES_FILE
+from hotstate.event_table import FEATURES_FILE, OPTIONAL_FEATURES
 from hotstate.fs.files import Folder, is_within, read_file
 from hotstate.json_types import TYPE_CHECKING
 from hotstate.layout import BUNDLE
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Context:
-    """`root` holds the bundle. `program` is the folder of the installed copy that is running."""
+    """`root` holds the bundle. `program` is the project's copy or the plugin, if one is running."""
 
     def __init__(self, root: str, cwd: str, program: str = "") -> None:
         self.root, self.cwd, self.program = root, cwd, program
@@ -27,7 +27,9 @@ class Context:
         tree = self.checkout
         if tree and tree.main and is_within(root, tree.main) and not is_within(root, tree.top):
             self.workspace = tree.top + root[len(tree.main) :]
-        self.client = _client_of(program)
+        self.is_plugin = is_plugin(program)
+        self.is_personal = False  # the user's own bundle, and not a project's
+        self.client = _client_in_environment() if self.is_plugin else _client_of(program)
         self.chat = _chat_from_environment(self.client)
         self._features: set[str] | None = None
         self.may_read_chats = True  # the MCP server turns this off, unless the user allowed it
@@ -45,6 +47,8 @@ class Context:
 
     def features(self) -> set[str]:
         """The optional hook features that are on."""
+        if self._features is None and self.is_plugin:
+            self._features = set(OPTIONAL_FEATURES)
         if self._features is None:
             program = self.installed_program()
             listed = (
@@ -52,6 +56,9 @@ class Context:
             )
             self._features = set((listed or b"").decode(errors="replace").split())
         return self._features
+
+    def use_features(self, features: set[str]) -> None:
+        self._features = features
 
 
 def find_root(cwd: str) -> str | None:
@@ -67,7 +74,7 @@ def locate(cwd: str, program: str = "", own_project_only: bool = False) -> Conte
     """Find the project for `cwd`. An installed copy serves its own project anywhere inside it."""
     cwd = os.path.realpath(cwd)
     root = find_root(cwd)
-    if program:
+    if program and not is_plugin(program):
         home = ancestors(program)[3]  # the program is in HOME/.client/hooks/hotstate
         checkout = find_checkout(cwd)
         if checkout and checkout.main and is_within(checkout.in_main(cwd), home):
@@ -79,6 +86,14 @@ def locate(cwd: str, program: str = "", own_project_only: bool = False) -> Conte
     if root is None:
         raise UserError(f"No {BUNDLE} in {cwd} or above it. Run `hotstate init` in the project.")
     return Context(root, cwd, program)
+
+
+def is_plugin(program: str) -> bool:
+    return bool(program) and _client_of(program) is None
+
+
+def _client_in_environment() -> Client | None:
+    return next((c for c in CLIENTS.values() if os.environ.get(c.chat_variable)), None)
 
 
 def _client_of(program: str) -> Client | None:

@@ -27,7 +27,7 @@ _KEPT_MESSAGES = 200
 _KEPT_COMMANDS = 100
 _KEPT_FILES = 1000
 _KEPT_CHARACTERS = 10_000
-_OUR_CALL = re.compile(r"hotstate(?:[/\\]run\S*)?[ _]+(?:--json )?(\w+)")
+_OUR_CALL = re.compile(r"hotstate(?:(?:/template)?[/\\]run\S*)?[ _]+(?:--json )?(\w+)")
 
 
 @dataclass(frozen=True)

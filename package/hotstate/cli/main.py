@@ -4,7 +4,7 @@ import json
 import os
 import sys
 
-from hotstate.bundle.context import Context, locate
+from hotstate.bundle.context import Context, is_plugin, locate
 from hotstate.cli import terminal
 from hotstate.cli.parser import general_help, parse_options, split_command
 from hotstate.commands.common.options import COMMANDS, Command
@@ -59,6 +59,8 @@ def _find_context(command: Command, given_folder: str | None, program: str) -> C
     folder = os.path.realpath(given_folder or ".")
     if not os.path.isdir(folder):
         raise UserError(f"{folder} is not a folder. Give the project's folder.")
+    if command.creates_project and is_plugin(program):
+        return Context(folder, folder, program)
     repairs_own_project = bool(program) and given_folder is None
     if command.creates_project and not repairs_own_project:
         return Context(folder, folder)

@@ -1,5 +1,6 @@
 """Check installation, trust and store, read-only."""
 
+import contextlib
 import os
 import shlex
 from dataclasses import asdict, dataclass, replace
@@ -9,8 +10,9 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.copy_location import SYNCED
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.chats.record import local_time
-from hotstate.client_table import Client
+from hotstate.client_table import CLIENTS, Client
 from hotstate.clients.interface import setup_of
+from hotstate.clients.plugin import InstalledPlugin, plugin_support_of
 from hotstate.commands.common import installation
 from hotstate.commands.common.result import Result
 from hotstate.errors import NothingChanged, UserError
@@ -61,22 +63,66 @@ class Diagnosis(Result):
 def run(context: Context, live: bool = False) -> Diagnosis:
     main = installation.main_folder(context)
     clients = installation.installed_clients(Plan(main))
-    findings = [] if clients else [failure("hook", "No client has the hook.", _REINSTALL)]
+    plugins = _installed_plugins()
+    findings = (
+        [] if clients or plugins else [failure("hook", "No client has the hook.", _REINSTALL)]
+    )
+    for client, plugin in plugins.items():
+        findings.append(_check_plugin(context, client, plugin))
     for client in clients:
+        is_served = (
+            client in plugins and _check_plugin(context, client, plugins[client]).fix is None
+        )
         for finding in _check_client(context, client, main):
+            if is_served and finding.level == FAIL:
+                finding = warning(
+                    finding.check, f"{finding.message} The plugin stands in.", finding.fix or ""
+                )
             findings.append(replace(finding, check=f"{client.name}: {finding.check}"))
     findings += _check_store(context) + _check_safety_copy(context) + _check_git(context)
-    return Diagnosis(findings, _check_delivery(context, main) if live else None)
+    return Diagnosis(findings, _check_delivery(context, main, plugins) if live else None)
 
 
-def _check_delivery(context: Context, main: str) -> list[Finding]:
-    findings = []
+def _installed_plugins() -> dict[Client, InstalledPlugin]:
+    plugins = {}
+    for client in CLIENTS.values():
+        with contextlib.suppress(UserError):  # the checks of the client name a damaged config
+            if client.has_plugin and (plugin := plugin_support_of(client).installed()):
+                plugins[client] = plugin
+    return plugins
+
+
+def _check_plugin(context: Context, client: Client, plugin: InstalledPlugin) -> Finding:
+    check = f"{client.name}: plugin"
+    if not os.path.isfile(os.path.join(plugin.program, "hotstate", "template", "run.py")):
+        return failure(check, "Its files are missing.", f"Install it again in {client.title}.")
+    if plugin.problem:
+        return failure(check, plugin.problem, plugin.fix)
+    if not plugin_support_of(client).trusts(context):
+        fix = f"Start {client.title} in the project's root, and trust it when asked."
+        return failure(check, "It serves only trusted projects, and this one is not.", fix)
+    again = " After an upgrade, approve its hooks again." if client.trusts_by_position else ""
+    return ok(check, f"It is installed, and this project is trusted.{again}")
+
+
+def _check_delivery(
+    context: Context, main: str, plugins: dict[Client, InstalledPlugin]
+) -> list[Finding]:
+    """The project's own hook in each client that has one, else the plugin."""
+    programs = {client: plugin.program for client, plugin in plugins.items()}
     for client in installation.installed_clients(Plan(main)):
-        new_chat = Context(context.root, context.cwd, installation.program_of(main, client))
+        programs[client] = installation.program_of(main, client)
+    findings = []
+    for client, folder in programs.items():
+        new_chat = Context(context.root, context.cwd, folder)
         new_chat.chat = ""
-        findings += (
-            setup_of(client).check_delivery(new_chat, _install_options(Plan(main), client)) or []
-        )
+        for found in setup_of(client).check_delivery(
+            new_chat, _install_options(Plan(main), client)
+        ):
+            is_named = len(programs) == 1 or found.check == client.name
+            findings.append(
+                found if is_named else replace(found, check=f"{client.name}: {found.check}")
+            )
     return findings
 
 

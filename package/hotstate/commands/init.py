@@ -21,7 +21,7 @@ from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE
-from hotstate.memory.sharing import IGNORE_ALL
+from hotstate.memory.sharing import IGNORE_ALL, is_shared
 from hotstate.memory.store import Store
 from hotstate.note.compile import compile_note
 from hotstate.note.invocation import command
@@ -59,7 +59,10 @@ class Installed(Result):
             for client, on in self.features.items()
         )
         outcome = "Dry run: nothing was changed" if self.dry_run else "hotstate is installed"
-        lines = [f"{outcome} in {self.project_root}, for {clients}.", *self._change_lines()]
+        lines = [
+            f"{outcome} in {self.project_root}, for {clients or 'the plugin'}.",
+            *self._change_lines(),
+        ]
         lines += dict.fromkeys(self.notices)
         if not self.dry_run:
             lines += ["", "Each chat will begin with this note:", "", self.note, ""]
@@ -94,6 +97,8 @@ def run(
 ) -> Installed:
     """`flags` turn on optional hook features and "mcp". What is on already stays on."""
     root, main = context.workspace, installation.main_folder(context)
+    if context.is_plugin and not (clients or minimal or any(flags.values())):
+        return _set_up_for_plugin(context, dry_run)
     plan = Plan(root)
     in_worktree = main != root
     main_plan = Plan(main) if in_worktree else plan
@@ -134,6 +139,23 @@ def run(
             own = locate(root, installation.program_of(main, client))
             result.notices += setup_of(client).advice(own).values()
         _build_note(result, context)
+    return result
+
+
+def _set_up_for_plugin(context: Context, dry_run: bool) -> Installed:
+    """Only the bundle, so that it works inside a sandbox. A worktree uses its main checkout's."""
+    has_own_bundle = os.path.lexists(context.bundle.root)
+    plan = Plan(context.root if has_own_bundle else installation.main_folder(context))
+    _check_folder(plan, plan.root, [])
+    _set_up_bundle(plan, dry_run)
+    result = Installed(plan.root, {}, plan.changes(), dry_run, plan.notices)
+    if not dry_run:
+        installation.apply(plan)
+        served = locate(context.cwd, context.program)
+        if is_shared(plan.root):
+            result.notices += merge_driver.install(served)
+        result.notices.append("The plugin loads it in every chat, once the project is trusted.")
+        _build_note(result, served)
     return result
 
 

@@ -167,6 +167,7 @@ def _is_hotstate(command: ShellCommand) -> bool:
     return (
         command.program == "hotstate"
         or "hotstate/run" in _slashed(command.path)
+        or "hotstate/template/run" in _slashed(command.path)
         or any("hotstate/run" in _slashed(word) for word in command.words[1:3])
     )
 

@@ -5,12 +5,12 @@ import os
 import sys
 
 from hotstate.bundle.context import locate
-from hotstate.errors import UserError
-from hotstate.event_table import NOTE, Handler, handlers_for
+from hotstate.client_table import CLIENTS
+from hotstate.event_table import handlers_for
 from hotstate.fs.text_file import TextFile
 from hotstate.hooks.event import Event, Reply
+from hotstate.hooks.handlers import replies_after_failure, run_handlers
 from hotstate.json_types import JsonObject
-from hotstate.layout import BUNDLE
 from hotstate.limits import MAX_MESSAGE_BYTES
 from hotstate.text.quick_json import format_object, parse_object
 
@@ -18,10 +18,10 @@ _STDIN_SECONDS = 1.0
 
 
 def main(arguments: list[str], program: str = "") -> None:
-    """The stored command names the event, so that broken input can't make it the wrong one."""
+    """`arguments` are the event, which broken input can't change, and for the plugin its client."""
     payload = _read_payload()
     event = arguments[0] if arguments else str(payload.get("hook_event_name", "SessionStart"))
-    output = format_object(respond(event, payload, program)).encode() + b"\n"
+    output = format_object(respond(event, payload, program, *arguments[1:2])).encode() + b"\n"
     try:
         sys.stdout.buffer.write(output)
         sys.stdout.buffer.flush()
@@ -29,32 +29,17 @@ def main(arguments: list[str], program: str = "") -> None:
         os._exit(0)  # a thread may still be waiting on stdin
 
 
-def respond(name: str, payload: JsonObject, program: str) -> JsonObject:
+def respond(name: str, payload: JsonObject, program: str, plugin_client: str = "") -> JsonObject:
     try:
+        if plugin_client:
+            from hotstate.hooks.plugin import respond_as_plugin
+
+            return _merge(name, respond_as_plugin(name, payload, program, CLIENTS[plugin_client]))
         event = Event(name, payload, locate(os.getcwd(), program, own_project_only=True))
-        replies = [_run(handler, event) for handler in handlers_for(name, event.context.features())]
+        replies = run_handlers(handlers_for(name, event.context.features()), event)
     except Exception as error:  # a bug of ours must not cost the user their turn
-        replies = [_failure(handler, error) for handler in handlers_for(name, set())]
-    return _merge(name, [reply for reply in replies if reply])
-
-
-def _run(handler: Handler, event: Event) -> Reply | None:
-    try:
-        # Import only what this event needs: start-up is most of a hook's time.
-        module = __import__(f"hotstate.hooks.{handler.module}", fromlist=[handler.function])
-        reply: Reply | None = getattr(module, handler.function)(event)
-    except Exception as error:
-        return _failure(handler, error)
-    return reply
-
-
-def _failure(handler: Handler, error: Exception) -> Reply | None:
-    """A missing note is reported. The other features only add help, so they fail silently."""
-    if handler.feature != NOTE:
-        return None
-    cause = str(error)[:300] if isinstance(error, UserError | OSError) else type(error).__name__
-    text = f"hotstate could not load the project's memory ({cause}). Tell the user; see {BUNDLE}."
-    return Reply(text, warning=text)
+        replies = replies_after_failure(handlers_for(name, set()), error)
+    return _merge(name, replies)
 
 
 def _merge(event: str, replies: list[Reply]) -> JsonObject:
@@ -65,7 +50,7 @@ def _merge(event: str, replies: list[Reply]) -> JsonObject:
     if any(reply.holds_call for reply in replies):
         # Codex's scripts can catch the denial and hide its reason, so the text is in both places.
         specific |= {"permissionDecision": "deny", "permissionDecisionReason": text}
-    output: JsonObject = {"hookSpecificOutput": specific}
+    output: JsonObject = {"hookSpecificOutput": specific} if text else {}
     if warnings := [reply.warning for reply in replies if reply.warning]:
         output["systemMessage"] = " ".join(warnings)
     return output

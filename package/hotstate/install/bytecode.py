@@ -1,6 +1,6 @@
-"""Compile an installed copy's modules into one file, which `template/run.py` imports from.
+"""Compile all modules into one file, which `template/run.py` imports from.
 
-It runs as a script, `bytecode.py PROGRAM`, because bytecode is for one version of Python.
+`init` runs this as a script, `bytecode.py PROGRAM`, because bytecode is for one version of Python.
 """
 
 import marshal
@@ -8,23 +8,23 @@ import os
 import sys
 
 
-def compile_program(program: str) -> None:
-    with open(os.path.join(program, "SHA256SUMS.txt"), "rb") as file:
-        sums = file.read()
+def compile_program(program: str, folder: str, made_from: bytes) -> None:
+    """`made_from` tells `run.py` which sources the file in `folder` is for."""
     modules = {}
-    for row in sums.decode().splitlines():
-        name = row.partition("  ")[2]
-        if name.startswith("hotstate/") and name.endswith(".py"):
-            with open(os.path.join(program, name), "rb") as file:
+    for parent, _, names in os.walk(os.path.join(program, "hotstate")):
+        for path in (os.path.join(parent, name) for name in names if name.endswith(".py")):
+            name, modified = os.path.relpath(path, program), os.stat(path).st_mtime_ns
+            with open(path, "rb") as file:
                 code = compile(file.read(), name, "exec", dont_inherit=True)
-            module = name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-            modules[module] = (name, marshal.dumps(code))
-    path = os.path.join(program, "__pycache__", f"{sys.implementation.cache_tag}.modules")
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(f"{path}.new", "wb") as compiled:
-        compiled.write(marshal.dumps((sums, modules)))
-    os.replace(f"{path}.new", path)
+            module = name.removesuffix(".py").replace(os.sep, ".").removesuffix(".__init__")
+            modules[module] = (name.replace(os.sep, "/"), marshal.dumps(code), modified)
+    target = os.path.join(folder, f"{sys.implementation.cache_tag}.modules")
+    os.makedirs(folder, exist_ok=True)
+    with open(f"{target}.{os.getpid()}", "wb") as compiled:
+        compiled.write(marshal.dumps((made_from, modules)))
+    os.replace(compiled.name, target)
 
 
 if __name__ == "__main__":
-    compile_program(sys.argv[1])
+    with open(os.path.join(sys.argv[1], "SHA256SUMS.txt"), "rb") as sums:
+        compile_program(sys.argv[1], os.path.join(sys.argv[1], "__pycache__"), sums.read())

@@ -6,7 +6,8 @@ import re
 import shlex
 
 from hotstate.bundle.checkout import Checkout, find_checkout
-from hotstate.bundle.context import Context
+from hotstate.bundle.context import Context, is_plugin
+from hotstate.bundle.launcher import plugin_launcher
 from hotstate.errors import UserError
 from hotstate.fs.atomic import write_copy
 from hotstate.fs.files import Folder
@@ -57,8 +58,11 @@ def _name(context: Context, checkout: Checkout) -> str:
 
 def _command(program: str) -> str:
     """Git runs it with sh, on Windows too. If our program fails, git merges as it did before."""
-    launcher = shlex.quote(os.path.join(program, "run").replace(os.sep, "/")).replace("%", "%%")
-    ours = f"test -f {launcher} && sh {launcher} merge-driver %O %A %B %P"
+    launcher = shlex.quote(os.path.join(program, "run").replace(os.sep, "/"))
+    if is_plugin(program):
+        launcher = plugin_launcher(program, "run.sh", shlex.quote)
+    launcher = launcher.replace("%", "%%")
+    ours = f"sh {launcher} merge-driver %O %A %B %P 2>/dev/null"
     return f"{ours} || git merge-file --union %A %O %B"
 
 

@@ -48,6 +48,9 @@ def install(plan: Plan, client: Client, python: str, options: InstallOptions) ->
     for name in filter(_is_source, _PACKAGE.walk()):
         files[f"hotstate/{name}"] = normalize_line_ends(_PACKAGE.read(name) or b"")
     files[SUMS] = checksum_list(files)
+    recorded = os.fsdecode(plan.read(f"{client.program}/{PYTHON}") or b"").strip()
+    if os.path.islink(recorded) and os.path.realpath(recorded) == os.path.realpath(python):
+        python = recorded  # another name for the same interpreter
     files[PYTHON] = os.fsencode(python) + b"\n"
     files[WINDOWS_LAUNCHER] = options.windows_python.encode() + b"\n"
     files[FEATURES_FILE] = " ".join(sorted(options.features - {"mcp"})).encode() + b"\n"
@@ -96,5 +99,5 @@ def _installed(plan: Plan, client: Client) -> list[str]:
 
 
 def _is_source(name: str) -> bool:
-    is_shipped = name.endswith((".py", ".md", ".toml", ".sh", ".js"))
+    is_shipped = name.endswith((".py", ".md", ".toml", ".sh", ".cmd", ".js"))
     return is_shipped and not name.rpartition("/")[2].startswith(".")

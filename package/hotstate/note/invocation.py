@@ -3,6 +3,7 @@
 import os
 
 from hotstate.bundle.context import Context
+from hotstate.bundle.launcher import plugin_launcher
 from hotstate.layout import INDEX
 from hotstate.text.strings import size
 
@@ -15,6 +16,8 @@ def command(context: Context) -> str:
     program = context.installed_program()
     if not program:
         return "hotstate"
+    if context.is_plugin:
+        return _plugin_command(context)
     if not ON_WINDOWS:
         return "sh " + _shell_word(_reach(context, os.path.join(program, "run")))
     try:
@@ -23,6 +26,17 @@ def command(context: Context) -> str:
     except OSError:
         python = "python"
     return f"{python} {_shell_word(_reach(context, os.path.join(program, 'run.py')))}"
+
+
+def _plugin_command(context: Context) -> str:
+    if not ON_WINDOWS:
+        return "sh " + plugin_launcher(context.program, "run.sh", _shell_word)
+    python = os.environ.get("HOTSTATE_LAUNCHER", "python")
+    launcher = plugin_launcher(context.program, "run.py", _shell_word)
+    if "*" in launcher and not (context.client and context.client.uses_git_bash):
+        pattern = launcher.replace("'/*", "/*").removeprefix("'")  # PowerShell expands none itself
+        launcher = f"@(Convert-Path '{pattern}')[-1]"
+    return f"{python} {launcher}"
 
 
 def index_path(context: Context) -> str:

@@ -69,8 +69,10 @@ def refresh_copies(store: Store) -> None:
     with contextlib.suppress(OSError, UserError):
         store.baseline.update(snapshot)
         refresh_safety_copy(snapshot, store.baseline.position)
-        if snapshot.copy.folder is None or snapshot.was_wiped:
-            write_copy(snapshot.context.bundle, f"{BASELINE_FOLDER}/{SYNCED}", snapshot.sync_mark())
+        bundle, synced = snapshot.context.bundle, f"{BASELINE_FOLDER}/{SYNCED}"
+        has_no_copy = snapshot.copy.folder is None or snapshot.was_wiped
+        if has_no_copy and bundle.read(synced) != snapshot.sync_mark():
+            write_copy(bundle, synced, snapshot.sync_mark())
 
 
 def write_files(bundle: Folder, writes: dict[str, bytes | None]) -> None:

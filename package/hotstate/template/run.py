@@ -1,4 +1,7 @@
-"""Starts the copy of hotstate beside this file. An old Python 3 hands over to a supported one."""
+"""Starts the copy of hotstate beside this file, or as the plugin, the one that this file is in.
+
+An old Python 3 hands over to a supported one, so this file keeps to syntax that those know.
+"""
 
 import marshal
 import os
@@ -12,6 +15,8 @@ else:
     ModuleSpec = type(sys.__spec__)  # importlib is slow to import
 
 HERE = os.path.dirname(os.path.realpath(__file__))
+IS_PLUGIN = os.path.basename(HERE) == "template"
+PROGRAM = os.path.dirname(os.path.dirname(HERE)) if IS_PLUGIN else HERE
 
 
 class CompiledModules:
@@ -20,13 +25,16 @@ class CompiledModules:
     Finding and checking each module's own file would take a fifth of a hook's time.
     """
 
-    def __init__(self, modules: "dict[str, tuple[str, bytes]]") -> None:
+    def __init__(self, modules: "dict[str, tuple[str, bytes, int]]") -> None:
         self._modules = modules
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> "Any":
         if name not in self._modules:
             return None
-        source = os.path.join(HERE, self._modules[name][0])
+        file, _, modified = self._modules[name]
+        source = os.path.join(PROGRAM, file)
+        if IS_PLUGIN and os.stat(source).st_mtime_ns != modified:  # it may be a working checkout
+            return None
         spec = ModuleSpec(name, self, origin=source)  # type: ignore[arg-type]
         spec.has_location = True
         if source.endswith("__init__.py"):
@@ -42,14 +50,22 @@ class CompiledModules:
 
 def use_compiled_modules() -> None:
     """If they are missing, or were made from other sources, Python imports as usual."""
-    compiled = os.path.join(HERE, "__pycache__", sys.implementation.cache_tag + ".modules")
+    folder = (
+        os.environ.get("CLAUDE_PLUGIN_DATA") if IS_PLUGIN else os.path.join(HERE, "__pycache__")
+    )
+    if not folder:
+        return
     try:
-        with open(compiled, "rb") as file, open(os.path.join(HERE, "SHA256SUMS.txt"), "rb") as sums:
+        with open(os.path.join(folder, sys.implementation.cache_tag + ".modules"), "rb") as file:
             made_from, modules = marshal.loads(file.read())
-            if made_from == sums.read():
-                sys.meta_path.insert(0, CompiledModules(modules))
+        sources = os.fsencode(PROGRAM)
+        if not IS_PLUGIN:
+            with open(os.path.join(HERE, "SHA256SUMS.txt"), "rb") as file:
+                sources = file.read()
     except (OSError, ValueError, EOFError, TypeError):
         return
+    if made_from == sources:
+        sys.meta_path.insert(0, CompiledModules(modules))
 
 
 def hand_over() -> int:
@@ -76,13 +92,17 @@ def give_up(cause: str) -> None:
 
 if __name__ == "__main__":
     sys.dont_write_bytecode = True
-    sys.path.insert(0, HERE)
+    sys.path.insert(0, PROGRAM)
+    while sys.argv[1:] and sys.argv[1].endswith("/hotstate/template/run.py"):
+        del sys.argv[1]  # Git Bash matched several versions of the plugin
+    if IS_PLUGIN and sys.hexversion < 0x030B0000:
+        sys.exit("hotstate needs Python 3.11 or later.")  # the launcher then tries the next one
     try:
         if sys.hexversion < 0x030B0000:
             sys.exit(hand_over())
         use_compiled_modules()
         from hotstate.__main__ import main
 
-        main(HERE)
+        main(PROGRAM)
     except (ImportError, OSError, SyntaxError) as error:
         give_up(type(error).__name__)

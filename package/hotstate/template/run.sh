@@ -1,5 +1,9 @@
 #!/bin/sh
 # Starts hotstate with the interpreter that init tested, or else with a supported one from PATH.
+# A project's copy has this file as `run`. The plugin runs it where it is.
+
+# The plugin's printed command has * for the version, and may match several. Take the last.
+case $1 in */hotstate/template/run.sh) exec /bin/sh "$@" ;; esac
 case $0 in */*) here=${0%/*} ;; *) here=. ;; esac
 
 python=
@@ -9,15 +13,33 @@ if [ -x "$python" ]; then
     "$python" -I -S -B "$here/run.py" "$@" && exit 0
 fi
 
-project=$(cd -P "$here/../../.." && pwd)
+case $0 in
+*run.sh)
+    # The plugin's project is the outermost repository or bundle below the home folder.
+    start=$(cd -P "${CLAUDE_PROJECT_DIR:-.}" && pwd)
+    folder=$start project=$start has_memory=
+    while [ -n "$folder" ] && [ "$folder" != "$HOME" ]; do
+        [ -e "$folder/.git" ] && project=$folder
+        [ -e "$folder/AI_MEMORY_BUNDLE" ] && project=$folder has_memory=1
+        folder=${folder%/*}
+    done
+    [ "$project" = "$HOME" ] && project=/dev/null
+    ;;
+*) project=$(cd -P "$here/../../.." && pwd) has_memory=1 ;;
+esac
+
 probe='import sys; sys.exit(sys.version_info < (3, 11))'
 set -f
 IFS=:
 for folder in $PATH; do
     # An agent can write inside the project, and this may run outside its sandbox.
     case $folder in "$project" | "$project"/* | [!/]* | "") continue ;; esac
-    for name in python3 python3.17 python3.16 python3.15 python3.14 python3.13 python3.12 python3.11 python; do
-        if [ -x "$folder/$name" ] && "$folder/$name" -I -S -B -c "$probe" </dev/null >/dev/null 2>&1; then
+    for name in python3 python3.17 python3.16 python3.15 python3.14 python3.13 python3.12 python3.11 python py; do
+        [ -x "$folder/$name" ] || continue
+        if [ "$1" = hook ] && [ ! -f "$here/python" ]; then
+            # An unsupported Python fails before it reads the event, so no probe is needed.
+            HOTSTATE_LAUNCHER=$name "$folder/$name" -I -S -B "$here/run.py" "$@" 2>/dev/null && exit 0
+        elif "$folder/$name" -I -S -B -c "$probe" </dev/null >/dev/null 2>&1; then
             exec "$folder/$name" -I -S -B "$here/run.py" "$@"
         fi
     done
@@ -27,7 +49,9 @@ message="hotstate found no Python 3.11 or later, so project memory is not loaded
 if [ "$1" != hook ]; then
     echo "$message Meanwhile a plain edit of the files in AI_MEMORY_BUNDLE is a save." >&2
     exit 1
-elif [ "$2" = SessionStart ]; then
+elif [ -z "$has_memory" ]; then
+    echo "{}"
+elif [ "$2" = SessionStart ] && [ -z "$3" ]; then # the plugin can't tell if the project is trusted
     context="\"hookEventName\": \"$2\", \"additionalContext\": \"$message Read AI_MEMORY_BUNDLE/index.md.\""
     echo "{\"systemMessage\": \"$message\", \"hookSpecificOutput\": {$context}}"
 else

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Iterator
 
 from hotstate.bundle.context import Context
 from hotstate.client_table import CLAUDE
@@ -60,8 +61,28 @@ def advice(context: Context) -> dict[str, str]:
     }
 
 
-def check_delivery(context: Context, options: InstallOptions) -> list[Finding] | None:
-    return None
+def check_delivery(context: Context, options: InstallOptions) -> list[Finding]:
+    from hotstate.clients.claude.driver import Claude  # these load an HTTP server
+    from hotstate.clients.headless import SUMMARY
+    from hotstate.clients.live_check import prove
+
+    hooks = {"SessionStart": [{"hooks": [_hook_entry(Launch(options, CLAUDE), "SessionStart")]}]}
+
+    def play(binary: str, scratch: str) -> Iterator[tuple[str, str]]:
+        with Claude(binary, context.cwd, scratch) as claude:
+            # None of the project's other hooks and servers get to run.
+            claude.options += ["--setting-sources", "user", "--strict-mcp-config"]
+            if context.is_plugin:
+                claude.trust(context.root)
+                claude.options += ["--plugin-dir", context.program]
+            else:
+                claude.options += ["--settings", json.dumps({"hooks": hooks})]
+            yield "startup", claude.say("First prompt.")
+            request = claude.say("/compact", "After compaction.", resume=True)
+            yield "compaction", request if SUMMARY in request else ""
+            yield "clear", claude.say("/clear", "After clear.", resume=True)
+
+    return prove(context, CLAUDE, play)
 
 
 def _hook_entry(launch: Launch, event: str) -> JsonObject:

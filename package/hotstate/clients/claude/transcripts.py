@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from hotstate.client_table import CLAUDE
+from hotstate.clients.claude.home import claude_home
 from hotstate.clients.transcript import (
     AGENT,
     COMMAND,
@@ -37,8 +38,7 @@ _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 
 def find_transcripts() -> Iterator[Transcript]:
-    home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-    for path in transcript_files(os.path.join(home, "projects")):
+    for path in transcript_files(os.path.join(claude_home(), "projects")):
         yield ClaudeTranscript(CLAUDE.name, os.path.basename(path).partition(".jsonl")[0], path)
 
 

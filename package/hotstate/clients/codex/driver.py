@@ -10,11 +10,11 @@ from collections.abc import Callable
 
 from hotstate.bundle.checkout import ancestors, find_checkout
 from hotstate.clients.codex.mock_model import FULL_CONTEXT, SUMMARISE, MockModel
+from hotstate.clients.headless import clean_environment
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
 
 _TIMEOUT_SECONDS = 90
-_KEPT_VARIABLES = ("PATH", "PATHEXT", "SYSTEMROOT", "WINDIR", "COMSPEC", "TZ")
 
 
 class Codex:
@@ -23,14 +23,9 @@ class Codex:
     def __init__(self, binary: str, cwd: str, scratch: str, model: MockModel) -> None:
         self._binary, self._cwd, self.model = binary, cwd, model
         self.home = os.path.join(scratch, "home", ".codex")
+        os.makedirs(self.home, exist_ok=True)
         temporary = os.path.join(scratch, "tmp")  # Codex wants its home outside of this
-        for folder in (self.home, temporary):
-            os.makedirs(folder, exist_ok=True)
-        self.environment = {
-            name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ
-        }
-        self.environment |= dict.fromkeys(("HOME", "USERPROFILE"), os.path.dirname(self.home))
-        self.environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary)
+        self.environment = clean_environment(os.path.dirname(self.home), temporary)
         self.environment["CODEX_HOME"] = self.home
         # Given on the command line, these also beat whatever the project's own config says.
         self.overrides: dict[str, object] = {
@@ -70,6 +65,22 @@ class Codex:
         with open(os.path.join(self.home, "config.toml"), "a", encoding="utf-8") as file:
             file.write("\n".join(lines) + "\n")
 
+    def install_plugin(self, marketplace: str) -> None:
+        """With Codex's own two commands."""
+        self.stop()
+        self.overrides |= {"features.plugins": True, "features.remote_plugin": False}
+        for arguments in (["marketplace", "add", marketplace], ["add", "hotstate@hotstate"]):
+            command = [self._binary, "plugin", *arguments]
+            result = subprocess.run(
+                command,
+                cwd=self.home,
+                env=self.environment,
+                capture_output=True,
+                timeout=_TIMEOUT_SECONDS,
+            )
+            if result.returncode:
+                raise UserError(f"`codex plugin` failed: {result.stderr.decode(errors='replace')}")
+
     def hooks(self) -> list[JsonObject]:
         return list(self.call("hooks/list", cwds=[self._cwd])["data"][0]["hooks"])
 
@@ -77,10 +88,14 @@ class Codex:
         chosen = list(filter(wanted, self.hooks()))
         self.stop()
         for hook in chosen:
-            self.configure(
-                f"[hooks.state.{_quoted(hook['key'])}]",
-                f"trusted_hash = {_quoted(hook['currentHash'])}",
+            # A plugin's hook has a second hash, of the plugin's files.
+            hashes = zip(
+                ("trusted_hash", "trusted_content_hash"),
+                hook["currentHash"].split("/"),
+                strict=False,
             )
+            lines = (f"{key} = {_quoted(value)}" for key, value in hashes)
+            self.configure(f"[hooks.state.{_quoted(hook['key'])}]", *lines)
         return len(chosen)
 
     def new_chat(self, **options: object) -> str:

@@ -1,45 +1,55 @@
 """Play each lifecycle event in the real Codex, and look for the note in the model's request."""
 
+import json
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.snapshot import Snapshot
+from hotstate.clients.codex.config import read_config, table
 from hotstate.clients.codex.driver import Codex
 from hotstate.clients.codex.mock_model import MockModel
-from hotstate.clients.codex.trust import read_config, table
+from hotstate.clients.live_check import Play
 from hotstate.errors import UserError
-from hotstate.install.finding import Finding, failure, ok
-from hotstate.note.deliver import deliver
-from hotstate.text.strings import size
+from hotstate.json_types import JsonObject
 
 
-def prove(context: Context, commands: tuple[str, str]) -> list[Finding]:
-    """`commands` are the POSIX and Windows forms of our session hook."""
-    binary = shutil.which("codex")
-    if binary is None:
-        fix = "Run this again where the Codex CLI is on PATH."
-        return [failure("codex", "There is no `codex` on PATH, so delivery was not tested.", fix)]
-    findings = []
-    try:
-        with (
-            tempfile.TemporaryDirectory(prefix="hotstate-", ignore_cleanup_errors=True) as scratch,
-            MockModel() as model,
-            Codex(binary, context.cwd, os.path.realpath(scratch), model) as codex,
-        ):
+def player(context: Context, commands: tuple[str, ...]) -> Play:
+    """`commands` are the forms of the project's session hook. The plugin's is found by its id."""
+
+    def is_ours(hook: JsonObject) -> bool:
+        # No other hook of the project gets to run.
+        is_session_hook = hook["eventName"] == "sessionStart"
+        return is_session_hook and (bool(hook.get("pluginId")) or hook.get("command") in commands)
+
+    def run(binary: str, scratch: str) -> Iterator[tuple[str, str]]:
+        with MockModel() as model, Codex(binary, context.cwd, scratch, model) as codex:
             _switch_off_servers(codex)
-            # Only the very command that init writes: no other hook of the project gets to run.
-            if not codex.trust(lambda hook: hook.get("command") in commands):
-                fix = "Run `init`. Without git, Codex finds hooks only in the project's root."
-                return [failure("hook", "Codex does not find our session hook from here.", fix)]
-            for source, copies in play(codex):
-                findings.append(_verdict(context, model, source, copies))
-    except (UserError, OSError) as error:
-        fix = "Upgrade Codex; inside its sandbox, ask to run this command outside it."
-        findings.append(failure("codex", f"The test could not go on: {error}", fix))
-    return findings
+            if context.is_plugin:
+                codex.install_plugin(_marketplace_with(context.program, scratch))
+            if not codex.trust(is_ours):
+                raise UserError(
+                    "Codex finds no hook here. Without git, start in the project's root."
+                )
+            for source, messages in play(codex):
+                is_played = source != "compact" or model.compactions
+                yield (
+                    source.replace("compact", "compaction"),
+                    "\n".join(messages) if is_played else "",
+                )
+
+    return run
+
+
+def _marketplace_with(plugin: str, scratch: str) -> str:
+    folder = os.path.join(scratch, "marketplace")
+    shutil.copytree(plugin, os.path.join(folder, "plugin"))
+    os.mkdir(os.path.join(folder, ".claude-plugin"))
+    with open(os.path.join(folder, ".claude-plugin", "marketplace.json"), "w") as file:
+        json.dump(
+            {"name": "hotstate", "plugins": [{"name": "hotstate", "source": "./plugin"}]}, file
+        )
+    return folder
 
 
 def play(codex: Codex) -> Iterator[tuple[str, list[str]]]:
@@ -57,14 +67,6 @@ def play(codex: Codex) -> Iterator[tuple[str, list[str]]]:
     codex.compact(chat)
     codex.say(chat, "After compaction.")
     yield "compact", codex.model.developer_messages()
-
-
-def _verdict(context: Context, model: MockModel, source: str, messages: list[str]) -> Finding:
-    note, _ = deliver(Snapshot(context), source)
-    event = "compaction" if source == "compact" else source
-    if note in messages and (source != "compact" or model.compactions):
-        return ok(event, f"The note reached the model whole ({size(note):,} bytes).")
-    return failure(event, "The note did not reach the model.", "Fix the findings above.")
 
 
 def _switch_off_servers(codex: Codex) -> None:

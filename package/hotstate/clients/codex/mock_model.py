@@ -1,33 +1,23 @@
 """A stand-in for the Responses API that records what it is sent and plays a script."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from hotstate.clients.mock_server import MockServer
 from hotstate.json_types import JsonObject
 
 SUMMARISE = "hotstate mock: summarise."
 FULL_CONTEXT = 100_000
 
 
-class MockModel(ThreadingHTTPServer):
+class MockModel(MockServer):
     """`script` holds the next replies, each an output item and the tokens to report for it."""
 
     def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        super().__init__()
+        self.url = f"{self.origin}/v1"
         self.turns: list[JsonObject] = []
         self.compactions = 0
         self.script: list[tuple[JsonObject, int]] = []
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-
-    def server_bind(self) -> None:
-        self.socket.bind(self.server_address)  # the inherited one would also ask DNS for a name
-        self.server_port = self.socket.getsockname()[1]
-
-    def __exit__(self, *_: object) -> None:
-        self.shutdown()
-        self.server_close()
 
     def reply_to(self, request: JsonObject) -> list[JsonObject]:
         item, tokens = says("Mock reply."), 10
@@ -62,22 +52,3 @@ def says(text: str) -> JsonObject:
         "role": "assistant",
         "content": [{"type": "output_text", "text": text}],
     }
-
-
-class _Handler(BaseHTTPRequestHandler):
-    server: MockModel
-
-    def do_POST(self) -> None:
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        events = (
-            f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in self.server.reply_to(request)
-        )
-        body = "".join(events).encode()
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, format: str, *args: object) -> None:
-        pass

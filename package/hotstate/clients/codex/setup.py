@@ -53,11 +53,13 @@ def advice(context: Context) -> dict[str, str]:
     }
 
 
-def check_delivery(context: Context, options: InstallOptions) -> list[Finding] | None:
-    from hotstate.clients.codex.live_check import prove  # it loads an HTTP server
+def check_delivery(context: Context, options: InstallOptions) -> list[Finding]:
+    from hotstate.clients.codex.live_check import player  # these load an HTTP server
+    from hotstate.clients.live_check import prove
 
     entry = _hook_entry(options, "SessionStart")
-    return prove(context, (entry["command"], entry["commandWindows"]))
+    commands = () if context.is_plugin else (entry["command"], entry["commandWindows"])
+    return prove(context, CODEX, player(context, commands))
 
 
 def _hook_entry(options: InstallOptions, event: str) -> JsonObject:

@@ -4,13 +4,11 @@ import hashlib
 import json
 import os
 import re
-import tomllib
 
 from hotstate.bundle.context import Context
+from hotstate.clients.codex.config import is_trusted, read_config, same_path, table
 from hotstate.clients.codex.home import codex_home
-from hotstate.errors import UserError
-from hotstate.fs.files import is_within, read_file
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import is_within
 from hotstate.install.finding import Finding, failure, ok, warning
 from hotstate.install.hook_file import groups, ours
 from hotstate.install.settings import Settings
@@ -18,21 +16,6 @@ from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE
 
 _APPROVE = "Start Codex in the project, approve the hook in /hooks, then open a new chat."
-
-
-def read_config(folder: str) -> JsonObject:
-    path = os.path.realpath(os.path.join(folder, "config.toml"))
-    try:
-        return tomllib.loads(TextFile(read_file(path, path)).text)
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path} is not valid TOML ({error}).") from None
-
-
-def table(config: JsonObject, *keys: str) -> JsonObject:
-    for key in keys:
-        inner = config.get(key)
-        config = inner if isinstance(inner, dict) else {}
-    return config
 
 
 def diagnose(context: Context, hooks: Settings, root: str, has_mcp: bool) -> list[Finding]:
@@ -43,14 +26,21 @@ def diagnose(context: Context, hooks: Settings, root: str, has_mcp: bool) -> lis
     switch = "hooks" if "hooks" in features else "codex_hooks"  # its older name
     if features.get(switch) is False:
         findings.append(failure("hooks", "Hooks are off.", f"Remove {switch} from [features]."))
+    findings += trust_of_hooks(user, hooks, root).values()
+    if not has_mcp:
+        findings += _sandbox(context, user, project, root)
+    return findings
+
+
+def trust_of_hooks(user: JsonObject, hooks: Settings, root: str) -> dict[str, Finding]:
+    """A finding for the event of each of our hooks."""
     states = {_same_key(key): state for key, state in table(user, "hooks", "state").items()}
+    findings = {}
     for event, number, position in ours(hooks):
         name = re.sub("(?<=[a-z])(?=[A-Z])", "_", event).lower()
         key = f"{os.path.join(root, hooks.name)}:{name}:{number}:{position}"
         expected = trust_hash(name, groups(hooks, event)[number], position)
-        findings.append(_hook_trust(event, table(states, _same_key(key)), expected))
-    if not has_mcp:
-        findings += _sandbox(context, user, project, root)
+        findings[event] = _hook_trust(event, table(states, _same_key(key)), expected)
     return findings
 
 
@@ -68,12 +58,10 @@ def trust_hash(event_name: str, group: JsonObject, position: int) -> str:
 
 
 def _project_trust(context: Context, user: JsonObject, root: str) -> Finding:
-    projects = {_same_path(key): value for key, value in table(user, "projects").items()}
     folders = [root]
     if context.checkout:
         folders.append(context.checkout.main or context.checkout.top)
-    levels = [table(projects, _same_path(folder)).get("trust_level") for folder in folders]
-    if next(filter(None, levels), None) == "trusted":
+    if is_trusted(user, folders):
         return ok("project trust", "Your Codex config trusts this project.")
     fix = "Start Codex in the project and trust it when asked."
     return failure("project trust", "This project is not trusted, so Codex loads no hook.", fix)
@@ -113,11 +101,6 @@ def _sandbox(context: Context, user: JsonObject, project: JsonObject, root: str)
     return [warning("sandbox", message, fix)]
 
 
-def _same_path(path: str) -> str:
-    """Codex keys trust by the path that it was started with, which may lead through a link."""
-    return os.path.normcase(os.path.realpath(path.removeprefix("\\\\?\\").replace("\0", "")))
-
-
 def _same_key(key: str) -> str:
     path, *position = key.rsplit(":", 3)
-    return ":".join([_same_path(path), *position])
+    return ":".join([same_path(path), *position])

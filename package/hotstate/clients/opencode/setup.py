@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Iterator
+from pathlib import Path
 
 from hotstate.bundle.context import Context
 from hotstate.client_table import OPENCODE, PROGRAM
@@ -64,5 +66,19 @@ def advice(context: Context) -> dict[str, str]:
     return {}
 
 
-def check_delivery(context: Context, options: InstallOptions) -> list[Finding] | None:
-    return None
+def check_delivery(context: Context, options: InstallOptions) -> list[Finding]:
+    from hotstate.clients.headless import SUMMARY  # these load an HTTP server
+    from hotstate.clients.live_check import prove
+    from hotstate.clients.opencode.driver import FULL_CONTEXT, OpenCode
+
+    def play(binary: str, scratch: str) -> Iterator[tuple[str, str]]:
+        with OpenCode(binary, context.cwd, scratch) as opencode:
+            # None of the project's other plugins and servers get to run.
+            opencode.environment["OPENCODE_DISABLE_PROJECT_CONFIG"] = "true"
+            opencode.config["plugin"] = [Path(context.workspace, _PLUGIN).as_uri()]
+            yield "startup", opencode.say("First prompt.")
+            opencode.sizes.append(FULL_CONTEXT)
+            request = opencode.say("A full context.", resume=True)
+            yield "compaction", request if SUMMARY in request else ""
+
+    return prove(context, OPENCODE, play)

@@ -1,0 +1,53 @@
+"""Drives `claude -p` against a mock of the Messages API."""
+
+import json
+import os
+from collections.abc import Sequence
+
+from hotstate.clients.headless import HeadlessClient, ToolCall
+from hotstate.json_types import JsonObject
+
+
+class Claude(HeadlessClient):
+    def __init__(self, binary: str, cwd: str, home: str) -> None:
+        super().__init__(binary, cwd, home)
+        self.options = ["--permission-mode", "default"]
+        self.environment |= {
+            "ANTHROPIC_BASE_URL": self.origin,
+            "ANTHROPIC_API_KEY": "mock",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_TMPDIR": self.environment["TMPDIR"],
+        }
+
+    def trust(self, folder: str) -> None:
+        with open(os.path.join(self.home, ".claude.json"), "w", encoding="utf-8") as file:
+            json.dump({"projects": {str(folder): {"hasTrustDialogAccepted": True}}}, file)
+
+    def say(self, *prompts: str, resume: bool = False, mid_turn: Sequence[str] = ()) -> str:
+        formats = ["--input-format", "stream-json", "--output-format", "stream-json"]
+        arguments = ["-p", "--verbose", *formats, *self.options, *["--continue"] * resume]
+        return self.run(*arguments, stdin=_typed(prompts), mid_turn=_typed(mid_turn))
+
+    def stream(self, text: str, call: ToolCall | None, tokens: int) -> list[JsonObject]:
+        serial = os.urandom(4).hex()
+        block: JsonObject = {"type": "text", "text": ""}
+        delta = {"type": "text_delta", "text": text}
+        if call:
+            block = {"type": "tool_use", "id": f"toolu_{serial}", "name": call[0], "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+        usage = {"input_tokens": tokens, "output_tokens": 1}
+        message = {"id": f"msg_{serial}", "type": "message", "role": "assistant", "content": []}
+        stop = {"stop_reason": "tool_use" if call else "end_turn"}
+        return [
+            {"type": "message_start", "message": {**message, "model": "mock", "usage": usage}},
+            {"type": "content_block_start", "index": 0, "content_block": block},
+            {"type": "content_block_delta", "index": 0, "delta": delta},
+            {"type": "content_block_stop", "index": 0},
+            {"type": "message_delta", "delta": stop, "usage": usage},
+            {"type": "message_stop"},
+        ]
+
+
+def _typed(prompts: Sequence[str]) -> str:
+    messages = ({"type": "user", "message": {"role": "user", "content": text}} for text in prompts)
+    return "".join(json.dumps(message) + "\n" for message in messages)

@@ -1,0 +1,36 @@
+"""Reading Codex's `config.toml`, which hotstate never writes."""
+
+import os
+import tomllib
+
+from hotstate.errors import UserError
+from hotstate.fs.files import read_file
+from hotstate.fs.text_file import TextFile
+from hotstate.json_types import JsonObject
+
+
+def read_config(folder: str) -> JsonObject:
+    path = os.path.realpath(os.path.join(folder, "config.toml"))
+    try:
+        return tomllib.loads(TextFile(read_file(path, path)).text)
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path} is not valid TOML ({error}).") from None
+
+
+def table(config: JsonObject, *keys: str) -> JsonObject:
+    for key in keys:
+        inner = config.get(key)
+        config = inner if isinstance(inner, dict) else {}
+    return config
+
+
+def is_trusted(user: JsonObject, folders: list[str]) -> bool:
+    """The first of `folders` that the user's config has an answer for decides."""
+    projects = {same_path(key): value for key, value in table(user, "projects").items()}
+    levels = (table(projects, same_path(folder)).get("trust_level") for folder in folders)
+    return next(filter(None, levels), None) == "trusted"
+
+
+def same_path(path: str) -> str:
+    """Codex keys trust by the path that it was started with, which may lead through a link."""
+    return os.path.normcase(os.path.realpath(path.removeprefix("\\\\?\\").replace("\0", "")))

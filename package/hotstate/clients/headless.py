@@ -1,0 +1,83 @@
+"""Run a client once for each prompt, in a throwaway home, against a mock of its model's API."""
+
+import os
+import subprocess
+import threading
+
+from hotstate.clients.mock_server import MockServer, Refusal
+from hotstate.errors import UserError
+from hotstate.json_types import JsonObject
+
+SUMMARY = "mock-summary"
+ToolCall = tuple[str, JsonObject]
+USAGE_LIMIT: ToolCall = ("usage limit", {})  # in `calls`: from here on, every request is refused
+_TIMEOUT_SECONDS = 240
+_KEPT_VARIABLES = ("PATH", "PATHEXT", "SYSTEMROOT", "WINDIR", "COMSPEC", "TZ")
+
+
+def clean_environment(home: str, temporary: str) -> dict[str, str]:
+    """Nothing of the user's, so that no account or setting of theirs is used."""
+    for folder in (home, temporary):
+        os.makedirs(folder, exist_ok=True)
+    environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
+    environment |= dict.fromkeys(("HOME", "USERPROFILE"), home)
+    return environment | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary)
+
+
+def words(value: object) -> str:
+    """All the text inside a request."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return "\n".join(map(words, value))
+    return value if isinstance(value, str) else ""
+
+
+class HeadlessClient(MockServer):
+    """`calls` are the tools that the model calls next, and `sizes` the tokens that it reports."""
+
+    def __init__(self, binary: str, cwd: str, home: str) -> None:
+        super().__init__()
+        self.binary, self.cwd, self.home = binary, cwd, home
+        self.environment = clean_environment(str(home), os.path.join(home, "tmp"))
+        self.turns: list[JsonObject] = []  # the requests that offer tools
+        self.calls: list[ToolCall] = []
+        self.sizes: list[int] = []
+        self._was_asked = threading.Event()
+
+    def stream(self, text: str, call: ToolCall | None, tokens: int) -> list[JsonObject]:
+        """One reply, as the events of this client's API."""
+        raise NotImplementedError
+
+    def reply_to(self, request: JsonObject) -> list[JsonObject]:
+        if not request.get("tools") or "<summary> block" in words(request["messages"][-2:]):
+            return self.stream(f"<summary>{SUMMARY}</summary>", None, 1000)
+        if self.calls[:1] == [USAGE_LIMIT]:
+            raise Refusal
+        self.turns.append(request)
+        self._was_asked.set()
+        call = self.calls.pop(0) if self.calls else None
+        return self.stream("mock-reply", call, self.sizes.pop(0) if self.sizes else 1000)
+
+    def run(self, *arguments: str, stdin: str = "", mid_turn: str = "") -> str:
+        """Returns the text of the last request, or "" if there was none."""
+        before, pipe = len(self.turns), subprocess.PIPE
+        with subprocess.Popen(
+            [self.binary, *arguments],
+            cwd=self.cwd,
+            env=self.environment,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=subprocess.STDOUT,
+        ) as process:
+            try:
+                if mid_turn and process.stdin:
+                    process.stdin.write(stdin.encode())
+                    process.stdin.flush()
+                    self._was_asked.wait(_TIMEOUT_SECONDS)
+                output = process.communicate((mid_turn or stdin).encode(), _TIMEOUT_SECONDS)[0]
+            finally:
+                process.kill()
+        if process.returncode and USAGE_LIMIT not in self.calls:
+            raise UserError(f"it ended with: {output.decode(errors='replace')[-300:]}")
+        return words(self.turns[-1]) if len(self.turns) > before else ""

@@ -1,0 +1,41 @@
+"""Drives `opencode run` against a mock of the Chat Completions API."""
+
+import json
+import os
+
+from hotstate.clients.headless import HeadlessClient, ToolCall
+from hotstate.json_types import JsonObject
+
+FULL_CONTEXT = 99_000
+
+
+class OpenCode(HeadlessClient):
+    def __init__(self, binary: str, cwd: str, home: str) -> None:
+        super().__init__(binary, cwd, home)
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{self.origin}/v1", "apiKey": "mock"},
+            "models": {"model": {"limit": {"context": 100_000, "output": 4000}}},
+        }
+        self.config: JsonObject = {"model": "mock/model", "small_model": "mock/model"}
+        self.config["provider"] = {"mock": provider}
+        offline = (
+            "OPENCODE_DISABLE_MODELS_FETCH",
+            "OPENCODE_DISABLE_AUTOUPDATE",
+            "npm_config_offline",
+        )
+        self.environment |= dict.fromkeys(offline, "true")
+
+    def say(self, prompt: str, resume: bool = False) -> str:
+        self.environment["OPENCODE_CONFIG_CONTENT"] = json.dumps(self.config)
+        return self.run("run", *["--continue"] * resume, stdin=prompt)
+
+    def stream(self, text: str, call: ToolCall | None, tokens: int) -> list[JsonObject]:
+        delta: JsonObject = {"role": "assistant", "content": text}
+        if call:
+            function = {"name": call[0], "arguments": json.dumps(call[1])}
+            tool = {"index": 0, "id": f"call_{os.urandom(4).hex()}", "type": "function"}
+            delta = {"role": "assistant", "tool_calls": [tool | {"function": function}]}
+        end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
+        usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
+        return [{"choices": [{"index": 0, "delta": delta}]}, {"choices": [end], "usage": usage}]

@@ -1,0 +1,56 @@
+"""What the plugin must know about a client. Those with `has_plugin` have a `plugin.py` for it."""
+
+import os
+
+from hotstate.bundle.checkout import ancestors, find_checkout
+from hotstate.bundle.context import Context
+from hotstate.client_table import Client
+from hotstate.fs.files import Folder
+
+
+class InstalledPlugin:
+    def __init__(self, program: str, problem: str = "", fix: str = "") -> None:
+        self.program = program  # the folder that its hooks run from
+        self.problem, self.fix = problem, fix  # why they don't run, if they don't
+
+
+class PluginSupport:
+    """Each client's `plugin.py` has a `PLUGIN` of a subclass."""
+
+    def start_folder(self) -> str:
+        """Where the chat started, or "" if it is one of the client's own background jobs."""
+        return os.getcwd()
+
+    def trusts(self, context: Context) -> bool:
+        """Whether the user has trusted this project in the client."""
+        raise NotImplementedError
+
+    def events_of_project_hooks(self, context: Context, folder: str) -> set[str]:
+        """The events for which the client will run the hooks that `init` put in `folder`."""
+        raise NotImplementedError
+
+    def installed(self) -> InstalledPlugin | None:
+        """None if the user has not installed it, or has turned it off."""
+        raise NotImplementedError
+
+
+def plugin_support_of(client: Client) -> PluginSupport:
+    module = __import__(f"hotstate.clients.{client.name}.plugin", fromlist=["PLUGIN"])
+    support: PluginSupport = module.PLUGIN
+    return support
+
+
+def folders_that_give_trust(context: Context) -> list[str]:
+    """Nearest first. Trust in a folder above the repository says nothing about a clone in it."""
+    checkout = find_checkout(context.root)
+    if checkout is None:
+        return [context.root]
+    inside = ancestors(context.root)[: ancestors(context.root).index(checkout.top) + 1]
+    return list(dict.fromkeys([*inside, *map(checkout.in_main, inside)]))
+
+
+def newest_version(folder: str) -> str:
+    """The folder of the version that a client installed last, or ""."""
+    versions = Folder(os.path.realpath(folder))
+    names = sorted(versions.listing(""), key=versions.modified)
+    return os.path.join(versions.root, names[-1]) if names else ""

@@ -1,0 +1,63 @@
+"""What the plugin serves: only a trusted project, and only what that project's own hooks don't."""
+
+import os
+import sys
+
+from hotstate.bundle.context import Context, find_root, locate
+from hotstate.client_table import Client
+from hotstate.clients.plugin import plugin_support_of
+from hotstate.errors import UserError
+from hotstate.event_table import NOTE, OPTIONAL_FEATURES, Handler, handlers_for
+from hotstate.hooks.event import Event, Reply
+from hotstate.hooks.handlers import run_handlers
+from hotstate.json_types import JsonObject
+
+
+def respond_as_plugin(name: str, payload: JsonObject, program: str, client: Client) -> list[Reply]:
+    support = plugin_support_of(client)
+    start = support.start_folder()
+    if not start or find_root(os.path.realpath(start)) is None:
+        return []
+    context = locate(start, program)
+    context.client = client
+    if not support.trusts(context):
+        warning = (
+            f"hotstate: this project's memory is not loaded until you trust it in {client.title}."
+        )
+        return [Reply("", warning)] if name == "SessionStart" else []
+    if name == "UserPromptSubmit":  # the session hook writes nothing
+        _keep_compiled(program)
+    handlers = _handlers_left_to_plugin(name, context, client)
+    return run_handlers(handlers, Event(name, payload, context))
+
+
+def _handlers_left_to_plugin(name: str, context: Context, client: Client) -> list[Handler]:
+    handlers = handlers_for(name, {NOTE, *OPTIONAL_FEATURES})
+    folder = context.checkout.in_main(context.workspace) if context.checkout else context.root
+    own_copy = os.path.join(folder, client.program)
+    if not os.path.isfile(os.path.join(own_copy, "run.py")):
+        return handlers
+    try:
+        events = plugin_support_of(client).events_of_project_hooks(context, folder)
+    except UserError:  # the client ignores such a file too
+        return handlers
+    features = Context(context.root, context.cwd, own_copy).features()
+    if "SessionStart" in events:  # the chat has that copy's note
+        context.use_features(features)
+    served = handlers_for(name, features) if name in events else []
+    return [handler for handler in handlers if handler.function not in {h.function for h in served}]
+
+
+def _keep_compiled(program: str) -> None:
+    """No `init` runs for the plugin, and compiling its source at each start would be slow."""
+    data = os.environ.get("CLAUDE_PLUGIN_DATA")  # both clients set it, and no sandbox can write it
+    loaders = (
+        module.__loader__ for name, module in sys.modules.items() if name.startswith("hotstate")
+    )
+    if data and any(hasattr(loader, "get_source") for loader in loaders):
+        from hotstate.install.bytecode import compile_program
+
+        try:
+            compile_program(program, data, os.fsencode(program))
+        except OSError:  # that only costs time
+            return

@@ -1,0 +1,192 @@
+"""The plugin, installed by each real client's own commands."""
+
+import json
+import os
+import re
+import shutil
+import zipfile
+
+import pytest
+
+import build_release
+from hotstate.clients.headless import words
+from release_audit import shipped
+from support import ROOT, Project, crowd, git, printed_command, shell, snapshot
+
+POLICY, LESSON = "Use pnpm. 日本語も。", "tax.py rounds half to even."
+
+
+@pytest.fixture
+def project(project):
+    project.write(".gitignore", "*\n")
+    project.save("policy", POLICY)
+    project.save("fact", LESSON)
+    crowd(project)
+    (project.root / "tax.py").write_text("")
+    project.commit()
+    return project
+
+
+@pytest.fixture(scope="module")
+def marketplaces(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("marketplaces").resolve()
+    for name in (*shipped(ROOT), "tools/release_files.txt"):
+        (folder / "checkout" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, folder / "checkout" / name)
+    assert build_release.build(folder / "checkout") == 0
+    zipfile.ZipFile(next(folder.glob("checkout/dist/*.zip"))).extractall(folder)
+    return {"checkout": folder / "checkout", "zip": folder / build_release.TOP}
+
+
+@pytest.fixture
+def codex_with(start_codex, marketplaces):
+    def start(cwd, source="zip", trusts=lambda hook: True):
+        codex = start_codex(cwd, trust=False)
+        codex.install_plugin(str(marketplaces.get(source, source)))
+        codex.trust(trusts)
+        return codex
+
+    return start
+
+
+def install_in_claude(claude, marketplace):
+    claude.run("plugin", "marketplace", "add", str(marketplace))
+    claude.run("plugin", "install", "hotstate@hotstate")
+
+
+def context_of(codex):
+    return words(codex.model.developer_messages())
+
+
+def use_as_users_client(monkeypatch, binary, variable, home):
+    monkeypatch.setenv(variable, str(home))
+    monkeypatch.setenv("PATH", os.path.dirname(binary) + os.pathsep + os.environ["PATH"])
+
+
+@pytest.mark.parametrize("source", ["checkout", "zip"])
+def test_codex_gets_the_note_cues_and_the_skill_also_in_its_worktree(
+    project, codex_with, tmp_path, source
+):
+    tree = tmp_path.resolve() / "codex/home/.codex/worktrees/1a2b/project"
+    git(project.root, "worktree", "add", "--detach", tree)
+    codex = codex_with(tree if source == "zip" else project.root, source)
+    codex.model.script.append(shell("cat tax.py"))
+    chat = codex.new_chat()
+    codex.say(chat, "Hello.")
+    assert [context_of(codex).count(text) for text in (POLICY, LESSON)] == [1, 1]
+    assert "supplementary-memory" in words(codex.model.turns[-1])
+    codex.compact(chat)
+    codex.say(chat, "Go on.")
+    assert [context_of(codex).count(text) for text in (POLICY, LESSON)] == [1, 0]
+    assert not (project.root / ".codex").exists()
+
+
+@pytest.mark.parametrize("source", ["checkout", "zip"])
+def test_claude_gets_the_note_only_in_a_trusted_project(project, claude, marketplaces, source):
+    install_in_claude(claude, marketplaces[source])
+    before = snapshot(project.root)
+    assert POLICY not in claude.say("First.")
+    assert snapshot(project.root) == before
+    claude.trust(project.root)
+    claude.calls.append(("Bash", {"command": "cat tax.py"}))
+    request = claude.say("Second.")
+    assert [request.count(text) for text in (POLICY, LESSON)] == [1, 1]
+    assert "supplementary-memory" in request
+    claude.calls.append(("Bash", {"command": f"{printed_command(request)} remember fact Saved."}))
+    assert claude.say("/compact", "Third.", resume=True).count(POLICY) == 1
+    assert "Saved." in project.texts()
+
+
+def test_a_sandboxed_agent_sets_up_and_its_command_survives_an_upgrade(
+    tmp_path, codex_with, marketplaces
+):
+    new = Project(tmp_path.resolve() / "new")
+    new.root.mkdir()
+    git(new.root, "init")
+    marketplace = shutil.copytree(marketplaces["zip"], tmp_path.resolve() / "marketplace")
+    codex = codex_with(new.root, marketplace)
+    chat = codex.new_chat()
+    codex.say(chat, "Hello.")
+    assert "Project memory" not in context_of(codex)
+    assert os.listdir(new.root) == [".git"]
+    (skill,) = (tmp_path / "codex/home/.codex/plugins/cache").rglob("SKILL.md")
+    set_up = re.search(r"`(sh SKILL_FOLDER.*?)`", skill.read_text(encoding="utf-8"))[1]
+    codex.model.script.append(shell(set_up.replace("SKILL_FOLDER", str(skill.parent))))
+    codex.say(chat, "Set up supplementary memory.")
+    command = printed_command(words(codex.model.turns[-1]["input"][-1]))
+
+    manifest = marketplace / ".codex-plugin/plugin.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": "9.0.0"}))
+    codex.install_plugin(str(marketplace))
+    assert not skill.exists()
+    codex.model.script.append(shell(f"{command} remember policy - <<'EOF'\n{POLICY}\nEOF"))
+    codex.resume(chat)
+    codex.say(chat, "Save it.")
+    assert new.texts() == [POLICY]
+    assert sorted(os.listdir(new.root)) == [".git", "AI_MEMORY_BUNDLE"]
+
+
+def test_codex_serves_no_untrusted_project(project, codex_with, tmp_path):
+    codex = codex_with(project.root)
+    config = tmp_path / "codex/home/.codex/config.toml"
+    config.write_text(config.read_text().replace('"trusted"', '"untrusted"'))
+    codex.model.script.append(shell("cat tax.py"))
+    codex.say(codex.new_chat(), "How does tax.py round?")
+    assert all(text not in words(codex.model.turns[-1]) for text in (POLICY, LESSON))
+
+
+@pytest.mark.parametrize("trusted", ["all", "plugin", "note of the project"])
+def test_with_a_project_hook_as_well_codex_gets_everything_once(project, codex_with, trusted):
+    project.run("init")
+    project.save("policy", "Ask me.", "--before", "touch x")
+    is_trusted = {
+        "all": lambda hook: True,
+        "plugin": lambda hook: hook["pluginId"],
+        "note of the project": lambda hook: hook["pluginId"] or hook["eventName"] == "sessionStart",
+    }
+    codex = codex_with(project.root, trusts=is_trusted[trusted])
+    codex.model.script += [shell("cat tax.py"), shell("touch x")]
+    codex.say(codex.new_chat(), "Hello.")
+    assert [context_of(codex).count(text) for text in (POLICY, LESSON, "Not run yet")] == [1, 1, 1]
+
+
+def test_with_a_project_hook_as_well_claude_gets_everything_once(project, claude, marketplaces):
+    project.run("init", "--host", "claude", "--minimal")
+    install_in_claude(claude, marketplaces["zip"])
+    claude.trust(project.root)
+    claude.calls.append(("Bash", {"command": "cat tax.py"}))
+    request = claude.say("First.")
+    assert [request.count(text) for text in (POLICY, LESSON)] == [1, 1]
+
+
+def test_doctor_covers_the_plugin_in_codex(project, codex_with, binary, monkeypatch):
+    codex = codex_with(project.root, trusts=lambda hook: False)
+    use_as_users_client(monkeypatch, binary("codex"), "CODEX_HOME", codex.home)
+    assert "not trusted" in project.refuse("doctor")
+    codex.trust(lambda hook: True)
+    assert project.run("doctor", "--live").count("reached the model") == 4
+
+
+def test_doctor_covers_the_plugin_in_claude(project, claude, marketplaces, binary, monkeypatch):
+    install_in_claude(claude, marketplaces["checkout"])
+    use_as_users_client(monkeypatch, binary("claude"), "HOME", claude.home)
+    monkeypatch.delenv("CLAUDE_CONFIG_DIR")
+    assert "only trusted projects" in project.refuse("doctor")
+    claude.trust(project.root)
+    assert project.run("doctor", "--live").count("reached the model") == 3
+
+
+def test_the_allow_rules_that_init_shows_spare_claudes_approvals(project, claude):
+    rules = json.loads(re.search(r'\["Bash.*]', project.run("init", "--host", "claude"))[0])
+    claude.options = ["--permission-mode", "default"]
+    command = printed_command(claude.say("First."))
+    save = ("Bash", {"command": f"{command} remember fact - <<'EOF'\nAllowed.\nEOF"})
+    for allowed in ([], rules):
+        path = project.root / ".claude/settings.local.json"
+        path.write_text(
+            json.dumps(json.loads(path.read_text()) | {"permissions": {"allow": allowed}})
+        )
+        claude.trust(project.root)
+        claude.calls.append(save)
+        claude.say("Save.")
+        assert ("Allowed." in project.texts()) == bool(allowed)
