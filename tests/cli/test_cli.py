@@ -43,7 +43,7 @@ def test_the_option_table_matches_each_commands_parameters(name):
     if "flags" in parameters:
         parameters |= {*OPTIONAL_FEATURES, "mcp"}
     keys = {option.key for option in COMMANDS[name].options}
-    assert parameters - {"context", "flags"} == keys - {"text_file"}
+    assert parameters - {"context", "flags"} == keys - {"text_file", "personal"}
 
 
 @pytest.mark.parametrize(

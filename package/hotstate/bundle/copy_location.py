@@ -24,7 +24,7 @@ class CopyLocation:
             or not is_within(context.root, checkout.top)
         ):
             checkout = find_checkout(context.root)
-        self.checkout = checkout
+        self.checkout = checkout = None if context.is_personal else checkout
         self.folder: Folder | None = None
         if checkout and checkout.common and not is_link(checkout.common):
             self._git = Folder(checkout.common)

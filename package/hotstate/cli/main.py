@@ -4,11 +4,11 @@ import json
 import os
 import sys
 
-from hotstate.bundle.context import Context, is_plugin, locate
+from hotstate.bundle.context import Context, find_root, is_plugin, locate
 from hotstate.cli import terminal
 from hotstate.cli.parser import general_help, parse_options, split_command
-from hotstate.commands.common.options import COMMANDS, Command
-from hotstate.commands.common.result import run_command
+from hotstate.commands.common.options import COMMANDS, PERSONAL, Command
+from hotstate.commands.common.result import Result, run_command
 from hotstate.errors import UserError
 from hotstate.fs.files import is_within
 from hotstate.text.secrets import mask
@@ -37,7 +37,14 @@ def _run(arguments: list[str], program: str) -> int:
         return 0
     options = parse_options(name, arguments)
     as_json = options.pop("json", False)
-    context = _find_context(COMMANDS[name], options.pop("folder", None), program)
+    folder = options.pop("folder", None)
+    if options.pop(PERSONAL.key, False):
+        from hotstate.commands.common.personal import run_personal
+
+        is_in_project = find_root(os.path.realpath(folder or ".")) is not None
+        project = _find_context(COMMANDS[name], folder, program) if is_in_project else None
+        return _print(run_personal(name, options, project), as_json)
+    context = _find_context(COMMANDS[name], folder, program)
     if name == "mcp":  # a server, so it has no result to print
         from hotstate.mcp.server import serve
 
@@ -48,10 +55,18 @@ def _run(arguments: list[str], program: str) -> int:
         result = run_command(name, context, options)
     finally:
         progress.clear()
-    text = json.dumps(result.to_json(), indent=2) if as_json else result.describe()
     if options.get("output"):
-        text = _write_file(context, options["output"], text)
-    terminal.write(text, sys.stdout)
+        terminal.write(_write_file(context, options["output"], _text(result, as_json)), sys.stdout)
+        return 0
+    return _print(result, as_json)
+
+
+def _text(result: Result, as_json: bool) -> str:
+    return json.dumps(result.to_json(), indent=2) if as_json else result.describe()
+
+
+def _print(result: Result, as_json: bool) -> int:
+    terminal.write(_text(result, as_json), sys.stdout)
     return 0 if result.succeeded() else 1
 
 

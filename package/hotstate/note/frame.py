@@ -11,6 +11,7 @@ from hotstate.layout import DEFAULT_WORKSTREAM, HOT_STATE
 from hotstate.note import invocation
 from hotstate.note.body import Body
 from hotstate.note.budget import BODY_BYTES, NOTE_BYTES
+from hotstate.note.personal_section import personal_text
 from hotstate.text.dates import today
 from hotstate.text.strings import one_line, size
 
@@ -40,6 +41,7 @@ _NO_STATE_AFTER_COMPACTION = (
 _BEHIND = "An earlier chat worked on after the last save.\n"
 _IGNORED = f"{HOT_STATE} was written by hand and is not used: save in the memory files.\n"
 _ROOM_STEP = 64
+_PERSONAL_STEP = 256  # large, so that most personal saves leave every project's stored body valid
 
 
 class Frame:
@@ -57,6 +59,7 @@ class Frame:
         stamp, chat = stamp_of(snapshot, workstream), chat_key(context.chat)
         self._state_heading = f"## State ({_label_state(workstream, stamp, context.branch)})\n"
         self._trigger = trigger
+        self._personal = personal_text(snapshot)
         self._lead_in = _LEAD_INS.get(trigger, _EITHER)
         is_anothers = chat and stamp.by and chat not in stamp.used_by + stamp.chats
         if is_anothers and trigger in ("resume", "compact"):
@@ -82,7 +85,9 @@ class Frame:
         """
         overhead = size(self._head + self._state_heading + _EITHER + self._find + self._save)
         overhead += size(_BEHIND)
-        return min(BODY_BYTES, (NOTE_BYTES - overhead) // _ROOM_STEP * _ROOM_STEP)
+        room = min(BODY_BYTES, (NOTE_BYTES - overhead) // _ROOM_STEP * _ROOM_STEP)
+        personal_steps = (size(self._personal) + _PERSONAL_STEP - 1) // _PERSONAL_STEP
+        return room - personal_steps * _PERSONAL_STEP
 
     @property
     def variant(self) -> str:
@@ -96,6 +101,7 @@ class Frame:
         elif self._trigger == "compact":
             lines.append(_NO_STATE_AFTER_COMPACTION)
         lines.append(body.entries)
+        lines.append(self._personal)
         if body.has_more:
             lines.append(self._find)
         if self._is_behind:

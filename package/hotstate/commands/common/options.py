@@ -80,6 +80,7 @@ ENTRY = Option("entry", "an id, or a fragment that matches only one entry", "ENT
 TEXT_FILE = Option(
     "--file", "read the text from this file, not from stdin", "F", key="text_file", cli_only=True
 )
+PERSONAL = _flag("--personal", "in your own memory, which every project's note has", cli_only=True)
 _QUERY = Option(
     "query", "words, identifiers, paths or error codes", "WORD", required=True, joins_words=True
 )
@@ -104,6 +105,7 @@ _ENTRY_FIELDS = (
         "--path", "show it only when a matching file is read or edited", "GLOB", repeatable=True
     ),
     Option("--before", "hold this command once, to show it first", "COMMAND", repeatable=True),
+    PERSONAL,
     TEXT_FILE,
     _ALLOW_SECRET,
 )
@@ -147,8 +149,8 @@ COMMANDS = {
         "make many changes in one call, from JSON (see index.md)",
         Option("--file", "the JSON; - is stdin", "F", required=True), _ALLOW_SECRET,
     ),
-    "list": Command("list the entries", _kind(required=False), _ALL),
-    "search": Command("find entries and references", _QUERY, _LIMIT, _ALL),
+    "list": Command("list the entries", _kind(required=False), _ALL, PERSONAL),
+    "search": Command("find entries and references", _QUERY, _LIMIT, _ALL, PERSONAL),
     "show": Command("print one entry whole, or the passage of an evidence reference", ENTRY),
     "edit": Command(
         "change an entry's text, pin, expiry, scope or status",
@@ -168,6 +170,7 @@ COMMANDS = {
     "forget": Command(
         "move an entry to the archive",
         ENTRY, _flag("--purge", "erase its text from every file of the bundle, permanently"),
+        PERSONAL,
     ),
     "note": Command(
         "print exactly what the hook would inject",

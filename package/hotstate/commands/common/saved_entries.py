@@ -6,7 +6,8 @@ from hotstate.commands.common.transaction import Saved
 from hotstate.event_table import CUES, RECALL
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
-from hotstate.note.compile import SHORTENED, WAITING, Placement, compile_note
+from hotstate.note.compile import LEFT_OUT, SHORTENED, SHOWN, WAITING, Placement, compile_note
+from hotstate.note.personal_section import PERSONAL_BYTES, compile_personal
 from hotstate.search.related import Related
 from hotstate.search.similar import Similar
 from hotstate.text.dates import today
@@ -81,10 +82,18 @@ def explain(changes: list[Change], saved: Saved) -> list[SavedEntry]:
         entry = saved.draft.current(change.entry)
         listed = similar_to(entry, live, similar)
         written = Change(entry, change.outcome, change.replaced)
-        explained.append(SavedEntry(written, saved.note.placement(entry), listed))
+        explained.append(SavedEntry(written, _placement(entry, saved), listed))
     if any(change.entry.kind == "policy" for change in changes):
         _suggest_scopes(saved)
     return explained
+
+
+def _placement(entry: Entry, saved: Saved) -> Placement:
+    if not saved.draft.context.is_personal:
+        return saved.note.placement(entry)
+    if entry in compile_personal(saved.draft).shown:
+        return Placement(SHOWN, "personal")
+    return Placement(LEFT_OUT, f"personal entries get {PERSONAL_BYTES} bytes of it")
 
 
 def similar_to(entry: Entry, live: list[Entry], similar: Similar) -> dict[Entry, str]:

@@ -20,6 +20,7 @@ from hotstate.memory.draft import Draft
 from hotstate.memory.sharing import guard_private_files
 from hotstate.note.build import write_hot_state
 from hotstate.note.compile import Note, compile_note
+from hotstate.note.personal_section import compile_personal, write_personal_cache
 from hotstate.recovery.catch_up import record_hand_changes, refresh_copies
 
 _ATTEMPTS = 5
@@ -44,6 +45,8 @@ def rebuild_note(draft: Draft) -> Note:
     note = compile_note(draft, DEFAULT_WORKSTREAM)
     try:
         draft.notices += write_hot_state(draft.snapshot, note.body)
+        if draft.context.is_personal:
+            write_personal_cache(draft, compile_personal(draft))
     except (OSError, UserError) as error:
         # The change is saved, and the hook compiles the note by itself.
         draft.notices.append(f"Saved, but HOT_STATE.md was not rebuilt: {error}")
@@ -66,7 +69,7 @@ def save(
                     continue
             return _attempt(context, action, change)
     except OSError as error:
-        raise UserError(_explain(error, context)) from error
+        raise UserError(explain_write_error(error, context)) from error
 
 
 def _attempt(
@@ -83,7 +86,7 @@ def _attempt(
     return value, Saved(draft, note)
 
 
-def _explain(error: OSError, context: Context) -> str:
+def explain_write_error(error: OSError, context: Context) -> str:
     cause = f"Can't write {error.filename or BUNDLE} ({error.strerror}). Nothing was saved."
     if error.errno in DENIED and _belongs_to_another_user(str(error.filename)):
         return (
@@ -92,6 +95,11 @@ def _explain(error: OSError, context: Context) -> str:
     if error.errno not in DENIED:
         return f"{cause} Free some disk space or fix that path, then try again."
     folder = json.dumps(context.bundle.root, ensure_ascii=False)
+    if context.is_personal:
+        return (
+            f"{cause} Personal memory is outside the project, where a sandbox can't write. Ask the "
+            "user to approve running this one command outside the sandbox."
+        )
     return (
         f"{cause} If this is an agent's sandbox, it can write only where the chat started. "
         "Options: ask for approval to run this command outside the sandbox; start the client in "
