@@ -68,7 +68,8 @@ def test_wrong_usage_exits_2_with_advice(project, line, advice):
 
 def test_version_overview_and_no_bundle(empty):
     assert empty.run("--version") == f"hotstate {__version__}\n"
-    assert all(name in empty.run("--help") for name in COMMANDS)
+    listed = re.findall(r"(?m)^  (\w+)", empty.run("--help"))
+    assert (listed[0], sorted(listed)) == ("remember", sorted(COMMANDS))
     assert "hotstate init" in empty.json("list")["error"]
 
 

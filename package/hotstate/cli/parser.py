@@ -5,7 +5,15 @@ from functools import partial
 
 from hotstate import __version__
 from hotstate.commands.common.input_file import read_input
-from hotstate.commands.common.options import BOOLEAN, COMMANDS, INTEGER, TEXT_FILE, Command, Option
+from hotstate.commands.common.options import (
+    BOOLEAN,
+    COMMANDS,
+    GROUPS,
+    INTEGER,
+    TEXT_FILE,
+    Command,
+    Option,
+)
 from hotstate.commands.common.validation import unknown_name_message
 from hotstate.errors import UsageError
 from hotstate.json_types import TYPE_CHECKING, JsonObject
@@ -44,9 +52,9 @@ def general_help(name: str) -> str:
         "usage: hotstate [-C DIR] COMMAND [--json] ...",
         "",
         "Project memory for coding agents.",
-        "",
     ]
-    lines += [f"  {name:<10} {command.summary}" for name, command in COMMANDS.items()]
+    for title, names in GROUPS.items():
+        lines += ["", f"{title}:", *(f"  {name:<10} {COMMANDS[name].summary}" for name in names)]
     lines += [
         "",
         "`hotstate COMMAND --help` lists a command's options; --version gives the version.",

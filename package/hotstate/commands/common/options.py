@@ -225,4 +225,11 @@ COMMANDS = {
     ),
     "uninstall": Command("remove what init added, and keep the memory"),
 }
+# How `--help` lists the commands.
+GROUPS = {
+    "Every day": ("remember", "state", "update", "search", "list", "show", "edit", "forget"),
+    "Past chats": ("recap", "evidence"),
+    "Review and repair": ("note", "report", "tidy", "promote", "log", "undo", "restore"),
+    "Setup": ("init", "import", "share", "doctor", "status", "build", "mcp", "uninstall"),
+}
 # fmt: on
