@@ -8,13 +8,16 @@ import json
 import os
 import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 
+from hotstate.bundle.personal import personal_root
 from support import ROOT, TOKEN, Project, day, posix_only, snapshot
 
 FIXTURES = ROOT / "tests/fixtures"
 INSTALLATIONS = ["release-1.0/private", "release-1.0/shared"]
+of_every_release = pytest.mark.parametrize("name", [*INSTALLATIONS, "release-1.1/project"])
 SURFACE = json.loads((FIXTURES / "release-1.0/surface.json").read_bytes())
 
 ENTRY = "id kind text heading added source pinned expires expired changed"
@@ -125,6 +128,7 @@ def reference(upgraded, tmp_path):
     return hit["ref"]
 
 
+@of_every_release
 def test_every_entry_and_state_reads_the_same(name, upgraded):
     expected = json.loads((FIXTURES / f"{name}.json").read_bytes())
     assert_contains(upgraded.json("list")["entries"], expected["entries"])
@@ -138,6 +142,7 @@ def test_every_entry_and_state_reads_the_same(name, upgraded):
     upgraded.run("undo")
 
 
+@of_every_release
 def test_the_upgrade_rewrites_no_memory_file(name, upgraded):
     stored = snapshot(FIXTURES / name / "AI_MEMORY_BUNDLE")
     memory = {file: data for file, data in stored.items() if "/" in file and "runtime" not in file}
@@ -156,6 +161,7 @@ def test_the_upgrade_rewrites_no_memory_file(name, upgraded):
         "opencode.json",
     ],
 )
+@of_every_release
 def test_the_stored_commands_keep_every_byte_and_their_position(name, upgraded, file):
     stored = FIXTURES / name / ("dot-" + file[1:] if file.startswith(".") else file)
     assert (upgraded.root / file).read_bytes() == stored.read_bytes()
@@ -255,3 +261,9 @@ def test_every_mcp_tool_keeps_its_arguments_and_works(upgraded, reference):
         assert words in result["content"][0]["text"]
     (listing,) = ask_server(upgraded, ["--profile", "read"], {"method": "tools/list"})
     assert {tool["name"] for tool in listing["tools"]} == {"note", "search", "show"}
+
+
+def test_a_personal_bundle_of_release_1_1_opens(project):
+    restore("release-1.1/personal", Path(personal_root()))
+    assert "- Be brief." in project.note()
+    project.run("forget", "brief", "--personal")

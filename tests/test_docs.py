@@ -1,4 +1,3 @@
-import os
 import re
 import shlex
 import subprocess
@@ -25,10 +24,9 @@ def test_the_readmes_commands_run_and_its_note_is_the_demos(empty):
     demo, install, check = commands("README.md")
     assert commands("README.ja.md") == [demo, install, check]
     output = subprocess.check_output([sys.executable, *demo[1:]], cwd=ROOT).decode()
-    (note,) = blocks("README.md", "text")
-    if os.name == "nt":  # the commands differ there
-        output, note = (text.partition("\nSave: ")[0] for text in (output, note))
-    assert re.sub(r"\d", "0", output).endswith(re.sub(r"\d", "0", note))
+    (excerpt,) = blocks("README.md", "text")
+    printed, shown = (re.sub(r"\b[0-9a-f]{8}\b|\d", "0", t).splitlines() for t in (output, excerpt))
+    assert [line for line in shown if line not in printed] == ["...", "..."]
     subprocess.check_output([sys.executable, install[1], empty.root], cwd=ROOT)
     assert "Nothing is saved yet." in empty.hook()
     assert shlex.join(check) in (ROOT / ".ci/run").read_text(), "CI runs the third"

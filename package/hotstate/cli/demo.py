@@ -1,9 +1,11 @@
 """`install.py --demo`: the main job, in a scratch project that is then removed."""
 
+import json
 import os
 import shlex
 import sys
 import tempfile
+from datetime import UTC, datetime
 
 from hotstate.bundle.context import Context
 from hotstate.cli import main as cli
@@ -15,22 +17,57 @@ _SAVES = (
     ["remember", "policy", "Use pnpm, never npm.", "--source", "user"],
     ["remember", "preference", "返答は日本語で。"],
     ["remember", "decision", "Bill through Stripe: it handles EU tax for us."],
-    ["remember", "fact", "The API listens on 8080."],
-    ["remember", "fact", "The API listens on 8443.", "--replaces", "listens on 8080"],
+    ["remember", "lesson", "Stripe counts in cents: never send a float.", "--path", "billing/**"],
     ["state", "--objective", "Move billing to Stripe.", "--next", "Make test_refund_partial pass."],
 )
+_READ = "cat billing/refund.py"
+_REQUEST = "Also support partial refunds in yen, and then update the docs."
 
 
 def main() -> int:
     with tempfile.TemporaryDirectory(prefix="hotstate-demo-") as scratch:
         project = os.path.realpath(scratch)
-        init.run(Context(project, project))
-        terminal.write("Installed hotstate in a scratch project.", sys.stdout)
-        for arguments in _SAVES:
-            terminal.write(f"\n$ hotstate {shlex.join(arguments)}", sys.stdout)
-            if status := cli.main(["-C", project, *arguments]):
-                return status
-        reply = run_stored(project, {"source": "compact"})
-    terminal.write("\nAfter a compaction, the command in .codex/hooks.json injects:\n", sys.stdout)
-    terminal.write(reply["hookSpecificOutput"]["additionalContext"], sys.stdout)
-    return 1 if "systemMessage" in reply else 0
+        # The demo must neither read nor show the user's own chats and personal memory.
+        homes = ("CODEX_HOME", "CLAUDE_CONFIG_DIR", "XDG_DATA_HOME")
+        os.environ.update(dict.fromkeys(homes, os.path.join(project, "home")))
+        return _play(project)
+
+
+def _play(project: str) -> int:
+    init.run(Context(project, project))
+    _say("Installed hotstate in a scratch project.")
+    for arguments in _SAVES:
+        _say(f"\n$ hotstate {shlex.join(arguments)}")
+        if status := cli.main(["-C", project, *arguments]):
+            return status
+    note = run_stored(project, {"source": "compact"})
+    _say("\n1. After a compaction, the hook gives the model this note:\n")
+    _say(note["hookSpecificOutput"]["additionalContext"])
+    call = {"session_id": "demo", "tool_name": "Bash", "tool_input": {"command": _READ}}
+    _say(f"\n2. When the agent runs `{_READ}`, this comes with the result:\n")
+    _say(run_stored(project, call, "PostToolUse")["hookSpecificOutput"]["additionalContext"])
+    _write_interrupted_chat(project)
+    _say('\n3. A chat was cut off (this one is made up). Told "carry on", the next runs `recap`:\n')
+    return cli.main(["-C", project, "recap"]) or int("systemMessage" in note)
+
+
+def _write_interrupted_chat(project: str) -> None:
+    changed = {os.path.join(project, "billing", "refund.py"): {"type": "update"}}
+    items = [
+        {"type": "FileChange", "status": "completed", "changes": changed},
+        {"type": "CommandExecution", "id": "1", "command": "pytest tests/billing", "exit_code": 1},
+    ]
+    records = [
+        ("session_meta", {"cwd": project}),
+        ("response_item", {"type": "message", "role": "user", "content": _REQUEST}),
+        *(("event_msg", {"type": "item_completed", "item": item}) for item in items),
+    ]
+    folder, now = os.path.join(project, "home", "sessions"), datetime.now(UTC).isoformat()
+    os.makedirs(folder)
+    with open(os.path.join(folder, "earlier.jsonl"), "w", encoding="utf-8") as file:
+        for kind, payload in records:
+            file.write(json.dumps({"timestamp": now, "type": kind, "payload": payload}) + "\n")
+
+
+def _say(text: str) -> None:
+    terminal.write(text, sys.stdout)
