@@ -17,6 +17,14 @@ CONTEXTS = {
     "Verworfen": f"# Papier\n\n## Zustand\n\nVerworfen\n\n## Beschluss\n\n{ITEM}\n",
     "Odrzucony": f"# Papier\n\n| Stan | Odrzucony |\n|---|---|\n\n{ITEM}\n",
     "❌ Rejected": f"# Paper\n\n**Date:** 2026-01-02\n**Status:** ❌ Rejected\n\n{ITEM}\n",
+    "Superseded by 9": f"# Paper\n## Status\nAccepted\n\nSuperseded by 9\n## Decision\n{ITEM}\n",
+    "Retirada": f"# Papel\n\n**Retirada**\n\n## Decisión\n\n{ITEM}\n",
+    "was withdrawn": f"# Paper\n\n> This was withdrawn. Do not follow it.\n\n## Decision\n{ITEM}\n",
+    "禁止事項": f"■ 禁止事項\n\n1\uff0e他\n2\uff0e{ITEM}\n",
+    "やらないこと": f"【やらないこと】\n\n{ITEM}\n",
+    "次は禁止です。": f"次は禁止です。\n①他\n②{ITEM}\n",
+    "Never do this": f"Never do this:\n\n1. A.\n\nIt broke.\n\n2. B.\n\nIt hurt.\n\n3. {ITEM}\n",
+    "dropped": f"Use ink.\n---\nstatus: dropped\ndate: 2026-01-02\n---\n# Paper\n\n{ITEM}\n",
     "rejected": f"## Paper\n- {ITEM}\n- status: rejected\n- Cheap.\n",
 }
 

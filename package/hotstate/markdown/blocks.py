@@ -9,6 +9,7 @@ import re
 
 from hotstate.markdown.boilerplate import is_placeholder
 from hotstate.markdown.comment import join_wrapped, split_comment, unescape
+from hotstate.markdown.front_matter import starts_front_matter
 from hotstate.markdown.syntax import (
     BULLET,
     FENCE,
@@ -96,6 +97,8 @@ class Scanner:
         block = self._text_block(PARAGRAPH, at, 0)
         is_plain = "\n\n" not in block.text and not any(map(FENCE.match, block.text.split("\n")))
         level = _underline_level(self.line(block.end))
+        if level and starts_front_matter(self.lines, block.end):
+            return block  # two files were joined
         is_saved_entry = "added" in block.fields
         if level and is_plain and not is_saved_entry and not block.text.startswith((">", "|")):
             block.kind, block.level, block.end = TITLE, level, block.end + 1

@@ -23,6 +23,14 @@ def front_matter_end(lines: list[str], start: int = 0) -> int:
     return 0
 
 
+def starts_front_matter(lines: list[str], start: int) -> bool:
+    """Below the top, two rules could have a sentence between them: only lowercase keys count."""
+    end = front_matter_end(lines, start)
+    inside = lines[start + 1 : end - 1] if end else []
+    is_yaml = start == 0 or all(not line[:1].isupper() and line.strip() for line in inside)
+    return bool(end and (is_yaml or scope_of(inside)))
+
+
 def _first_key_line(lines: list[str], start: int) -> str:
     """At the top of a file, YAML comments may come first. Further down they are headings."""
     if start:

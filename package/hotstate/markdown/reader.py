@@ -18,7 +18,12 @@ from hotstate.markdown.blocks import (
 from hotstate.markdown.boilerplate import carries_meaning
 from hotstate.markdown.entry import CONFLICT, Entry
 from hotstate.markdown.fields import parse_fields
-from hotstate.markdown.front_matter import context_of, front_matter_end, scope_of
+from hotstate.markdown.front_matter import (
+    context_of,
+    front_matter_end,
+    scope_of,
+    starts_front_matter,
+)
 from hotstate.markdown.record import field_in, fields_of
 from hotstate.markdown.sections import INTRODUCTION, LEAD_IN, TAG, Heading, Sections
 from hotstate.markdown.syntax import (
@@ -26,6 +31,8 @@ from hotstate.markdown.syntax import (
     FENCE,
     GAP,
     conflict_spans,
+    continues_numbering,
+    is_bold,
     is_label,
     is_rule,
     without_markers,
@@ -36,6 +43,7 @@ from hotstate.text.secrets import mask
 NEUTRAL_HEADING = "Other notes"  # ends the headings and the front matter above it
 _ONE_LINER = re.compile(r"- ([^\s<*_~-][^<]*)(?:<!-- id=(\w+) added=([\d-]{10}) ([^>]*)-->)?")
 _LONGEST_INTRODUCTION = 400
+_BOX_ITEM = r"\s*\S+ +\[[ xX\xa0\u3000]\]"
 _DEEPEST = 20
 _NOT_META = ("id", "added", weave.FIELD)
 
@@ -131,12 +139,10 @@ class Outline:
             self._sections.close_innermost()
 
     def _read_front_matter(self, at: int) -> int:
-        end = front_matter_end(self._scanner.lines, at)
-        inside = self._scanner.lines[at + 1 : end - 1] if end else []
-        # Further down, two rules could have a sentence between them: only lowercase keys count.
-        is_yaml = at == 0 or all(not line[:1].isupper() and line.strip() for line in inside)
-        if not end or not (is_yaml or scope_of(inside)):
+        if not starts_front_matter(self._scanner.lines, at):
             return 0
+        end = front_matter_end(self._scanner.lines, at)
+        inside = self._scanner.lines[at + 1 : end - 1]
         self._sections.close(1)
         self._set_front_matter(scope_of(inside), context_of(inside))
         return end
@@ -191,15 +197,16 @@ class Outline:
         sections, at = self._sections, self._scanner.next_filled(block.end)
         is_before_list = bool(self._marker_at(at))
         is_a_label = "\n" not in block.text and is_label(block.text) and not block.comments
-        sections.close(INTRODUCTION)
         if is_a_label and self._can_be_introduced(at):
+            sections.close(INTRODUCTION)
             self._read_label(block, takes_paragraphs=not is_before_list)
             return
         is_saved_entry = "added" in block.fields
-        while sections.innermost_level == LEAD_IN and (
-            is_saved_entry or not sections.open[-1].takes_paragraphs
-        ):
-            sections.close_innermost()
+        is_inside_list = continues_numbering(self._scanner.line(at)) and not is_saved_entry
+        if is_inside_list and len(sections.open) < _DEEPEST:
+            self._close_earlier_remark()
+        else:
+            self._close_list(is_saved_entry)
         entry = previous if previous and self._explains(block, previous) else None
         if entry:
             entry.text, entry.end = f"{entry.text}\n\n{block.text}", block.end
@@ -210,6 +217,21 @@ class Outline:
             self._introduce(entry)
         elif entry and not block.comments:
             self._last_paragraph = entry
+
+    def _close_earlier_remark(self) -> None:
+        """What introduced a numbered list outlasts the paragraphs between its items."""
+        if self._sections.innermost_level == INTRODUCTION:
+            first_item = self._scanner.next_filled(self._sections.open[-1].end)
+            if continues_numbering(self._scanner.line(first_item)):
+                self._sections.close_innermost()
+
+    def _close_list(self, is_saved_entry: bool) -> None:
+        sections = self._sections
+        sections.close(INTRODUCTION)
+        while sections.innermost_level == LEAD_IN and (
+            is_saved_entry or not sections.open[-1].takes_paragraphs
+        ):
+            sections.close_innermost()
 
     def _explains(self, block: Block, previous: Entry) -> bool:
         """A paragraph such as "Why: ..." is part of the one before it."""
@@ -240,8 +262,10 @@ class Outline:
 
     def _introduce(self, entry: Entry, closed_by: str = "") -> None:
         """A text may change the meaning of the list below it, so it goes along with each item."""
-        if self._kind == "state":
-            return
+        following = self._scanner.line(self._scanner.next_filled(entry.end))
+        is_paragraph = not self._marker_at(entry.start)
+        if self._kind == "state" and not (is_paragraph and re.match(_BOX_ITEM, following)):
+            return  # a state is read out in order, except for its boxes
         whole = _label_title(" ".join(entry.text.split()))
         title = mask(whole)  # a secret in it must not withhold the whole list
         if len(title) > _LONGEST_INTRODUCTION:
@@ -315,6 +339,6 @@ def _is_prose(text: str) -> bool:
 def _label_title(text: str) -> str:
     """Without the quote mark, the bold type around it and the final colon."""
     text = text.lstrip("> ").rstrip(":： ")
-    if text.startswith("**") and text.endswith("**") and text.count("**") == 2:
+    if is_bold(text):
         text = text[2:-2]
     return text.rstrip(":： ")

@@ -5,6 +5,7 @@ They are found by their form, so that any language works. A few known words only
 
 import re
 
+from hotstate.markdown.syntax import is_bold
 from hotstate.text.strings import clip, size
 
 _FIELD = r"([*_]*)([^\s:：*`|\[][^:：*`|\n]{0,23}?)[*_ ]*(?::[*_]* |：[*_]*)[*_ ]*(\S.*)"
@@ -40,6 +41,16 @@ class Field:
         return f"{self.key}: {clip(self.value, 2 * _LONGEST_VALUE)}"
 
 
+class Banner(Field):
+    """A status that has no key."""
+
+    def __init__(self, value: str) -> None:
+        super().__init__(_STATUS_KEYS[0], value, is_marked=True)
+
+    def __str__(self) -> str:
+        return self.value
+
+
 def field_in(line: str) -> Field | None:
     match = re.fullmatch(_FIELD, line[:500].strip()) if ":" in line or "：" in line else None
     if not match or len(match[2].split()) > 3:
@@ -64,6 +75,13 @@ def section_as_field(title: str, text: str) -> Field | None:
     is_short = len(field.value) <= _LONGEST_VALUE and len(title.split()) == 1 and len(title) <= 12
     is_sentence = field.value.endswith((".", "。")) and size(field.value) > 15
     return field if field.is_status or (is_short and not is_sentence) else None
+
+
+def banner_as_field(text: str) -> Field | None:
+    """A short quote or bold line under a record's title, such as `**Rejected**`."""
+    is_banner = (text.startswith(">") or is_bold(text)) and len(text) <= 2 * _LONGEST_VALUE
+    value = " ".join(line.lstrip("> ") for line in text.split("\n"))
+    return Banner(value) if is_banner and value.strip("*_ ") else None
 
 
 def summarize(fields: list[Field]) -> str:

@@ -1,7 +1,7 @@
 """The context of an entry: the headings, tags and introductions that are in force above it."""
 
 from hotstate.markdown.entry import Entry
-from hotstate.markdown.record import Field, fields_of, section_as_field, summarize
+from hotstate.markdown.record import Field, banner_as_field, fields_of, section_as_field, summarize
 
 # Levels below the six of Markdown's headings.
 LEAD_IN = 7  # a label, such as "Never do these:"
@@ -10,6 +10,7 @@ TAG = -1  # only its closing tag ends it
 _LONGEST_TITLE = 1000  # a title is repeated with each of its entries
 _RECORD_KINDS = ("decision", "candidate", "reference")
 _ENTRIES_SEARCHED = 40
+_STATUS_LINES = 3  # "Superseded by ..." is often added below "Accepted"
 
 
 class Heading:
@@ -86,11 +87,14 @@ class Sections:
         count, record = len(self._entries) - section.first_entry, self._record()
         if not count or section.subsections:
             return
-        field = section_as_field(section.title, self._entries[section.first_entry].text)
+        entries = self._entries[section.first_entry : section.first_entry + _STATUS_LINES]
+        entries = entries[:1] + [entry for entry in entries[1:] if not entry.added]
+        field = section_as_field(section.title, "; ".join(entry.text for entry in entries))
         is_early = count == 1 and record.subsections <= 2 and record.meaningful
         if field and (field.is_status or (is_early and self._kind in _RECORD_KINDS)):
             record.fields.append(field)
-            self._entries[section.first_entry].gives_context = True
+            for entry in entries:
+                entry.gives_context = True
 
     def _add_fields(self, record: Heading, depth: int) -> None:
         if len(self._entries) - record.first_entry < 2 or self._kind == "state":
@@ -118,6 +122,9 @@ class Sections:
             return []
         fields, has_nothing_else = fields_of(entry.text)
         is_record = record.meaningful and self._kind in _RECORD_KINDS
+        banner = banner_as_field(entry.text) if is_record and record.subsections else None
+        if banner and not fields and not entry.added:
+            return [banner]
         if has_nothing_else and is_record:
             may_be_plain = self._kind == "decision" or record.level == 1
             return [field for field in fields if field.is_marked or field.is_status or may_be_plain]

@@ -3,7 +3,9 @@
 import re
 from itertools import pairwise
 
-BULLET = re.compile(r"[ \t]*(?:(?:[-*+]|([0-9]{1,9}[.)]))(?:\s+|$)|・\s?|•\s?|●\s?)")
+# Japanese text has no space after a list marker. Group 1 is the marker of a numbered item.
+_NUMBER = r"[0-9]{1,9}[.)](?=\s|$)|\d{1,3}[\uff0e\uff09](?!\d)|[①-⑳]"
+BULLET = re.compile(rf"[ \t]*(?:[-*+](?:\s+|$)|({_NUMBER})\s*|[・•●]\s?)")
 FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
 HEADING = re.compile(r" {0,3}(#{1,6})(?:\s|$)")
 # Stands where an entry was, if its neighbours would otherwise be read differently.
@@ -54,11 +56,23 @@ def cuts_saved_entry(lines: list[str], start: int, end: int) -> bool:
 
 
 def is_label(line: str) -> bool:
-    """Whether a line only introduces what follows: it ends in a colon, or is a bold title."""
+    """Whether a line only introduces what follows: it ends in a colon, or is a marked title."""
     line = line.strip().lstrip("> ")
-    is_bold = line.startswith("**") and line.endswith("**") and line.count("**") == 2
+    is_japanese_title = line.startswith("■") or (line.startswith("【") and line.endswith("】"))
+    is_title = is_bold(line) or (is_japanese_title and len(line) <= 30)
     last = line.rstrip("*_")[-1:]
-    return not BULLET.match(line) and (last in (":", "：") or (is_bold and last not in ".。!"))
+    return not BULLET.match(line) and (last in (":", "：") or (is_title and last not in ".。!"))
+
+
+def is_bold(text: str) -> bool:
+    return text.startswith("**") and text.endswith("**") and text.count("**") == 2
+
+
+def continues_numbering(line: str) -> bool:
+    """Whether a numbered item starts here that is not the first of its list."""
+    bullet = BULLET.match(line)
+    number = bullet[1] if bullet else None
+    return bool(number) and number != "①" and not re.fullmatch(r"0*[1\uff11]\D", number or "")
 
 
 def interrupts_paragraph(line: str) -> bool:
@@ -66,7 +80,8 @@ def interrupts_paragraph(line: str) -> bool:
     bullet = BULLET.match(line)
     if not bullet or not line[bullet.end() :].strip():
         return False
-    return not bullet[1] or int(bullet[1][:-1]) == 1
+    is_commonmark = (bullet[1] or "").isascii()
+    return not (is_commonmark and continues_numbering(line))
 
 
 def is_rule(line: str) -> bool:
