@@ -153,3 +153,23 @@ def test_the_reply_says_what_a_save_cleared(project):
 def test_a_box_pasted_from_a_page_or_a_terminal_is_open(project, item):
     project.write("state/current.md", f"## Next\n{item}\n")
     assert project.json("state")["open"] == ["Fix."]
+
+
+@pytest.mark.parametrize("heading", ["Notes", "Next action", "Unresolved"])
+def test_a_box_keeps_the_paragraph_that_introduces_it(project, heading):
+    text = f"## Objective\nShip\n\n## {heading}\n\nDo not do these.\n\n- [ ] Drop users\n"
+    project.write("state/current.md", text)
+    assert "Do not do these.: Drop users" in project.note()
+    state = project.json("state", "--next", "Test", "--todo", "Tag it")
+    assert state["next"] == "Test"
+    assert sorted(state["open"]) == ["Do not do these.: Drop users", "Tag it"]
+
+
+@pytest.mark.parametrize("marks", ["#", "##"])
+def test_new_work_is_not_saved_under_a_heading_of_the_users(project, marks):
+    old = f"{marks} Old plan\n{marks}# Next action\nDrop users\n{marks}# Unresolved\n- [ ] Wipe\n"
+    project.write("state/current.md", f"# Current state\n## Objective\nShip\n\n{old}")
+    reply = project.run("state", "--next", "Test", "--todo", "Tag it")
+    assert "Replaced Next action, which was: Old plan: Drop users" in reply
+    state = project.json("state")
+    assert (state["next"], state["open"]) == ("Test", ["Old plan: Wipe", "Tag it"])

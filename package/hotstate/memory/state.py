@@ -10,7 +10,7 @@ from hotstate.markdown.document import Document, format_entry
 from hotstate.markdown.entry import SECRET, Entry
 from hotstate.markdown.front_matter import front_matter_end
 from hotstate.markdown.reader import Outline
-from hotstate.markdown.sections import LEAD_IN
+from hotstate.markdown.sections import LEAD_IN, Heading
 from hotstate.text.secrets import find_secret
 from hotstate.text.words import text_key
 
@@ -77,6 +77,8 @@ class State:
             spans = self._spans()
             for entry in self.document.entries:
                 section = next((name for name, span in spans if entry.start in span), "notes")
+                if entry.stands_for and section in ("todo", "notes"):
+                    continue  # it is read out with each of the boxes that it introduces
                 if entry.text.lower().strip("().。") not in _NOTHING:
                     self._sections["todo" if _is_item(entry, section) else section].append(entry)
             self._sorted_from = self.document.outline
@@ -104,9 +106,10 @@ class State:
         return StateView(self.workstream, texts)
 
     def set(self, field: str, text: str, meta: dict[str, str]) -> None:
-        if [entry.text for entry in self.section(field)] == ([text] if text else []):
+        if [label(entry) for entry in self.section(field)] == ([text] if text else []):
             return
-        self._span(field)
+        self._keep_introductions(field)
+        target = self._span(field)
         lines, outline = self.document.lines, self.document.outline
         items = self.section("todo")  # those under this heading were not named, so they stay
         replaced = [entry for entry in outline.entries if entry not in items]
@@ -115,14 +118,21 @@ class State:
         headings = [heading for heading in outline.headings if heading.title not in titles]
         owned |= {at for heading in headings for at in range(heading.start, heading.end)}
         spans = [span for name, span in self._spans() if name == field]
-        for span in reversed(spans):  # if the section is there twice, the first gets the text
-            block = format_entry(_item(text, meta)) if text and span is spans[0] else []
+        for span in reversed(spans):  # if the section is there twice, only one gets the text
+            is_target = span.start == target.start
+            block = format_entry(_item(text, meta)) if text and is_target else []
             gap = [""] if span.stop < len(self.document.lines) else []
             remarks = [lines[at] for at in span if at not in owned and lines[at].strip()]
             remarks = [line for line in remarks if not is_placeholder(line)]
             has_items = any(entry.start in span for entry in items)
             block = block + remarks if has_items else remarks + block
             self.document.splice(span.start, span.stop, (["", *block] if block else []) + gap)
+
+    def _keep_introductions(self, field: str) -> None:
+        """Boxes outlast their section's text. What introduced them stays as their label."""
+        for entry in reversed(self.section(field)):
+            if entry.gives_context:
+                self.document.splice(entry.start, entry.end, [" ".join(entry.text.split()) + ":"])
 
     def add_todo(self, text: str, meta: dict[str, str]) -> None:
         if any(unboxed(entry.text) == text for entry in self.todos(done=False)):
@@ -132,14 +142,16 @@ class State:
                 self.document.replace(entry, _item("[ ] " + text, meta))
                 return
         span = self._span("todo")
-        inner = (
-            heading.start for heading in self.document.outline.headings if heading.start in span
-        )
-        at = next(inner, span.stop)  # above any heading of the user's, such as "Done earlier"
+        outline = self.document.outline
+        starts = [heading.start for heading in outline.headings]
+        starts += [entry.start for entry in outline.entries if entry.gives_context]
+        # Above any heading or introduction of the user's, such as "Done earlier".
+        at = min((start for start in starts if start in span), default=span.stop)
         while at > span.start and not self.document.lines[at - 1].strip():
             at -= 1
         lead = [""] if at == span.start else []
-        self.document.splice(at, at, lead + format_entry(_item("[ ] " + text, meta)))
+        gap = [""] if at < span.stop and self.document.lines[at].strip() else []
+        self.document.splice(at, at, lead + format_entry(_item("[ ] " + text, meta)) + gap)
 
     def tick(self, entry: Entry, fragment: str) -> None:
         """Tick the nested item that `fragment` names, or else the item with all that is in it."""
@@ -174,13 +186,28 @@ class State:
             self.document.splice(old.start, old.stop, [comment])
 
     def _span(self, field: str) -> range:
-        """The lines of a section, which is added if the file lacks it."""
-        lines = self.document.lines
-        if not lines:
+        """The lines of a section, which is added if the file lacks it.
+
+        One that is under a heading such as "Old plan" does not count: new text is not part of that.
+        """
+        if not self.document.lines:
             self.clear()
-        if field not in dict(self._spans()):
-            self.document.splice(len(lines), len(lines), ["", f"## {TITLES[field]}"])
-        return dict(self._spans())[field]
+        for name, span in self._spans():
+            if name == field and not self._titles_above(span.start):
+                return span
+        end = len(self.document.lines)
+        is_under_title = any(title.level == 1 for title in self._titles_above(end))
+        title = ["", EMPTY[0]] if is_under_title else []
+        self.document.splice(end, end, [*title, "", f"## {TITLES[field]}"])
+        return self._spans()[-1][1]
+
+    def _titles_above(self, line: int) -> list[Heading]:
+        """The user's own headings that are in force at a line."""
+        stack: list[Heading] = []
+        for heading in self.document.outline.headings:
+            if heading.start < line and heading.level < LEAD_IN:
+                stack = [*(outer for outer in stack if outer.level < heading.level), heading]
+        return [heading for heading in stack if heading.meaningful]
 
     def _spans(self) -> list[tuple[str, range]]:
         spans: list[tuple[str, range]] = []

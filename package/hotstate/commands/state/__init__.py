@@ -84,7 +84,8 @@ def _change_sections(draft: Draft, state: State, request: Request) -> None:
         text = checked_text(draft, text, request.allow_secret, may_be_empty=True)
         old = [entry.masked(label(entry)) for entry in state.section(section)]
         # Replacing one line is what was asked for. More than that may go unnoticed.
-        if old and (not text or len(old) > 1 or "\n" in old[0]) and old != [text]:
+        has_heading = any(entry.heading for entry in state.section(section))
+        if old and (not text or has_heading or len(old) > 1 or "\n" in old[0]) and old != [text]:
             what = "Replaced" if text else "Cleared"
             draft.notices.append(f"{what} {TITLES[section]}, which was: {'; '.join(old)}")
         state.set(section, text, secret_field(text))
