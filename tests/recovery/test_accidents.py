@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from hotstate.install.git import exposed_files
 from hotstate.recovery import safety_copy
 from support import Project, git, needs_git, posix_only, snapshot, with_bundle
 
@@ -259,3 +260,43 @@ def test_a_save_as_root_leaves_the_files_to_their_owner(project):
 def test_an_unreadable_references_folder_is_named(project, monkeypatch):
     monkeypatch.setattr(os, "access", lambda path, mode: not str(path).endswith("references"))
     assert "references/ can't be read" in project.note()
+
+
+def test_an_emptied_file_is_still_a_loss_after_it_was_committed(project):
+    share(project)
+    project.save("policy", "Never committed.")
+    project.file("policy").write_bytes(b"")
+    project.commit()
+    assert alarms(project) == {True}
+    project.run("restore")
+    assert {"Never committed.", "Tabs."} <= set(project.texts())
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_a_save_repairs_emptied_git_rules(project, shared):
+    if shared:
+        share(project)
+    (project.bundle / ".gitignore").write_bytes(b"")
+    project.save("preference", "Private taste.")
+    assert "AI_MEMORY" not in git(project.root, "status", "--porcelain")
+
+
+def test_shared_files_outside_a_sparse_checkout_are_not_called_private(project):
+    share(project)
+    git(project.root, "sparse-checkout", "set", "src")
+    assert exposed_files(str(project.root)) == []
+
+
+def test_purge_names_another_work_tree_that_has_the_text(project, tmp_path):
+    share(project)
+    git(project.root, "worktree", "add", tmp_path / "tree")
+    assert "(the program)" not in Project(tmp_path / "tree").run("init")
+    assert "Another work tree" not in project.run("forget", "Be brief", "--purge")
+    assert "Another work tree" in project.run("forget", "Port 80", "--purge")
+
+
+def test_init_on_a_branch_from_before_sharing_names_what_would_block_the_way_back(project):
+    share(project)
+    git(project.root, "checkout", "--orphan", "old")
+    git(project.root, "rm", "-rf", ".")
+    assert "delete them before you switch back" in project.run("init")

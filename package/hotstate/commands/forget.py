@@ -8,8 +8,9 @@ from hotstate.commands.common.render import ONE_LINE_HINT, brief, whole, with_no
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.errors import UserError
+from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
-from hotstate.layout import ARCHIVE, COPY_ID, DEFAULT_WORKSTREAM
+from hotstate.layout import ARCHIVE, COPY_ID, DEFAULT_WORKSTREAM, ENTRY_FILES
 from hotstate.markdown.entry import Entry
 from hotstate.memory.draft import Draft
 from hotstate.memory.purge import erase, find_anywhere
@@ -82,8 +83,19 @@ def _purge(draft: Draft, wanted: str) -> tuple[Entry, list[str]]:
             f"An older safety copy in .git/{COPIES}/ holds it too, and can't be written from here. "
             "Delete that folder."
         )
+    _mention_other_work_trees(draft, entry)
     _mention_empty_heading(draft, entry)
     return entry, files
+
+
+def _mention_other_work_trees(draft: Draft, entry: Entry) -> None:
+    for copy in draft.snapshot.copy.others():
+        texts = (TextFile(copy.read_if_possible(name)).text for name in ENTRY_FILES)
+        if any(entry.text.partition("\n")[0] in text for text in texts):
+            draft.notices.append(
+                f"Another work tree has it too, in its own bundle and in {copy.root}. "
+                "Run the same command in that work tree."
+            )
 
 
 def _mention_empty_heading(draft: Draft, entry: Entry) -> None:

@@ -78,9 +78,11 @@ class Installed(Result):
 
     def _change_lines(self) -> list[str]:
         changes: dict[str, str] = {}
+        is_program_changed = any(name.endswith(f"/{PROGRAM}/run") for name in self.changes)
         for name, how in self.changes.items():
             folder, inside, _ = name.partition(f"/{PROGRAM}/")
-            if inside:  # one line for all of the program's files
+            has_program = f"{folder}/{PROGRAM}/.gitignore" != name or is_program_changed
+            if inside and has_program:  # one line for all of the program's files
                 changes.setdefault(f"{folder}/{PROGRAM}/ (the program)", how)
             else:
                 changes[name] = how
@@ -166,6 +168,11 @@ def _set_up_bundle(plan: Plan, dry_run: bool) -> None:
     snapshot = Snapshot(context)
     if snapshot.was_wiped:
         plan.notices.append(f"{BUNDLE} would be restored from its safety copy.")
+    if snapshot.is_off_branch:
+        plan.notices.append(
+            "This branch is from before `share`. If another branch tracks the hook settings or "
+            "the skill that are created here, delete them before you switch back."
+        )
     bundle_files.install(plan, context.bundle, snapshot.is_off_branch)
 
 

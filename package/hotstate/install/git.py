@@ -2,7 +2,7 @@
 
 import subprocess
 
-from hotstate.layout import BUNDLE, SHARED_FILES
+from hotstate.layout import BUNDLE, RETIREMENTS, SHARED_FILES
 from hotstate.memory.sharing import is_shared
 
 
@@ -24,5 +24,7 @@ def ask(folder: str, *arguments: str) -> list[str]:
 def exposed_files(project: str) -> list[str]:
     """The private files that git tracks, or would add."""
     listed = ask(project, "ls-files", "--cached", "--others", "--exclude-standard", BUNDLE)
-    allowed = (".gitignore", *SHARED_FILES) if is_shared(project) else ()
+    # In a sparse checkout, git tracks shared files that are not on the disk.
+    has_shared_files = is_shared(project) or f"{BUNDLE}/{RETIREMENTS}" in listed
+    allowed = (".gitignore", *SHARED_FILES) if has_shared_files else ()
     return [name for name in listed if name.partition("/")[2] not in allowed]

@@ -64,6 +64,8 @@ class Baseline:
             return False
         if self._snapshot.is_off_branch or checkout.branch != self.branch:
             return True
+        if not self._snapshot.files.get(name, b"empty").strip():
+            return False  # an accident stays one after it was committed
         changed = modified_ns(os.path.join(self._bundle.root, name))
         return self.has_git_moved() and 0 < changed <= checkout.last_move()
 

@@ -34,7 +34,12 @@ def with_rules(name: str, data: bytes | None) -> bytes:
 def guard_private_files(bundle: Folder) -> None:
     """A clone may get a shared bundle, and save, before `init` has written the rules for it."""
     old = bundle.read(".gitignore")
-    if is_shared(os.path.dirname(bundle.root)) and old in (None, IGNORE_ALL):
-        from hotstate.fs.atomic import Replacement, replace_files  # hooks seldom need it
+    if is_shared(os.path.dirname(bundle.root)) and old in (None, b"", IGNORE_ALL):
+        new = with_rules(".gitignore", old)
+    elif old == b"":
+        new = IGNORE_ALL
+    else:
+        return
+    from hotstate.fs.atomic import Replacement, replace_files  # hooks seldom need it
 
-        replace_files([Replacement(bundle.path(".gitignore"), old, with_rules(".gitignore", old))])
+    replace_files([Replacement(bundle.path(".gitignore"), old, new)])
