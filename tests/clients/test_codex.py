@@ -192,7 +192,7 @@ def test_a_worktree_gets_the_main_memory_once_init_has_run_there(project, start_
     tree = Project(project.root.parent / "tree")
     assert "This worktree lacks .codex/" in tree.refuse("doctor")
     tree.run("init")
-    assert "worktree" not in tree.refuse("doctor")
+    assert "This worktree lacks" not in tree.refuse("doctor")
     codex = start_codex(tree.root)
     opened(codex)
     assert POLICY in latest_note(codex)

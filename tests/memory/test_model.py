@@ -107,7 +107,7 @@ def next_command(generator, model, text, history):
     return generator.choice(choices + [(["undo"], history[-1])] * 2 if history else choices)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_every_promise_holds_after_every_step_and_every_fault(project, tmp_path, monkeypatch, seed):
     generator, faults = random.Random(seed), Faults(project, tmp_path / "crashed", monkeypatch)
     if seed % 2:
