@@ -158,3 +158,12 @@ def test_the_checks_see_the_note_of_every_workstream(installed, config):
 def test_a_pin_that_overflows_the_note_is_said(project):
     project.save("fact", "Long. " * 900)
     assert "do not all fit" in project.run("edit", "Long", "--pin")
+
+
+def test_semicolons_that_a_formatter_adds_to_the_opencode_plugin_are_no_change(empty):
+    empty.run("init", "--host", "opencode")
+    plugin = empty.root / ".opencode/plugins/hotstate.js"
+    formatted = plugin.read_bytes().replace(b'"node:path"\n', b'"node:path";\n')
+    assert formatted != plugin.read_bytes()
+    plugin.write_bytes(formatted)
+    assert empty.json("init")["changes"] == {}

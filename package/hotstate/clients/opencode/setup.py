@@ -36,7 +36,8 @@ def install(plan: Plan, options: InstallOptions, in_worktree: bool) -> None:
         "windows": launch.windows_argv(),
     }
     plugin = template("opencode.js").replace(b"/* settings */ {}", json.dumps(settings).encode())
-    if normalize_line_ends(old or b"") != plugin:
+    # Prettier adds a semicolon even to a statement that it was told to ignore.
+    if normalize_line_ends(old or b"").replace(b";\n", b"\n") != plugin:
         plan.write(_PLUGIN, plugin)
     if "mcp" in options.features:
         servers = _JSON if plan.read(_JSONC.file) is None else _JSONC
