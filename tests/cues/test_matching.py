@@ -124,6 +124,14 @@ def test_each_rule(command, output, expected):
     assert [int(entry.id) for entry in best_matches(call, build_index(entries))] == expected
 
 
+def test_an_error_is_looked_up_even_if_the_store_is_huge(monkeypatch):
+    monkeypatch.setattr("hotstate.cues.index._SEARCHED_BYTES", 1)
+    entry = Entry("lesson", "LeaseExpiredError means that the clock jumped.", "", "1", "", {})
+    payload = {"tool_name": "Bash", "tool_input": {"command": "uv run pytest -x tests/unit"}}
+    call = read_call(payload | {"tool_response": "E LeaseExpiredError"}, "/p", "/p", False)
+    assert [found.id for found in best_matches(call, build_index([entry]))] == ["1"]
+
+
 @pytest.mark.parametrize(
     "unit", ["'", '"\\', "<<a ", "$(", "@'\n", "sudo ", "bash -c ", "a" * 9 + "/"]
 )

@@ -12,7 +12,9 @@ _KEPT_FIELDS = ("updated", "expires", "count", "status", "watch", "before", "sec
 _SCOPED = "S"  # the first character of a line whose entry has a `path` or `before` field
 
 MOST_HOLDERS = 50
-_SEARCHED_BYTES = 30_000_000  # for one tool call; after that, further words are not looked up
+# For one tool call. Once both are used up, further words are not looked up.
+_SEARCHED_BYTES = 30_000_000
+_SEARCHED_WORDS = 20
 
 
 class EntryIndex:
@@ -28,7 +30,8 @@ class EntryIndex:
     def holding(self, word: str) -> list[Entry]:
         """Up to MOST_HOLDERS entries whose line contains `word`, whatever its ASCII case."""
         if word not in self._holders:
-            if len(self._holders) * len(self.data) > _SEARCHED_BYTES:
+            searched = len(self._holders)
+            if searched >= _SEARCHED_WORDS and searched * len(self.data) > _SEARCHED_BYTES:
                 return []
             self._lowercase = self._lowercase or self.data.lower()
             needle = word.encode(errors="replace").lower()
