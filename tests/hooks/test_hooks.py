@@ -101,6 +101,18 @@ def test_a_missing_program_is_said_and_blocks_nothing(project, damage):
         assert "hookSpecificOutput" not in reply_to(project, event=event)
 
 
+def test_the_compiled_modules_run_without_their_sources(project):
+    os.unlink(project.root / PROGRAM / "hotstate/note/deliver.py")
+    assert "Rule" in note_from(project)
+
+
+@pytest.mark.parametrize("kept", [0, 3, 100, 100_000, -1])
+def test_compiled_modules_that_were_cut_short_are_not_used(project, kept):
+    (compiled,) = (project.root / PROGRAM / "__pycache__").glob("*.modules")
+    compiled.write_bytes(compiled.read_bytes()[:kept])
+    assert "Rule" in note_from(project)
+
+
 def test_a_missing_bundle_does_not_look_empty(project):
     shutil.rmtree(project.bundle)
     assert "Missing" in note_from(project)

@@ -25,8 +25,8 @@ class CompiledModules:
     Finding and checking each module's own file would take a fifth of a hook's time.
     """
 
-    def __init__(self, modules: "dict[str, tuple[str, bytes, int]]") -> None:
-        self._modules = modules
+    def __init__(self, modules: "dict[str, tuple[str, int, int]]", code: memoryview) -> None:
+        self._modules, self._code = modules, code
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> "Any":
         if name not in self._modules:
@@ -45,7 +45,8 @@ class CompiledModules:
         return None
 
     def exec_module(self, module: "Any") -> None:
-        exec(marshal.loads(self._modules[module.__name__][1]), module.__dict__)
+        _, start, _ = self._modules[module.__name__]
+        exec(marshal.loads(self._code[start:]), module.__dict__)
 
 
 def use_compiled_modules() -> None:
@@ -57,15 +58,18 @@ def use_compiled_modules() -> None:
         return
     try:
         with open(os.path.join(folder, sys.implementation.cache_tag + ".modules"), "rb") as file:
-            made_from, modules = marshal.loads(file.read())
+            data = memoryview(file.read())
+        table_size = int.from_bytes(data[:4], "big")
+        made_from, modules, code_size = marshal.loads(data[4:])
+        code = data[4 + table_size :]
         sources = os.fsencode(PROGRAM)
         if not IS_PLUGIN:
             with open(os.path.join(HERE, "SHA256SUMS.txt"), "rb") as file:
                 sources = file.read()
     except (OSError, ValueError, EOFError, TypeError):
         return
-    if made_from == sources:
-        sys.meta_path.insert(0, CompiledModules(modules))
+    if made_from == sources and len(code) == code_size:
+        sys.meta_path.insert(0, CompiledModules(modules, code))
 
 
 def hand_over() -> int:
