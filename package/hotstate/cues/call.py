@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 
 from hotstate.cues.shell import ShellCommand, commands_in, split_input
 from hotstate.json_types import JsonObject
@@ -25,7 +26,7 @@ _WRITERS = frozenset(
 )
 _CHANGE_FOLDER = ("cd", "pushd", "set-location", "sl", "chdir")
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
-_ERROR_SIGNS = ("error", "fail", "fatal", "exception", "warning", "panic", "エラー", "失敗")
+_ERROR_SIGN = re.compile("error|fail|fatal|exception|warning|panic|エラー|失敗")
 _MAX_CHARACTERS = 100_000
 _MAX_FILES = 200
 
@@ -156,7 +157,7 @@ def _error_in(output: str, succeeded: bool) -> str:
     A pipe hides the exit status, so such lines count even if the call succeeded.
     """
     lines = output[-_MAX_CHARACTERS:].split("\n")
-    marked = [line for line in lines if any(sign in line.lower() for sign in _ERROR_SIGNS)]
+    marked = [line for line in lines if _ERROR_SIGN.search(line.lower())]
     kept = marked[:10] + marked[-10:]
     if not succeeded:
         kept += lines[-6:] if marked else lines[-20:]

@@ -120,21 +120,27 @@ def _by_error(call: Call, index: EntryIndex, rare: int) -> Weighted:
         naming = _with_word(index, name)
         if len(naming) <= rare:
             yield from ((entry, 5) for entry in naming)
-    phrases = _phrases(call.error)
-    candidates = _candidates(index, _words_to_look_up(call.error))
-    quoting = [entry for entry in candidates if not phrases.isdisjoint(_phrases(entry.full_text))]
+    triples = {three for three in _triples(call.error) if max(map(len, three)) > 4}
+    pieces = _pieces(call.error)
+    quoting = [
+        entry
+        for entry in _candidates(index, _words_to_look_up(call.error))
+        if not triples.isdisjoint(_triples(entry.full_text))
+        or (pieces and not pieces.isdisjoint(_pieces(entry.full_text)))
+    ]
     if len(quoting) <= rare:
         yield from ((entry, 4) for entry in quoting)
 
 
-def _phrases(text: str) -> set[str]:
-    """Each three words in a row, and each six characters of a script without spaces."""
+def _triples(text: str) -> Iterator[tuple[str, str, str]]:
+    """Each three words in a row."""
     words = plain_words(text)
-    triples = (words[at : at + 3] for at in range(len(words) - 2))
-    found = {" ".join(three) for three in triples if max(map(len, three)) > 4}
-    for run in unspaced_runs(text):
-        found.update(run[at : at + 6] for at in range(len(run) - 5))
-    return found
+    return zip(words, words[1:], words[2:], strict=False)
+
+
+def _pieces(text: str) -> set[str]:
+    """Each six characters in a row, in a script without spaces."""
+    return {run[at : at + 6] for run in unspaced_runs(text) for at in range(len(run) - 5)}
 
 
 def _words_to_look_up(text: str) -> list[str]:

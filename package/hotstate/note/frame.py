@@ -67,8 +67,7 @@ class Frame:
         self.has_cues = CUES in context.features()
         command = invocation.command(context)
         self._find = f"Find: {command} search WORDS\n"
-        is_new_here = trigger not in ("compact", "subagent")
-        self._is_behind = is_new_here and has_unsaved_work(context, as_of)
+        self._context, self._last_save = context, as_of
         self._save = (
             "Save each rule, correction and request of several steps as soon as you get it.\n"
             f"Save: {invocation.with_input(context, 'remember KIND -', 'TEXT')}\n"
@@ -104,7 +103,8 @@ class Frame:
         lines.append(self._personal)
         if body.has_more:
             lines.append(self._find)
-        if self._is_behind:
+        is_new_here = self._trigger not in ("compact", "subagent")
+        if is_new_here and has_unsaved_work(self._context, self._last_save):
             lines.append(_BEHIND)
         return "".join(lines) + self._save
 

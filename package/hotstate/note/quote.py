@@ -2,7 +2,6 @@
 
 import re
 
-from hotstate.markdown.syntax import FENCE
 from hotstate.text.invisible import visible
 
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(0x7F, 0xA0), 0x2028, 0x2029], " ")
@@ -22,6 +21,8 @@ def quote(text: str, margin: str) -> str:
         text = re.sub(_CLIENT_TAG, r"<\\", text)
     if "\n" not in text:
         return "\\" + text if text.startswith("#") else text
+    from hotstate.markdown.syntax import FENCE  # slow to import, and a cue is mostly one line
+
     lines = []
     in_fence = False
     for line in filter(str.strip, text.split("\n")):

@@ -12,7 +12,7 @@ _SAMPLE = 50
 
 def topics(entries: list[Entry], wanted: int) -> list[str]:
     """Each next topic is the one that covers the most entries that are not yet covered."""
-    step = max(1, len(entries) // _SAMPLE)
+    step = 1 + len(entries) // _SAMPLE
     sample = entries[::-step]
     remaining = [_subjects("".join(entry.context[-1:]), entry.text[:200]) for entry in sample]
     chosen: list[str] = []
