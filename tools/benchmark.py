@@ -31,11 +31,11 @@ TARGETS: dict[str, tuple[float | None, ...]] = {
     "tool hook, before a command": (1.75, 3, None),
     "tool hook, after a read": (1.75, 3, None),
     "tool hook, after an error": (1.75, 3, None),
-    "tool hook, first after a change": (None, None, None),
     "hook after a hand edit": (2.5, 8, 50),
     "prompt hook": (2.5, 12, None),
     "search": (3, 14, None),
     "remember": (3, 11, None),
+    "tool hook, first after a change": (None, None, None),
 }
 _BURIED = """- The quorum lease in the billing worker lasts 40 seconds.
 - src/ledger/rounding.py must use the rules of the bank.
@@ -242,13 +242,13 @@ def _operations(bench: Bench) -> dict[str, Callable[[int], float]]:
         ),
         "tool hook, after an error": shell("PostToolUse", "uv run pytest -x tests/", "clock", log),
         "prompt hook": hook("UserPromptSubmit", "40 seconds", prompt=question),
-        "tool hook, first after a change": tool_after_edit,
         "hook after a hand edit": session_after_edit,
         "search": lambda n: bench.once(f"{RUN} search 'webhook retry timeout'", expect="webhook"),
         "remember": lambda n: bench.once(
             f"{RUN} remember decision {shlex.quote(sentence(random.Random(-n - 1)))}",
             expect="Saved",
         ),
+        "tool hook, first after a change": tool_after_edit,
     }
 
 
