@@ -6,6 +6,7 @@ The data is a JSON list of stores: {"entries": [text], "questions": [{"query", "
 import json
 import re
 import sqlite3
+import sys
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -81,6 +82,8 @@ def silent(stores: list[JsonObject], prompts: Callable[[JsonObject], list[str]])
 def measure(path: Path) -> bool:
     """Print the figures; True if a target was missed."""
     stores, notes = (json.loads(file.read_text(encoding="utf-8")) for file in (path, SAMPLE))
+    if len(stores) < 2:
+        sys.exit(f"{path} needs two stores or more: each is asked the others' questions.")
     scores = {}
     for method in (hotstate, fts5, bm25s):
         try:
