@@ -1,10 +1,10 @@
 """Text to and from the user: UTF-8 on every pipe, colour only on a terminal."""
 
-import errno
 import os
 import re
 import sys
 
+from hotstate.fs.pipe import write_line
 from hotstate.json_types import TYPE_CHECKING
 from hotstate.text.invisible import visible
 
@@ -26,13 +26,7 @@ def write(text: str, stream: "TextIO") -> None:
     if stream.isatty() and not plain and (os.name != "nt" or "WT_SESSION" in os.environ):
         for colour, words in _COLOURS.items():
             text = re.sub(rf"(?m)^(?:{words})\b", f"\x1b[{colour}m\\g<0>\x1b[0m", text)
-    try:
-        stream.buffer.write(text.encode(errors="replace") + b"\n")
-        stream.buffer.flush()
-    except OSError as error:
-        if os.name == "nt" and error.errno == errno.EINVAL:  # how Windows reports a closed pipe
-            raise BrokenPipeError from error
-        raise
+    write_line(text.encode(errors="replace"), stream.buffer)
 
 
 class Progress:

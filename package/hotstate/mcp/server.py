@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from hotstate import __version__
 from hotstate.bundle.context import Context
 from hotstate.errors import UserError
+from hotstate.fs.pipe import write_line
 from hotstate.json_types import JsonObject
 from hotstate.limits import MAX_MESSAGE_BYTES
 from hotstate.mcp.tools import INSTRUCTIONS, offered
@@ -104,8 +105,7 @@ def serve(context: Context, profile: str = "write", evidence: bool = False) -> i
     server = Server(context, profile, evidence)
     for line in _lines():
         if reply := server.answer(line):
-            sys.stdout.buffer.write(json.dumps(reply).encode() + b"\n")
-            sys.stdout.buffer.flush()
+            write_line(json.dumps(reply).encode(), sys.stdout.buffer)
     return 0
 
 
