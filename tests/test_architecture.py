@@ -8,8 +8,8 @@ from hotstate.client_table import CLIENTS
 from support import PACKAGE, ROOT, Project
 
 LAYERS = """__main__ cli hooks mcp commands recovery merge chats clients install note cues search
-memory bundle markdown fs compat text client_table event_table layout limits errors json_types
-__version__""".split()
+memory bundle markdown fs compat text plugin_cache client_table event_table layout limits errors
+json_types __version__""".split()
 NETWORK = {"socket", "http", "urllib", "ssl", "asyncio"}
 
 
@@ -54,9 +54,6 @@ def test_a_hook_with_a_valid_note_loads_no_parser_and_nothing_heavy(tmp_path, cl
     imported = set(result.stderr.split())
     assert b"hotstate.note.deliver" in imported
     heavy = {
-        b"re",
-        b"json",
-        b"collections",
         b"typing",
         b"pathlib",
         b"dataclasses",
@@ -74,3 +71,24 @@ def test_only_a_clients_own_folder_names_it():
             constants = {node.value for node in nodes if isinstance(node, ast.Constant)}
             imported = {name[-1].lower() for name in imports(path)}
             assert not names & (constants | imported), path
+
+
+def test_no_private_module_or_attribute_of_python_is_used():
+    def is_private(name):
+        return name.startswith("_") and not name.endswith("__")
+
+    documented = {"_exit"}  # os._exit
+    paths = [path for folder in ("package", "tools") for path in (ROOT / folder).rglob("*.py")]
+    for path in paths:
+        used = [part for name in imports(path) if name[0] != "hotstate" for part in name]
+        nodes = list(ast.walk(ast.parse(path.read_bytes())))
+        attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
+        own = {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
+        own &= {node.attr for node in attributes if ast.unparse(node.value) == "self"}
+        own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+        used += [node.attr for node in attributes if node.attr not in own]
+        for node in nodes:
+            if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("attr", "import__")):
+                used += [str(arg.value) for arg in node.args if isinstance(arg, ast.Constant)]
+        assert set(filter(is_private, used)) <= documented, path
+    assert len(paths) > 100

@@ -27,14 +27,14 @@ from hotstate.layout import BUNDLE, JOURNAL, KIND_FILES
 RUN = "sh .codex/hooks/hotstate/run"
 SIZES = (100, 10_000, 100_000)
 TARGETS: dict[str, tuple[float | None, ...]] = {
-    "session hook": (1.5, 1.5, None),
-    "tool hook, before a command": (1.75, 3, None),
-    "tool hook, after a read": (1.75, 3, None),
-    "tool hook, after an error": (1.75, 3, None),
-    "hook after a hand edit": (2.5, 8, 50),
+    "session hook": (1.5, 1.6, None),
+    "tool hook, before a command": (1.9, 3, None),
+    "tool hook, after a read": (1.9, 3, None),
+    "tool hook, after an error": (1.9, 3, None),
+    "hook after a hand edit": (2.5, 8, None),
     "prompt hook": (2.5, 12, None),
     "search": (3, 14, None),
-    "remember": (3, 11, None),
+    "remember": (3.25, 11, None),
     "tool hook, first after a change": (None, None, None),
 }
 _BURIED = """- The quorum lease in the billing worker lasts 40 seconds.

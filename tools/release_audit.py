@@ -1,5 +1,6 @@
 """What may ship, and the audit that the files of a release must pass."""
 
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +13,6 @@ from hotstate.json_types import JsonObject
 from hotstate.layout import KIND_FILES
 from hotstate.markdown.document import Document
 from hotstate.markdown.syntax import conflict_spans
-from hotstate.text.quick_json import parse_object
 from hotstate.text.secrets import secret_lines
 from hotstate.text.strings import unix_lines
 
@@ -89,7 +89,7 @@ def _plugin_problems(root: Path) -> Iterator[str]:
 
 
 def _json(path: Path) -> JsonObject:
-    return parse_object(path.read_text(encoding="utf-8"))
+    return dict(json.loads(path.read_bytes()))
 
 
 def _is_build_output(path: Path) -> bool:

@@ -86,7 +86,7 @@ def checks(dist: Path, scratch: Path) -> Iterator[str]:
     require(snapshot(project) == before, "the hook wrote to the project")
     yield "the hook wrote nothing"
 
-    kept = {path: was for path, was in before.items() if was and path.suffix != ".modules"}
+    kept = {path: was for path, was in before.items() if was and path.suffix != ".pyc"}
     python(installer, project, cwd=scratch)
     require(kept.items() <= snapshot(project).items(), "a second install overwrote a file")
     yield "a second install overwrites nothing"

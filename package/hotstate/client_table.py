@@ -3,6 +3,8 @@
 Every hook imports this module, so it holds plain facts only.
 """
 
+import os
+
 PROGRAM = "hooks/hotstate"  # where our copy of the program is, inside a client's folder
 
 
@@ -15,6 +17,7 @@ class Client:
         folder: str,
         hook_file: str,
         skills_folder: str,
+        home: tuple[str, str],
         chat_variable: str,
         rule_files: tuple[str, ...],
         start_folder_variable: str = "",
@@ -32,6 +35,7 @@ class Client:
         self.program = f"{folder}/{PROGRAM}"
         self.hook_file = hook_file  # holds our hook commands, and so the project's tag
         self.skills_folder = skills_folder
+        self.home_variable, self._default_home = home
         self.chat_variable = chat_variable  # gives the chat's id to the agent's shell
         self.rule_files = rule_files  # the project's instructions, which it loads by itself
         self.start_folder_variable = start_folder_variable  # needed if hooks run elsewhere
@@ -43,6 +47,10 @@ class Client:
         self.uses_git_bash = uses_git_bash  # on Windows, where the others use PowerShell
         self.refreshes_note = refreshes_note  # the note is compiled for every model request
 
+    def home(self) -> str:
+        """The user's folder that holds the client's chats."""
+        return os.environ.get(self.home_variable) or os.path.expanduser(self._default_home)
+
 
 CODEX = Client(
     "codex",
@@ -50,6 +58,7 @@ CODEX = Client(
     folder=".codex",
     hook_file=".codex/hooks.json",
     skills_folder=".agents/skills",
+    home=("CODEX_HOME", "~/.codex"),
     chat_variable="CODEX_SESSION_ID",
     rule_files=("AGENTS.md",),
     trusts_by_position=True,
@@ -62,6 +71,7 @@ CLAUDE = Client(
     folder=".claude",
     hook_file=".claude/settings.local.json",
     skills_folder=".claude/skills",
+    home=("CLAUDE_CONFIG_DIR", "~/.claude"),
     chat_variable="CLAUDE_CODE_SESSION_ID",
     start_folder_variable="CLAUDE_PROJECT_DIR",
     rule_files=("CLAUDE.md", ".claude/CLAUDE.md"),
@@ -75,6 +85,7 @@ OPENCODE = Client(
     folder=".opencode",
     hook_file=".opencode/plugins/hotstate.js",
     skills_folder=".agents/skills",
+    home=("XDG_DATA_HOME", "~/.local/share"),
     chat_variable="HOTSTATE_SESSION",  # our plugin sets it
     rule_files=("AGENTS.md",),
     allows_comments=True,

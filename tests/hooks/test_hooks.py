@@ -4,15 +4,12 @@ import shutil
 import subprocess
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from hotstate.clients.codex.stored_hook import shell_command, stored_line
 from hotstate.event_table import EVENTS, FAILURE_EVENT
 from hotstate.hooks import chat_record
 from hotstate.hooks import main as hook
 from hotstate.layout import KIND_FILES
-from hotstate.text.quick_json import format_object, parse_object
 from support import posix_only, snapshot
 
 PROGRAM = ".codex/hooks/hotstate"
@@ -93,7 +90,6 @@ def test_stdin_that_never_closes(project):
     "damage", ["", "hotstate/hooks/main.py", "hotstate/note/deliver.py", "run.py"]
 )
 def test_a_missing_program_is_said_and_blocks_nothing(project, damage):
-    shutil.rmtree(project.root / PROGRAM / "__pycache__")  # or the compiled modules would still run
     (os.unlink if damage else shutil.rmtree)(project.root / PROGRAM / damage)
     assert "hotstate" in reply_to(project)["systemMessage"]
     assert "Rule" not in note_from(project)
@@ -101,15 +97,20 @@ def test_a_missing_program_is_said_and_blocks_nothing(project, damage):
         assert "hookSpecificOutput" not in reply_to(project, event=event)
 
 
-def test_the_compiled_modules_run_without_their_sources(project):
-    os.unlink(project.root / PROGRAM / "hotstate/note/deliver.py")
-    assert "Rule" in note_from(project)
+def test_init_compiles_the_program_and_removes_what_release_1_1_compiled(project):
+    old = project.root / PROGRAM / "__pycache__/cpython-311.modules"
+    old.parent.mkdir()
+    old.write_bytes(b"old")
+    project.run("init")
+    assert not old.exists()
+    assert list((project.root / PROGRAM).glob("hotstate/hooks/__pycache__/main.*.pyc"))
 
 
-@pytest.mark.parametrize("kept", [0, 3, 100, 100_000, -1])
-def test_compiled_modules_that_were_cut_short_are_not_used(project, kept):
-    (compiled,) = (project.root / PROGRAM / "__pycache__").glob("*.modules")
-    compiled.write_bytes(compiled.read_bytes()[:kept])
+def test_a_damaged_compiled_module_is_reported_and_init_repairs_it(project):
+    (compiled,) = (project.root / PROGRAM).glob("hotstate/hooks/__pycache__/main.*.pyc")
+    compiled.write_bytes(compiled.read_bytes()[:100])
+    assert "install.py" in reply_to(project)["systemMessage"]
+    project.run("init")
     assert "Rule" in note_from(project)
 
 
@@ -203,10 +204,3 @@ def test_the_bookkeeping_follows_no_link(project, tool_calls, tmp_path):
     project.file("runtime/chats").symlink_to(tmp_path / "outside")
     assert tool_calls(31) == []
     assert list((tmp_path / "outside").iterdir()) == []
-
-
-@given(st.dictionaries(st.text(), st.text() | st.dictionaries(st.text(), st.text())))
-def test_the_hooks_json_is_that_of_the_json_module(value):
-    assert format_object(value) == json.dumps(value)
-    payload = value | {"others": [1, 2.5, None, True]}
-    assert parse_object(json.dumps(payload)) == payload

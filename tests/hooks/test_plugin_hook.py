@@ -58,12 +58,18 @@ def test_codexs_memory_agent_gets_nothing(plugin):
     assert json.loads(plugin(agent.root)) == {}
 
 
-def test_compiled_modules_are_kept_and_never_hide_a_changed_source(plugin, project):
-    plugin(project.root, "UserPromptSubmit")
-    assert len(list((plugin.home / "data").iterdir())) == 1
+def test_compiled_modules_serve_commands_too_and_never_hide_a_changed_source(plugin, project):
+    data = plugin.home / "plugins/data/hotstate-hotstate"
+    plugin(project.root, "UserPromptSubmit", CLAUDE_PLUGIN_DATA=str(data))
+    run = [sys.executable, "-I", "-S", "-v", plugin.root / "hotstate/template/run.py"]
+    log = subprocess.run([*run, "search", "rule"], cwd=project.root, capture_output=True).stderr
+    loaded = [line for line in log.decode().splitlines() if line.startswith("# code object from")]
+    compiled_anew = [line for line in loaded if line.endswith(".py")]
+    assert len(loaded) > 50
+    assert len(compiled_anew) == 3, "only the modules that find the compiled ones"
+    assert not list(plugin.root.rglob("__pycache__"))
     frame = plugin.root / "hotstate/note/frame.py"
     frame.write_bytes(frame.read_bytes().replace(b"Keep to the", b"Stick to the"))
-    os.utime(frame, (1e9, 1e9))
     assert "Stick to the" in plugin(project.root)
 
 

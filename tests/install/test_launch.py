@@ -144,9 +144,11 @@ def test_the_command_names_itself_and_runs_under_any_login_shell(project, tmp_pa
 def test_the_recorded_interpreter_is_the_link_that_outlives_an_upgrade(tmp_path, monkeypatch):
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/python3").symlink_to(os.path.realpath(sys.executable))
-    monkeypatch.setattr(sys, "_base_executable", str(tmp_path / "bin/python3"))
+    real = os.path.realpath(sys.executable)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "bin/python3"))
+    monkeypatch.setattr(sys, "prefix", sys.base_prefix)
     assert interpreter.choose(str(tmp_path / "project")) == str(tmp_path / "bin/python3")
-    assert interpreter.choose(str(tmp_path.resolve())) == os.path.realpath(sys.executable)
+    assert interpreter.choose(str(tmp_path.resolve())) == real
 
 
 def test_the_windows_name_is_chosen_by_running_it(monkeypatch):

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from hotstate.bundle.context import Context
 from hotstate.cli import main as cli
 from hotstate.cli import terminal
+from hotstate.client_table import CLIENTS
 from hotstate.clients.codex.stored_hook import run_stored
 from hotstate.commands import init
 
@@ -28,7 +29,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="hotstate-demo-") as scratch:
         project = os.path.realpath(scratch)
         # The demo must neither read nor show the user's own chats and personal memory.
-        homes = ("CODEX_HOME", "CLAUDE_CONFIG_DIR", "XDG_DATA_HOME")
+        homes = ["XDG_DATA_HOME", *(client.home_variable for client in CLIENTS.values())]
         os.environ.update(dict.fromkeys(homes, os.path.join(project, "home")))
         return _play(project)
 

@@ -1,5 +1,6 @@
 """What a tool hook can learn about the chat that is running, beyond what the event says."""
 
+import json
 import os
 from collections.abc import Iterator
 from functools import cache
@@ -7,7 +8,6 @@ from functools import cache
 from hotstate.client_table import Client
 from hotstate.fs.files import SAFE_OPEN
 from hotstate.json_types import JsonObject
-from hotstate.text.quick_json import parse_object
 
 _TAIL_BYTES = 1 << 19
 _LONGEST_RESULT = 40_000  # clients cut what they give the model
@@ -70,9 +70,12 @@ def records_from_end(tail: bytes, marker: bytes) -> Iterator[JsonObject]:
     while (at := tail.rfind(marker, 0, end)) >= 0:
         end = tail.rfind(b"\n", 0, at) + 1
         line_end = tail.find(b"\n", at)
-        yield parse_object(
-            tail[end : line_end if line_end >= 0 else len(tail)].decode(errors="replace")
-        )
+        try:
+            record = json.loads(tail[end : line_end if line_end >= 0 else len(tail)])
+        except ValueError:  # the first line is cut, and the last may still be being written
+            continue
+        if isinstance(record, dict):
+            yield record
 
 
 def value_at(record: object, *keys: str) -> object:

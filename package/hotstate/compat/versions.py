@@ -4,6 +4,7 @@ Release 1.0 hashed Python's `repr`, which escapes each character that this Pytho
 The stable form gives the same text wherever 1.0 knew every character, so 1.0 can still read it.
 """
 
+import re
 from itertools import combinations
 
 _MOST_NEW_CHARACTERS = 8
@@ -31,7 +32,6 @@ def _unescaped(text: str, unknown: frozenset[str]) -> str:
     """Undo the escapes of `ascii`, except for spaces, controls and the `unknown` characters."""
     if "\\" not in text:
         return text
-    import re
     from unicodedata import ucd_3_2_0
 
     def character(escape: re.Match[str]) -> str:

@@ -1,8 +1,9 @@
 """The entry point for hooks. For any input, it prints one valid reply and exits with status 0."""
 
-import _thread
+import json
 import os
 import sys
+import threading
 
 from hotstate.bundle.context import locate
 from hotstate.client_table import CLIENTS
@@ -12,7 +13,6 @@ from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.handlers import replies_after_failure, run_handlers
 from hotstate.json_types import JsonObject
 from hotstate.limits import MAX_MESSAGE_BYTES
-from hotstate.text.quick_json import format_object, parse_object
 
 _STDIN_SECONDS = 1.0
 
@@ -21,7 +21,7 @@ def main(arguments: list[str], program: str = "") -> None:
     """`arguments` are the event, which broken input can't change, and for the plugin its client."""
     payload = _read_payload()
     event = arguments[0] if arguments else str(payload.get("hook_event_name", "SessionStart"))
-    output = format_object(respond(event, payload, program, *arguments[1:2])).encode() + b"\n"
+    output = json.dumps(respond(event, payload, program, *arguments[1:2])).encode() + b"\n"
     try:
         sys.stdout.buffer.write(output)
         sys.stdout.buffer.flush()
@@ -59,8 +59,6 @@ def _merge(event: str, replies: list[Reply]) -> JsonObject:
 def _read_payload() -> JsonObject:
     """The event, or {} if stdin is empty, broken, over the limit or silent until the deadline."""
     received = bytearray()
-    finished = _thread.allocate_lock()
-    finished.acquire()
 
     def drain() -> None:
         try:
@@ -69,10 +67,12 @@ def _read_payload() -> JsonObject:
                     received.extend(chunk)
         except OSError:
             pass
-        finished.release()
 
-    _thread.start_new_thread(drain, ())  # Windows can't poll a pipe
-    finished.acquire(timeout=_STDIN_SECONDS)
-    return (
-        parse_object(TextFile(bytes(received)).text) if len(received) <= MAX_MESSAGE_BYTES else {}
-    )
+    reader = threading.Thread(target=drain, daemon=True)  # Windows can't poll a pipe
+    reader.start()
+    reader.join(_STDIN_SECONDS)
+    try:
+        payload = json.loads(TextFile(bytes(received)).text)
+    except (ValueError, RecursionError):
+        return {}
+    return payload if isinstance(payload, dict) else {}

@@ -1,7 +1,6 @@
 """What the plugin serves: only a trusted project, and only what that project's own hooks don't."""
 
 import os
-import sys
 
 from hotstate.bundle.context import Context, find_root, locate
 from hotstate.client_table import Client
@@ -11,6 +10,7 @@ from hotstate.event_table import NOTE, OPTIONAL_FEATURES, Handler, handlers_for
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.handlers import run_handlers
 from hotstate.json_types import JsonObject
+from hotstate.plugin_cache import keep_compiled
 
 
 def respond_as_plugin(name: str, payload: JsonObject, program: str, client: Client) -> list[Reply]:
@@ -26,7 +26,7 @@ def respond_as_plugin(name: str, payload: JsonObject, program: str, client: Clie
         )
         return [Reply("", warning)] if name == "SessionStart" else []
     if name == "UserPromptSubmit":  # the session hook writes nothing
-        _keep_compiled(program)
+        keep_compiled(program)
     handlers = _handlers_left_to_plugin(name, context, client)
     return run_handlers(handlers, Event(name, payload, context))
 
@@ -46,18 +46,3 @@ def _handlers_left_to_plugin(name: str, context: Context, client: Client) -> lis
         context.use_features(features)
     served = handlers_for(name, features) if name in events else []
     return [handler for handler in handlers if handler.function not in {h.function for h in served}]
-
-
-def _keep_compiled(program: str) -> None:
-    """No `init` runs for the plugin, and compiling its source at each start would be slow."""
-    data = os.environ.get("CLAUDE_PLUGIN_DATA")  # both clients set it, and no sandbox can write it
-    loaders = (
-        module.__loader__ for name, module in sys.modules.items() if name.startswith("hotstate")
-    )
-    if data and any(hasattr(loader, "get_source") for loader in loaders):
-        from hotstate.install.bytecode import compile_program
-
-        try:
-            compile_program(program, data, os.fsencode(program))
-        except OSError:  # that only costs time
-            return

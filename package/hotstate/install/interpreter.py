@@ -30,7 +30,10 @@ def on_path(project: str) -> list[str]:
 
 def choose(project: str) -> str:
     """Never a venv, which may be deleted, nor one in the project, which an agent can write."""
-    base = getattr(sys, "_base_executable", sys.executable)
+    base = sys.executable
+    if sys.prefix != sys.base_prefix:  # a venv: try the Python that it was made from
+        name = "python.exe" if os.name == "nt" else f"bin/python3.{sys.version_info.minor}"
+        base = os.path.join(sys.base_prefix, name)
     for found in (base, *on_path(project)):
         real, above = os.path.realpath(found), os.path.dirname(os.path.dirname(found))
         is_in_venv = os.path.exists(os.path.join(above, "pyvenv.cfg"))

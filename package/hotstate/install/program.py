@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import subprocess
 
 import hotstate
@@ -57,8 +58,8 @@ def install(plan: Plan, client: Client, python: str, options: InstallOptions) ->
     for name, data in {".gitignore": IGNORE_ALL, **FORMATTER_GUARD, **files}.items():
         plan.write(f"{client.program}/{name}", data)
     for name in _installed(plan, client):
-        is_compiled = name.startswith("__pycache__/") and name.endswith(".modules")
-        if not is_compiled and name not in (*files, *FORMATTER_GUARD, ".gitignore", WERE_EMPTY):
+        source = re.sub(r"__pycache__/(\w+)\.[^/]+\.pyc$", r"\1.py", name)
+        if source not in (*files, *FORMATTER_GUARD, ".gitignore", WERE_EMPTY):
             plan.write(f"{client.program}/{name}", None)
 
 
@@ -69,8 +70,8 @@ def uninstall(plan: Plan, client: Client) -> None:
 
 def compile_bytecode(program: str, python: str) -> None:
     """Compile now, because hooks write no bytecode."""
-    script = os.path.join(program, "hotstate", "install", "bytecode.py")
-    subprocess.run([python, "-I", "-S", "-B", script, program], capture_output=True, check=False)
+    command = [python, "-I", "-S", "-B", "-m", "compileall", "-f", "-q"]
+    subprocess.run([*command, os.path.join(program, "hotstate")], capture_output=True, check=False)
 
 
 def altered(program: str) -> list[str]:

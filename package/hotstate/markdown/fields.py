@@ -1,7 +1,6 @@
-"""Read `key=value key="quoted value" flag`, as in an entry's comment and a state's stamp.
+"""Read `key=value key="quoted value" flag`, as in an entry's comment and a state's stamp."""
 
-The session hook needs this, so it does without `re`, whose import takes a third of Python's start.
-"""
+import json
 
 _LONGEST = 20_000
 _ALIASES = {"pinned": "pin", "paths": "path", "globs": "path", "applyTo": "path"}
@@ -45,8 +44,6 @@ def _closing_quote(text: str, start: int) -> int:
 def _unquote(quoted: str) -> str:
     if "\\" not in quoted:
         return quoted[1:-1]
-    import json
-
     try:
         return str(json.loads(quoted)).encode(errors="replace").decode()
     except ValueError:

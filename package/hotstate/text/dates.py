@@ -1,5 +1,6 @@
 """Dates, as YYYY-MM-DD strings in local time."""
 
+import re
 import time
 
 
@@ -11,8 +12,6 @@ def iso_date(text: str) -> str:
     """Convert a year-first date, however it is punctuated. Returns "" if `text` is not one."""
     if not text:
         return ""
-    import re  # the session hook imports this module, and never needs it
-
     match = re.match(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)", text)
     if not match:
         return ""

@@ -1,10 +1,10 @@
 """With -p, Claude Code runs a plugin's hooks without asking for trust, beside a project's."""
 
+import json
 import os
 
 from hotstate.bundle.context import Context
 from hotstate.client_table import CLAUDE
-from hotstate.clients.claude.home import claude_home
 from hotstate.clients.plugin import (
     InstalledPlugin,
     PluginSupport,
@@ -12,10 +12,10 @@ from hotstate.clients.plugin import (
     newest_version,
 )
 from hotstate.clients.running_chat import value_at
+from hotstate.errors import UserError
 from hotstate.fs.files import read_file
 from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
-from hotstate.text.quick_json import parse_object
 
 
 class ClaudePlugin(PluginSupport):
@@ -43,17 +43,20 @@ class ClaudePlugin(PluginSupport):
         return {event for event, _, _ in ours(HookFile(CLAUDE).open(Plan(folder)))}
 
     def installed(self) -> InstalledPlugin | None:
-        enabled = _read(os.path.join(claude_home(), "settings.json")).get("enabledPlugins")
+        enabled = _read(os.path.join(CLAUDE.home(), "settings.json")).get("enabledPlugins")
         for key in enabled if isinstance(enabled, dict) else ():
             name, _, marketplace = key.partition("@")
             if name == "hotstate" and value_at(enabled, key):
-                versions = os.path.join(claude_home(), "plugins", "cache", marketplace, name)
+                versions = os.path.join(CLAUDE.home(), "plugins", "cache", marketplace, name)
                 return InstalledPlugin(newest_version(versions))
         return None
 
 
 def _read(path: str) -> JsonObject:
-    return parse_object(TextFile(read_file(os.path.realpath(path), path)).text)
+    try:
+        return dict(json.loads(TextFile(read_file(os.path.realpath(path), path)).text or "{}"))
+    except (ValueError, TypeError):
+        raise UserError(f"{path} is not a valid JSON object.") from None
 
 
 PLUGIN = ClaudePlugin()

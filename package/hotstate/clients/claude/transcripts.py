@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 
 from hotstate.client_table import CLAUDE
-from hotstate.clients.claude.home import claude_home
 from hotstate.clients.transcript import (
     AGENT,
     COMMAND,
@@ -38,7 +37,7 @@ _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 
 def find_transcripts() -> Iterator[Transcript]:
-    for path in transcript_files(os.path.join(claude_home(), "projects")):
+    for path in transcript_files(os.path.join(CLAUDE.home(), "projects")):
         yield ClaudeTranscript(CLAUDE.name, os.path.basename(path).partition(".jsonl")[0], path)
 
 

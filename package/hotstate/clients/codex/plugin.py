@@ -5,7 +5,6 @@ import os
 from hotstate.bundle.context import Context
 from hotstate.client_table import CODEX
 from hotstate.clients.codex.config import is_trusted, read_config, table
-from hotstate.clients.codex.home import codex_home
 from hotstate.clients.plugin import (
     InstalledPlugin,
     PluginSupport,
@@ -17,12 +16,12 @@ from hotstate.fs.files import is_within
 
 class CodexPlugin(PluginSupport):
     def start_folder(self) -> str:
-        home = os.path.realpath(codex_home())
+        home = os.path.realpath(CODEX.home())
         inside_home = os.path.realpath(os.getcwd()).removeprefix(home + os.sep)
         return "" if inside_home.startswith("memories") else os.getcwd()  # its own memory agent
 
     def trusts(self, context: Context) -> bool:
-        return is_trusted(read_config(codex_home()), folders_that_give_trust(context))
+        return is_trusted(read_config(CODEX.home()), folders_that_give_trust(context))
 
     def events_of_project_hooks(self, context: Context, folder: str) -> set[str]:
         from hotstate.clients.codex.hook_rules import rejection
@@ -36,17 +35,17 @@ class CodexPlugin(PluginSupport):
         if not is_looked_at or not os.path.isdir(os.path.join(context.workspace, CODEX.folder)):
             return set()
         hooks = HookFile(CODEX, rejection).open(Plan(folder))
-        findings = trust_of_hooks(read_config(codex_home()), hooks, folder)
+        findings = trust_of_hooks(read_config(CODEX.home()), hooks, folder)
         return {event for event, finding in findings.items() if finding.fix is None}
 
     def installed(self) -> InstalledPlugin | None:
-        config = read_config(codex_home())
+        config = read_config(CODEX.home())
         for key in table(config, "plugins"):
             name, _, marketplace = key.partition("@")
             if name != "hotstate" or table(config, "plugins", key).get("enabled") is False:
                 continue
             program = newest_version(
-                os.path.join(codex_home(), "plugins", "cache", marketplace, name)
+                os.path.join(CODEX.home(), "plugins", "cache", marketplace, name)
             )
             state = table(config, "hooks", "state", f"{key}:hooks/codex.json:session_start:0:0")
             if "trusted_hash" in state and state.get("enabled") is not False:

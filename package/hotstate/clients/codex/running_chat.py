@@ -4,7 +4,6 @@ import os
 
 from hotstate.bundle.checkout import ancestors
 from hotstate.client_table import CODEX
-from hotstate.clients.codex.home import codex_home
 from hotstate.clients.running_chat import (
     RunningChat,
     number_at,
@@ -48,7 +47,7 @@ class CodexChat(RunningChat):
 def _configured_limit() -> int:
     """The nearest config wins. Importing `tomllib` would take a third of the hook's time."""
     folders = [os.path.join(folder, CODEX.folder) for folder in ancestors(os.getcwd())]
-    for folder in filter(os.path.isdir, (*folders, codex_home())):
+    for folder in filter(os.path.isdir, (*folders, CODEX.home())):
         path = os.path.realpath(os.path.join(folder, "config.toml"))
         top_level = TextFile(read_file(path, path)).text.partition("\n[")[0]
         for line in top_level.split("\n"):

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from hotstate.client_table import CODEX
-from hotstate.clients.codex.home import codex_home
 from hotstate.clients.transcript import (
     AGENT,
     COMMAND,
@@ -41,7 +40,7 @@ _COMMAND_IN_SCRIPT = r'\bcmd"?\s*:\s*("(?:\\.|[^"\\])*")'
 
 def find_transcripts() -> Iterator[Transcript]:
     for folder in ("sessions", "archived_sessions"):
-        for path in transcript_files(os.path.join(codex_home(), folder)):
+        for path in transcript_files(os.path.join(CODEX.home(), folder)):
             name = os.path.basename(path).partition(".jsonl")[0]
             yield Rollout(CODEX.name, name[-36:] if name.startswith("rollout-") else name, path)
 

@@ -6,8 +6,8 @@ import os
 import re
 
 from hotstate.bundle.context import Context
+from hotstate.client_table import CODEX
 from hotstate.clients.codex.config import is_trusted, read_config, same_path, table
-from hotstate.clients.codex.home import codex_home
 from hotstate.fs.files import is_within
 from hotstate.install.finding import Finding, failure, ok, warning
 from hotstate.install.hook_file import groups, ours
@@ -19,7 +19,7 @@ _APPROVE = "Start Codex in the project, approve the hook in /hooks, then open a 
 
 
 def diagnose(context: Context, hooks: Settings, root: str, has_mcp: bool) -> list[Finding]:
-    user = read_config(codex_home())
+    user = read_config(CODEX.home())
     project = read_config(os.path.join(root, ".codex"))
     findings = [_project_trust(context, user, root)]
     features = table(user, "features") | table(project, "features")

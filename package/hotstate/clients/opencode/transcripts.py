@@ -38,7 +38,7 @@ _EDIT_TOOLS = ("edit", "multiedit", "write")
 
 
 def find_transcripts() -> Iterator[Transcript]:
-    data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+    data = OPENCODE.home()
     for path in sorted(glob.glob(os.path.join(glob.escape(data), "opencode", "opencode*.db"))):
         sessions = _query(path, "SELECT id, directory, parent_id FROM session")
         for chat, folder, parent in list(sessions):
