@@ -250,3 +250,9 @@ def test_doctor_proves_delivery_and_runs_nothing_else_of_the_project(
     if name == "claude":
         (empty.root / ".claude/hooks/hotstate/run").unlink()
         assert "did not reach" in empty.refuse("doctor", "--live")
+
+
+def test_opencode_passes_on_a_failure_of_a_hook_once(project, opencode):
+    (project.root / ".opencode/hooks/hotstate/hotstate/hooks/cues.py").write_text("1 / 0")
+    opencode.calls += [bash("true"), bash("true")]
+    assert opencode.say("First.").count("ZeroDivisionError in cues.py") == 1

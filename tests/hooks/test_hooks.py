@@ -5,8 +5,10 @@ import subprocess
 
 import pytest
 
-from hotstate.clients.codex.stored_hook import shell_command, stored_line
+from hotstate.clients.codex.stored_hook import run_stored, shell_command, stored_line
 from hotstate.event_table import EVENTS, FAILURE_EVENT
+from hotstate.fs.files import Folder
+from hotstate.fs.lock import WriteLock
 from hotstate.hooks import chat_record
 from hotstate.hooks import main as hook
 from hotstate.layout import KIND_FILES
@@ -70,14 +72,52 @@ def test_a_plain_edit_is_a_save(project, name):
         b"[]",
         b"\xff\0",
         b"[" * 99_999,
-        b'{"source": [], "session_id": 1}',
         b" " * (9 << 20),
     ],
-    ids=range(7),
+    ids=range(6),
 )
-def test_any_stdin_gets_the_note_and_never_a_stray_one(project, stdin):
+def test_an_event_that_cannot_be_read_gets_the_note_and_the_user_is_told(project, stdin):
     assert "Rule 規則." in note_from(project, stdin)
+    for event in ("SessionStart", "UserPromptSubmit"):
+        warning = reply_to(project, stdin, event)["systemMessage"]
+        assert "the client's event is" in warning
+        assert "doctor" in warning
+    assert reply_to(project, stdin, "PostToolUse") == {}
+
+
+def test_values_of_a_wrong_type_are_no_failure(project):
+    stdin = b'{"source": [], "session_id": 1}'
+    assert list(reply_to(project, stdin)) == ["hookSpecificOutput"]
     assert reply_to(project, stdin, "UserPromptSubmit") == {}
+
+
+def warnings(project, chat, *events):
+    payload = {"session_id": chat, "prompt": "A question.", "tool_name": "Bash"}
+    payload["tool_input"] = {"command": "ls"}
+    replies = (run_stored(str(project.root), payload, event) for event in events)
+    return [reply.get("systemMessage", "") for reply in replies]
+
+
+def test_a_handler_that_fails_is_reported_once_a_chat(project):
+    (project.root / PROGRAM / "hotstate/hooks/cues.py").write_text("{}['private words']")
+    first, *later = warnings(project, "one", "PostToolUse", "PostCompact", "PostToolUse")
+    assert "KeyError in cues.py line 1" in first
+    assert "doctor" in first
+    assert "private" not in first
+    assert later == ["", ""]
+    assert warnings(project, "two", "PostToolUse") == [first]
+
+
+def test_a_failure_that_cannot_be_recorded_is_reported_at_prompts_only(project):
+    project.write("runtime/chats", "not a folder")
+    told = warnings(project, "one", *["PostToolUse", "UserPromptSubmit"] * 2)
+    assert ["chats" in warning for warning in told] == [False, True, False, True]
+
+
+def test_a_writer_that_holds_the_lock_is_no_failure(project):
+    project.append("fact", "- Typed.\n")
+    with WriteLock(Folder(str(project.bundle))):
+        assert warnings(project, "one", "PostToolUse") == [""]
 
 
 def test_stdin_that_never_closes(project):
@@ -95,6 +135,7 @@ def test_a_missing_program_is_said_and_blocks_nothing(project, damage):
     assert "Rule" not in note_from(project)
     for event in set(EVENTS[2:]) - {FAILURE_EVENT}:
         assert "hookSpecificOutput" not in reply_to(project, event=event)
+    assert reply_to(project, event="PostToolUse") == {}
 
 
 def test_init_compiles_the_program_and_removes_what_release_1_1_compiled(project):

@@ -38,6 +38,10 @@ def open_locked(path: str, wait_seconds: float) -> int | None:
     return None
 
 
+class LockTimeout(UserError):
+    pass
+
+
 class WriteLock:
     """Holds a bundle's lock for the length of a `with` block."""
 
@@ -47,7 +51,7 @@ class WriteLock:
     def __enter__(self) -> None:
         descriptor = open_locked(self._bundle.path(LOCK), self._wait_seconds)
         if descriptor is None:
-            raise UserError(
+            raise LockTimeout(
                 f"Another hotstate command has held {LOCK} for {WAIT_SECONDS} seconds. "
                 "Nothing was saved; end that command and try again."
             )

@@ -33,7 +33,7 @@ class ChatRecord:
             make_runtime_folder(self._bundle, CHATS_FOLDER, KEPT)
         descriptor = open_locked(path, _WAIT_SECONDS)
         if descriptor is None:
-            raise TimeoutError(self._name)
+            raise TimeoutError(f"{self._name} stayed locked")
         self._file = open(descriptor, "r+b", buffering=0)
         self._before = self._file.read(MAX_RECORD_BYTES)
         self.values = parse_record_file(self._before)
@@ -63,7 +63,7 @@ class ChatRecord:
 def make_runtime_folder(bundle: Folder, folder: str, kept: int) -> None:
     """Make room for one more file in a folder of `runtime/`, by deleting the oldest ones."""
     if not os.path.isdir(bundle.root):
-        raise FileNotFoundError(bundle.root)
+        raise FileNotFoundError(f"{bundle.root} is missing")
     guard_private_files(bundle)
     os.makedirs(bundle.path(folder), exist_ok=True)
     for name in ("runtime", folder):

@@ -7,10 +7,11 @@ import threading
 
 from hotstate.bundle.context import locate
 from hotstate.client_table import CLIENTS
+from hotstate.errors import UserError
 from hotstate.event_table import handlers_for
 from hotstate.fs.text_file import TextFile
 from hotstate.hooks.event import Event, Reply
-from hotstate.hooks.handlers import replies_after_failure, run_handlers
+from hotstate.hooks.handlers import report_missing_note, report_without_record, run_handlers
 from hotstate.json_types import JsonObject
 from hotstate.limits import MAX_MESSAGE_BYTES
 
@@ -19,45 +20,59 @@ _STDIN_SECONDS = 1.0
 
 def main(arguments: list[str], program: str = "") -> None:
     """`arguments` are the event, which broken input can't change, and for the plugin its client."""
-    payload = _read_payload()
-    event = arguments[0] if arguments else str(payload.get("hook_event_name", "SessionStart"))
-    output = json.dumps(respond(event, payload, program, *arguments[1:2])).encode() + b"\n"
+    payload: JsonObject | UserError
     try:
-        sys.stdout.buffer.write(output)
+        payload = _read_payload()
+        event = str(payload.get("hook_event_name", "SessionStart"))
+    except UserError as error:
+        payload, event = error, "SessionStart"
+    event, *plugin_client = arguments[:2] or [event]
+    try:
+        sys.stdout.buffer.write(
+            json.dumps(respond(event, payload, program, *plugin_client)).encode() + b"\n"
+        )
         sys.stdout.buffer.flush()
     finally:
         os._exit(0)  # a thread may still be waiting on stdin
 
 
-def respond(name: str, payload: JsonObject, program: str, plugin_client: str = "") -> JsonObject:
+def respond(
+    name: str, payload: JsonObject | UserError, program: str, plugin_client: str = ""
+) -> JsonObject:
+    """If the event could not be read, `payload` is the error. The note is sent even then."""
+    known = payload if isinstance(payload, dict) else {}
     try:
         if plugin_client:
             from hotstate.hooks.plugin import respond_as_plugin
 
-            return _merge(name, respond_as_plugin(name, payload, program, CLIENTS[plugin_client]))
-        event = Event(name, payload, locate(os.getcwd(), program, own_project_only=True))
-        replies = run_handlers(handlers_for(name, event.context.features()), event)
+            replies = respond_as_plugin(name, known, program, CLIENTS[plugin_client])
+            if replies is None:
+                return {}
+        else:
+            event = Event(name, known, locate(os.getcwd(), program, own_project_only=True))
+            replies = run_handlers(handlers_for(name, event.context.features()), event)
+        if isinstance(payload, UserError):
+            replies += report_without_record(name, payload)
     except Exception as error:  # a bug of ours must not cost the user their turn
-        replies = replies_after_failure(handlers_for(name, set()), error)
+        is_for_note = name in ("SessionStart", "SubagentStart")
+        replies = report_missing_note(error) if is_for_note else report_without_record(name, error)
     return _merge(name, replies)
 
 
 def _merge(event: str, replies: list[Reply]) -> JsonObject:
-    if not replies:
-        return {}
-    text = "\n".join(reply.text for reply in replies)
+    text = "\n".join(reply.text for reply in replies if reply.text)
     specific = {"hookEventName": event, "additionalContext": text}
     if any(reply.holds_call for reply in replies):
         # Codex's scripts can catch the denial and hide its reason, so the text is in both places.
         specific |= {"permissionDecision": "deny", "permissionDecisionReason": text}
     output: JsonObject = {"hookSpecificOutput": specific} if text else {}
     if warnings := [reply.warning for reply in replies if reply.warning]:
-        output["systemMessage"] = " ".join(warnings)
+        output["systemMessage"] = " ".join(dict.fromkeys(warnings))
     return output
 
 
 def _read_payload() -> JsonObject:
-    """The event, or {} if stdin is empty, broken, over the limit or silent until the deadline."""
+    """A client may leave stdin open, so this waits only for a moment."""
     received = bytearray()
 
     def drain() -> None:
@@ -65,14 +80,18 @@ def _read_payload() -> JsonObject:
             while chunk := os.read(0, 1 << 16):
                 if len(received) <= MAX_MESSAGE_BYTES:
                     received.extend(chunk)
-        except OSError:
-            pass
+        except OSError:  # there is no stdin, which is reported as an empty event
+            return
 
     reader = threading.Thread(target=drain, daemon=True)  # Windows can't poll a pipe
     reader.start()
     reader.join(_STDIN_SECONDS)
+    if len(received) > MAX_MESSAGE_BYTES:
+        raise UserError(f"the client's event is over {MAX_MESSAGE_BYTES >> 20} MB")
     try:
         payload = json.loads(TextFile(bytes(received)).text)
     except (ValueError, RecursionError):
-        return {}
-    return payload if isinstance(payload, dict) else {}
+        payload = None
+    if not isinstance(payload, dict):
+        raise UserError(f"the client's event is {'not a JSON object' if received else 'empty'}")
+    return payload

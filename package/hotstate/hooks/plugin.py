@@ -13,22 +13,25 @@ from hotstate.json_types import JsonObject
 from hotstate.plugin_cache import keep_compiled
 
 
-def respond_as_plugin(name: str, payload: JsonObject, program: str, client: Client) -> list[Reply]:
+def respond_as_plugin(
+    name: str, payload: JsonObject, program: str, client: Client
+) -> list[Reply] | None:
+    """Returns None where the plugin has nothing to do."""
     support = plugin_support_of(client)
     start = support.start_folder()
     if not start or find_root(os.path.realpath(start)) is None:
-        return []
+        return None
     context = locate(start, program)
     context.client = client
     if not support.trusts(context):
         warning = (
             f"hotstate: this project's memory is not loaded until you trust it in {client.title}."
         )
-        return [Reply("", warning)] if name == "SessionStart" else []
+        return [Reply("", warning)] if name == "SessionStart" else None
     if name == "UserPromptSubmit":  # the session hook writes nothing
         keep_compiled(program)
     handlers = _handlers_left_to_plugin(name, context, client)
-    return run_handlers(handlers, Event(name, payload, context))
+    return run_handlers(handlers, Event(name, payload, context)) if handlers else None
 
 
 def _handlers_left_to_plugin(name: str, context: Context, client: Client) -> list[Handler]:

@@ -1,9 +1,11 @@
 """Commands in a sandbox can't write the safety copy, and hand edits run no command. Hooks can."""
 
+import contextlib
+
 from hotstate.bundle.context import Context
 from hotstate.bundle.copy_location import SYNCED
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.fs.lock import WriteLock
+from hotstate.fs.lock import LockTimeout, WriteLock
 from hotstate.hooks.event import Event
 from hotstate.layout import BASELINE_FOLDER, MANIFEST
 from hotstate.memory.sharing import guard_private_files
@@ -22,12 +24,13 @@ def catch_up_on_changes(event: Event) -> None:
 
 
 def _catch_up(context: Context) -> None:
-    from hotstate.bundle.manifest import refuse_newer
+    from hotstate.bundle.manifest import NEWER, error_of
     from hotstate.memory.store import Store
     from hotstate.recovery.catch_up import record_hand_changes, refresh_copies
 
-    refuse_newer(context.bundle.read(MANIFEST))
-    with WriteLock(context.bundle, _WAIT_SECONDS):
+    if error_of(context.bundle.read_if_possible(MANIFEST) or b"") == NEWER:
+        return  # the note says so
+    with contextlib.suppress(LockTimeout), WriteLock(context.bundle, _WAIT_SECONDS):
         guard_private_files(context.bundle)
         store = Store(Snapshot(context))
         record_hand_changes(store)

@@ -18,13 +18,23 @@ const compactionLimit = ({ context = 0, input = 0, output = 0 } = {}) =>
   input ? input - Math.min(output || 20000, 20000) : context - Math.min(output || 32000, 32000)
 
 // prettier-ignore
-export const Hotstate = async ({ directory }) => {
+export const Hotstate = async ({ directory, client }) => {
   const compacted = new Set()
   const subagents = new Set()
 
   const tokens = new Map() // by chat: the size of its context at the last request
   const limits = new Map()
   const waiting = new Map() // by chat: text for a failed call, which can only go with the next result
+  const warned = new Set()
+
+  // Once a chat: a toast for the user, and a line for the model, because `opencode run` shows no toast.
+  const warn = (chat, message, reply) => {
+    if (!message || warned.has(chat + message)) return reply
+    warned.add(chat + message)
+    client?.tui?.showToast?.({ body: { message, variant: "warning" } })?.catch?.(() => {})
+    if (reply.hookEventName === "SessionStart") return reply // the note says it, and must not change
+    return { ...reply, additionalContext: `${reply.additionalContext ?? ""}\n${message} Tell the user.`.trim() }
+  }
 
   // Gives the hook's reply. Never rejects: an exception in a hook would fail the user's whole run.
   const ask = (event, session_id, payload = {}) =>
@@ -33,7 +43,8 @@ export const Hotstate = async ({ directory }) => {
       const options = { cwd: directory, timeout: 30000, windowsHide: true }
       const child = execFile(command, [...args, "hook", event], options, (error, output) => {
         try {
-          resolve(JSON.parse(output).hookSpecificOutput ?? {})
+          const { systemMessage, hookSpecificOutput } = JSON.parse(output)
+          resolve(warn(session_id, systemMessage, hookSpecificOutput ?? {}))
         } catch {
           resolve({})
         }
@@ -67,6 +78,7 @@ export const Hotstate = async ({ directory }) => {
       const reply = await ask("PreToolUse", sessionID, { tool_name: tool, tool_input: args })
       // The message becomes the result of the call, which does not run.
       if (reply.permissionDecision === "deny") throw new Error(reply.permissionDecisionReason)
+      if (reply.additionalContext) waiting.set(sessionID, reply.additionalContext)
     },
     "tool.execute.after": async ({ sessionID, tool, args }, result) => {
       const failed = tool === "bash" && result?.metadata?.exit !== 0

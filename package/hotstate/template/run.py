@@ -23,14 +23,19 @@ def hand_over() -> int:
 
 def give_up(cause: str) -> None:
     message = (
-        "hotstate could not start (" + cause + "). Run its install.py again, with Python 3.11+."
+        "hotstate could not start (" + cause + "). Run its install.py again, with Python 3.11+, "
+        "and then `doctor`."
     )
     if sys.argv[1:2] != ["hook"]:
         sys.exit(message)
     import json
 
     told = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": message}}
-    print(json.dumps(dict(told if "SessionStart" in sys.argv else {}, systemMessage=message)))
+    replies = {
+        "SessionStart": dict(told, systemMessage=message),
+        "UserPromptSubmit": {"systemMessage": message},
+    }
+    print(json.dumps(replies.get("".join(sys.argv[2:3]), {})))  # not at every tool call
 
 
 if __name__ == "__main__":
@@ -50,5 +55,8 @@ if __name__ == "__main__":
         from hotstate.__main__ import main
 
         main(PROGRAM)
-    except (EOFError, ImportError, OSError, SyntaxError) as error:
+    except Exception as error:
+        is_damaged = isinstance(error, (EOFError, ImportError, OSError, SyntaxError))
+        if not is_damaged and sys.argv[1:2] != ["hook"]:
+            raise
         give_up(type(error).__name__)

@@ -49,8 +49,8 @@ message="hotstate found no Python 3.11 or later, so project memory is not loaded
 if [ "$1" != hook ]; then
     echo "$message Meanwhile a plain edit of the files in AI_MEMORY_BUNDLE is a save." >&2
     exit 1
-elif [ -z "$has_memory" ]; then
-    echo "{}"
+elif [ -z "$has_memory" ] || { [ "$2" != SessionStart ] && [ "$2" != UserPromptSubmit ]; }; then
+    echo "{}" # not at every tool call
 elif [ "$2" = SessionStart ] && [ -z "$3" ]; then # the plugin can't tell if the project is trusted
     context="\"hookEventName\": \"$2\", \"additionalContext\": \"$message Read AI_MEMORY_BUNDLE/index.md.\""
     echo "{\"systemMessage\": \"$message\", \"hookSpecificOutput\": {$context}}"
