@@ -15,6 +15,7 @@ import pytest
 import time_machine
 
 from hotstate.cli import main as cli
+from hotstate.clients.codex.mock_model import calls
 from hotstate.clients.codex.stored_hook import run_stored
 from hotstate.hooks.main import respond
 from hotstate.layout import BUNDLE, KIND_FILES
@@ -158,8 +159,7 @@ def said(role, text, **more):
 
 def call(name, tokens=10, namespace=None, **arguments):
     """A tool call for the script of Codex's mock model."""
-    item = {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
-    return item | ({"namespace": namespace} if namespace else {}), tokens
+    return calls(name, **arguments) | ({"namespace": namespace} if namespace else {}), tokens
 
 
 def shell(command, tokens=10):

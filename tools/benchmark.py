@@ -21,7 +21,8 @@ from pathlib import Path
 import benchmark_cues
 import benchmark_search
 from checkout import ROOT
-from hotstate.clients.codex.stored_hook import shell_command, stored_line
+from hotstate.clients.codex.stored_hook import stored_line
+from hotstate.install.launch import shell_command
 from hotstate.layout import BUNDLE, JOURNAL, KIND_FILES
 
 RUN = "sh .codex/hooks/hotstate/run"

@@ -15,7 +15,8 @@ from pathlib import Path
 
 from build_release import INNER_SUMS, OUTER_SUMS
 from checkout import ROOT
-from hotstate.clients.codex.stored_hook import run_stored, shell_command
+from hotstate.clients.codex.stored_hook import run_stored
+from hotstate.install.launch import shell_command
 from hotstate.install.program import checksum_list
 from release_audit import MARKETPLACE
 

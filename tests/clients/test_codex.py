@@ -226,7 +226,7 @@ def test_doctor_live_proves_delivery_and_runs_nothing_else(project, binary, monk
     before = snapshot(project.root)
     report = project.json("doctor", "--live")
     assert [(f["check"], f["level"]) for f in report["live"]] == [
-        (event, "ok") for event in ("startup", "resume", "clear", "compaction")
+        (event, "ok") for event in ("startup", "resume", "clear", "compaction", "cue", "hold")
     ]
     assert not report["ok"], "the user's own config trusts nothing"
     assert snapshot(project.root) == before

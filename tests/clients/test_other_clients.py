@@ -1,9 +1,13 @@
+import contextlib
 import json
 import os
+import subprocess
+import time
 
 import pytest
 
-from hotstate.clients.headless import SUMMARY, USAGE_LIMIT, words
+from hotstate.clients.claude.driver import STREAMED, typed
+from hotstate.clients.headless import SUMMARY, words
 from hotstate.clients.opencode.driver import FULL_CONTEXT, OpenCode
 from hotstate.errors import UserError
 from support import Project, crowd, git, printed_command, shell
@@ -151,7 +155,15 @@ def test_opencode_recalls_saves_and_briefs_its_subagents(project, opencode):
 def test_a_message_typed_while_claude_works_is_evidence_too(project, claude, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(claude.home / ".claude"))
     claude.calls.append(("Bash", {"command": "sleep 2"}))
-    assert "crane" in claude.say("First.", mid_turn=["No, the crane queue."])
+    command = [claude.binary, *STREAMED, *claude.options]
+    options = {"cwd": claude.cwd, "env": claude.environment, "stdout": subprocess.DEVNULL}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, **options) as process:
+        process.stdin.write(typed("First.").encode())
+        process.stdin.flush()
+        while not claude.turns and process.poll() is None:
+            time.sleep(0.05)
+        process.communicate(typed("No, the crane queue.").encode(), 240)
+    assert "crane" in words(claude.turns[-1])
     assert [hit["speaker"] for hit in project.json("evidence", "crane")["hits"]] == ["user"]
 
 
@@ -176,6 +188,15 @@ def test_a_buried_lesson_arrives_with_its_file_and_a_command_is_held_once(projec
     assert (project.root / "shipped").exists()
 
 
+def say_until_cut_off(client, prompt):
+    """After the scripted calls, the API answers as for an account with no credit."""
+    error = {"type": "error", "error": {"type": "billing_error", "message": "No credit."}}
+    answer, refusal = client.answer, (400, "application/json", json.dumps(error))
+    client.answer = lambda *request: answer(*request) if client.calls else refusal
+    with contextlib.suppress(UserError):
+        client.say(prompt)
+
+
 def shell_call(name, command):
     return ("Bash", {"command": command}) if name == "claude" else bash(command)
 
@@ -195,8 +216,8 @@ def test_the_reminder_comes_before_an_automatic_compaction(request, name, limit)
 @pytest.mark.parametrize("name", ["claude", "opencode"])
 def test_a_chat_that_was_cut_off_is_recapped_in_codexs_sandbox(request, name, start_codex):
     client = request.getfixturevalue(name)
-    client.calls += [shell_call(name, "echo x > made.txt"), shell_call(name, "exit 3"), USAGE_LIMIT]
-    client.say("まず made.txt を作って、次に heron を直して。")
+    client.calls += [shell_call(name, "echo x > made.txt"), shell_call(name, "exit 3")]
+    say_until_cut_off(client, "まず made.txt を作って、次に heron を直して。")
     codex = start_codex(client.cwd)
     codex.environment["CLAUDE_CONFIG_DIR"] = str(client.home / ".claude")
     codex.environment["XDG_DATA_HOME"] = str(client.home / ".local/share")
@@ -246,6 +267,7 @@ def test_doctor_proves_delivery_and_runs_nothing_else_of_the_project(
         (empty.root / ".opencode/plugins/other.js").write_text(code)
     live = {found["check"]: found["level"] for found in empty.json("doctor", "--live")["live"]}
     assert (live["startup"], live["compaction"], set(live.values())) == ("ok", "ok", {"ok"})
+    assert {"cue", "hold"} <= set(live)
     assert not (empty.root / "ran").exists()
     if name == "claude":
         (empty.root / ".claude/hooks/hotstate/run").unlink()

@@ -164,7 +164,7 @@ def test_doctor_covers_the_plugin_in_codex(project, codex_with, binary, monkeypa
     use_as_users_client(monkeypatch, binary("codex"), "CODEX_HOME", codex.home)
     assert "not trusted" in project.refuse("doctor")
     codex.trust(lambda hook: True)
-    assert project.run("doctor", "--live").count("reached the model") == 4
+    assert project.run("doctor", "--live").count("reached the model") == 6
 
 
 def test_doctor_covers_the_plugin_in_claude(project, claude, marketplaces, binary, monkeypatch):
@@ -173,7 +173,7 @@ def test_doctor_covers_the_plugin_in_claude(project, claude, marketplaces, binar
     monkeypatch.delenv("CLAUDE_CONFIG_DIR")
     assert "only trusted projects" in project.refuse("doctor")
     claude.trust(project.root)
-    assert project.run("doctor", "--live").count("reached the model") == 3
+    assert project.run("doctor", "--live").count("reached the model") == 5
 
 
 def test_the_allow_rules_that_init_shows_spare_claudes_approvals(project, claude):

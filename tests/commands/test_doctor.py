@@ -49,6 +49,16 @@ FAULTS = {
         p.root / PROGRAM / "hotstate/hooks/main.py", "a", "b"
     ),
     "line 1 seems to hold a secret": lambda p, c: p.write("fact", f"- Private {TOKEN}"),
+    "chats is not a plain folder": lambda p, c: p.write("runtime/chats", ""),
+    "PostToolUse hook gave a wrong answer": lambda p, c: swap(
+        p.root / PROGRAM / "hotstate/hooks/cues.py", "if not context.chat", "if context.chat"
+    ),
+    "ZeroDivisionError in recall.py": lambda p, c: swap(
+        p.root / PROGRAM / "hotstate/hooks/recall.py", "= 3", "= 3 / 0"
+    ),
+    "SessionStart hook gave a wrong answer": lambda p, c: swap(
+        p.root / PROGRAM / "hotstate/hooks/main.py", "    return payload\n", "    return {}\n"
+    ),
     "facts.md is missing": lambda p, c: p.file("fact").unlink(),
 }
 

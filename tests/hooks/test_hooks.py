@@ -5,12 +5,13 @@ import subprocess
 
 import pytest
 
-from hotstate.clients.codex.stored_hook import run_stored, shell_command, stored_line
+from hotstate.clients.codex.stored_hook import run_stored, stored_line
 from hotstate.event_table import EVENTS, FAILURE_EVENT
 from hotstate.fs.files import Folder
 from hotstate.fs.lock import WriteLock
 from hotstate.hooks import chat_record
 from hotstate.hooks import main as hook
+from hotstate.install.launch import shell_command
 from hotstate.layout import KIND_FILES
 from support import posix_only, snapshot
 

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from hotstate.bundle.context import Context
-from hotstate.clients.codex.stored_hook import shell_command
+from hotstate.install.launch import shell_command
 from hotstate.note import invocation
 from support import PACKAGE, needs_git, posix_only, snapshot, with_bundle
 

@@ -2,15 +2,13 @@
 
 import os
 import subprocess
-import threading
 
-from hotstate.clients.mock_server import MockServer, Refusal
+from hotstate.clients.mock_server import MockServer
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
 
 SUMMARY = "mock-summary"
 ToolCall = tuple[str, JsonObject]
-USAGE_LIMIT: ToolCall = ("usage limit", {})  # in `calls`: from here on, every request is refused
 _TIMEOUT_SECONDS = 240
 _KEPT_VARIABLES = ("PATH", "PATHEXT", "SYSTEMROOT", "WINDIR", "COMSPEC", "TZ")
 
@@ -43,7 +41,6 @@ class HeadlessClient(MockServer):
         self.turns: list[JsonObject] = []  # the requests that offer tools
         self.calls: list[ToolCall] = []
         self.sizes: list[int] = []
-        self._was_asked = threading.Event()
 
     def stream(self, text: str, call: ToolCall | None, tokens: int) -> list[JsonObject]:
         """One reply, as the events of this client's API."""
@@ -52,32 +49,22 @@ class HeadlessClient(MockServer):
     def reply_to(self, request: JsonObject) -> list[JsonObject]:
         if not request.get("tools") or "<summary> block" in words(request["messages"][-2:]):
             return self.stream(f"<summary>{SUMMARY}</summary>", None, 1000)
-        if self.calls[:1] == [USAGE_LIMIT]:
-            raise Refusal
         self.turns.append(request)
-        self._was_asked.set()
         call = self.calls.pop(0) if self.calls else None
         return self.stream("mock-reply", call, self.sizes.pop(0) if self.sizes else 1000)
 
-    def run(self, *arguments: str, stdin: str = "", mid_turn: str = "") -> str:
+    def run(self, *arguments: str, stdin: str = "") -> str:
         """Returns the text of the last request, or "" if there was none."""
-        before, pipe = len(self.turns), subprocess.PIPE
-        with subprocess.Popen(
+        before = len(self.turns)
+        result = subprocess.run(
             [self.binary, *arguments],
             cwd=self.cwd,
             env=self.environment,
-            stdin=pipe,
-            stdout=pipe,
+            input=stdin.encode(),
+            stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-        ) as process:
-            try:
-                if mid_turn and process.stdin:
-                    process.stdin.write(stdin.encode())
-                    process.stdin.flush()
-                    self._was_asked.wait(_TIMEOUT_SECONDS)
-                output = process.communicate((mid_turn or stdin).encode(), _TIMEOUT_SECONDS)[0]
-            finally:
-                process.kill()
-        if process.returncode and USAGE_LIMIT not in self.calls:
-            raise UserError(f"it ended with: {output.decode(errors='replace')[-300:]}")
+            timeout=_TIMEOUT_SECONDS,
+        )
+        if result.returncode:
+            raise UserError(f"it ended with: {result.stdout.decode(errors='replace')[-300:]}")
         return words(self.turns[-1]) if len(self.turns) > before else ""

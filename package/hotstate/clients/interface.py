@@ -31,9 +31,6 @@ class ClientSetup(Protocol):
     def advice(self, context: Context) -> dict[str, str]:
         """What `init` and `doctor` both tell the user, by topic. Nothing is wrong."""
 
-    def check_delivery(self, context: Context, options: InstallOptions) -> list[Finding]:
-        """Run the real client against a mock model, with the project's hook or the plugin."""
-
 
 def setup_of(client: Client) -> ClientSetup:
     return cast(ClientSetup, import_module(f"hotstate.clients.{client.name}.setup"))

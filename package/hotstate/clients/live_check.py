@@ -1,44 +1,81 @@
-"""What `doctor --live` does with any client: play events, and look for the note in each request."""
+"""`doctor --live` with any client: play events and calls, and read what the model is sent."""
 
 import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Protocol, cast
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import Client
+from hotstate.clients import probe
 from hotstate.errors import UserError
+from hotstate.event_table import CUES
 from hotstate.install.finding import Finding, failure, ok
+from hotstate.install.launch import InstallOptions
 from hotstate.layout import BUNDLE, INDEX
 from hotstate.note.deliver import deliver
 from hotstate.note.frame import TITLE
 
-# Takes the client's binary and a scratch folder. Yields each event, and the text that it added.
-Play = Callable[[str, str], Iterator[tuple[str, str]]]
+
+class Run:
+    """One start of a client, with the hooks of `context.program`, in the new folder `scratch`."""
+
+    def __init__(
+        self, binary: str, context: Context, options: InstallOptions, scratch: str
+    ) -> None:
+        self.binary, self.context, self.options, self.scratch = binary, context, options, scratch
+        os.makedirs(scratch)
 
 
-def prove(context: Context, client: Client, play: Play) -> list[Finding]:
+class Player(Protocol):
+    """A client's `live_check.py`. No hook or server of the project runs, except ours."""
+
+    def play_events(self, run: Run) -> Iterator[tuple[str, str]]:
+        """With the session hook alone: each event, and the text that the model then gets."""
+
+    def play_commands(self, run: Run, commands: list[str]) -> str:
+        """With all our hooks: the model runs these. Returns the text of its last request."""
+
+
+def prove(context: Context, client: Client, options: InstallOptions) -> list[Finding]:
     binary = shutil.which(client.name)
     if binary is None:
         message = f"There is no `{client.name}` on PATH, so delivery was not tested."
         return [failure(client.name, message, f"Run this again where {client.title} is on PATH.")]
+    player = cast(Player, import_module(f"hotstate.clients.{client.name}.live_check"))
     findings = []
     try:
         with tempfile.TemporaryDirectory(prefix="hotstate-", ignore_cleanup_errors=True) as scratch:
-            for event, request in play(binary, os.path.realpath(scratch)):
-                findings.append(_verdict(context, event, request))
+            scratch = os.path.realpath(scratch)
+            run = Run(binary, context, options, os.path.join(scratch, "events"))
+            for event, request in player.play_events(run):
+                findings.append(_verdict(event, "The note", _has_note(context, request)))
+            if CUES in context.features():
+                copy = probe.copy_project(context, client, scratch)
+                run = Run(binary, copy, options, os.path.join(scratch, "commands"))
+                request = player.play_commands(run, [probe.CUED_COMMAND, probe.HELD_COMMAND])
+                has_run = os.path.exists(os.path.join(copy.root, probe.HELD_COMMAND.split()[-1]))
+                is_held = probe.HOLD in request and not has_run
+                findings.append(_verdict("cue", "A test entry about a file", probe.CUE in request))
+                findings.append(_verdict("hold", "The reason for holding a test command", is_held))
     except (UserError, OSError, subprocess.TimeoutExpired) as error:
         fix = f"Upgrade {client.title}; inside a sandbox, ask to run this command outside it."
         findings.append(failure(client.name, f"The test could not go on: {error}", fix))
     return findings
 
 
-def _verdict(context: Context, event: str, request: str) -> Finding:
+def _has_note(context: Context, request: str) -> bool:
     """The throwaway home has other paths and no personal memory, so the note is not equal."""
     body = deliver(Snapshot(context), "startup")[1]
     first_entry = "".join(body.entries.splitlines(keepends=True)[:2])
-    if all(part in request for part in (TITLE, body.state, first_entry, f"{BUNDLE}/{INDEX}")):
-        return ok(event, "The note reached the model, from its title to its last line.")
-    return failure(event, "The note did not reach the model.", "Fix the findings above.")
+    return all(part in request for part in (TITLE, body.state, first_entry, f"{BUNDLE}/{INDEX}"))
+
+
+def _verdict(check: str, what: str, has_arrived: bool) -> Finding:
+    if has_arrived:
+        return ok(check, f"{what} reached the model.")
+    return failure(check, f"{what} did not reach the model.", "Fix the findings above.")

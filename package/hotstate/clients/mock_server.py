@@ -7,10 +7,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from hotstate.json_types import JsonObject
 
 
-class Refusal(Exception):
-    """Makes the server answer as an API does when the account has no credit."""
-
-
 class MockServer(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -25,6 +21,14 @@ class MockServer(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
+    def answer(self, path: str, request: JsonObject) -> tuple[int, str, str]:
+        """The HTTP status, the content type and the body."""
+        if "count_tokens" in path:
+            return 200, "application/json", '{"input_tokens": 10}'
+        events = self.reply_to(request)
+        lines = (f"event: {e.get('type', 'message')}\ndata: {json.dumps(e)}\n\n" for e in events)
+        return 200, "text/event-stream", "".join(lines)
+
     def reply_to(self, request: JsonObject) -> list[JsonObject]:
         """The events to stream."""
         raise NotImplementedError
@@ -35,17 +39,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if "count_tokens" in self.path:
-            return self._send(200, "application/json", '{"input_tokens": 10}')
-        try:
-            events = self.server.reply_to(request)
-        except Refusal:
-            error = {"type": "error", "error": {"type": "billing_error", "message": "No credit."}}
-            return self._send(400, "application/json", json.dumps(error))
-        lines = (f"event: {e.get('type', 'message')}\ndata: {json.dumps(e)}\n\n" for e in events)
-        return self._send(200, "text/event-stream", "".join(lines))
-
-    def _send(self, status: int, content_type: str, text: str) -> None:
+        status, content_type, text = self.server.answer(self.path, request)
         body = text.encode()
         self.send_response(status)
         self.send_header("Content-Type", content_type)

@@ -25,6 +25,10 @@ class PluginSupport:
         """Whether the user has trusted this project in the client."""
         raise NotImplementedError
 
+    def add_trust(self, home: str, folder: str) -> None:
+        """Make a new, throwaway home trust `folder`."""
+        raise NotImplementedError
+
     def events_of_project_hooks(self, context: Context, folder: str) -> set[str]:
         """The events for which the client will run the hooks that `init` put in `folder`."""
         raise NotImplementedError

@@ -6,17 +6,20 @@ import shlex
 from dataclasses import asdict, dataclass, replace
 
 from hotstate import __version__
+from hotstate.bundle.activity import CHATS_FOLDER
 from hotstate.bundle.context import Context
 from hotstate.bundle.copy_location import SYNCED
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.chats.record import local_time
 from hotstate.client_table import CLIENTS, Client
 from hotstate.clients.interface import setup_of
+from hotstate.clients.live_check import prove
 from hotstate.clients.plugin import InstalledPlugin, plugin_support_of
+from hotstate.clients.probe import check_hooks
 from hotstate.commands.common import installation
 from hotstate.commands.common.result import Result
 from hotstate.errors import NothingChanged, UserError
-from hotstate.fs.files import Folder
+from hotstate.fs.files import Folder, is_link
 from hotstate.install import git, interpreter, program
 from hotstate.install.finding import FAIL, Finding, failure, ok, warning
 from hotstate.install.launch import InstallOptions
@@ -48,7 +51,7 @@ class Diagnosis(Result):
         return {"version": __version__, **asdict(self), "ok": self.succeeded()}
 
     def describe(self) -> str:
-        lines = [f"hotstate {__version__}. Configured (read from files, not seen running):"]
+        lines = [f"hotstate {__version__}. Configured (your client was not started):"]
         lines += _finding_lines(self.findings)
         if self.live is None:
             lines.append("Delivery was not tested. `doctor --live` tests it.")
@@ -67,14 +70,17 @@ def run(context: Context, live: bool = False) -> Diagnosis:
     findings = (
         [] if clients or plugins else [failure("hook", "No client has the hook.", _REINSTALL)]
     )
+    served = set()
     for client, plugin in plugins.items():
         findings.append(_check_plugin(context, client, plugin))
+        if findings[-1].fix is None:
+            served.add(client)
+            own = Context(context.root, context.cwd, plugin.program)
+            answers = check_hooks(own, client, _install_options(Plan(main), client))
+            findings.append(replace(answers, check=f"{client.name}: plugin {answers.check}"))
     for client in clients:
-        is_served = (
-            client in plugins and _check_plugin(context, client, plugins[client]).fix is None
-        )
         for finding in _check_client(context, client, main):
-            if is_served and finding.level == FAIL:
+            if client in served and finding.level == FAIL:
                 finding = warning(
                     finding.check, f"{finding.message} The plugin stands in.", finding.fix or ""
                 )
@@ -98,7 +104,11 @@ def _check_plugin(context: Context, client: Client, plugin: InstalledPlugin) -> 
         return failure(check, "Its files are missing.", f"Install it again in {client.title}.")
     if plugin.problem:
         return failure(check, plugin.problem, plugin.fix)
-    if not plugin_support_of(client).trusts(context):
+    try:
+        is_trusted = plugin_support_of(client).trusts(context)
+    except UserError as error:
+        return failure(check, str(error), "Fix that file.")
+    if not is_trusted:
         fix = f"Start {client.title} in the project's root, and trust it when asked."
         return failure(check, "It serves only trusted projects, and this one is not.", fix)
     again = " After an upgrade, approve its hooks again." if client.trusts_by_position else ""
@@ -116,9 +126,7 @@ def _check_delivery(
     for client, folder in programs.items():
         new_chat = Context(context.root, context.cwd, folder)
         new_chat.chat = ""
-        for found in setup_of(client).check_delivery(
-            new_chat, _install_options(Plan(main), client)
-        ):
+        for found in prove(new_chat, client, _install_options(Plan(main), client)):
             is_named = len(programs) == 1 or found.check == client.name
             findings.append(
                 found if is_named else replace(found, check=f"{client.name}: {found.check}")
@@ -142,11 +150,13 @@ def _check_client(context: Context, client: Client, main: str) -> list[Finding]:
     if main != context.workspace and not os.path.exists(needed):
         message = f"This worktree lacks {client.folder}/, or our part of it."
         findings.append(failure("worktree", message, "Run `init` in this worktree."))
+    own = Context(context.root, context.cwd, installation.program_of(main, client))
     try:
-        findings += _check_program(installation.program_of(main, client), main)
+        findings += _check_program(own.program, main)
         findings.append(_check_hook(client, Plan(main)))
+        if findings[-1].level != FAIL and os.path.isdir(own.program):
+            findings.append(check_hooks(own, client, _install_options(Plan(main), client)))
         findings += setup.diagnose(context, Plan(main))
-        own = Context(context.root, context.cwd, installation.program_of(main, client))
         findings += [ok(topic, text) for topic, text in setup.advice(own).items()]
     except UserError as error:
         cause = error.cause if isinstance(error, NothingChanged) else str(error)
@@ -180,8 +190,10 @@ def _check_hook(client: Client, plan: Plan) -> Finding:
     setup_of(client).install(plan, options, False)
     file = client.hook_file
     if plan.read(file) != Plan(plan.root).read(file):
-        message = f"In {file} our hook is missing, changed or another project's; or it has a BOM."
-        return failure("hook", message, "Run `init` to repair it.")
+        cause = "our hook is missing, changed or another project's"
+        if Plan(plan.root).read_text(file).bom:
+            cause = "the text has a BOM, so the client can't read it"
+        return failure("hook", f"In {file} {cause}.", "Run `init` to repair it.")
     if options.keeps_commands_of_1_0:
         switch = "For the shorter, named ones: `uninstall`, install again, and approve them."
         return ok("hook", f"Configured in {file}, with the commands of release 1.0. {switch}")
@@ -199,9 +211,15 @@ def _check_store(context: Context) -> list[Finding]:
         findings.append(warning("note", message, fix))
     for name, guess in store.encoding_guesses().items():
         findings.append(warning("encoding", f"{name} {guess}.", "Save it as UTF-8."))
-    if os.path.isdir(context.bundle.root) and not os.access(context.bundle.root, os.W_OK):
+    folders = (os.path.join(context.bundle.root, name) for name in ("", "runtime", CHATS_FOLDER))
+    if any(os.path.isdir(folder) and not os.access(folder, os.W_OK) for folder in folders):
         fix = "Make it writable; in a sandbox, start the client in the project's root or use MCP."
         findings.append(warning("store", f"{BUNDLE} can't be written from here.", fix))
+    for name in ("runtime", CHATS_FOLDER):
+        path = os.path.join(context.bundle.root, name)
+        if os.path.lexists(path) and (is_link(path) or not os.path.isdir(path)):
+            message = f"{name} is not a plain folder, so the prompt and tool hooks fail."
+            findings.append(failure("store", message, f"Delete {BUNDLE}/{name}."))
     count = counted(len(store.live()), "entry", "entries")
     return findings or [ok("store", f"{count}, all readable.")]
 

@@ -9,6 +9,7 @@ worktree stands for its main checkout. The walk stops below a shared folder such
 import json
 import os
 import re
+import shutil
 from dataclasses import dataclass, field
 
 from hotstate.client_table import Client
@@ -122,3 +123,10 @@ def _failure_reply(event: str) -> JsonObject:
         return {}
     context = {"hookEventName": event, "additionalContext": _FAILED}
     return {"systemMessage": _FAILED, "hookSpecificOutput": context}
+
+
+def shell_command(line: str) -> list[str] | str:
+    """For `subprocess`: run a stored command as a client would."""
+    if os.name == "nt":
+        return f'cmd /C "{line}"'  # the line is valid in PowerShell too, which starts far slower
+    return [shutil.which("bash") or "/bin/sh", "-c", line]

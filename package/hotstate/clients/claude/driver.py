@@ -2,10 +2,12 @@
 
 import json
 import os
-from collections.abc import Sequence
 
+from hotstate.clients.claude.plugin import PLUGIN
 from hotstate.clients.headless import HeadlessClient, ToolCall
 from hotstate.json_types import JsonObject
+
+STREAMED = ("-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json")
 
 
 class Claude(HeadlessClient):
@@ -20,13 +22,11 @@ class Claude(HeadlessClient):
         }
 
     def trust(self, folder: str) -> None:
-        with open(os.path.join(self.home, ".claude.json"), "w", encoding="utf-8") as file:
-            json.dump({"projects": {str(folder): {"hasTrustDialogAccepted": True}}}, file)
+        PLUGIN.add_trust(self.home, folder)
 
-    def say(self, *prompts: str, resume: bool = False, mid_turn: Sequence[str] = ()) -> str:
-        formats = ["--input-format", "stream-json", "--output-format", "stream-json"]
-        arguments = ["-p", "--verbose", *formats, *self.options, *["--continue"] * resume]
-        return self.run(*arguments, stdin=_typed(prompts), mid_turn=_typed(mid_turn))
+    def say(self, *prompts: str, resume: bool = False) -> str:
+        arguments = [*STREAMED, *self.options, *["--continue"] * resume]
+        return self.run(*arguments, stdin="".join(map(typed, prompts)))
 
     def stream(self, text: str, call: ToolCall | None, tokens: int) -> list[JsonObject]:
         serial = os.urandom(4).hex()
@@ -48,6 +48,5 @@ class Claude(HeadlessClient):
         ]
 
 
-def _typed(prompts: Sequence[str]) -> str:
-    messages = ({"type": "user", "message": {"role": "user", "content": text}} for text in prompts)
-    return "".join(json.dumps(message) + "\n" for message in messages)
+def typed(prompt: str) -> str:
+    return json.dumps({"type": "user", "message": {"role": "user", "content": prompt}}) + "\n"

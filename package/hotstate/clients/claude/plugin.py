@@ -32,6 +32,10 @@ class ClaudePlugin(PluginSupport):
         }
         return any(os.path.normcase(path) in trusted for path in folders_that_give_trust(context))
 
+    def add_trust(self, home: str, folder: str) -> None:
+        with open(os.path.join(home, ".claude.json"), "w", encoding="utf-8") as file:
+            json.dump({"projects": {str(folder): {"hasTrustDialogAccepted": True}}}, file)
+
     def events_of_project_hooks(self, context: Context, folder: str) -> set[str]:
         from hotstate.install.hook_file import HookFile, ours
         from hotstate.install.plan import Plan

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from collections.abc import Iterator
 
 from hotstate.bundle.context import Context
 from hotstate.client_table import CLAUDE
@@ -26,7 +25,7 @@ _SERVERS = ServerList(CLAUDE, SERVER_FILES[0], "mcpServers")
 
 def install(plan: Plan, options: InstallOptions, in_worktree: bool) -> None:
     launch = Launch(options, CLAUDE)
-    _HOOKS.install(plan, options, lambda event: _hook_entry(launch, event))
+    _HOOKS.install(plan, options, lambda event: hook_entry(launch, event))
     if "mcp" in options.features:
         command, *args = launch.mcp_argv()
         _SERVERS.add(plan, {"command": command, "args": args}, options.tag)
@@ -61,31 +60,7 @@ def advice(context: Context) -> dict[str, str]:
     }
 
 
-def check_delivery(context: Context, options: InstallOptions) -> list[Finding]:
-    from hotstate.clients.claude.driver import Claude  # these load an HTTP server
-    from hotstate.clients.headless import SUMMARY
-    from hotstate.clients.live_check import prove
-
-    hooks = {"SessionStart": [{"hooks": [_hook_entry(Launch(options, CLAUDE), "SessionStart")]}]}
-
-    def play(binary: str, scratch: str) -> Iterator[tuple[str, str]]:
-        with Claude(binary, context.cwd, scratch) as claude:
-            # None of the project's other hooks and servers get to run.
-            claude.options += ["--setting-sources", "user", "--strict-mcp-config"]
-            if context.is_plugin:
-                claude.trust(context.root)
-                claude.options += ["--plugin-dir", context.program]
-            else:
-                claude.options += ["--settings", json.dumps({"hooks": hooks})]
-            yield "startup", claude.say("First prompt.")
-            request = claude.say("/compact", "After compaction.", resume=True)
-            yield "compaction", request if SUMMARY in request else ""
-            yield "clear", claude.say("/clear", "After clear.", resume=True)
-
-    return prove(context, CLAUDE, play)
-
-
-def _hook_entry(launch: Launch, event: str) -> JsonObject:
+def hook_entry(launch: Launch, event: str) -> JsonObject:
     entry: JsonObject = {"type": "command", "command": launch.posix_hook(event)}
     if os.name == "nt":  # with `args` there is no shell, so neither Git Bash nor PowerShell sees it
         entry["command"], *args = launch.windows_argv(event)

@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 from hotstate.bundle.checkout import ancestors, find_checkout
 from hotstate.clients.codex.mock_model import FULL_CONTEXT, SUMMARISE, MockModel
+from hotstate.clients.codex.plugin import PLUGIN
 from hotstate.clients.headless import clean_environment
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
@@ -51,7 +52,7 @@ class Codex:
         self.layers = ancestors(cwd)[: ancestors(cwd).index(top) + 1]
         self.layers += [checkout.in_main(f) for f in self.layers if checkout and checkout.main]
         for folder in self.layers:
-            self.configure(f"[projects.{_quoted(folder)}]", 'trust_level = "trusted"')
+            PLUGIN.add_trust(self.home, folder)
         self._process: subprocess.Popen[bytes] | None = None
         self._serial = 0
 

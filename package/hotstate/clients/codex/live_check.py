@@ -1,44 +1,55 @@
-"""Play each lifecycle event in the real Codex, and look for the note in the model's request."""
+"""`doctor --live` in Codex."""
 
+import contextlib
 import json
 import os
 import shutil
 from collections.abc import Iterator
 
-from hotstate.bundle.context import Context
 from hotstate.clients.codex.config import read_config, table
 from hotstate.clients.codex.driver import Codex
-from hotstate.clients.codex.mock_model import MockModel
-from hotstate.clients.live_check import Play
+from hotstate.clients.codex.mock_model import MockModel, calls
+from hotstate.clients.codex.setup import hook_entry
+from hotstate.clients.headless import words
+from hotstate.clients.live_check import Run
 from hotstate.errors import UserError
+from hotstate.event_table import EVENTS
 from hotstate.json_types import JsonObject
 
 
-def player(context: Context, commands: tuple[str, ...]) -> Play:
-    """`commands` are the forms of the project's session hook. The plugin's is found by its id."""
+def play_events(run: Run) -> Iterator[tuple[str, str]]:
+    with _codex(run, ["SessionStart"]) as codex:
+        for source, messages in play(codex):
+            is_played = source != "compact" or codex.model.compactions
+            yield source.replace("compact", "compaction"), "\n".join(messages) if is_played else ""
+
+
+def play_commands(run: Run, commands: list[str]) -> str:
+    with _codex(run, list(EVENTS)) as codex:
+        codex.overrides["sandbox_mode"] = "danger-full-access"  # it may not start in another one
+        codex.model.script += [(calls("exec_command", cmd=command), 10) for command in commands]
+        codex.say(codex.new_chat(), "Run them.")
+        return words(codex.model.turns[-1])
+
+
+@contextlib.contextmanager
+def _codex(run: Run, events: list[str]) -> Iterator[Codex]:
+    """It trusts our hooks for these events, and no other hook."""
+    context, names = run.context, {event.lower() for event in events}
+    entries = [] if context.is_plugin else [hook_entry(run.options, event) for event in events]
+    commands = [entry[key] for entry in entries for key in ("command", "commandWindows")]
 
     def is_ours(hook: JsonObject) -> bool:
-        # No other hook of the project gets to run.
-        is_session_hook = hook["eventName"] == "sessionStart"
-        return is_session_hook and (bool(hook.get("pluginId")) or hook.get("command") in commands)
+        is_known = bool(hook.get("pluginId")) or hook.get("command") in commands
+        return is_known and hook["eventName"].lower() in names
 
-    def run(binary: str, scratch: str) -> Iterator[tuple[str, str]]:
-        with MockModel() as model, Codex(binary, context.cwd, scratch, model) as codex:
-            _switch_off_servers(codex)
-            if context.is_plugin:
-                codex.install_plugin(_marketplace_with(context.program, scratch))
-            if not codex.trust(is_ours):
-                raise UserError(
-                    "Codex finds no hook here. Without git, start in the project's root."
-                )
-            for source, messages in play(codex):
-                is_played = source != "compact" or model.compactions
-                yield (
-                    source.replace("compact", "compaction"),
-                    "\n".join(messages) if is_played else "",
-                )
-
-    return run
+    with MockModel() as model, Codex(run.binary, context.cwd, run.scratch, model) as codex:
+        _switch_off_servers(codex)
+        if context.is_plugin:
+            codex.install_plugin(_marketplace_with(context.program, run.scratch))
+        if not codex.trust(is_ours):
+            raise UserError("Codex finds no hook here. Without git, start in the project's root.")
+        yield codex
 
 
 def _marketplace_with(plugin: str, scratch: str) -> str:

@@ -52,3 +52,7 @@ def says(text: str) -> JsonObject:
         "role": "assistant",
         "content": [{"type": "output_text", "text": text}],
     }
+
+
+def calls(name: str, **arguments: object) -> JsonObject:
+    return {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}

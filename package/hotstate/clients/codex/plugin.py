@@ -1,5 +1,6 @@
 """Codex runs a plugin's hooks in every folder, trusted or not, and a project's beside them."""
 
+import json
 import os
 
 from hotstate.bundle.context import Context
@@ -22,6 +23,12 @@ class CodexPlugin(PluginSupport):
 
     def trusts(self, context: Context) -> bool:
         return is_trusted(read_config(CODEX.home()), folders_that_give_trust(context))
+
+    def add_trust(self, home: str, folder: str) -> None:
+        with open(os.path.join(home, "config.toml"), "a", encoding="utf-8") as file:
+            file.write(
+                f'[projects.{json.dumps(folder, ensure_ascii=False)}]\ntrust_level = "trusted"\n'
+            )
 
     def events_of_project_hooks(self, context: Context, folder: str) -> set[str]:
         from hotstate.clients.codex.hook_rules import rejection

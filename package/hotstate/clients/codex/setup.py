@@ -23,7 +23,7 @@ _HOOKS = HookFile(CODEX, hook_rules.rejection)
 
 def install(plan: Plan, options: InstallOptions, in_worktree: bool) -> None:
     if not in_worktree:
-        _HOOKS.install(plan, options, lambda event: _hook_entry(options, event))
+        _HOOKS.install(plan, options, lambda event: hook_entry(options, event))
     if "mcp" in options.features:
         mcp_config.add(plan, Launch(options, CODEX).mcp_argv(), options.tag)
 
@@ -53,16 +53,7 @@ def advice(context: Context) -> dict[str, str]:
     }
 
 
-def check_delivery(context: Context, options: InstallOptions) -> list[Finding]:
-    from hotstate.clients.codex.live_check import player  # these load an HTTP server
-    from hotstate.clients.live_check import prove
-
-    entry = _hook_entry(options, "SessionStart")
-    commands = () if context.is_plugin else (entry["command"], entry["commandWindows"])
-    return prove(context, CODEX, player(context, commands))
-
-
-def _hook_entry(options: InstallOptions, event: str) -> JsonObject:
+def hook_entry(options: InstallOptions, event: str) -> JsonObject:
     launch = Launch(options, CODEX)
     return {
         "type": "command",

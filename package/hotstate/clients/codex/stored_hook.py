@@ -2,17 +2,11 @@
 
 import json
 import os
-import shutil
 import subprocess
 
 from hotstate.client_table import CODEX, PROGRAM
+from hotstate.install.launch import shell_command
 from hotstate.json_types import JsonObject
-
-
-def shell_command(line: str) -> list[str] | str:
-    if os.name == "nt":
-        return f'cmd /C "{line}"'  # the line is valid in PowerShell too, which starts far slower
-    return [shutil.which("bash") or "/bin/sh", "-c", line]
 
 
 def stored_line(project: str, event: str = "SessionStart") -> str:

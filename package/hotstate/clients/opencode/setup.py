@@ -2,8 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
-from pathlib import Path
 
 from hotstate.bundle.context import Context
 from hotstate.client_table import OPENCODE, PROGRAM
@@ -65,33 +63,3 @@ def diagnose(context: Context, plan: Plan) -> list[Finding]:
 
 def advice(context: Context) -> dict[str, str]:
     return {}
-
-
-def check_delivery(context: Context, options: InstallOptions) -> list[Finding]:
-    from hotstate.clients.headless import SUMMARY  # these load an HTTP server
-    from hotstate.clients.live_check import prove
-    from hotstate.clients.opencode.driver import FULL_CONTEXT, OpenCode
-
-    def play(binary: str, scratch: str) -> Iterator[tuple[str, str]]:
-        # OpenCode loads the plugins of its start folder even if project config is disabled.
-        # So it starts in an empty folder, and only our plugin is told where the project is.
-        start, wrapper = Path(scratch, "start"), Path(scratch, "plugin.js")
-        start.mkdir()
-        wrapper.write_text(_wrapper_code(context), encoding="utf-8")
-        with OpenCode(binary, str(start), scratch) as opencode:
-            opencode.environment["OPENCODE_DISABLE_PROJECT_CONFIG"] = "true"
-            opencode.config["plugin"] = [wrapper.as_uri()]
-            yield "startup", opencode.say("First prompt.")
-            opencode.sizes.append(FULL_CONTEXT)
-            request = opencode.say("A full context.", resume=True)
-            yield "compaction", request if SUMMARY in request else ""
-
-    return prove(context, OPENCODE, play)
-
-
-def _wrapper_code(context: Context) -> str:
-    plugin = json.dumps(Path(context.workspace, _PLUGIN).as_uri())
-    return (
-        f"import {{ Hotstate }} from {plugin}\n"
-        f"export const Check = () => Hotstate({{ directory: {json.dumps(context.cwd)} }})\n"
-    )
