@@ -11,6 +11,7 @@ import pytest
 from hotstate import __version__
 from hotstate.commands.common.options import COMMANDS
 from hotstate.event_table import OPTIONAL_FEATURES
+from hotstate.markdown.field_table import FIELDS
 from support import ROOT, crowd, posix_only
 
 READERS = [
@@ -43,7 +44,9 @@ def test_the_option_table_matches_each_commands_parameters(name):
     if "flags" in parameters:
         parameters |= {*OPTIONAL_FEATURES, "mcp"}
     keys = {option.key for option in COMMANDS[name].options}
-    assert parameters - {"context", "flags"} == keys - {"text_file", "personal"}
+    if "fields" in parameters:
+        parameters |= keys & set(FIELDS)
+    assert parameters - {"context", "flags", "fields"} == keys - {"text_file", "personal"}
 
 
 @pytest.mark.parametrize(

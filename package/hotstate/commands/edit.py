@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.watch import parse_watched, watch_field
-from hotstate.commands.common.fields import FieldOptions
+from hotstate.commands.common.fields import checked_fields, report_dropped_fields, watched_again
 from hotstate.commands.common.render import ONE_LINE_HINT, entry_line, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
@@ -18,20 +18,19 @@ from hotstate.text.dates import today
 from hotstate.text.words import has_fragment, text_key
 
 
-@dataclass(frozen=True)
 class Request:
-    entry: str
-    text: str | None = None
-    line: bool = False
-    status: str | None = None
-    confirm: bool = False
-    pin: bool | None = None
-    source: str | None = None
-    expires: str | None = None
-    watch: list[str] | None = None
-    path: list[str] | None = None
-    before: list[str] | None = None
-    allow_secret: bool = False
+    def __init__(
+        self,
+        entry: str,
+        text: str | None = None,
+        line: bool = False,
+        status: str | None = None,
+        confirm: bool = False,
+        allow_secret: bool = False,
+        **fields: object,
+    ) -> None:
+        self.entry, self.text, self.line, self.status = entry, text, line, status
+        self.confirm, self.allow_secret, self.fields = confirm, allow_secret, fields
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def run(context: Context, request: Request) -> Edited:
 
 
 def apply(draft: Draft, request: Request) -> Entry:
-    if request == Request(request.entry, allow_secret=request.allow_secret):
+    if request.text is None and not (request.status or request.confirm or request.fields):
         raise UsageError("Say what to change: --text, --pin, --path, --confirm or another option.")
     old = draft.find(request.entry, whole_conflict=request.text is not None)
     text = old.text
@@ -94,35 +93,23 @@ def _report_losses(draft: Draft, old: Entry, new: Entry, whole_text: bool) -> No
         draft.notices.append(f"Removed from {old.id}: {removed}")
         if whole_text and len(lost) > 1:
             draft.notices.append(ONE_LINE_HINT)
-    for key in ("pin", "source", "expires", "watch", "path", "before"):
-        if key in old.meta and (key not in new.meta or _drops_values(old, new, key)):
-            draft.notices.append(f"Cleared from {old.id}: {key}={old.masked(old.meta[key])}")
-
-
-def _drops_values(old: Entry, new: Entry, key: str) -> bool:
-    before, after = (set(parse_watched(entry.meta[key])) for entry in (old, new))
-    return key in ("watch", "path", "before") and not before <= after
+    report_dropped_fields(draft, old, new, "Cleared from")
 
 
 def _changed_fields(draft: Draft, request: Request, old: Entry, text: str) -> dict[str, str]:
-    options = FieldOptions(
-        request.pin, request.source, request.expires, request.watch, request.path, request.before
-    )
-    fields = options.to_fields(draft, request.allow_secret)
+    fields = checked_fields(draft, request.fields, request.allow_secret)
     if old.scope and fields.get("path") == "":
         fields["path"] = "**"  # without a field of its own, the front matter would still apply
     if text != old.text:
-        fields |= {"updated": today(), "secret": ""}
+        fields = {"watch": watched_again(draft, old)} | fields | {"updated": today(), "secret": ""}
     if request.allow_secret or "secret" in old.meta:
-        fields |= secret_field(text, fields.get("source", old.meta.get("source")))
+        fields |= secret_field(text, *(old.meta | fields).values())
     if request.status is not None:
-        if old.kind != "lesson" or request.status not in ("open", "resolved"):
-            raise UserError(
-                f"Only a lesson has a status, open or resolved; {old.id} is a {old.kind}."
-            )
+        if old.kind != "lesson":
+            raise UserError(f"Only a lesson has a status; {old.id} is a {old.kind}.")
         fields["status"] = "" if request.status == "open" else request.status
     if request.confirm:
         fields["updated"] = today()
-        if request.watch is None and "watch" in old.meta:
+        if "watch" not in fields and "watch" in old.meta:
             fields["watch"] = watch_field(draft.context, list(parse_watched(old.meta["watch"])))
     return fields

@@ -43,7 +43,7 @@ def run(context: Context, entries: list[str], kind: str) -> Promoted:
 def _promote(draft: Draft, old: Entry, kind: str) -> Entry:
     if old.kind == kind and not old.is_kept_private:
         raise UserError(f"{old.id} is a {kind} already. Nothing was changed.")
-    new = old.revised(old.full_text, kind, updated=today(), path="|".join(old.paths))
+    new = old.revised(old.full_text, kind, updated=today(), path=old.value("path"))
     new.number = ""  # it is in the text now, as is the context
     duplicate = find_duplicate(draft, kind, new.text)
     draft.rewrite(old, None)

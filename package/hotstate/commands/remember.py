@@ -1,7 +1,7 @@
 """Save one entry."""
 
 from hotstate.bundle.context import Context
-from hotstate.commands.common.fields import FieldOptions
+from hotstate.commands.common.fields import checked_fields, report_dropped_fields, watched_again
 from hotstate.commands.common.render import ONE_LINE_HINT, entries_json, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.saved_entries import (
@@ -19,10 +19,12 @@ from hotstate.commands.common.validation import checked_kind, checked_text, secr
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import CONFLICT, Entry
+from hotstate.markdown.field_table import FIELDS
 from hotstate.memory.draft import Draft
 from hotstate.search.similar import has_negation
 from hotstate.text.dates import today
 from hotstate.text.globs import split_globs
+from hotstate.text.secrets import find_secret
 from hotstate.text.words import normalize_letters, statement_key
 
 
@@ -32,20 +34,11 @@ class Request:
         kind: str,
         text: str,
         replaces: str | None = None,
-        evidence: str | None = None,
-        pin: bool = False,
-        source: str | None = None,
-        expires: str | None = None,
-        watch: list[str] | None = None,
-        path: list[str] | None = None,
-        before: list[str] | None = None,
         allow_secret: bool = False,
+        **fields: object,
     ) -> None:
-        self.kind, self.text, self.replaces, self.evidence = kind, text, replaces, evidence
-        # Saving an entry again never removes its pin, or the files that it watches.
-        watch = watch if any(watch or ()) else None
-        self.fields = FieldOptions(pin or None, source, expires, watch, path, before)
-        self.allow_secret = allow_secret
+        self.kind, self.text, self.replaces, self.allow_secret = kind, text, replaces, allow_secret
+        self.fields = fields
 
 
 class Remembered(Result):
@@ -81,24 +74,26 @@ def apply(draft: Draft, request: Request, count_again: bool = True) -> Change:
             f"A candidate is unchecked, so it can't replace the {old.kind} {old.id}. Nothing was "
             "saved. Save it without --replaces, and `promote` it once it is checked."
         )
-    if old is not None and "\n" in old.text:
-        draft.notices.append(ONE_LINE_HINT)
-    if old is not None and old.pinned:
-        fields["pin"] = "true"
-
-    if old is None and duplicate is None:
-        return _add(draft, kind, text, fields)
     if old is None:
-        assert duplicate is not None
+        if duplicate is None:
+            return _add(draft, kind, text, fields)
         return _save_again(draft, duplicate, fields, count_again)
+
+    if "\n" in old.text:
+        draft.notices.append(ONE_LINE_HINT)
     if old is duplicate:  # the correction changes only case, spacing or fields
-        return _update(draft, old, old.revised(text, **fields), "edited")
-    if duplicate is not None and duplicate.heading == old.heading:  # it is saved already
-        change = _save_again(draft, duplicate, fields, count_again)
+        fields = {"watch": watched_again(draft, old)} | fields
+        change = _update(draft, old, old.revised(text, **fields), "edited")
+    elif duplicate is not None and duplicate.heading == old.heading:  # it is saved already
+        pin = {"pin": "true"} if old.pinned else {}
+        change = _save_again(draft, duplicate, fields | pin, count_again)
         if draft.current(old) in draft.entries:
             _archive_replaced(draft, draft.current(old), None)
-        return Change(change.entry, change.outcome, old)
-    return _replace(draft, old, kind, text, fields)
+        change.replaced = old
+    else:
+        change = _replace(draft, old, kind, text, fields)
+    report_dropped_fields(draft, old, change.entry, "Not kept from")
+    return change
 
 
 def find_duplicate(draft: Draft, kind: str, text: str) -> Entry | None:
@@ -116,24 +111,28 @@ def find_duplicate(draft: Draft, kind: str, text: str) -> Entry | None:
 
 
 def _stands_alone(entry: Entry) -> bool:
-    """What a context does to a rule or a decision can't be told, so any context counts there."""
+    """A heading such as "Rejected" can reverse a rule, so a rule under one is no duplicate."""
     if not entry.heading or "replaces" in entry.meta:
         return True
     return entry.kind in ("fact", "lesson") and not has_negation(entry.heading)
 
 
 def _checked_fields(draft: Draft, request: Request, text: str) -> dict[str, str]:
-    fields = request.fields.to_fields(draft, request.allow_secret)
-    fields |= secret_field(text, request.fields.source)
-    if request.evidence:
-        draft.context.check_may_read_chats()
-        from hotstate.chats.reference import VERIFIED, open_reference  # slow, and seldom needed
+    fields = checked_fields(draft, request.fields, request.allow_secret)
+    # Saving an entry again never removes its pin, or the files that it watches.
+    for key in ("pin",) if request.replaces else ("pin", "watch"):
+        if not fields.get(key):
+            fields.pop(key, None)
+    return fields | secret_field(text, *fields.values())
 
-        status = open_reference(request.evidence).status
-        if status != VERIFIED:
-            raise UserError(f"That passage is {status}. Run `evidence` again for a new reference.")
-        fields["evidence"] = request.evidence
-    return fields
+
+def _inherited_fields(draft: Draft, old: Entry) -> dict[str, str]:
+    """A secret that was not allowed is not passed on: the correction would be withheld too."""
+    fields = {key: old.value(key) for key, field in FIELDS.items() if field.inherited}
+    fields["watch"] = watched_again(draft, old)
+    if "secret" in old.meta:
+        return fields | secret_field(*fields.values())
+    return {key: value for key, value in fields.items() if not find_secret(value)}
 
 
 def _entry_to_replace(draft: Draft, wanted: str | None, may_be_archived: bool) -> Entry | None:
@@ -151,12 +150,7 @@ def _add(draft: Draft, kind: str, text: str, fields: dict[str, str]) -> Change:
 
 
 def _replace(draft: Draft, old: Entry, kind: str, text: str, fields: dict[str, str]) -> Change:
-    inherited = {
-        "replaces": old.chain_id,
-        "count": old.meta.get("count", ""),
-        "path": "|".join(old.paths),
-        "before": "|".join(old.before),
-    }
+    inherited = {"replaces": old.chain_id} | _inherited_fields(draft, old)
     entry = draft.new_entry(kind, text, inherited | fields)
     entry.is_kept_private = old.is_kept_private
     draft.log_event("added", entry)

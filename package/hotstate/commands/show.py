@@ -6,7 +6,7 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.watch import parse_watched
 from hotstate.chats.reference import QUOTED, VERIFIED, Passage, is_chat_reference, open_reference
-from hotstate.commands.common.render import flags_of
+from hotstate.commands.common.render import bracketed_flags
 from hotstate.commands.common.result import Result
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
@@ -24,7 +24,7 @@ class Shown(Result):
 
     @property
     def watched(self) -> list[str]:
-        return list(parse_watched(self.entry.meta.get("watch", "")))
+        return list(map(self.entry.masked, parse_watched(self.entry.value("watch"))))
 
     def to_json(self) -> JsonObject:
         evidence = asdict(self.evidence) if self.evidence else None
@@ -39,7 +39,7 @@ class Shown(Result):
             "File": self.file,
             "Watches": ", ".join(self.watched),
         }
-        lines = [f"{entry.kind} {entry.id}{flags_of(entry)}"]
+        lines = [f"{entry.kind} {entry.id}{bracketed_flags(entry)}"]
         lines += [f"{name}: {value}" for name, value in details.items() if value]
         lines += ["", entry.masked(entry.text)]
         if self.evidence:
@@ -83,6 +83,7 @@ def _evidence_of(context: Context, entry: Entry) -> Passage | None:
     reference = entry.meta.get("evidence")
     if not reference:
         return None
+    reference = entry.masked(reference)
     if not context.may_read_chats:
         return Passage(reference, "not opened")
     try:

@@ -117,7 +117,7 @@ def _safe_to_archive(store: Store) -> dict[Entry, str]:
 
 def _to_review(entries: list[Entry]) -> list[Proposal]:
     review = [(e, "two versions conflict") for e in entries if e.withheld_reason == CONFLICT]
-    review += [(e, f"{', '.join(e.changed)} changed") for e in entries if e.changed]
+    review += [(e, e.masked(f"{', '.join(e.changed)} changed")) for e in entries if e.changed]
     review += [(e, "a resolved lesson") for e in entries if e.resolved]
     similar = Similar(entries)
     compared = set()

@@ -5,11 +5,12 @@ parse thousands of entries, and here it only builds the few `Entry` objects that
 """
 
 from hotstate.markdown.entry import Entry
+from hotstate.markdown.field_table import FIELDS
 
 _FIELD, _PAIR, _NEWLINE = "\x1f", "\x1e", "\x1d"
 _ESCAPES = {ord(_FIELD): " ", ord(_PAIR): " ", ord(_NEWLINE): " ", ord("\n"): _NEWLINE}
-_KEPT_FIELDS = ("updated", "expires", "count", "status", "watch", "before", "secret")
-_SCOPED = "S"  # the first character of a line whose entry has a `path` or `before` field
+_KEPT_FIELDS = [key for key, field in FIELDS.items() if field.delivered]
+_SCOPED = "S"  # the last field of a line whose entry has a `path` or `before` field
 
 MOST_HOLDERS = 50
 # For one tool call. Once both are used up, further words are not looked up.
@@ -67,9 +68,8 @@ def build_index(entries: list[Entry]) -> EntryIndex:
 
 
 def _format_line(entry: Entry) -> str:
-    meta = entry.meta
+    meta = {"path": entry.scope} | entry.meta if entry.scope else entry.meta
     pairs = [f"{key}={_escaped(meta[key])}" for key in _KEPT_FIELDS if key in meta]
-    scope = "|".join(entry.paths)
     fields = (
         _escaped(entry.id),
         entry.kind.upper(),
@@ -79,22 +79,22 @@ def _format_line(entry: Entry) -> str:
         _escaped(entry.text),
         _PAIR.join(pairs),
         _escaped("|".join(entry.changed)),
-        _escaped(scope),
-        _SCOPED if scope or "before" in meta else "",
+        entry.number,
+        _SCOPED if "before" in meta or ("path" in meta and entry.paths) else "",
     )
     return _FIELD.join(fields) + "\n"
 
 
 def _parse_line(line: str) -> Entry:
     fields = line.replace(_NEWLINE, "\n").split(_FIELD)
-    stored_id, kind, added, start, heading, text, pairs, changed, scope, _ = fields
+    stored_id, kind, added, start, heading, text, pairs, changed, number, _ = fields
     meta = {}
     if pairs:
         for pair in pairs.split(_PAIR):
             key, _, value = pair.partition("=")
             meta[key] = value
     entry = Entry(kind.lower(), text, heading, stored_id, added, meta, int(start))
-    entry.scope = scope
+    entry.number = number
     if changed:
         entry.changed = tuple(changed.split("|"))
     return entry

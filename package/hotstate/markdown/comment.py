@@ -3,14 +3,14 @@
 import json
 import re
 
+from hotstate.markdown.field_table import FIELDS, FLAG
 from hotstate.markdown.fields import parse_fields
 
-_KEYS = (
-    "id|added|updated|source|expires|watch|count|status|replaces|evidence|secret"
-    "|paths?|globs|applyTo|before"
-)
+_NAMES = {name: f.form for key, f in FIELDS.items() for name in (key, *f.spellings)}
+_KEYS = "|".join(["id", "added", *_NAMES])
+_FLAGS = "|".join(name for name, form in _NAMES.items() if form == FLAG)
 _MOST_WRAPPED_LINES = 60
-_OPENING = rf"!--(?=\s{{0,9}}(?:(?:{_KEYS})=|pin(?:ned)?(?:=|\s{{0,9}}-->|\s\w+=)))"
+_OPENING = rf"!--(?=\s{{0,9}}(?:(?:{_KEYS})=|(?:{_FLAGS})(?:\s{{0,9}}-->|\s\w+=)))"
 
 
 def format_comment(fields: dict[str, str]) -> str:

@@ -5,14 +5,16 @@ import hashlib
 from hotstate.compat.versions import reprs_of_release_1_0, stable_repr
 from hotstate.json_types import JsonObject
 from hotstate.layout import KIND_FILES, PRIVATE_FILES
+from hotstate.markdown.field_table import FIELDS, FLAG, LIST
 from hotstate.text.dates import iso_date, today
 from hotstate.text.globs import is_everything, split_globs
-from hotstate.text.secrets import mask
+from hotstate.text.secrets import find_secret, mask
 from hotstate.text.words import normalize_letters, text_key
 
 # Why an entry is kept from the model, whatever room the note has.
 SECRET, CONFLICT, UNREADABLE = "secret", "conflict", "unreadable"
 DUPLICATE, RETIRED, ARCHIVED = "duplicate", "retired", "archived"
+_CONDITIONS = [key for key, field in FIELDS.items() if field.is_condition]
 
 
 class Entry:
@@ -116,7 +118,7 @@ class Entry:
 
     @property
     def pinned(self) -> bool:
-        return self.meta.get("pin", "").lower() in ("true", "yes", "1")
+        return "pin" in self.meta and self._is_set("pin")
 
     @property
     def count(self) -> int:
@@ -139,8 +141,26 @@ class Entry:
     @property
     def before(self) -> list[str]:
         """The commands before which the agent is reminded of the entry."""
-        commands = map(str.strip, self.meta.get("before", "").split("|"))
-        return [command for command in commands if command]
+        return self.values("before")
+
+    def values(self, key: str) -> list[str]:
+        """What a field holds: none, one or for a list several values."""
+        if key == "path":
+            return self.paths
+        value, form = self.meta.get(key, ""), FIELDS[key].form
+        if not value or (form == FLAG and not self._is_set(key)):
+            return []
+        return list(filter(None, map(str.strip, value.split("|")))) if form == LIST else [value]
+
+    def value(self, key: str) -> str:
+        """The field as it is stored. For `path`, that includes the scope of front matter."""
+        return "|".join(self.values(key))
+
+    def _is_set(self, key: str) -> bool:
+        return self.meta.get(key, "").lower() in ("true", "yes", "1")
+
+    def has_secret(self) -> bool:
+        return bool(find_secret("\n".join([self.full_text, self.scope, *self.meta.values()])))
 
     def expired(self, on: str) -> bool:
         return "expires" in self.meta and "" < self.expires <= on
@@ -154,9 +174,8 @@ class Entry:
 
     def duplicate_key(self) -> tuple[str | None, ...]:
         """Two entries of one kind with the same key say the same, so one of them is enough."""
-        meta = self.meta
-        scope = meta.get("path") or self.scope
-        return self.text, self.heading, meta.get("expires"), scope, meta.get("before")
+        meta = {"path": self.scope} | self.meta if self.scope else self.meta
+        return self.text, self.heading, *map(meta.get, _CONDITIONS)
 
     def revised(self, text: str | None = None, kind: str = "", **fields: str) -> "Entry":
         """A copy with the same id. An empty value removes a field."""
@@ -178,15 +197,16 @@ class Entry:
             "text": self.masked(self.text),
             "heading": self.masked(self.heading) or None,
             "added": self.added or None,
-            "source": self.masked(self.meta.get("source", "")) or None,
-            "pinned": self.pinned,
             "expires": self.expires or None,
             "expired": self.expired(today()),
-            "changed": list(self.changed),
-            "path": self.paths,
-            "before": self.before,
+            "changed": list(map(self.masked, self.changed)),
             "held": self.withheld_reason or None,
         }
+        for field in FIELDS.values():
+            if field.json_key:
+                values = list(map(self.masked, self.values(field.key)))
+                forms = {LIST: values, FLAG: bool(values)}
+                data[field.json_key] = forms.get(field.form, values[0] if values else None)
         if self.kind == "lesson":
             data |= {"count": self.count, "status": "resolved" if self.resolved else "open"}
         return data

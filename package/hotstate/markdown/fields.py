@@ -2,9 +2,11 @@
 
 import json
 
+from hotstate.markdown.field_table import FIELDS, LIST
+
 _LONGEST = 20_000
-_ALIASES = {"pinned": "pin", "paths": "path", "globs": "path", "applyTo": "path"}
-_REPEATABLE = ("path", "before")
+_ALIASES = {spelling: key for key, field in FIELDS.items() for spelling in field.spellings}
+_REPEATABLE = [key for key, field in FIELDS.items() if field.form == LIST]
 
 
 def parse_fields(inside: str) -> dict[str, str]:

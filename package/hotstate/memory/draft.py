@@ -203,7 +203,7 @@ class Draft(Store):
 
 def archived_copy(entry: Entry, date_field: str) -> Entry:
     """The archive has one file for all kinds, and no headings, so fields say what they would."""
-    copy = entry.revised(None, "", under=entry.heading, path="|".join(entry.paths))
+    copy = entry.revised(None, "", under=entry.heading, path=entry.value("path"))
     copy.meta |= {date_field: today(), "kind": entry.kind}
     copy.number = ""
     return copy

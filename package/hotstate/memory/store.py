@@ -23,7 +23,7 @@ from hotstate.markdown.entry import ARCHIVED, CONFLICT, DUPLICATE, RETIRED, SECR
 from hotstate.memory.baseline import Baseline
 from hotstate.memory.retirements import Retirements
 from hotstate.memory.state import State
-from hotstate.text.secrets import find_secret, mask
+from hotstate.text.secrets import mask
 from hotstate.text.words import has_fragment, text_key
 
 
@@ -151,7 +151,7 @@ class Store:
                 if "watch" in entry.meta:
                     entry.changed = self._changed_files(entry)
             if has_secret and reason != RETIRED and "secret" not in entry.meta:
-                reason = SECRET if find_secret(f"{entry.full_text} {entry.meta}") else reason
+                reason = SECRET if entry.has_secret() else reason
             if not reason:
                 key = entry.duplicate_key()
                 newer = seen.setdefault(key, entry)

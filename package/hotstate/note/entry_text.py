@@ -1,31 +1,41 @@
 """One entry as the model gets it, with its headings, date and marks."""
 
 from hotstate.markdown.entry import Entry
+from hotstate.markdown.field_table import FIELDS
 from hotstate.note.quote import quote
+from hotstate.text.dates import today
 from hotstate.text.strings import clip, one_line, size
 
 
-def conditions_of(entry: Entry) -> list[str]:
-    """When the entry applies. They are never shortened, because that would change its meaning."""
-    conditions = []
-    if paths := entry.paths:
-        conditions.append(f"only for {quote(', '.join(paths), '  ')}")
-    if commands := entry.before:
-        conditions.append(f"before {quote(', '.join(commands), '  ')}")
-    return conditions
+def flags_of(entry: Entry, is_listing: bool = False) -> list[str]:
+    """What a reader must know besides the text. A listing also has what only its owner needs."""
+    flags = [entry.withheld_reason] if is_listing and entry.withheld_reason else []
+    flags += _labels(entry, delivered=True)
+    if entry.changed:
+        flags.append(f"{one_line(entry.masked(', '.join(entry.changed)), 90)} changed since: check")
+    if entry.kind == "lesson" and entry.count > 1:
+        flags.append(f"seen {entry.count} times")
+    if entry.resolved:
+        flags.append("resolved")
+    if entry.expires:
+        flags.append(f"{'expired' if entry.expired(today()) else 'expires'} {entry.expires}")
+    elif "expires" in entry.meta:
+        flags.append("unreadable expiry: check")
+    return flags + _labels(entry, delivered=False) if is_listing else flags
+
+
+def _labels(entry: Entry, delivered: bool) -> list[str]:
+    """They are never shortened: half of a condition has another meaning."""
+    return [
+        field.label.format(quote(entry.masked(", ".join(values)), "  "))
+        for key, field in FIELDS.items()
+        if field.label and field.delivered == delivered and (values := entry.values(key))
+    ]
 
 
 def marks_of(entry: Entry) -> str:
-    marks = conditions_of(entry)
-    if entry.changed:
-        marks.append(f"{one_line(', '.join(entry.changed), 90)} changed since: check")
-    if entry.kind == "lesson" and entry.count > 1:
-        marks.append(f"seen {entry.count} times")
-    if entry.resolved:
-        marks.append("resolved")
-    if "expires" in entry.meta:
-        marks.append(f"expires {entry.expires}" if entry.expires else "unreadable expiry: check")
-    return f" ({'; '.join(marks)})" if marks else ""
+    flags = flags_of(entry)
+    return f" ({'; '.join(flags)})" if flags else ""
 
 
 def cut_mark(entry: Entry) -> str:

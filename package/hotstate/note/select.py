@@ -41,7 +41,7 @@ def _fill(page: Page, ranked: dict[str, list[Entry]], for_task: list[TaskPick]) 
     others = {kind: entries for kind, entries in ranked.items() if kind != "policy"}
     _add_preferences(page, ranked["preference"])
     policies = sorted(ranked["policy"], key=lambda entry: not entry.pinned)
-    pins = [e for entries in others.values() for e in entries if "pin" in e.meta and e.pinned]
+    pins = [e for entries in others.values() for e in entries if e.pinned]
     pins.sort(key=lambda entry: entry.date, reverse=True)
     overflow = [entry for entry in policies if not page.add(entry, "policy")]
     cut_pins = [entry for entry in pins if not page.add(entry, "pinned")]

@@ -21,7 +21,7 @@ def picks_for_task(state: State, entries: list[Entry]) -> list[TaskPick]:
     query = " ".join(part.text for part in parts if not reason_to_withhold(part))
     if not query:
         return []
-    candidates = [e for e in entries if e.kind != "policy" and not ("pin" in e.meta and e.pinned)]
+    candidates = [e for e in entries if e.kind != "policy" and not e.pinned]
     decisions = Related([entry for entry in entries if entry.kind == "decision"])
     closest = Related(candidates).closest(query, TASK_PLACES)
     return [TaskPick(entry, decisions.newer_than(entry)) for entry in closest]

@@ -24,7 +24,6 @@ from hotstate.memory.losses import new_losses, recorded_losses
 from hotstate.memory.retirements import with_lines
 from hotstate.memory.store import Store
 from hotstate.recovery.safety_copy import refresh_safety_copy
-from hotstate.text.secrets import find_secret
 from hotstate.text.strings import counted, size
 
 _MOST_VANISHED_BYTES = 1 << 20
@@ -94,7 +93,7 @@ def with_entries_of(target: Document, source: Document, entries: list[Entry]) ->
 def with_vanished(store: Store, entries: list[Entry]) -> bytes:
     """The oldest are dropped when the file grows too large. A deleted secret is not kept."""
     old = store.document(VANISHED)
-    copies = [archived_copy(e, "vanished") for e in entries if not find_secret(e.full_text)]
+    copies = [archived_copy(e, "vanished") for e in entries if not e.has_secret()]
     blocks = ["\n".join(old.lines[entry.start : entry.end]) for entry in old.entries]
     blocks += ["\n".join(format_entry(copy)) for copy in copies]
     kept, room = [], max(_MOST_VANISHED_BYTES, sum(map(size, blocks[len(old.entries) :])))
@@ -116,7 +115,7 @@ def kept_private_notice(name: str, count: int) -> str:
 
 def _standalone(entry: Entry) -> Entry:
     """Front matter does not move with the entry, so its scope becomes a field."""
-    copy = entry.revised(path="|".join(entry.paths))
+    copy = entry.revised(path=entry.value("path"))
     copy.stored_id = entry.stored_id
     return copy
 

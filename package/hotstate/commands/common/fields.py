@@ -3,83 +3,81 @@
 import os
 import re
 
-from hotstate.bundle.watch import project_name, watch_field
+from hotstate.bundle.context import Context
+from hotstate.bundle.watch import GONE, parse_watched, project_name, watch_field
+from hotstate.commands.common.options import COMMANDS
 from hotstate.commands.common.validation import checked_date, checked_text
 from hotstate.errors import UsageError, UserError
 from hotstate.event_table import CUES
+from hotstate.json_types import JsonObject
+from hotstate.markdown.entry import Entry
+from hotstate.markdown.field_table import FIELDS, FLAG, LIST
 from hotstate.memory.draft import Draft
-from hotstate.text.dates import add_days, iso_date, today
+from hotstate.text.dates import add_days, today
 from hotstate.text.globs import split_globs
 
-_MAX_SOURCE_CHARACTERS = 500
+OPTION_FIELDS = [option.key for option in COMMANDS["remember"].options if option.key in FIELDS]
+_MAX_TEXT_CHARACTERS = 500
 _MAX_LIST_CHARACTERS = 2000
 
 
-class FieldOptions:
-    """None means that an option was not given."""
-
-    def __init__(
-        self,
-        pin: bool | None = None,
-        source: str | None = None,
-        expires: str | None = None,
-        watch: list[str] | None = None,
-        path: list[str] | None = None,
-        before: list[str] | None = None,
-    ) -> None:
-        self.path, self.before = path, before
-        self.pin, self.source, self.expires, self.watch = pin, source, expires, watch
-
-    def to_fields(self, draft: Draft, allow_secret: bool) -> dict[str, str]:
-        """The checked fields for the options that were given. An empty value removes a field."""
-        fields = {}
-        if self.source is not None:
-            if len(self.source) > _MAX_SOURCE_CHARACTERS:
-                raise UserError(
-                    f"A source is at most {_MAX_SOURCE_CHARACTERS} characters. Shorten it."
-                )
-            source = checked_text(draft, self.source, allow_secret, may_be_empty=True)
-            fields["source"] = " ".join(source.split())
-        if self.expires is not None:
-            fields["expires"] = _expiry(self.expires)
-        if self.watch is not None:
-            names = [project_name(draft.context, path) for path in self.watch if path]
-            fields["watch"] = watch_field(draft.context, names)
-        if self.path is not None:
-            globs = [glob for given in self.path for glob in _project_globs(draft, given)]
-            fields["path"] = _joined(draft, globs, allow_secret)
-        if self.before is not None:
-            commands = [_single_command(given) for given in self.before if given.strip()]
-            fields["before"] = _joined(draft, commands, allow_secret)
-            if commands and CUES not in draft.context.features():
-                draft.notices.append("--before needs the tool hooks, which `init --cues` turns on.")
-        if self.pin is not None:
-            fields["pin"] = "true" if self.pin else ""
-        return fields
+def checked_fields(draft: Draft, options: JsonObject, allow_secret: bool) -> dict[str, str]:
+    """The fields for the options that were given. An empty value removes a field."""
+    fields = {}
+    for key, given in options.items():
+        if FIELDS[key].form == FLAG:
+            fields[key] = "true" if given else ""
+            continue
+        values = given if FIELDS[key].form == LIST else [given]
+        convert = _CONVERTERS.get(key, _single_line)
+        stored = [convert(draft.context, value) for value in values if value.strip()]
+        text = checked_text(draft, "|".join(dict.fromkeys(stored)), allow_secret, may_be_empty=True)
+        most = _MAX_LIST_CHARACTERS if FIELDS[key].form == LIST else _MAX_TEXT_CHARACTERS
+        if (len(text) > most and key != "watch") or "\n" in text:
+            raise UserError(f"--{key} takes at most {most:,} characters, on one line. Shorten it.")
+        fields[key] = text
+    if fields.get("watch"):
+        fields["watch"] = watch_field(draft.context, fields["watch"].split("|"))
+    if fields.get("before") and CUES not in draft.context.features():
+        draft.notices.append("--before needs the tool hooks, which `init --cues` turns on.")
+    return fields
 
 
-def _joined(draft: Draft, values: list[str], allow_secret: bool) -> str:
-    text = checked_text(draft, "|".join(dict.fromkeys(values)), allow_secret, may_be_empty=True)
-    if len(text) > _MAX_LIST_CHARACTERS or "\n" in text:
-        raise UserError(
-            f"--path and --before take single lines, of at most {_MAX_LIST_CHARACTERS:,} "
-            "characters together. Give fewer or shorter ones."
-        )
-    return text
+def watched_again(draft: Draft, entry: Entry) -> str:
+    """The entry's `watch` field for its files as they are now, without those that are gone."""
+    now = draft.snapshot.watched
+    names = parse_watched(entry.value("watch"))
+    return watch_field(draft.context, [name for name in names if now.get(name) != GONE])
 
 
-def _project_globs(draft: Draft, given: str) -> list[str]:
-    root = draft.context.workspace.replace(os.sep, "/") + "/"
+def report_dropped_fields(draft: Draft, old: Entry, new: Entry, opening: str) -> None:
+    """Name each option of `old` that `new` lacks, wholly or in part."""
+    for key, field in FIELDS.items():
+        if key in OPTION_FIELDS and old.values(key):
+            was, now = (
+                set(parse_watched(e.value(key)) if key == "watch" else e.values(key))
+                for e in (old, new)
+            )
+            if not now or (field.form == LIST and not was <= now):
+                draft.notices.append(f"{opening} {old.id}: {key}={old.masked(old.value(key))}")
+
+
+def _single_line(context: Context, given: str) -> str:
+    return " ".join(given.split())
+
+
+def _project_globs(context: Context, given: str) -> str:
+    root = context.workspace.replace(os.sep, "/") + "/"
     globs = split_globs(given.replace("\\", "/").replace(root, ""))
     for glob in globs:
         if ".." in glob.split("/") or glob.startswith("~") or glob[1:3] == ":/":
             raise UsageError(
                 f"Give --path from the project's root, as in src/api/**, not {glob!r}."
             )
-    return globs
+    return "|".join(globs)
 
 
-def _single_command(given: str) -> str:
+def _single_command(context: Context, given: str) -> str:
     from hotstate.cues.shell import split_commands  # slow to import, and seldom needed
 
     if "|" in given or len(split_commands(given)) != 1:
@@ -87,11 +85,31 @@ def _single_command(given: str) -> str:
     return " ".join(given.split())
 
 
-def _expiry(text: str) -> str:
-    if text in ("", "never"):
+def _expiry(context: Context, text: str) -> str:
+    if text == "never":
         return ""
     if span := re.fullmatch(r"(\d{1,4})([dw])", text):
         return add_days(today(), int(span[1]) * (7 if span[2] == "w" else 1))
-    if not iso_date(text):
+    if not re.match(r"\d{4}\D", text):
         raise UsageError(f"Can't read the expiry {text[:40]!r}. Write 30d, 2w or 2027-01-31.")
     return checked_date(text)
+
+
+def _reference(context: Context, given: str) -> str:
+    context.check_may_read_chats()
+    from hotstate.chats.reference import VERIFIED, open_reference  # slow, and seldom needed
+
+    status = open_reference(given).status
+    if status != VERIFIED:
+        raise UserError(f"That passage is {status}. Run `evidence` again for a new reference.")
+    return given
+
+
+# For the options whose value is not simply a line of text.
+_CONVERTERS = {
+    "expires": _expiry,
+    "watch": project_name,
+    "path": _project_globs,
+    "before": _single_command,
+    "evidence": _reference,
+}

@@ -15,16 +15,15 @@ from hotstate.fs.atomic import write_copy
 from hotstate.install.program import template
 from hotstate.json_types import JsonObject
 from hotstate.layout import DEFAULT_WORKSTREAM, KIND_FILES, MANIFEST, state_file
+from hotstate.markdown.field_table import FIELDS
 from hotstate.note.frame import Frame
 from hotstate.note.hot_state import HotStateFile
-
-_PROJECT_ONLY = ("watch", "before", "evidence")
 
 
 def run_personal(name: str, options: JsonObject, project: Context | None) -> Result:
     """`project` is where the command was run, if that is in a project."""
     context = personal_context()
-    if given := [key for key in _PROJECT_ONLY if options.get(key)]:
+    if given := [key for key, field in FIELDS.items() if field.project_only and options.get(key)]:
         raise UsageError(f"--{given[0]} is about one project, so it can't go with --personal.")
     if name == "remember" and checked_kind(options["kind"]) not in PERSONAL_KINDS:
         raise UsageError("--personal is for a policy or a preference. Save the rest in a project.")

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE
 from hotstate.markdown.entry import Entry
-from hotstate.note.entry_text import conditions_of
-from hotstate.text.dates import today
+from hotstate.note.entry_text import flags_of
 
 ONE_LINE_HINT = (
     "All of those lines were one entry. If you meant only one: `undo`, then "
@@ -30,30 +29,14 @@ def whole(entry: Entry) -> str:
     return entry.masked(entry.full_text).replace("\n", "\n    ")
 
 
-def flags_of(entry: Entry) -> str:
-    """What a reader must know about an entry besides its text, in brackets."""
-    flags = []
-    if entry.withheld_reason:
-        flags.append(entry.withheld_reason)
-    if entry.pinned:
-        flags.append("pinned")
-    if entry.expires:
-        flags.append(f"{'expired' if entry.expired(today()) else 'expires'} {entry.expires}")
-    if entry.changed:
-        flags.append(f"{', '.join(entry.changed)} changed since: check")
-    if entry.kind == "lesson" and entry.count > 1:
-        flags.append(f"seen {entry.count} times")
-    if entry.kind == "lesson" and entry.resolved:
-        flags.append("resolved")
-    flags += conditions_of(entry)
-    if source := entry.meta.get("source"):
-        flags.append(f"source: {entry.masked(source)}")
+def bracketed_flags(entry: Entry) -> str:
+    flags = flags_of(entry, is_listing=True)
     return f" [{'; '.join(flags)}]" if flags else ""
 
 
 def entry_line(entry: Entry, length: int = 400) -> str:
     text = summary(entry, length)
-    return f"{entry.id:<8}  {entry.kind:<10}  {entry.date:<10}  {text}{flags_of(entry)}"
+    return f"{entry.id:<8}  {entry.kind:<10}  {entry.date:<10}  {text}{bracketed_flags(entry)}"
 
 
 def with_notices(lines: list[str], notices: list[str]) -> str:

@@ -1,6 +1,6 @@
 """What to tell the user after entries were saved: where each landed, and what to look at."""
 
-from hotstate.commands.common.render import flags_of, summary, whole
+from hotstate.commands.common.render import bracketed_flags, summary, whole
 from hotstate.commands.common.scoping import policies_to_scope, scope_command
 from hotstate.commands.common.transaction import Saved
 from hotstate.event_table import CUES, RECALL
@@ -61,7 +61,7 @@ class SavedEntry:
             details.append(f"{relation.capitalize()} {other.id}{date}: {summary(other, 140)}")
         if self.similar:
             details.append("If the new entry reverses or repeats one of those, `forget` that one.")
-        return [title + under + flags_of(entry), *("  " + line for line in details)]
+        return [title + under + bracketed_flags(entry), *("  " + line for line in details)]
 
     def _placement_line(self) -> str:
         if self.placement.outcome == SHORTENED:
@@ -132,7 +132,7 @@ def pushed_out_lines(entries: list[Entry]) -> list[str]:
 
 
 def _can_still_arrive(entry: Entry, features: set[str]) -> bool:
-    if entry.kind in ("policy", "preference") or ("pin" in entry.meta and entry.pinned):
+    if entry.kind in ("policy", "preference") or entry.pinned:
         return CUES in features and bool(entry.before)  # it must be known before anything is done
     if RECALL in features or CUES not in features:
         return RECALL in features

@@ -57,9 +57,9 @@ def checked_text(draft: Draft, text: str, allow_secret: bool, may_be_empty: bool
     return text
 
 
-def secret_field(*texts: str | None) -> dict[str, str]:
+def secret_field(*texts: str) -> dict[str, str]:
     """Marks an entry whose texts passed only through --allow-secret, so the note shows it."""
-    return {"secret": "allowed"} if any(find_secret(text or "") for text in texts) else {}
+    return {"secret": "allowed"} if any(map(find_secret, texts)) else {}
 
 
 def checked_date(text: str) -> str:

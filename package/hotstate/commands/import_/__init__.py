@@ -11,6 +11,7 @@ from hotstate.commands.import_.sources import Source, read_sources
 from hotstate.json_types import JsonObject
 from hotstate.layout import plural
 from hotstate.markdown.entry import Entry
+from hotstate.markdown.field_table import FIELDS
 from hotstate.memory.draft import Draft
 from hotstate.text.strings import counted
 from hotstate.text.words import statement_key
@@ -57,9 +58,9 @@ def _add(draft: Draft, sources: list[Source], kind: str, allow_secret: bool) -> 
             known.add(_identity(found))
             # A candidate is promoted alone, so its context goes into its text.
             text = found.full_text if kind == "candidate" else found.text
-            fields = {key: found.meta.get(key, "") for key in ("expires", "before")}
-            fields |= {"source": f"import:{source.name}", "path": "|".join(found.paths)}
-            fields |= secret_field(found.full_text)
+            fields = {key: found.value(key) for key, field in FIELDS.items() if field.imported}
+            fields["source"] = f"import:{source.name}"
+            fields |= secret_field(found.full_text, *fields.values()) if allow_secret else {}
             entry = draft.new_entry(kind, checked_text(draft, text, allow_secret), fields)
             if kind != "candidate":
                 entry.number = found.number

@@ -3,7 +3,13 @@
 import math
 from datetime import date
 
-from hotstate.commands.common.render import brief, flags_of, summary, unread_warnings, with_notices
+from hotstate.commands.common.render import (
+    bracketed_flags,
+    brief,
+    summary,
+    unread_warnings,
+    with_notices,
+)
 from hotstate.commands.report.counts import Budget, Counts
 from hotstate.layout import KIND_FILES, plural
 from hotstate.markdown.entry import Entry
@@ -88,7 +94,7 @@ def _entry_items(entries: list[Entry]) -> list[str]:
     kinds = [*KIND_FILES, "state"]
     ranked = sorted(entries, key=lambda entry: entry.added)[::-1]
     ranked.sort(key=lambda entry: (kinds.index(entry.kind), -entry.count))
-    items = [f"{e.kind} {e.id}: {summary(e, 70)}{flags_of(e)}" for e in ranked[:_LISTED]]
+    items = [f"{e.kind} {e.id}: {summary(e, 70)}{bracketed_flags(e)}" for e in ranked[:_LISTED]]
     if len(entries) > _LISTED:
         items.append(f"and {len(entries) - _LISTED:,} more")
     return items
