@@ -104,3 +104,11 @@ def test_output_is_markdown_and_stays_in_the_project(project, tmp_path):
     assert "]\\(http://example.com) \\<img>" in written
     for path in (tmp_path / "r.md", project.file("fact")):
         assert "only inside the project" in project.refuse("report", "--output", path)
+
+
+@pytest.mark.parametrize("field", ["added", "updated", "expires"])
+def test_an_impossible_date_counts_as_none(project, field):
+    project.write("fact", f"- Typed. <!-- {field}=2020-02-30 -->\n")
+    project.write("journal.jsonl", '{"id": "a", "at": "2020-02-31", "action": "x", "events": []}')
+    assert "undated (1)" in project.run("report")
+    assert project.texts() == ["Typed."]

@@ -4,7 +4,7 @@ from hotstate.errors import UsageError, UserError
 from hotstate.layout import KIND_FILES, plural
 from hotstate.limits import MAX_ENTRY_BYTES
 from hotstate.memory.draft import Draft
-from hotstate.text.dates import add_days, iso_date
+from hotstate.text.dates import iso_date
 from hotstate.text.invisible import visible
 from hotstate.text.secrets import find_secret
 from hotstate.text.strings import unix_lines
@@ -63,10 +63,9 @@ def secret_field(*texts: str) -> dict[str, str]:
 
 
 def checked_date(text: str) -> str:
-    try:
-        return add_days(iso_date(text), 0)
-    except ValueError:
-        raise UsageError(f"{text[:40]!r} is not a date. Write it as 2027-01-31.") from None
+    if not iso_date(text):
+        raise UsageError(f"{text[:40]!r} is not a date. Write it as 2027-01-31.")
+    return iso_date(text)
 
 
 def check_query(query: str, limit: int) -> None:

@@ -15,7 +15,7 @@ from hotstate.memory.state import StateView
 from hotstate.memory.store import Store
 from hotstate.note.budget import NOTE_BYTES
 from hotstate.note.compile import Note, compile_note, overflowing_workstreams
-from hotstate.text.dates import add_days, today
+from hotstate.text.dates import add_days, iso_date, today
 from hotstate.text.strings import size
 
 NEAR_EXPIRY_DAYS = 7
@@ -93,7 +93,8 @@ def count_window(context: Context, first: str, last: str) -> Counts:
     lists = _lists(entries, events, first, last)
     lists["withheld"] = [problem.entry for problem in note.problems if problem.entry]
     states = (store.state(name) for name in store.snapshot.workstreams())
-    dates = [record["at"][:10] for record in records] + [e.date for e in entries if e.date]
+    dates = [iso_date(record["at"]) for record in records] + [entry.date for entry in entries]
+    dates = list(filter(None, dates))
     return Counts(
         first=first,
         last=last,
