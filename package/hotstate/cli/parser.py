@@ -1,7 +1,9 @@
 """Parse the command line with argparse, from the option table. Only one parser is built."""
 
 import argparse
+import re
 from functools import partial
+from itertools import takewhile
 
 from hotstate import __version__
 from hotstate.commands.common.input_file import read_input
@@ -76,6 +78,11 @@ def parse_options(name: str, arguments: list[str]) -> JsonObject:
     )
     for option in (*command.options, *_COMMON):
         parser.add_argument(option.name, **_settings(option))
+    known = [o.name for o in (*command.options, *_COMMON) if not o.is_positional]
+    for word in takewhile(lambda word: word != "--", arguments):
+        flag = word.partition("=")[0]
+        if re.match("--[A-Za-z]", word) and " " not in word and flag not in (*known, "--help"):
+            parser.error(unknown_name_message("option", flag, known).rstrip("."))
     parsed, leftover = parser.parse_known_args(arguments)
     given = vars(parsed)
     for option in command.options:
@@ -83,8 +90,9 @@ def parse_options(name: str, arguments: list[str]) -> JsonObject:
             given[option.key] = " ".join(given[option.key])
         elif option.is_positional and option.reads_stdin and option.key not in given:
             given[option.key] = _late_text(parser, leftover, has_file=TEXT_FILE.key in given)
-            leftover = []
     if words := [word for word in leftover if word != "--"]:
+        if re.fullmatch("-[A-Za-z]+", words[0]):
+            parser.error(unknown_name_message("option", words[0], known).rstrip("."))
         parser.error(f"unexpected {' '.join(words)!r}; put a text of several words in quotes")
     _read_texts(command, given)
     return given
@@ -119,14 +127,11 @@ def _settings(option: Option) -> JsonObject:
 def _late_text(parser: _Parser, leftover: list[str], has_file: bool) -> str:
     """A positional TEXT that comes after an option, which argparse misses before Python 3.12."""
     words = [word for word in leftover if word != "--"]
-    if not words and has_file:
-        return "-"
-    if not words:
+    if not words and not has_file:
         parser.error("Give the TEXT to save, or --file F")
-    looks_like_option = words[0].startswith("--") and " " not in words[0] and "--" not in leftover
-    if len(words) > 1 or looks_like_option:
-        parser.error(f"unexpected {' '.join(words)!r}; put a text of several words in quotes")
-    return words[0]
+    if len(words) == 1:  # the caller reports any more than that
+        leftover.clear()
+    return words[0] if words else "-"
 
 
 def _read_texts(command: Command, given: JsonObject) -> None:
