@@ -1,6 +1,7 @@
 """Each ordinary accident, and a full recovery from it."""
 
 import os
+import shlex
 import shutil
 import time
 
@@ -300,3 +301,22 @@ def test_init_on_a_branch_from_before_sharing_names_what_would_block_the_way_bac
     git(project.root, "checkout", "--orphan", "old")
     git(project.root, "rm", "-rf", ".")
     assert "delete them before you switch back" in project.run("init")
+
+
+@pytest.mark.parametrize("command", ["restore", "share"])
+def test_undo_after_restore_or_share_removes_nothing(project, command):
+    project.save("decision", "The last save.")
+    if command == "restore":
+        project.write("policy", "")
+    project.run(command)
+    before = project.texts()
+    assert project.json("log")["changes"][0]["action"] == command
+    assert command in project.refuse("undo")
+    assert project.texts() == before
+
+
+def test_the_command_that_share_prints_works_for_a_name_with_a_space(project):
+    project.write("references/my notes.md", "Mine.")
+    git(project.root, "add", "-f", project.file("references/my notes.md"))
+    git(project.root, *shlex.split(project.run("share").partition("run: git ")[2]))
+    assert exposed_files(str(project.root)) == []

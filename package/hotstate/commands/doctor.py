@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shlex
 from dataclasses import asdict, dataclass, replace
 
 from hotstate import __version__
@@ -28,7 +27,6 @@ from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE
 from hotstate.markdown.entry import SECRET, UNREADABLE, Entry
 from hotstate.memory.problems import CONFLICT_COPY, FILE_MISSING, LOST, WIPED, Problem
-from hotstate.memory.sharing import is_shared
 from hotstate.memory.store import Store
 from hotstate.note.compile import compile_note, overflowing_workstreams
 from hotstate.recovery.restore import entries_only_in
@@ -271,8 +269,7 @@ def _check_git(context: Context) -> list[Finding]:
     if not exposed:
         return []
     message = f"Git tracks, or would add, {counted(len(exposed), 'private file')} of the memory."
-    names = shlex.join(exposed[:20]) if is_shared(context.root) else BUNDLE
-    fix = f"Run `init`, then in the project's root `git rm -r --cached --ignore-unmatch {names}`."
+    fix = f"Run `init`, then in the project's root `{git.untrack_command(context.root, exposed)}`."
     return [failure("git", message, fix)]
 
 

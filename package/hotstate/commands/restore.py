@@ -38,7 +38,7 @@ def run(context: Context, accept: bool = False) -> Restored:
             Restoration.from_conflict_copies,
             Restoration.from_removed_worktrees,
         ]
-    return _run_steps(context, steps)
+    return _run_steps(context, "restore", steps)
 
 
 def restore_missing_files(context: Context) -> list[str]:
@@ -49,7 +49,7 @@ def restore_missing_files(context: Context) -> list[str]:
     ):
         return []
     steps = [Restoration.from_own_copy, lambda step: step.from_lost_files(only_deleted=True)]
-    result = _run_steps(context, steps)
+    result = _run_steps(context, "init", steps)
     return result.done + result.notices
 
 
@@ -58,7 +58,9 @@ def _losses(snapshot: Snapshot) -> list[Loss]:
     return recorded_losses(store) + new_losses(store)
 
 
-def _run_steps(context: Context, steps: Sequence[Callable[[Restoration], None]]) -> Restored:
+def _run_steps(
+    context: Context, action: str, steps: Sequence[Callable[[Restoration], None]]
+) -> Restored:
     def change(draft: Draft) -> list[str]:
         done = []
         for step in steps:  # each sees the files as the one before left them
@@ -66,8 +68,10 @@ def _run_steps(context: Context, steps: Sequence[Callable[[Restoration], None]])
             step(restoration)
             restoration.apply()
             done += restoration.lines
+        for line in done if action == "restore" else ():  # `undo` passes over an `init`
+            draft.log_final_change(line)
         guard_private_files(context.bundle)
         return done
 
-    done, saved = save(context, "restore", change)
+    done, saved = save(context, action, change)
     return Restored(done, saved.notices)

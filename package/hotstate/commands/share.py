@@ -48,8 +48,10 @@ def run(context: Context) -> Shared:
             f"Warning: another ignore file still hides {BUNDLE}/. Remove it there."
         )
     if exposed := git.exposed_files(context.root):
-        names = " ".join(exposed[:9])
-        saved.notices.append(f"Warning: git tracks private files. Run: git rm --cached {names}")
+        command = git.untrack_command(context.root, exposed)
+        saved.notices.append(
+            f"Warning: git tracks private files. In the project's root, run: {command}"
+        )
     return Shared(files, saved.notices)
 
 
@@ -81,6 +83,8 @@ def _share(draft: Draft) -> list[str]:
     contents |= {name: with_rules(name, bundle.read(name)) for name in RULES}
     changes = [Replacement(bundle.path(name), *pair) for name, pair in originals.items()]
     changes += [Replacement(bundle.path(n), bundle.read(n), new) for n, new in contents.items()]
-    replace_files([change for change in changes if change.old != change.new])
+    if changes := [change for change in changes if change.old != change.new]:
+        replace_files(changes)
+        draft.log_final_change("Let git track the team's files.")
     draft.reload(Snapshot(draft.context))
     return [name for name in SHARED_FILES if os.path.exists(bundle.path(name))]

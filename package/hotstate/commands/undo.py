@@ -40,6 +40,11 @@ def _undo(draft: Draft) -> JsonObject:
     if not in_effect:
         raise UserError("There is no change to undo. `log` shows the history.")
     record = in_effect[-1]
+    if record.get("final"):
+        raise UserError(
+            f"The last change was made by `{record['action']}`, which `undo` can't reverse. "
+            "Nothing was changed; use `edit` or `forget` for an earlier change."
+        )
     if not record.get("files"):
         raise UserError("The last change was a purge, or held purged text: it can't be undone.")
     try:

@@ -1,5 +1,6 @@
 """Questions for git. Nothing here stages or commits."""
 
+import shlex
 import subprocess
 
 from hotstate.layout import BUNDLE, RETIREMENTS, SHARED_FILES
@@ -28,3 +29,8 @@ def exposed_files(project: str) -> list[str]:
     has_shared_files = is_shared(project) or f"{BUNDLE}/{RETIREMENTS}" in listed
     allowed = (".gitignore", *SHARED_FILES) if has_shared_files else ()
     return [name for name in listed if name.partition("/")[2] not in allowed]
+
+
+def untrack_command(project: str, exposed: list[str]) -> str:
+    names = shlex.join(exposed[:20]) if is_shared(project) else f"-r {BUNDLE}"
+    return f"git rm --cached {names} --ignore-unmatch"

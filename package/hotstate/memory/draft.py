@@ -52,6 +52,11 @@ class Draft(Store):
         event = {"what": what, "id": entry.id, "kind": entry.kind, "text": entry.text, **details}
         self.record["events"].append(event)
 
+    def log_final_change(self, what: str) -> None:
+        """Journal a change that was written past this draft. `undo` stops at it."""
+        self.record["events"].append({"what": what})
+        self.record["final"] = True
+
     def add(self, entry: Entry) -> None:
         entry.is_kept_private = self._is_for_private_file(entry)
         self._append(entry.file, plural(entry.kind).title(), entry)
@@ -131,7 +136,7 @@ class Draft(Store):
     def commit(self, action: str) -> None:
         contents, bundle = self.contents(), self.context.bundle
         self.invalidate()
-        if contents or "undoes" in self.record:
+        if contents or "undoes" in self.record or "final" in self.record:
             files = {name: _reversible(d) for name, d in self.documents.items() if name in contents}
             replacements = [Replacement(bundle.path(n), *pair) for n, pair in contents.items()]
             record = journal.new_record(action) | self.record | {"files": files}
