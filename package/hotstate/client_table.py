@@ -6,6 +6,7 @@ Every hook imports this module, so it holds plain facts only.
 import os
 
 PROGRAM = "hooks/hotstate"  # where our copy of the program is, inside a client's folder
+SHELL, READ, EDIT, PATCH = "shell", "read", "edit", "patch"  # what a client's tool does
 
 
 class Client:
@@ -20,6 +21,7 @@ class Client:
         home: tuple[str, str],
         chat_variable: str,
         rule_files: tuple[str, ...],
+        tools: dict[str, tuple[str, ...]],
         start_folder_variable: str = "",
         shell_keeps_folder: bool = False,
         allows_comments: bool = False,
@@ -38,6 +40,7 @@ class Client:
         self.home_variable, self._default_home = home
         self.chat_variable = chat_variable  # gives the chat's id to the agent's shell
         self.rule_files = rule_files  # the project's instructions, which it loads by itself
+        self.tools = tools  # the names of its tools in hook events, by what they do
         self.start_folder_variable = start_folder_variable  # needed if hooks run elsewhere
         self.shell_keeps_folder = shell_keeps_folder  # the agent's `cd` lasts between calls
         self.allows_comments = allows_comments  # in its JSON settings
@@ -61,6 +64,7 @@ CODEX = Client(
     home=("CODEX_HOME", "~/.codex"),
     chat_variable="CODEX_SESSION_ID",
     rule_files=("AGENTS.md",),
+    tools={SHELL: ("Bash",), PATCH: ("apply_patch",)},
     trusts_by_position=True,
     sends_failure_event=False,
     has_plugin=True,
@@ -75,6 +79,11 @@ CLAUDE = Client(
     chat_variable="CLAUDE_CODE_SESSION_ID",
     start_folder_variable="CLAUDE_PROJECT_DIR",
     rule_files=("CLAUDE.md", ".claude/CLAUDE.md"),
+    tools={
+        SHELL: ("Bash", "PowerShell"),
+        READ: ("Read",),
+        EDIT: ("Edit", "MultiEdit", "Write", "NotebookEdit"),
+    },
     shell_keeps_folder=True,
     uses_git_bash=True,
     has_plugin=True,
@@ -88,9 +97,24 @@ OPENCODE = Client(
     home=("XDG_DATA_HOME", "~/.local/share"),
     chat_variable="HOTSTATE_SESSION",  # our plugin sets it
     rule_files=("AGENTS.md",),
+    tools={
+        SHELL: ("bash",),
+        READ: ("read",),
+        EDIT: ("edit", "multiedit", "write"),
+        PATCH: ("apply_patch",),
+    },
     allows_comments=True,
     refreshes_note=True,
 )
 
 CLIENTS = {client.name: client for client in (CODEX, CLAUDE, OPENCODE)}
 DEFAULT_CLIENT = CODEX
+
+
+def role_of_tool(name: str) -> str:
+    """SHELL, READ, EDIT, PATCH or "". One client may send another's names, so all are known."""
+    for client in CLIENTS.values():
+        for role, names in client.tools.items():
+            if name.lower() in map(str.lower, names):
+                return role
+    return ""

@@ -130,3 +130,9 @@ def test_show_opens_a_reference_whole_and_names_a_compressed_one(project, chat):
     assert whole == "user: " + text.replace(TOKEN, "[secret]")
     path.rename(f"{path}.zst")
     assert "compressed" in project.refuse("show", reference)
+
+
+def test_our_own_calls_under_the_plugin_are_no_evidence(project, chat):
+    calls = ("sh /a/hotstate/template/run.sh evidence zebra", "grep zebra zoo.txt")
+    chat(*(rollout(type="function_call", name="shell", arguments=line) for line in calls))
+    assert [hit["excerpt"] for hit in project.json("evidence", "zebra")["hits"]] == [calls[1]]

@@ -91,3 +91,8 @@ def test_a_repeat_does_not_mistake_its_own_words_for_its_targets(project, batch)
     after = project.memory()
     assert project.update(batch)[0] == 0
     assert project.memory() == after
+
+
+def test_a_value_outside_the_choices_is_named(project):
+    status, output = project.update({"state": {"objective": "Go.", "task": "old"}})
+    assert (status, "Choose from: new, same" in output) == (2, True)

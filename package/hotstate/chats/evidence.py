@@ -11,10 +11,12 @@ from hotstate.chats.record import local_time, read_record
 from hotstate.chats.reference import QUOTED, excerpt, reference_to
 from hotstate.clients.transcript import AGENT, COMPACTION, TOOL, USER, Step, Transcript
 from hotstate.fs.scan import needles_for
+from hotstate.note.frame import TITLE
+from hotstate.text.own_command import own_command
 
 MAX_HITS = 1000
 _SPEAKERS = (USER, AGENT, TOOL)
-_OUR_OWN = ("# Project memory (hotstate)", QUOTED, "hooks/hotstate/run", "hotstate evidence")
+_OUR_OUTPUT = (TITLE, QUOTED)
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ def _hits(
             if hash((speaker, text)) in seen or not all(word.lower() in lower for word in words):
                 continue
             seen.add(hash((speaker, text)))
-            if speaker != TOOL or not any(mark in text for mark in _OUR_OWN):
+            is_ours = own_command(text) or any(mark in text for mark in _OUR_OUTPUT)
+            if speaker != TOOL or not is_ours:
                 reference = reference_to(chat, position, line)
                 yield Hit(
                     date, chat.client, chat.chat, speaker, excerpt(text, words, 280), reference

@@ -1,6 +1,5 @@
 """What one chat was asked and what it did, read in one pass and in bounded memory."""
 
-import re
 from collections import deque
 from dataclasses import dataclass
 from itertools import islice
@@ -18,6 +17,7 @@ from hotstate.clients.transcript import (
     Step,
     Transcript,
 )
+from hotstate.text.own_command import own_command
 
 # Before this many bytes from the end, only requests and file changes are parsed. The larger
 # figure is for chats whose records are so long that the smaller one holds only a few.
@@ -27,7 +27,6 @@ _KEPT_MESSAGES = 200
 _KEPT_COMMANDS = 100
 _KEPT_FILES = 1000
 _KEPT_CHARACTERS = 10_000
-_OUR_CALL = re.compile(r"hotstate(?:(?:/template)?[/\\]run\S*)?[ _]+(?:--json )?(\w+)")
 
 
 @dataclass(frozen=True)
@@ -110,10 +109,10 @@ class History:
             self._edits.append(step)
             self.did_work = True
             return  # a client may record it after the end of the turn
-        ours = _OUR_CALL.search(step.text[:500])
-        self.last_call_was_recap = bool(ours and ours[1] == "recap")
+        ours = own_command(step.text[:500])
+        self.last_call_was_recap = ours == "recap"
         self.took_over |= self.last_call_was_recap and "--chat this" not in step.text
-        self.did_work |= not ours or ours[1] in ("state", "update", "remember")
+        self.did_work |= not ours or ours in ("state", "update", "remember")
         self.finished = False
         if step.kind == COMMAND:
             self.commands.append(CommandRun(step.text[:_KEPT_CHARACTERS], step.call, step.status))

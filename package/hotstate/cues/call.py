@@ -4,10 +4,12 @@ import os
 import posixpath
 import re
 
+from hotstate.client_table import EDIT, PATCH, READ, SHELL, role_of_tool
 from hotstate.cues.shell import ShellCommand, commands_in, split_input
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE
 from hotstate.text.names import is_path
+from hotstate.text.own_command import own_command
 
 # Programs that only look. Those in the first set read the files that they are given.
 _VIEWERS = frozenset(
@@ -63,7 +65,9 @@ class Call:
 
     def add_command_line(self, line: str) -> None:
         for command in commands_in(line):
-            if not command.is_wrapper and not _is_hotstate(command):
+            if not command.is_wrapper and not own_command(
+                " ".join([command.path, *command.words[1:]])
+            ):
                 self._add_command(command)
         for text in split_input(line)[1]:
             if "*** Begin Patch" in text:
@@ -115,8 +119,8 @@ class Call:
 
 def command_line_of(payload: JsonObject) -> str:
     """The command line of a shell call, or "" for any other tool."""
-    name, arguments = str(payload.get("tool_name")).lower(), payload.get("tool_input")
-    if name not in ("bash", "powershell") or not isinstance(arguments, dict):
+    name, arguments = str(payload.get("tool_name")), payload.get("tool_input")
+    if role_of_tool(name) != SHELL or not isinstance(arguments, dict):
         return ""
     return _text(arguments, "command")
 
@@ -130,16 +134,16 @@ def read_call(payload: JsonObject, project: str, folder: str, succeeded: bool) -
     file = _text(arguments, "file_path", "filePath", "notebook_path")
     if line := command_line_of(payload):
         call.add_command_line(line)
-    elif name == "apply_patch":
+    elif role_of_tool(name) == PATCH:
         call.add_patch(_text(arguments, "command", "patchText"))
-    elif file and name == "read":
+    elif file and role_of_tool(name) == READ:
         call.add_path(call.read, file)
-    elif file and name.endswith(("edit", "write")):
+    elif file and role_of_tool(name) == EDIT:
         call.add_path(call.written, file)
         call.added_text = _text(arguments, "new_string", "newString", "content", "new_source")
     if not call.written:
         call.added_text = ""
-    if call.commands or (name.startswith("mcp__") and "hotstate" not in name):
+    if call.commands or (name.startswith("mcp__") and not own_command(name)):
         call.error = _error_in(_output_of(payload), succeeded)
     return call
 
@@ -162,15 +166,6 @@ def _error_in(output: str, succeeded: bool) -> str:
     if not succeeded:
         kept += lines[-6:] if marked else lines[-20:]
     return "\n".join(line[:400] for line in dict.fromkeys(kept))
-
-
-def _is_hotstate(command: ShellCommand) -> bool:
-    return (
-        command.program == "hotstate"
-        or "hotstate/run" in _slashed(command.path)
-        or "hotstate/template/run" in _slashed(command.path)
-        or any("hotstate/run" in _slashed(word) for word in command.words[1:3])
-    )
 
 
 def _text(values: JsonObject, *keys: str) -> str:

@@ -10,9 +10,9 @@ from hotstate.install.launch import TAG, InstallOptions
 from hotstate.install.plan import CannotEdit, Plan
 from hotstate.install.settings import Settings, suggest_manual_edit
 from hotstate.json_types import JsonObject
+from hotstate.text.own_command import own_command
 
-# A user's own hook may run our program too, for `report` say: only `hook` makes one ours.
-_OURS = re.compile(rf"{TAG}|hotstate[/\\]+run(?:\.py)?[\\\"']* hook|ai-memory-adapter\.ps1")
+_ADAPTER_0_2 = r"ai-memory-adapter\.ps1"
 
 Location = tuple[str, int, int]  # event, group, handler
 
@@ -56,7 +56,7 @@ class HookFile:
                         self._remove(plan, settings, location)
 
     def uninstall(self, plan: Plan) -> None:
-        if _OURS.search(plan.read_text(self.name).raw_text):
+        if any(map(_is_ours, plan.read_text(self.name).text.split("\n"))):
             settings = Settings(plan, self._client, self.name, lenient=True)
             for location in reversed(ours(settings)):
                 self._remove(plan, settings, location)
@@ -117,8 +117,13 @@ def ours(settings: Settings) -> list[Location]:
         for number, group in enumerate(groups(settings, event))
         if isinstance(group, dict) and isinstance(group.get("hooks"), list)
         for position, handler in enumerate(group["hooks"])
-        if _OURS.search(json.dumps(handler))
+        if _is_ours(json.dumps(handler))
     ]
+
+
+def _is_ours(handler: str) -> bool:
+    """A user's own hook may run our program too, for `report` say: only `hook` makes one ours."""
+    return bool(re.search(f"{TAG}|{_ADAPTER_0_2}", handler)) or own_command(handler) == "hook"
 
 
 def is_well_formed(table: object) -> bool:

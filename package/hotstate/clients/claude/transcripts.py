@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from hotstate.client_table import CLAUDE
+from hotstate.client_table import CLAUDE, EDIT, SHELL
 from hotstate.clients.transcript import (
     AGENT,
     COMMAND,
@@ -33,7 +33,6 @@ _OWN_TEXTS = (
     "<system-reminder", "<command-", "<local-command", "<task-notification", "<bash-stdout",
     "<bash-stderr", "[Request interrupted",
 )  # fmt: skip
-_EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 
 def find_transcripts() -> Iterator[Transcript]:
@@ -111,9 +110,9 @@ def _slash_command(text: str) -> str:
 
 def _call(block: JsonObject) -> Step:
     name, arguments = block["name"], block["input"]
-    if name in ("Bash", "PowerShell"):
+    if name in CLAUDE.tools[SHELL]:
         return Step(COMMAND, arguments["command"], block["id"])
-    if name in _EDIT_TOOLS:
+    if name in CLAUDE.tools[EDIT]:
         path = arguments.get("file_path") or arguments["notebook_path"]
         return Step(FILE_CHANGE, path, block["id"])
     return Step(OTHER_CALL, name)

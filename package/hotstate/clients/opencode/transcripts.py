@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from hotstate.client_table import OPENCODE
+from hotstate.client_table import EDIT, OPENCODE, SHELL
 from hotstate.clients.transcript import (
     AGENT,
     COMMAND,
@@ -34,7 +34,6 @@ _PARTS = """
     SELECT part.rowid, part.time_created, message.data, part.data
     FROM part JOIN message ON message.id = part.message_id WHERE part.session_id = ?
 """
-_EDIT_TOOLS = ("edit", "multiedit", "write")
 
 
 def find_transcripts() -> Iterator[Transcript]:
@@ -73,10 +72,10 @@ class Session(Transcript):
         if part["type"] != "tool":
             return []
         state = part["state"]
-        if part["tool"] == "bash":
+        if part["tool"] in OPENCODE.tools[SHELL]:
             status = exit_status(state.get("metadata", {}).get("exit"))
             return [Step(COMMAND, state["input"]["command"], status=status)]
-        if part["tool"] in _EDIT_TOOLS and state["status"] == "completed":
+        if part["tool"] in OPENCODE.tools[EDIT] and state["status"] == "completed":
             return [Step(FILE_CHANGE, state["input"]["filePath"])]
         return [Step(OTHER_CALL, part["tool"])]
 

@@ -44,6 +44,7 @@ def checked(given: object, schema: JsonObject, where: str) -> JsonObject:
 
 
 def _checked_value(given: object, schema: JsonObject, where: str, errors: list[str]) -> object:
+    """A kind is left to its command, which also takes a plural."""
     wanted = schema["type"]
     value = as_meant(given, wanted)
     if type(value) is not _TYPES[wanted]:
@@ -57,6 +58,8 @@ def _checked_value(given: object, schema: JsonObject, where: str, errors: list[s
             _checked_value(item, schema["items"], f"{where}[{number}]", errors)
             for number, item in enumerate(value)
         ]
+    elif value not in schema.get("enum", [value]) and not where.endswith(".kind"):
+        errors.append(f"{where}: " + unknown_name_message("value", str(value), schema["enum"]))
     elif isinstance(value, str) and (damage := damage_in(value)):
         errors.append(f"{where} {damage}")
     return value

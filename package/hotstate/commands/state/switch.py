@@ -6,7 +6,7 @@ from hotstate.bundle.stamp import Stamp, chat_key
 from hotstate.bundle.workstreams import choose_workstream, home_workstream, parked_tasks, stamp_of
 from hotstate.commands.common.render import brief
 from hotstate.commands.state.request import Request
-from hotstate.errors import UsageError, UserError
+from hotstate.errors import UserError
 from hotstate.memory.draft import Draft
 from hotstate.memory.state import State, unboxed
 from hotstate.memory.store import matching
@@ -24,8 +24,6 @@ class Switch:
 
 
 def state_to_change(draft: Draft, request: Request) -> Switch:
-    if request.task not in (None, NEW, SAME):
-        raise UsageError(f"A task is {NEW} or {SAME}, not {request.task[:40]!r}.")
     state = draft.state(choose_workstream(draft.snapshot, request.workstream))
     if request.resume:
         return Switch(_resume(draft, state, request.resume))
