@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hotstate.clients.codex.stored_hook import run_stored
-from support import TOKEN, crowd, snapshot
+from support import TOKEN, crowd, day, days_later, snapshot
 
 LESSON = "src/tax.py rounds half to even."
 
@@ -222,3 +222,27 @@ def test_a_dry_run_does_not_use_up_the_reminder(installed):
     for dry_run in ("make -n record", "make record --dry-run"):
         assert installed.tool(dry_run, event="PreToolUse") == ""
     assert "It costs money." in installed.tool("make record", event="PreToolUse")
+
+
+def test_an_entry_that_expired_since_the_index_was_built_does_not_arrive(project):
+    bury(project, "fact", f"a.py is frozen. <!-- added=2025-01-01 expires={day(1)} -->")
+    assert "frozen" in project.tool("cat a.py")
+    with days_later(1):
+        assert project.tool("cat a.py", chat="two") == ""
+
+
+def test_what_was_only_in_the_note_before_a_compaction_can_arrive_after_it(project):
+    project.run("state", "--objective", "Fix how tax rounds.")
+    assert project.tool("cat src/tax.py") == ""
+    project.run("state", "--finish")
+    assert project.tool("cat src/tax.py") == ""
+    project.tool(event="PostCompact")
+    assert LESSON in project.tool("cat src/tax.py")
+
+
+def test_a_purge_deletes_the_index_which_may_hold_the_text_in_another_form(project):
+    project.save("fact", "Hi\nho")
+    project.tool("ls")
+    assert list(project.file("runtime/index").iterdir())
+    project.run("forget", "Hi ho", "--purge")
+    assert list(project.file("runtime/index").iterdir()) == []

@@ -108,3 +108,11 @@ def test_a_newer_format_is_named_and_never_written(project):
     assert "newer format" in project.note()
     assert "newer format" in project.refuse("remember", "fact", "One.")
     assert verdict(project) == ("UNVERIFIED", "FORMAT_NEWER")
+
+
+def test_a_stored_note_is_stale_once_a_watched_file_changes(installed):
+    (installed.root / "a.toml").write_text("one")
+    installed.save("fact", "Depends on it.", "--watch", "a.toml")
+    (installed.root / "a.toml").write_text("two")
+    assert installed.json("status")["status"] == "STALE"
+    assert "a.toml changed since" in installed.hook()

@@ -9,7 +9,7 @@ import pytest
 
 from hotstate.install.git import exposed_files
 from hotstate.recovery import safety_copy
-from support import Project, git, needs_git, posix_only, snapshot, with_bundle
+from support import TOKEN, Project, git, needs_git, posix_only, snapshot, with_bundle
 
 pytestmark = needs_git
 RULES = "# Rules\n\n## Never\n\n- Force-push.\n- Skip review.\n\n## Style\n\n- Tabs.\n"
@@ -320,3 +320,23 @@ def test_the_command_that_share_prints_works_for_a_name_with_a_space(project):
     git(project.root, "add", "-f", project.file("references/my notes.md"))
     git(project.root, *shlex.split(project.run("share").partition("run: git ")[2]))
     assert exposed_files(str(project.root)) == []
+
+
+@pytest.mark.parametrize("line", [f"- Key {TOKEN}\n", f'- Key <!-- source="{TOKEN}" -->\n'])
+def test_a_secret_that_was_deleted_by_hand_is_kept_nowhere(project, line):
+    kept = project.read("fact")
+    project.append("fact", line + "- Plain.\n- More.\n- And more.\n")
+    project.run("build")
+    project.write("fact", kept + "- More.\n- And more.\n")
+    project.run("build")
+    assert "Plain." in project.read("archive/vanished.md")
+    assert all(TOKEN.encode() not in data for data in snapshot(project.bundle).values())
+
+
+@pytest.mark.parametrize(("left", "is_accident"), [(2, False), (1, True)])
+def test_losing_half_of_a_file_is_a_save_and_more_is_an_accident(project, left, is_accident):
+    lines = ["- Ant.\n", "- Bee.\n", "- Cat.\n", "- Dog.\n"]
+    project.write("lesson", "".join(lines))
+    project.run("build")
+    project.write("lesson", "".join(lines[:left]))
+    assert ("`restore`" in project.note()) == is_accident
