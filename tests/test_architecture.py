@@ -8,7 +8,7 @@ from hotstate.client_table import CLIENTS
 from support import PACKAGE, ROOT, Project
 
 LAYERS = """__main__ cli hooks mcp commands recovery merge chats clients install note cues search
-memory bundle markdown fs compat text plugin_cache client_table event_table layout limits errors
+memory bundle markdown fs compat text plugin_cache client_table event_table layout errors
 json_types __version__""".split()
 NETWORK = {"socket", "http", "urllib", "ssl", "asyncio"}
 
@@ -26,7 +26,7 @@ def test_imports_point_one_way_and_only_the_mock_model_knows_the_network():
     for path in (PACKAGE / "hotstate").rglob("*.py"):
         layer = path.relative_to(PACKAGE / "hotstate").parts[0].removesuffix(".py")
         for name in imports(path) if layer != "template" else ():
-            assert name[0] not in NETWORK or path.match("clients/mock_server.py"), path
+            assert name[0] not in NETWORK or path.match("clients/headless.py"), path
             assert name[0] != "sqlite3" or path.match("opencode/transcripts.py"), path
             if name[0] == "hotstate" and name[1:]:
                 edges += 1

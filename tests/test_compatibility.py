@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from hotstate.bundle.personal import personal_root
+from hotstate.bundle.context import personal_root
 from support import ROOT, TOKEN, Project, day, posix_only, snapshot
 
 FIXTURES = ROOT / "tests/fixtures"

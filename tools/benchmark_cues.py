@@ -12,14 +12,14 @@ from pathlib import Path
 import checkout  # noqa: F401
 from hotstate.commands.common.saved_entries import similar_to
 from hotstate.cues.call import read_call
-from hotstate.cues.choose import cues_for
 from hotstate.cues.index import build_index
+from hotstate.cues.match import cues_for
 from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import Entry
 from hotstate.memory.state import State
-from hotstate.note.task import picks_for_task
+from hotstate.note.select import picks_for_task
 from hotstate.search.similar import Similar
 
 NOTE_PLACES = 24

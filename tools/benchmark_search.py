@@ -14,8 +14,7 @@ from statistics import mean
 
 from checkout import ROOT
 from hotstate.json_types import JsonObject
-from hotstate.search.rank import Ranking
-from hotstate.search.relevance import relevant_to
+from hotstate.search.rank import Ranking, relevant_to
 
 Searcher = Callable[[str], list[int]]
 SAMPLE = ROOT / "tests/search/code_notes.json"

@@ -13,7 +13,7 @@ def main(program: str = "") -> None:
 
         run_hook(sys.argv[2:], program)
     if sys.argv[1:2] == ["merge-driver"]:  # git runs this
-        from hotstate.merge.driver import main as run_merge
+        from hotstate.merge.three_way import main as run_merge
 
         sys.exit(run_merge(sys.argv[2:]))
     from hotstate.cli.main import main as run_cli

@@ -1,4 +1,4 @@
-"""The names of the bundle's files."""
+"""The names of the bundle's files, and the size limits that docs/commands.md lists."""
 
 BUNDLE = "AI_MEMORY_BUNDLE"
 MANIFEST = "manifest.toml"
@@ -34,6 +34,11 @@ ENTRY_FILES = {
 }
 SHARED_MEMORY = tuple(KIND_FILES[kind] for kind in SHARED_KINDS)
 SHARED_FILES = (".gitattributes", MANIFEST, INDEX, RETIREMENTS, *SHARED_MEMORY)
+MAX_ENTRY_BYTES = 16 * 1024
+MAX_FILE_BYTES = 32 * 1024 * 1024
+MAX_FILE_LINES = 300_000
+MAX_MESSAGE_BYTES = 8 * 1024 * 1024
+TOO_MANY_LINES = f"is over the limit of {MAX_FILE_LINES:,} lines"
 
 
 def plural(kind: str) -> str:

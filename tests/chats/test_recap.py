@@ -3,8 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hotstate.commands.recap.content import Content, OtherChat, QuotedCommand, QuotedMessage
-from hotstate.commands.recap.render import fit, render
+from hotstate.commands.recap import Content, OtherChat, QuotedCommand, QuotedMessage, fit, render
 from support import TOKEN, rollout, said, snapshot
 
 FINISHED = rollout("event_msg", type="task_complete", last_agent_message="Done.")

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from hotstate.clients.codex.live_check import play
+from hotstate.clients.codex.driver import play
 from hotstate.clients.codex.mock_model import FULL_CONTEXT, says
 from hotstate.clients.headless import words
 from support import PACKAGE, Project, call, crowd, git, printed_command, shell, snapshot

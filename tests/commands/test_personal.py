@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from hotstate.bundle.context import locate
-from hotstate.bundle.personal import personal_root
+from hotstate.bundle.context import locate, personal_root
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.schema import schema_of
 from hotstate.note.frame import Frame

@@ -1,10 +1,9 @@
 import pytest
 
 from hotstate.cues.call import read_call
-from hotstate.cues.commands import is_run_by
 from hotstate.cues.index import build_index
 from hotstate.cues.match import best_matches
-from hotstate.cues.shell import commands_in
+from hotstate.cues.shell import commands_in, is_run_by
 from hotstate.markdown.entry import Entry
 from hotstate.text.globs import glob_matches
 

@@ -4,7 +4,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from hotstate.fs import pipe
+from hotstate.fs import files
 
 
 @pytest.mark.parametrize("failing_call", ["write", "flush"])
@@ -18,9 +18,9 @@ from hotstate.fs import pipe
     ],
 )
 def test_only_a_closed_pipe_is_reported_as_one(monkeypatch, failing_call, system, code, expected):
-    monkeypatch.setattr(pipe, "os", SimpleNamespace(name=system))
+    monkeypatch.setattr(files, "os", SimpleNamespace(name=system))
     stream = Mock()
     getattr(stream, failing_call).side_effect = OSError(code, "failed")
     with pytest.raises(OSError) as raised:
-        pipe.write_line(b"text", stream)
+        files.write_line(b"text", stream)
     assert raised.type is expected

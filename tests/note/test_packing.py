@@ -18,7 +18,7 @@ from hotstate.markdown.document import format_entry
 from hotstate.markdown.entry import Entry
 from hotstate.note.deliver import deliver
 from hotstate.note.hot_state import HotStateFile
-from hotstate.note.task import TASK_PLACES
+from hotstate.note.select import TASK_PLACES
 from support import Project, crowd, day, with_bundle
 
 FORGERIES = [

@@ -1,6 +1,6 @@
 import pytest
 
-from hotstate.text.own_command import own_command
+from hotstate.text.names import own_command
 
 
 @pytest.mark.parametrize(

@@ -109,8 +109,8 @@ SABOTAGE = {
     ),
     "the hook wrote": (
         "hooks/main.py",
-        "    payload = _read",
-        "    open('log', 'a').write('x')\n    payload = _read",
+        "    event, *plugin_client =",
+        "    open('log', 'a').write('x')\n    event, *plugin_client =",
     ),
     "second install overwrote": (
         "install/bundle_files.py",

@@ -1,7 +1,7 @@
 """What the tool hook has counted in each chat. `hooks/chat_record.py` writes these files."""
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.stamp import chat_key
+from hotstate.bundle.workstreams import chat_key
 from hotstate.fs.files import UnreadableFile
 
 CHATS_FOLDER = "runtime/chats"

@@ -1,17 +1,17 @@
 """Where a command runs: its project, its git branch and its chat."""
 
 import os
+import sys
+from collections.abc import Callable
 
 from hotstate.bundle.checkout import ancestors, find_checkout
 from hotstate.client_table import CLIENTS, Client
 from hotstate.errors import UserError
 from hotstate.event_table import FEATURES_FILE, OPTIONAL_FEATURES
 from hotstate.fs.files import Folder, is_within, read_file
-from hotstate.json_types import TYPE_CHECKING
 from hotstate.layout import BUNDLE
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
+PERSONAL_KINDS = ("policy", "preference")
 
 
 class Context:
@@ -109,3 +109,37 @@ def _chat_from_environment(own: Client | None) -> str:
         if client and (chat := os.environ.get(client.chat_variable)):
             return chat
     return ""
+
+
+def plugin_launcher(program: str, name: str, quote: Callable[[str], str]) -> str:
+    """One shell word. A client keeps each version in its own folder, so that part is a pattern."""
+    parts, rest = program.replace(os.sep, "/").split("/"), f"/hotstate/template/{name}"
+    if parts[-5:-3] == ["plugins", "cache"]:  # then the marketplace, the plugin and the version
+        return f"{quote('/'.join(parts[:-1]))}/*{rest}"
+    return quote("/".join(parts) + rest)
+
+
+def personal_root() -> str:
+    """The folder that holds it, in the user's data folder."""
+    data = os.environ.get("XDG_DATA_HOME", "")
+    if not os.path.isabs(data):
+        if sys.platform == "win32":
+            data = os.environ.get("APPDATA") or os.path.expanduser("~/AppData/Roaming")
+        elif sys.platform == "darwin":
+            data = os.path.expanduser("~/Library/Application Support")
+        else:
+            data = os.path.expanduser("~/.local/share")
+    return os.path.realpath(os.path.join(data, "hotstate"))
+
+
+def personal_context() -> Context:
+    """It belongs to no chat and to no repository, even if the home folder is one."""
+    context = Context(personal_root(), personal_root())
+    context.is_personal, context.checkout, context.branch, context.chat = True, None, "", ""
+    return context
+
+
+def opts_out(manifest: str) -> bool:
+    """Whether a project's manifest has the line `personal = false`."""
+    lines = (line.partition("#")[0] for line in manifest.split("\n"))
+    return any("".join(line.split()).lower() == "personal=false" for line in lines)

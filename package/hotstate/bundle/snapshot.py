@@ -3,29 +3,21 @@
 import hashlib
 import os
 
-from hotstate import __version__
+from hotstate import __version__, layout
 from hotstate.bundle import watch
-from hotstate.bundle.conflict_copies import find_conflict_copies
 from hotstate.bundle.context import Context
 from hotstate.bundle.copy_location import CopyLocation
 from hotstate.fs.files import Folder, UnreadableFile
 from hotstate.fs.text_file import TextFile, normalize_line_ends
-from hotstate.layout import (
-    COPY_ID,
-    DEFAULT_WORKSTREAM,
-    ENTRY_FILES,
-    KIND_FILES,
-    LOST_FOLDER,
-    MANIFEST,
-    RETIREMENTS,
-    SHARED_FILES,
-    SHARED_MEMORY,
-    state_file,
-)
 
 MISSING = "is missing"
-_REQUIRED = (MANIFEST, *KIND_FILES.values(), state_file(DEFAULT_WORKSTREAM))
+_REQUIRED = (
+    layout.MANIFEST,
+    *layout.KIND_FILES.values(),
+    layout.state_file(layout.DEFAULT_WORKSTREAM),
+)
 _FOLDERS_WITH_EXTRAS = ("canonical", "decisions", "candidates", "references")
+_MARKS = ("conflict", "konflikt", "conflit", "競合", "-desktop-", "-laptop-", "macbook")
 
 
 class Snapshot:
@@ -45,17 +37,17 @@ class Snapshot:
         ]
         self.conflict_copies = find_conflict_copies(others + states, [*_REQUIRED, *states[:200]])
         self.extras = [name for name in others if name not in self.conflict_copies]
-        optional = [name for name in bundle.listing("private") if name in ENTRY_FILES]
+        optional = [name for name in bundle.listing("private") if name in layout.ENTRY_FILES]
         optional += [name for name in states if name not in self.conflict_copies]
-        for name in dict.fromkeys((*_REQUIRED, *optional, RETIREMENTS)):
+        for name in dict.fromkeys((*_REQUIRED, *optional, layout.RETIREMENTS)):
             self._load(name)
-        self.lost = {name: bundle.modified(name) for name in bundle.listing(LOST_FOLDER)}
+        self.lost = {name: bundle.modified(name) for name in bundle.listing(layout.LOST_FOLDER)}
         self.copy = CopyLocation(context)
         self.was_wiped = self.copy.bundle_was_wiped()
         self.is_off_branch = self._is_off_branch()
         if self.is_off_branch:
             self.read_errors = {
-                n: why for n, why in self.read_errors.items() if n not in SHARED_FILES
+                n: why for n, why in self.read_errors.items() if n not in layout.SHARED_FILES
             }
         for folder in ("references", "state"):
             path = os.path.join(bundle.root, folder)
@@ -71,14 +63,16 @@ class Snapshot:
             return
         if data is not None:
             self.files[name] = data
-        elif name in _REQUIRED and name != KIND_FILES["lesson"]:  # 0.2 bundles have no lessons
+        elif name in _REQUIRED and name != layout.KIND_FILES["lesson"]:  # 0.2 had no lessons
             self.read_errors[name] = MISSING
 
     def _is_off_branch(self) -> bool:
         """Whether the bundle is shared, but git is on a branch from before that."""
-        if any(name in self.files for name in (RETIREMENTS, *SHARED_MEMORY)):
+        if any(name in self.files for name in (layout.RETIREMENTS, *layout.SHARED_MEMORY)):
             return False
-        return RETIREMENTS.encode() in (self.context.bundle.read_if_possible(".gitignore") or b"")
+        return layout.RETIREMENTS.encode() in (
+            self.context.bundle.read_if_possible(".gitignore") or b""
+        )
 
     def text_file(self, name: str) -> TextFile:
         """A file is decoded on first use: the session hook only hashes most of them."""
@@ -105,7 +99,7 @@ class Snapshot:
 
     def read_watched(self) -> None:
         names: set[str] = set()
-        for file in ENTRY_FILES:
+        for file in layout.ENTRY_FILES:
             if _may_have_field(self.files.get(file, b""), "watch"):
                 names |= watch.mentioned_in(self.text_file(file).text)
         workspace = Folder(self.context.workspace)
@@ -114,7 +108,7 @@ class Snapshot:
 
     def may_have_field(self, key: str) -> bool:
         """False if no entry has this field. It is much quicker than parsing them."""
-        return any(_may_have_field(self.files.get(file, b""), key) for file in ENTRY_FILES)
+        return any(_may_have_field(self.files.get(file, b""), key) for file in layout.ENTRY_FILES)
 
     def workstreams(self) -> list[str]:
         return sorted(name[6:-3] for name in self.files if name.startswith("state/"))
@@ -136,7 +130,7 @@ class Snapshot:
 
     def sync_mark(self) -> bytes:
         """Changes whenever the baseline and the safety copy need a refresh."""
-        copy_id = self.context.bundle.read_if_possible(COPY_ID) or b""
+        copy_id = self.context.bundle.read_if_possible(layout.COPY_ID) or b""
         return f"{self.digest()} {self.copy.position()} ".encode() + copy_id
 
 
@@ -152,3 +146,26 @@ def is_reference(name: str) -> bool:
     """Whether a file beside the memory files is the user's, and not an editor's or our own."""
     ours = name == "references/README.md" or name.endswith((".hotstate-tmp", "~"))
     return not ours and "/." not in name
+
+
+def find_conflict_copies(names: list[str], originals: list[str]) -> dict[str, str]:
+    """Each such copy among `names`, with the file that it is a copy of."""
+    copies = {}
+    for original in sorted(originals, key=len, reverse=True):
+        stem = original.removesuffix(".md")
+        for name in names:
+            if name.startswith(stem) and name.endswith(".md") and name != original:
+                added = name[len(stem) : -len(".md")].lower()
+                if _is_added_by_sync(added, is_state=name.startswith("state/")):
+                    copies[name] = original
+    return copies
+
+
+def _is_added_by_sync(added: str, is_state: bool) -> bool:
+    """As in "policy (conflicted copy)", "current 2" and "facts.sync-conflict-2026"."""
+    if added.startswith((" (", "(", ".sync-conflict", "-desktop-", "-laptop-")):
+        return True
+    if added.startswith(" ") and added.strip().isdecimal():
+        return True
+    # We name a workstream with dashes, and its task may be about conflicts.
+    return (added.startswith(" ") or not is_state) and any(mark in added for mark in _MARKS)

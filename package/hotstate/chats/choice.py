@@ -1,15 +1,36 @@
-"""Which chat `recap` is about."""
+"""Which chats belong to this project, and which of them `recap` is about."""
 
 import os
+from collections import Counter
+from functools import cache
 from itertools import islice
 
-from hotstate.bundle.context import Context
+from hotstate.bundle.context import Context, find_root
 from hotstate.chats.history import History
-from hotstate.clients.transcript import Transcript
+from hotstate.client_table import CLIENTS
+from hotstate.clients.transcript import Transcript, readable_transcripts
 from hotstate.errors import UserError
 
 THIS_CHAT = "this"
 _MOST_TRIED = 30
+
+
+def project_chats(context: Context, skipped: Counter[str]) -> list[Transcript]:
+    """The chats that started in this project or its worktrees, newest first."""
+    found = []
+    is_ours = cache(lambda folder: find_root(os.path.realpath(folder)) == context.root)
+    for client in CLIENTS.values():
+        for transcript in readable_transcripts(client, skipped):
+            try:
+                folder = transcript.origin.folder
+                if not os.path.isabs(folder) or "\0" in folder:
+                    skipped["files of no known project"] += 1
+                elif is_ours(folder):
+                    found.append((transcript.modified(), transcript))
+            except OSError:
+                skipped["unreadable files"] += 1
+    found.sort(key=lambda pair: pair[0], reverse=True)
+    return [transcript for _, transcript in found]
 
 
 def choose_chat(

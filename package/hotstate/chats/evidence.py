@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from hotstate.bundle.context import Context
-from hotstate.chats.project import project_chats
-from hotstate.chats.record import local_time, read_record
+from hotstate.chats.choice import project_chats
 from hotstate.chats.reference import QUOTED, excerpt, reference_to
-from hotstate.clients.transcript import AGENT, COMPACTION, TOOL, USER, Step, Transcript
+from hotstate.clients.transcript import AGENT, TOOL, USER, Step, Transcript, local_time, read_record
 from hotstate.fs.scan import needles_for
 from hotstate.note.frame import TITLE
-from hotstate.text.own_command import own_command
+from hotstate.text.names import own_command
 
 MAX_HITS = 1000
 _SPEAKERS = (USER, AGENT, TOOL)
@@ -95,6 +94,6 @@ def _last_compaction(chat: Transcript) -> int:
     """Its position, or 0 if there was none."""
     last = 0
     for position, line in chat.records_with({chat.compaction_marker}, Counter(), lambda _: None):
-        if Step(COMPACTION) in read_record(chat, line).steps:
+        if Step(Step.COMPACTION) in read_record(chat, line).steps:
             last = position
     return last

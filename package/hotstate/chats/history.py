@@ -4,20 +4,9 @@ from collections import deque
 from dataclasses import dataclass
 from itertools import islice
 
-from hotstate.chats.record import read_record
 from hotstate.chats.reference import reference_to
-from hotstate.clients.transcript import (
-    AGENT,
-    COMMAND,
-    FILE_CHANGE,
-    OTHER_CALL,
-    RESULT,
-    TURN_END,
-    USER,
-    Step,
-    Transcript,
-)
-from hotstate.text.own_command import own_command
+from hotstate.clients.transcript import AGENT, USER, Step, Transcript, read_record
+from hotstate.text.names import own_command
 
 # Before this many bytes from the end, only requests and file changes are parsed. The larger
 # figure is for chats whose records are so long that the smaller one holds only a few.
@@ -97,15 +86,15 @@ class History:
             del self.messages[1]
 
     def _add_step(self, step: Step) -> None:
-        if step.kind == TURN_END:
+        if step.kind == Step.TURN_END:
             self.finished = True
-        elif step.kind == RESULT:
+        elif step.kind == Step.RESULT:
             self._add_result(step)
-        elif step.kind in (COMMAND, OTHER_CALL, FILE_CHANGE):
+        elif step.kind in (Step.COMMAND, Step.OTHER_CALL, Step.FILE_CHANGE):
             self._add_call(step)
 
     def _add_call(self, step: Step) -> None:
-        if step.kind == FILE_CHANGE:
+        if step.kind == Step.FILE_CHANGE:
             self._edits.append(step)
             self.did_work = True
             return  # a client may record it after the end of the turn
@@ -114,7 +103,7 @@ class History:
         self.took_over |= self.last_call_was_recap and "--chat this" not in step.text
         self.did_work |= not ours or ours in ("state", "update", "remember")
         self.finished = False
-        if step.kind == COMMAND:
+        if step.kind == Step.COMMAND:
             self.commands.append(CommandRun(step.text[:_KEPT_CHARACTERS], step.call, step.status))
 
     def _add_result(self, step: Step) -> None:
@@ -126,7 +115,7 @@ class History:
                 command.call, command.status = step.call, step.status
                 return
         if text:  # its start was not recorded in a form that we can read
-            self._add_call(Step(COMMAND, text, step.call, step.status))
+            self._add_call(Step(Step.COMMAND, text, step.call, step.status))
 
 
 def first_request(transcript: Transcript) -> str:

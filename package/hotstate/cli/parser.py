@@ -6,7 +6,6 @@ from functools import partial
 from itertools import takewhile
 
 from hotstate import __version__
-from hotstate.commands.common.input_file import read_input
 from hotstate.commands.common.options import (
     BOOLEAN,
     COMMANDS,
@@ -16,10 +15,10 @@ from hotstate.commands.common.options import (
     Command,
     Option,
 )
-from hotstate.commands.common.validation import unknown_name_message
+from hotstate.commands.common.validation import read_input, unknown_name_message
 from hotstate.errors import UsageError
 from hotstate.json_types import TYPE_CHECKING, JsonObject
-from hotstate.limits import MAX_MESSAGE_BYTES
+from hotstate.layout import MAX_MESSAGE_BYTES
 
 if TYPE_CHECKING:
     from typing import NoReturn

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 
-from hotstate.fs.pipe import write_line
+from hotstate.fs.files import write_line
 from hotstate.json_types import TYPE_CHECKING
 from hotstate.text.invisible import visible
 
@@ -38,12 +38,8 @@ class Progress:
     def __call__(self, done: int, total: int) -> None:
         if sys.stderr.isatty() and done >> 24 != self._shown:
             self._shown = done >> 24
-            print(
-                f"\rSearching: {done >> 20} of {total >> 20} MB",
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
+            line = f"\rSearching: {done >> 20} of {total >> 20} MB"
+            print(line, end="", file=sys.stderr, flush=True)
 
     def clear(self) -> None:
         if self._shown >= 0:

@@ -32,7 +32,7 @@ class Run:
 
 
 class Player(Protocol):
-    """A client's `live_check.py`. No hook or server of the project runs, except ours."""
+    """A client's `driver.py`. No hook or server of the project runs, except ours."""
 
     def play_events(self, run: Run) -> Iterator[tuple[str, str]]:
         """With the session hook alone: each event, and the text that the model then gets."""
@@ -46,7 +46,7 @@ def prove(context: Context, client: Client, options: InstallOptions) -> list[Fin
     if binary is None:
         message = f"There is no `{client.name}` on PATH, so delivery was not tested."
         return [failure(client.name, message, f"Run this again where {client.title} is on PATH.")]
-    player = cast(Player, import_module(f"hotstate.clients.{client.name}.live_check"))
+    player = cast(Player, import_module(f"hotstate.clients.{client.name}.driver"))
     findings = []
     try:
         with tempfile.TemporaryDirectory(prefix="hotstate-", ignore_cleanup_errors=True) as scratch:

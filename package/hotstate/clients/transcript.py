@@ -1,10 +1,12 @@
 """A past chat, as each client's `transcripts.py` presents it: a sequence of JSON records."""
 
+import contextlib
 import json
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from importlib import import_module
 
@@ -18,17 +20,17 @@ Speech = list[tuple[str, str]]  # who said it, and the text
 # What reading a record of an unexpected shape can raise.
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
-COMMAND = "command"  # a shell command was started
-RESULT = "result"  # a call ended; `status` is its exit status, if that is known
-OTHER_CALL = "other call"  # the text is the tool's name
-FILE_CHANGE = "file change"  # the text is the path; with a `call`, it counts unless that fails
-TURN_END = "turn end"  # the agent finished its reply
-COMPACTION = "compaction"
-
 
 @dataclass(frozen=True)
 class Step:
-    """Something that the agent or the client did. `kind` is one of the constants above."""
+    """Something that the agent or the client did. `kind` is one of these constants."""
+
+    COMMAND = "command"  # a shell command was started
+    RESULT = "result"  # a call ended; `status` is its exit status, if that is known
+    OTHER_CALL = "other call"  # the text is the tool's name
+    FILE_CHANGE = "file change"  # the text is the path; with a `call`, it counts unless that fails
+    TURN_END = "turn end"  # the agent finished its reply
+    COMPACTION = "compaction"
 
     kind: str
     text: str = ""
@@ -133,8 +135,43 @@ def exit_status(value: object) -> int | None:
     return value if type(value) is int else None
 
 
-def transcripts_of(client: Client) -> Iterator[Transcript]:
+def readable_transcripts(client: Client, skipped: Counter[str]) -> Iterator[Transcript]:
     """Every chat that a client has kept, of any project."""
-    module = import_module(f"hotstate.clients.{client.name}.transcripts")
-    found: Iterator[Transcript] = module.find_transcripts()
-    return found
+    try:
+        yield from import_module(f"hotstate.clients.{client.name}.transcripts").find_transcripts()
+    except (OSError, ImportError):
+        skipped["unreadable files"] += 1
+
+
+@dataclass
+class Record:
+    time: float = 0.0  # 0 if it is unknown
+    speech: Speech | None = None  # None if the record can't be understood
+    steps: list[Step] = field(default_factory=list)
+
+
+def read_record(transcript: Transcript, line: bytes) -> Record:
+    record = Record()
+    with contextlib.suppress(*MALFORMED):
+        data = json.loads(line)
+        with contextlib.suppress(*MALFORMED, OverflowError, OSError):
+            record.time = datetime.fromisoformat(data["timestamp"]).timestamp()
+        speech = transcript.speech(data)
+        if speech is not None:
+            record.speech = [(speaker, _encodable(text)) for speaker, text in speech]
+        record.steps = [
+            replace(step, text=_encodable(step.text)) for step in transcript.steps(data)
+        ]
+    return record
+
+
+def local_time(seconds: float) -> str:
+    try:
+        return f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M}" if seconds else ""
+    except (ValueError, OverflowError, OSError):
+        return ""
+
+
+def _encodable(text: str) -> str:
+    """JSON can hold half of a surrogate pair, which UTF-8 can't."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

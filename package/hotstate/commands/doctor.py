@@ -9,12 +9,12 @@ from hotstate.bundle.activity import CHATS_FOLDER
 from hotstate.bundle.context import Context
 from hotstate.bundle.copy_location import SYNCED
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.chats.record import local_time
 from hotstate.client_table import CLIENTS, Client
 from hotstate.clients.interface import setup_of
 from hotstate.clients.live_check import prove
 from hotstate.clients.plugin import InstalledPlugin, plugin_support_of
 from hotstate.clients.probe import check_hooks
+from hotstate.clients.transcript import local_time
 from hotstate.commands.common import installation
 from hotstate.commands.common.result import Result
 from hotstate.errors import NothingChanged, UserError

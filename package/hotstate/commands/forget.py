@@ -14,8 +14,7 @@ from hotstate.layout import ARCHIVE, COPY_ID, DEFAULT_WORKSTREAM, ENTRY_FILES
 from hotstate.markdown.entry import Entry
 from hotstate.memory.draft import Draft
 from hotstate.memory.purge import erase, find_anywhere
-from hotstate.note.build import write_hot_state
-from hotstate.note.compile import compile_note
+from hotstate.note.compile import compile_note, write_hot_state
 from hotstate.recovery.safety_copy import erase_in_other_copies, is_fresh, note_purge
 from hotstate.text.secrets import mask
 

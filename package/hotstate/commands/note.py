@@ -10,7 +10,7 @@ from hotstate.commands.common.result import Result
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
 from hotstate.memory.store import Store
-from hotstate.note.budget import NOTE_BYTES
+from hotstate.note.body import NOTE_BYTES
 from hotstate.note.compile import Note, compile_note
 from hotstate.text.strings import size
 

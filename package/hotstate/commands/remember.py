@@ -19,7 +19,7 @@ from hotstate.commands.common.validation import checked_kind, checked_text, secr
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import CONFLICT, Entry
-from hotstate.markdown.field_table import FIELDS
+from hotstate.markdown.fields import FIELDS
 from hotstate.memory.draft import Draft
 from hotstate.search.similar import has_negation
 from hotstate.text.dates import today

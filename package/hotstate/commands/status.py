@@ -62,7 +62,7 @@ def run(context: Context) -> Status:
         store = Store(snapshot)
         code = compile_note(store).body.status
         if code == OK and not context.chat and overflowing_workstreams(store):
-            code = OVERFLOW  # a person asks, and for every chat
+            code = OVERFLOW  # outside a chat, the note of every task counts
         status = "PASS" if code == OK else "DEGRADED"
     return Status(
         status=status,

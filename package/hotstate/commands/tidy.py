@@ -105,9 +105,7 @@ def _safe_to_archive(store: Store) -> dict[Entry, str]:
             proposals[entry] = "retired, and brought back by a merge"
         elif entry.expired(on):
             proposals[entry] = f"expired on {entry.expires}"
-        elif (
-            entry.withheld_reason in ("", DUPLICATE) and not entry.number
-        ):  # a step may be repeated
+        elif entry.withheld_reason in ("", DUPLICATE) and not entry.number:  # steps may repeat
             key = (entry.kind, statement_key(entry.text), *entry.duplicate_key()[1:])
             original = kept.setdefault(key, entry)
             if original is not entry:

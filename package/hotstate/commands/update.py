@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
 from hotstate.commands import edit, forget, remember, state
-from hotstate.commands.common.input_file import read_input
 from hotstate.commands.common.render import entries_json, entry_line, whole, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.saved_entries import (
@@ -17,13 +16,13 @@ from hotstate.commands.common.saved_entries import (
     pushed_out,
     pushed_out_lines,
 )
-from hotstate.commands.common.schema import batch_schema, checked
-from hotstate.commands.common.slips import parse_json
+from hotstate.commands.common.schema import batch_schema, checked, parse_json
 from hotstate.commands.common.transaction import save
-from hotstate.commands.state.report import StateReport
+from hotstate.commands.common.validation import read_input
+from hotstate.commands.state import StateReport
 from hotstate.errors import UsageError, UserError
 from hotstate.json_types import JsonObject
-from hotstate.limits import MAX_MESSAGE_BYTES
+from hotstate.layout import MAX_MESSAGE_BYTES
 from hotstate.markdown.entry import ARCHIVED, Entry
 from hotstate.memory import journal
 from hotstate.memory.draft import Draft

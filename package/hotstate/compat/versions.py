@@ -6,6 +6,7 @@ The stable form gives the same text wherever 1.0 knew every character, so 1.0 ca
 
 import re
 from itertools import combinations
+from unicodedata import ucd_3_2_0  # every Python has this table, and it never changes
 
 _MOST_NEW_CHARACTERS = 8
 
@@ -16,8 +17,6 @@ def stable_repr(value: object) -> str:
 
 def reprs_of_release_1_0(value: object) -> list[str]:
     """What `repr` may have given in any version of Python."""
-    from unicodedata import ucd_3_2_0  # every Python has this table, and it never changes
-
     new = sorted(c for c in set(stable_repr(value)) if ucd_3_2_0.category(c) == "Cn")
     forms = [repr(value)]
     if len(new) <= _MOST_NEW_CHARACTERS:
@@ -32,7 +31,6 @@ def _unescaped(text: str, unknown: frozenset[str]) -> str:
     """Undo the escapes of `ascii`, except for spaces, controls and the `unknown` characters."""
     if "\\" not in text:
         return text
-    from unicodedata import ucd_3_2_0
 
     def character(escape: re.Match[str]) -> str:
         if len(escape[0]) == 2:

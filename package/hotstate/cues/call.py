@@ -8,8 +8,7 @@ from hotstate.client_table import EDIT, PATCH, READ, SHELL, role_of_tool
 from hotstate.cues.shell import ShellCommand, commands_in, split_input
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE
-from hotstate.text.names import is_path
-from hotstate.text.own_command import own_command
+from hotstate.text.names import is_path, own_command
 
 # Programs that only look. Those in the first set read the files that they are given.
 _VIEWERS = frozenset(

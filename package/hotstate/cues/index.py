@@ -5,7 +5,7 @@ parse thousands of entries, and here it only builds the few `Entry` objects that
 """
 
 from hotstate.markdown.entry import Entry
-from hotstate.markdown.field_table import FIELDS
+from hotstate.markdown.fields import FIELDS
 
 _FIELD, _PAIR, _NEWLINE = "\x1f", "\x1e", "\x1d"
 _ESCAPES = {ord(_FIELD): " ", ord(_PAIR): " ", ord(_NEWLINE): " ", ord("\n"): _NEWLINE}

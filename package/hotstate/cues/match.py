@@ -4,14 +4,14 @@ Each rule yields entries with a weight. An entry's score is the sum of its best 
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from hotstate.bundle.watch import parse_watched
 from hotstate.cues.call import Call
-from hotstate.cues.commands import is_run_by, possible_subcommands
 from hotstate.cues.index import EntryIndex
-from hotstate.markdown.entry import Entry
+from hotstate.cues.shell import is_run_by, possible_subcommands
+from hotstate.markdown.entry import Entry, Offer
 from hotstate.text.globs import glob_matches
 from hotstate.text.names import code_spans, identifiers_in, plain_words, unspaced_runs, words_in
 
@@ -26,6 +26,49 @@ _READ_FIRST = frozenset(
 _IMPORT_WORDS = frozenset(["import", "from", "use", "using", "require", "include"])
 
 Weighted = Iterator[tuple[Entry, int]]
+MOST_CUES = 2
+
+
+def with_newer_decisions(
+    matches: list[Entry], index: EntryIndex, is_new: Callable[[Entry], bool], most: int
+) -> list[Offer]:
+    """Up to `most` of the matches that the chat lacks. An old decision never comes alone."""
+    offers: dict[Entry, Offer] = {}
+    for entry in filter(is_new, matches):
+        if len(offers) == most:
+            break
+        newer = _newer_decision(entry, index)
+        needed = {entry: Offer(entry, newer)}
+        if newer and is_new(newer):
+            needed[newer] = Offer(newer)
+        if len(needed | offers) <= most:
+            offers |= {key: offer for key, offer in needed.items() if key not in offers}
+    return list(offers.values())
+
+
+def cues_for(call: Call, index: EntryIndex, is_new: Callable[[Entry], bool]) -> list[Offer]:
+    matches = [entry for entry in best_matches(call, index) if not entry.paths]
+    return with_newer_decisions(matches, index, is_new, MOST_CUES)
+
+
+def scoped_to(call: Call, index: EntryIndex) -> list[Entry]:
+    """The entries whose `path` field matches a file that the call read or edited."""
+    files = call.written + call.read
+    if not files:
+        return []
+    return [
+        entry
+        for entry in index.scoped()
+        if any(glob_matches(glob, file) for glob in entry.paths for file in files)
+    ]
+
+
+def _newer_decision(entry: Entry, index: EntryIndex) -> Entry | None:
+    if entry.kind != "decision":
+        return None
+    from hotstate.search.related import Related  # most tool calls never need it
+
+    return Related(index.of_kind("decision")).newer_than(entry)
 
 
 def best_matches(call: Call, index: EntryIndex) -> list[Entry]:

@@ -1,4 +1,4 @@
-"""Replace several files, all or none. Every write of a whole file goes through here."""
+"""Replace several files, all or none. Every write to the memory goes through here."""
 
 import contextlib
 import os

@@ -1,22 +1,21 @@
 """Reading inside one folder without following a link or waiting on a pipe."""
 
-from __future__ import annotations
-
+import errno
 import os
 import stat
 import sys
 import time
+from collections.abc import Callable, Iterator
 
 from hotstate.errors import NothingChanged
 from hotstate.json_types import TYPE_CHECKING
-from hotstate.limits import MAX_FILE_BYTES
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+from hotstate.layout import MAX_FILE_BYTES
 
 SAFE_OPEN = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 _NAME_SURROGATE = 0x20000000  # links and junctions have this bit; OneDrive's placeholders do not
 _RETRY_PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8) if os.name == "nt" else ()
+if TYPE_CHECKING:
+    from typing import BinaryIO
 
 
 class UnreadableFile(NothingChanged):
@@ -110,10 +109,10 @@ class Folder:
     def read(self, name: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         return read_file(self.path(name), name, limit)
 
-    def read_if_possible(self, name: str) -> bytes | None:
+    def read_if_possible(self, name: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         """For files that we can do without."""
         try:
-            return self.read(name)
+            return self.read(name, limit)
         except UnreadableFile:
             return None
 
@@ -141,3 +140,14 @@ class Folder:
                 pending += self.listing(name)[::-1]
             else:
                 yield name
+
+
+def write_line(line: bytes, stream: "BinaryIO") -> None:
+    """Write and flush one line. A closed pipe raises BrokenPipeError on every system."""
+    try:
+        stream.write(line + b"\n")
+        stream.flush()
+    except OSError as error:
+        if os.name == "nt" and error.errno == errno.EINVAL:  # how Windows reports a closed pipe
+            raise BrokenPipeError from error
+        raise

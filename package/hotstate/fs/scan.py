@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from hotstate.limits import MAX_MESSAGE_BYTES
+from hotstate.layout import MAX_MESSAGE_BYTES
 
 _CHUNK = 1 << 18  # small enough to stay in the processor's cache
 

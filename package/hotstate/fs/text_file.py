@@ -20,7 +20,7 @@ class TextFile:
         self.encoding = "utf-8"
         self.bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
         try:
-            self.raw_text = data.decode("utf-8-sig")
+            self.raw_text = data.removeprefix(self.bom).decode()
             is_utf8 = b"\0" not in data
         except UnicodeDecodeError:
             is_utf8 = False

@@ -2,7 +2,7 @@
 
 from hotstate.clients.running_chat import running_chat_of
 from hotstate.cues.call import read_call
-from hotstate.cues.choose import cues_for, scoped_to
+from hotstate.cues.match import cues_for, scoped_to
 from hotstate.event_table import FAILURE_EVENT
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.delivery import Delivery

@@ -1,11 +1,10 @@
 """Hand entries to a chat outside the note, each only once between two compactions."""
 
 from hotstate.bundle.context import Context
-from hotstate.cues.choose import Offer
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.event import Event
 from hotstate.hooks.index_cache import Deliverable, delivery_key
-from hotstate.markdown.entry import Entry
+from hotstate.markdown.entry import Entry, Offer
 from hotstate.note.entry_text import render_entry
 from hotstate.text.strings import one_line, size
 
@@ -42,11 +41,8 @@ class Delivery:
     def add_offers(self, offers: list[Offer]) -> None:
         """They share the room equally, and what a short one leaves goes to the next."""
         for number, offer in enumerate(offers):
-            remark = (
-                f" (compare the newer decision {one_line(offer.newer.id, 20)})"
-                if offer.newer
-                else ""
-            )
+            newer = one_line(offer.newer.id, 20) if offer.newer else ""
+            remark = f" (compare the newer decision {newer})" if newer else ""
             share = self.room // (len(offers) - number) - 1
             self.add(offer.entry, render_entry(offer.entry, share, remark))
 

@@ -1,7 +1,6 @@
 """Run an event's handlers. One that fails is reported, but never costs the user their turn."""
 
 import os
-from importlib import import_module
 
 from hotstate.errors import UserError
 from hotstate.event_table import NOTE, Handler
@@ -16,7 +15,7 @@ def run_handlers(handlers: list[Handler], event: Event) -> list[Reply]:
     for handler in handlers:
         try:
             # Import only what this event needs: start-up is most of a hook's time.
-            module = import_module(f"hotstate.hooks.{handler.module}")
+            module = __import__(f"hotstate.hooks.{handler.module}", fromlist=[handler.function])
             if reply := getattr(module, handler.function)(event):
                 replies.append(reply)
         except Exception as error:

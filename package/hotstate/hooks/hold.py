@@ -4,8 +4,7 @@ This is a reminder, not a security boundary. If anything here fails, the call ru
 """
 
 from hotstate.cues.call import command_line_of
-from hotstate.cues.commands import is_dry_run, is_run_by
-from hotstate.cues.shell import commands_in
+from hotstate.cues.shell import commands_in, is_dry_run, is_run_by
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.index_cache import delivery_key, load_deliverable

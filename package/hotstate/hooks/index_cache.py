@@ -1,14 +1,12 @@
 """The entry index, and what the note holds, kept in `runtime/` until the memory changes."""
 
-import os
-
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
 from hotstate.cues.index import EntryIndex, build_index
-from hotstate.fs.files import SAFE_OPEN, Folder, UnreadableFile, keep_owner
+from hotstate.errors import UserError
+from hotstate.fs.files import Folder, UnreadableFile
 from hotstate.hooks.chat_record import make_runtime_folder
-from hotstate.layout import INDEX_FOLDER
-from hotstate.limits import MAX_FILE_BYTES
+from hotstate.layout import INDEX_FOLDER, MAX_FILE_BYTES
 from hotstate.markdown.entry import Entry
 from hotstate.note.frame import Frame
 from hotstate.text.dates import today
@@ -66,14 +64,11 @@ def _build(snapshot: Snapshot, workstream: str) -> Deliverable:
 
 
 def _store(bundle: Folder, name: str, data: bytes) -> None:
-    """Parallel hooks may all write it, each through its own file. A failure only costs time."""
+    """Parallel hooks may tear it, which the length in its header shows. That only costs time."""
+    from hotstate.fs.atomic import write_copy
+
     try:
         make_runtime_folder(bundle, INDEX_FOLDER, _KEPT + 1)
-        temporary = bundle.path(f"{name}.{os.getpid()}")
-        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | SAFE_OPEN
-        with open(os.open(temporary, flags, 0o666), "wb") as file:
-            file.write(data)
-        keep_owner(temporary)
-        os.replace(temporary, bundle.path(name))
-    except (OSError, UnreadableFile):
+        write_copy(bundle, name, data)
+    except (OSError, UserError):
         return

@@ -13,7 +13,7 @@ from hotstate.fs.text_file import TextFile
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.handlers import report_missing_note, report_without_record, run_handlers
 from hotstate.json_types import JsonObject
-from hotstate.limits import MAX_MESSAGE_BYTES
+from hotstate.layout import MAX_MESSAGE_BYTES
 
 _STDIN_SECONDS = 1.0
 

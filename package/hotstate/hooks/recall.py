@@ -1,11 +1,11 @@
 """The prompt hook: entries that are relevant to a prompt and that the chat does not have yet."""
 
-from hotstate.cues.choose import with_newer_decisions
+from hotstate.cues.match import with_newer_decisions
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.delivery import Delivery
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.index_cache import load_deliverable
-from hotstate.search.relevance import relevant_to
+from hotstate.search.rank import relevant_to
 
 MOST_RECALLED = 3
 

@@ -10,7 +10,7 @@ from hotstate.install.launch import TAG, InstallOptions
 from hotstate.install.plan import CannotEdit, Plan
 from hotstate.install.settings import Settings, suggest_manual_edit
 from hotstate.json_types import JsonObject
-from hotstate.text.own_command import own_command
+from hotstate.text.names import own_command
 
 _ADAPTER_0_2 = r"ai-memory-adapter\.ps1"
 

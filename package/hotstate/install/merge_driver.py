@@ -6,8 +6,7 @@ import re
 import shlex
 
 from hotstate.bundle.checkout import Checkout, find_checkout
-from hotstate.bundle.context import Context, is_plugin
-from hotstate.bundle.launcher import plugin_launcher
+from hotstate.bundle.context import Context, is_plugin, plugin_launcher
 from hotstate.errors import UserError
 from hotstate.fs.atomic import write_copy
 from hotstate.fs.files import Folder

@@ -7,23 +7,10 @@ swallow the entries that were saved after it.
 
 import re
 
+from hotstate.markdown import syntax
 from hotstate.markdown.boilerplate import is_placeholder
 from hotstate.markdown.comment import join_wrapped, split_comment, unescape
 from hotstate.markdown.front_matter import starts_front_matter
-from hotstate.markdown.syntax import (
-    BULLET,
-    FENCE,
-    GAP,
-    HEADING,
-    cuts_saved_entry,
-    dedent,
-    indent,
-    interrupts_paragraph,
-    is_label,
-    is_rule,
-    is_saved,
-    private_key_end,
-)
 
 PARAGRAPH, ITEM, TITLE = "paragraph", "item", "title"
 OPENING_TAG, CLOSING_TAG = "opening tag", "closing tag"
@@ -64,13 +51,13 @@ class Scanner:
     def block_at(self, at: int) -> Block:
         """Line `at` must not be blank."""
         line = self.lines[at]
-        if line.rstrip() == GAP or is_rule(line):
+        if line.rstrip() == syntax.GAP or syntax.is_rule(line):
             return Block(BREAK, at, at + 1, line.strip())
-        if bullet := BULLET.match(line):
+        if bullet := syntax.BULLET.match(line):
             block = self._text_block(ITEM, at, bullet.end())
             block.number = bullet[1] or ""
             return block
-        if heading := HEADING.match(line):
+        if heading := syntax.HEADING.match(line):
             return self._title(at, heading)
         if end := self._comment_end(at):
             return self._comment(at, end)
@@ -95,7 +82,9 @@ class Scanner:
 
     def _paragraph(self, at: int) -> Block:
         block = self._text_block(PARAGRAPH, at, 0)
-        is_plain = "\n\n" not in block.text and not any(map(FENCE.match, block.text.split("\n")))
+        is_plain = "\n\n" not in block.text and not any(
+            map(syntax.FENCE.match, block.text.split("\n"))
+        )
         level = _underline_level(self.line(block.end))
         if level and starts_front_matter(self.lines, block.end):
             return block  # two files were joined
@@ -110,10 +99,15 @@ class Scanner:
         text: list[str] = []
         at = start
         while True:
-            line = lines[at][marker_width:] if at == start else dedent(lines[at], marker_width)
-            end = self._fence_end(at, line) or private_key_end(lines, at)
+            line = (
+                lines[at][marker_width:] if at == start else syntax.dedent(lines[at], marker_width)
+            )
+            end = self._fence_end(at, line) or syntax.private_key_end(lines, at)
             if end:
-                text += [line, *(dedent(inner, marker_width) for inner in lines[at + 1 : end])]
+                text += [
+                    line,
+                    *(syntax.dedent(inner, marker_width) for inner in lines[at + 1 : end]),
+                ]
             else:
                 rest, end = join_wrapped(lines, at)
                 line, fields = split_comment(line + rest)
@@ -130,27 +124,41 @@ class Scanner:
 
     def _continues(self, block: Block, at: int) -> bool:
         line, after_blank = self.lines[at], at > block.end
-        is_bullet = BULLET.match(line)
+        is_bullet = syntax.BULLET.match(line)
         if block.kind == ITEM:
-            if indent(line) >= indent(self.lines[block.start]) + (2 if is_bullet else 1):
+            if syntax.indent(line) >= syntax.indent(self.lines[block.start]) + (
+                2 if is_bullet else 1
+            ):
                 return True
             if is_bullet:
                 return False
-        if block.comments or HEADING.match(line) or is_rule(line) or is_placeholder(line):
+        if (
+            block.comments
+            or syntax.HEADING.match(line)
+            or syntax.is_rule(line)
+            or is_placeholder(line)
+        ):
             return False
-        if line.lstrip().startswith("<!--") and indent(line) < 4:
+        if line.lstrip().startswith("<!--") and syntax.indent(line) < 4:
             is_ours = split_comment(line + join_wrapped(self.lines, at)[0])[1] is not None
             return is_ours and not after_blank
         if self._section_tag(line):
             return False
         if after_blank:
-            is_attached = FENCE.match(line) or line.lstrip().startswith("|") or indent(line) >= 4
+            is_attached = (
+                syntax.FENCE.match(line)
+                or line.lstrip().startswith("|")
+                or syntax.indent(line) >= 4
+            )
             return bool(is_attached) and not is_bullet
         if block.kind == PARAGRAPH:
-            return not interrupts_paragraph(line) and not _underline_level(line)
+            return not syntax.interrupts_paragraph(line) and not _underline_level(line)
         # CommonMark would add a label to the item above it, but it is meant for the list below.
         following = self.line(self.next_filled(at + 1))
-        return not (is_label(line) and (following.rstrip() == GAP or BULLET.match(following)))
+        return not (
+            syntax.is_label(line)
+            and (following.rstrip() == syntax.GAP or syntax.BULLET.match(following))
+        )
 
     def _section_tag(self, line: str) -> re.Match[str] | None:
         """A tag that is alone on its line, if the file closes it on a line of its own."""
@@ -162,7 +170,7 @@ class Scanner:
 
     def _fence_end(self, at: int, line: str) -> int:
         """The line after the fence that opens at `at`; 0 if none opens there or it never closes."""
-        opening = FENCE.match(line)
+        opening = syntax.FENCE.match(line)
         if not opening or at < self._no_closing_before.get(opening[1][0], 0):
             return 0
         fence, nested = opening[1], not self.lines[at].startswith(opening[1])
@@ -170,11 +178,11 @@ class Scanner:
         for end in range(at + 1, len(self.lines)):
             other = self.lines[end]
             if other.strip().startswith(fence) and not other.strip().strip(fence[0]):
-                if nested or indent(other) < 2:
+                if nested or syntax.indent(other) < 2:
                     return end + 1
-                if indent(other) < 4 and not cuts_saved_entry(self.lines, at, end):
+                if syntax.indent(other) < 4 and not syntax.cuts_saved_entry(self.lines, at, end):
                     return end + 1
-            elif is_saved(other) or (nested and other.startswith(("- ", "+ "))):
+            elif syntax.is_saved(other) or (nested and other.startswith(("- ", "+ "))):
                 break
         self._no_closing_before[fence[0]] = end
         self.met_unclosed = True
@@ -195,7 +203,7 @@ class Scanner:
             elif "<!--" in lines[end]:
                 break
             elif closes and (not holds_saved_entries or not before + after.strip()):
-                if cuts_saved_entry(lines, at, end):
+                if syntax.cuts_saved_entry(lines, at, end):
                     break
                 return end + 1
         self.met_unclosed = True
@@ -208,6 +216,6 @@ def tag_name(block: Block) -> str:
 
 def _underline_level(line: str) -> int:
     marks = line.strip()
-    if not marks or indent(line) > 3:
+    if not marks or syntax.indent(line) > 3:
         return 0
     return 1 if not marks.strip("=") else 2 if not marks.strip("-") else 0

@@ -3,8 +3,7 @@
 import json
 import re
 
-from hotstate.markdown.field_table import FIELDS, FLAG
-from hotstate.markdown.fields import parse_fields
+from hotstate.markdown.fields import FIELDS, FLAG, parse_fields
 
 _NAMES = {name: f.form for key, f in FIELDS.items() for name in (key, *f.spellings)}
 _KEYS = "|".join(["id", "added", *_NAMES])

@@ -8,7 +8,7 @@ from hotstate.compat import weave
 from hotstate.errors import UserError
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import UNDECODABLE, TextFile
-from hotstate.limits import MAX_FILE_LINES, TOO_MANY_LINES
+from hotstate.layout import MAX_FILE_LINES, TOO_MANY_LINES
 from hotstate.markdown.comment import escape, format_comment, split_comment
 from hotstate.markdown.entry import UNREADABLE, Entry
 from hotstate.markdown.reader import NEUTRAL_HEADING, Outline

@@ -5,7 +5,7 @@ import hashlib
 from hotstate.compat.versions import reprs_of_release_1_0, stable_repr
 from hotstate.json_types import JsonObject
 from hotstate.layout import KIND_FILES, PRIVATE_FILES
-from hotstate.markdown.field_table import FIELDS, FLAG, LIST
+from hotstate.markdown.fields import FIELDS, FLAG, LIST
 from hotstate.text.dates import iso_date, today
 from hotstate.text.globs import is_everything, split_globs
 from hotstate.text.secrets import find_secret, mask
@@ -210,6 +210,13 @@ class Entry:
         if self.kind == "lesson":
             data |= {"count": self.count, "status": "resolved" if self.resolved else "open"}
         return data
+
+
+class Offer:
+    """An entry to deliver. `newer` is a later decision that may have reversed it."""
+
+    def __init__(self, entry: Entry, newer: Entry | None = None) -> None:
+        self.entry, self.newer = entry, newer
 
 
 def _hash(text: str) -> str:

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from hotstate.compat import weave
+from hotstate.markdown import syntax
 from hotstate.markdown.blocks import (
     BREAK,
     CLOSING_TAG,
@@ -26,17 +27,6 @@ from hotstate.markdown.front_matter import (
 )
 from hotstate.markdown.record import field_in, fields_of
 from hotstate.markdown.sections import INTRODUCTION, LEAD_IN, TAG, Heading, Sections
-from hotstate.markdown.syntax import (
-    BULLET,
-    FENCE,
-    GAP,
-    conflict_spans,
-    continues_numbering,
-    is_bold,
-    is_label,
-    is_rule,
-    without_markers,
-)
 from hotstate.text.dates import iso_date
 from hotstate.text.secrets import mask
 
@@ -54,11 +44,11 @@ class Outline:
     def __init__(self, lines: list[str], kind: str, keep_all_headings: bool = False) -> None:
         self.entries: list[Entry] = []
         self.headings: list[Heading] = []  # titles and labels
-        self.conflicts = conflict_spans(lines)
+        self.conflicts = syntax.conflict_spans(lines)
         self.scope = ""  # the `path` field of the front matter in force at the line being read
         self._front_matter = ""  # what else that front matter says
         self._kind, self._keep_all_headings = kind, keep_all_headings
-        self._scanner = Scanner(without_markers(lines, self.conflicts))
+        self._scanner = Scanner(syntax.without_markers(lines, self.conflicts))
         self._sections = Sections(self.entries, kind)
         self._front_matters: list[tuple[int, str]] = []  # from which entry on each one applies
         self._last_paragraph: Entry | None = None  # if nothing has come after it
@@ -134,7 +124,7 @@ class Outline:
 
     def _read_break(self, block: Block) -> None:
         """A rule ends every label. The mark of a removed entry ends only the nearest one."""
-        self._sections.close(INTRODUCTION if block.text == GAP else LEAD_IN)
+        self._sections.close(INTRODUCTION if block.text == syntax.GAP else LEAD_IN)
         if self._sections.innermost_level == LEAD_IN:
             self._sections.close_innermost()
 
@@ -167,7 +157,7 @@ class Outline:
 
     def _is_empty_section(self, title: Block) -> bool:
         at = self._scanner.next_filled(title.end)
-        while is_rule(self._scanner.line(at)):
+        while syntax.is_rule(self._scanner.line(at)):
             at = self._scanner.next_filled(at + 1)
         if at == len(self._scanner.lines):
             return True
@@ -196,13 +186,13 @@ class Outline:
     def _read_paragraph(self, block: Block, previous: Entry | None) -> None:
         sections, at = self._sections, self._scanner.next_filled(block.end)
         is_before_list = bool(self._marker_at(at))
-        is_a_label = "\n" not in block.text and is_label(block.text) and not block.comments
+        is_a_label = "\n" not in block.text and syntax.is_label(block.text) and not block.comments
         if is_a_label and self._can_be_introduced(at):
             sections.close(INTRODUCTION)
             self._read_label(block, takes_paragraphs=not is_before_list)
             return
         is_saved_entry = "added" in block.fields
-        is_inside_list = continues_numbering(self._scanner.line(at)) and not is_saved_entry
+        is_inside_list = syntax.continues_numbering(self._scanner.line(at)) and not is_saved_entry
         if is_inside_list and len(sections.open) < _DEEPEST:
             self._close_earlier_remark()
         else:
@@ -222,7 +212,7 @@ class Outline:
         """What introduced a numbered list outlasts the paragraphs between its items."""
         if self._sections.innermost_level == INTRODUCTION:
             first_item = self._scanner.next_filled(self._sections.open[-1].end)
-            if continues_numbering(self._scanner.line(first_item)):
+            if syntax.continues_numbering(self._scanner.line(first_item)):
                 self._sections.close_innermost()
 
     def _close_list(self, is_saved_entry: bool) -> None:
@@ -243,7 +233,7 @@ class Outline:
 
     def _can_be_introduced(self, at: int) -> bool:
         line = self._scanner.line(at)
-        if line.rstrip() == GAP or self._marker_at(at):
+        if line.rstrip() == syntax.GAP or self._marker_at(at):
             return True
         return bool(line) and self._scanner.block_at(at).kind in (PARAGRAPH, OPENING_TAG)
 
@@ -285,8 +275,8 @@ class Outline:
     def _marker_at(self, at: int) -> str:
         """The last character of a list item's marker, or "" if no item starts on that line."""
         line = self._scanner.line(at)
-        bullet = BULLET.match(line)
-        return bullet[0].strip()[-1] if bullet and not is_rule(line) else ""
+        bullet = syntax.BULLET.match(line)
+        return bullet[0].strip()[-1] if bullet and not syntax.is_rule(line) else ""
 
     def _add(self, block: Block) -> Entry | None:
         if not block.text:
@@ -332,13 +322,17 @@ def _parts_of(fields: dict[str, str]) -> tuple[str, str, dict[str, str]]:
 def _is_prose(text: str) -> bool:
     """Code, tables and the fields of a record introduce nothing."""
     lines = text.split("\n")
-    is_code = FENCE.match(lines[0]) or FENCE.match(lines[-1]) or text.startswith(("<!--", "-----"))
+    is_code = (
+        syntax.FENCE.match(lines[0])
+        or syntax.FENCE.match(lines[-1])
+        or text.startswith(("<!--", "-----"))
+    )
     return not (is_code or lines[-1].lstrip().startswith("|") or fields_of(text)[1])
 
 
 def _label_title(text: str) -> str:
     """Without the quote mark, the bold type around it and the final colon."""
     text = text.lstrip("> ").rstrip(":： ")
-    if is_bold(text):
+    if syntax.is_bold(text):
         text = text[2:-2]
     return text.rstrip(":： ")

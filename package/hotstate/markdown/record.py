@@ -9,17 +9,7 @@ from hotstate.markdown.syntax import is_bold
 from hotstate.text.strings import clip, size
 
 _FIELD = r"([*_]*)([^\s:：*`|\[][^:：*`|\n]{0,23}?)[*_ ]*(?::[*_]* |：[*_]*)[*_ ]*(\S.*)"
-_STATUS_KEYS = (
-    "status",
-    "ステータス",
-    "状態",
-    "状态",
-    "상태",
-    "estado",
-    "statut",
-    "stato",
-    "статус",
-)
+_STATUS_KEYS = "status ステータス 状態 状态 상태 estado statut stato статус".split()
 # Release 1.0 showed these values without their key, and ids of typed entries depend on that.
 _BARE_VALUES = ("rejected", "superseded", "deprecated", "却下", "廃止")
 _LONGEST_VALUE = 100

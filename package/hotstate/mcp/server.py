@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from hotstate import __version__
 from hotstate.bundle.context import Context
 from hotstate.errors import UserError
-from hotstate.fs.pipe import write_line
+from hotstate.fs.files import write_line
 from hotstate.json_types import JsonObject
-from hotstate.limits import MAX_MESSAGE_BYTES
+from hotstate.layout import MAX_MESSAGE_BYTES
 from hotstate.mcp.tools import INSTRUCTIONS, offered
 from hotstate.text.invisible import visible
 from hotstate.text.secrets import mask
@@ -23,7 +23,7 @@ PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD, INVALID_PARAMS, INTERNAL_ERROR = (
 
 class Server:
     def __init__(self, context: Context, profile: str = "write", evidence: bool = False) -> None:
-        self._place = context
+        self._context = context
         self._tools = offered(profile, evidence)
         self._may_read_chats = evidence
         self._version = ""  # until the client has said which it speaks
@@ -88,7 +88,7 @@ class Server:
 
     def _call(self, params: JsonObject) -> JsonObject:
         context = Context(
-            self._place.root, self._place.cwd, self._place.program
+            self._context.root, self._context.cwd, self._context.program
         )  # the branch may move
         context.may_read_chats = self._may_read_chats
         meta = params.get("_meta")

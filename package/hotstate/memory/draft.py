@@ -3,20 +3,11 @@
 import hashlib
 import os
 
+from hotstate import layout
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.errors import UserError
 from hotstate.fs.atomic import Replacement, replace_files
 from hotstate.json_types import JsonObject
-from hotstate.layout import (
-    ARCHIVE,
-    DEFAULT_WORKSTREAM,
-    RETIREMENTS,
-    SHARED_KINDS,
-    SHARED_MEMORY,
-    plural,
-    state_file,
-)
-from hotstate.limits import MAX_FILE_BYTES, MAX_FILE_LINES
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import CONFLICT, DUPLICATE, RETIRED, Entry
 from hotstate.memory import journal
@@ -59,7 +50,7 @@ class Draft(Store):
 
     def add(self, entry: Entry) -> None:
         entry.is_kept_private = self._is_for_private_file(entry)
-        self._append(entry.file, plural(entry.kind).title(), entry)
+        self._append(entry.file, layout.plural(entry.kind).title(), entry)
 
     def add_all(self, entries: list[Entry]) -> None:
         """Add entries of one kind, under headings that spell out their contexts."""
@@ -90,7 +81,7 @@ class Draft(Store):
             self.invalidate()
 
     def archive(self, entry: Entry) -> None:
-        self._append(ARCHIVE, "Archived entries", archived_copy(entry, "retired"))
+        self._append(layout.ARCHIVE, "Archived entries", archived_copy(entry, "retired"))
 
     def retire(self, entry: Entry) -> None:
         self.archive(entry)
@@ -122,7 +113,7 @@ class Draft(Store):
             if document.file.guess_warning and document.encode()[1]:
                 contents = self.copy_of_original(document) | contents
         if retirements := self._retirements_after(changed):
-            contents[RETIREMENTS] = (self.snapshot.files[RETIREMENTS], retirements)
+            contents[layout.RETIREMENTS] = (self.snapshot.files[layout.RETIREMENTS], retirements)
         return contents
 
     def copy_of_original(self, document: Document) -> dict[str, tuple[bytes | None, bytes | None]]:
@@ -153,7 +144,9 @@ class Draft(Store):
 
     def _is_for_private_file(self, entry: Entry) -> bool:
         """On a branch from before sharing, a new shared file would block the checkout back."""
-        return entry.kind in SHARED_KINDS and (entry.is_kept_private or self.snapshot.is_off_branch)
+        return entry.kind in layout.SHARED_KINDS and (
+            entry.is_kept_private or self.snapshot.is_off_branch
+        )
 
     def _append(self, name: str, title: str, entry: Entry) -> None:
         self.check_writable(name)
@@ -162,22 +155,27 @@ class Draft(Store):
             document.splice(0, 0, [f"# {title}", ""])
         outline = document.outline
         document.append(entry)
-        if name != ARCHIVE and document.outline is outline:
+        if name != layout.ARCHIVE and document.outline is outline:
             self.swap(None, entry)
-        elif name != ARCHIVE:
+        elif name != layout.ARCHIVE:
             self.invalidate()
 
     def _encode(self, document: Document) -> bytes | None:
         """Returns None for a workstream with no lines left, whose file is removed."""
         self.check_writable(document.name)
         is_workstream = document.name.startswith("state/")
-        if is_workstream and not document.lines and document.name != state_file(DEFAULT_WORKSTREAM):
+        if (
+            is_workstream
+            and not document.lines
+            and document.name != layout.state_file(layout.DEFAULT_WORKSTREAM)
+        ):
             return None
         data, converted = document.encode()
-        if len(data) > MAX_FILE_BYTES or len(document.lines) > MAX_FILE_LINES:
+        if len(data) > layout.MAX_FILE_BYTES or len(document.lines) > layout.MAX_FILE_LINES:
+            limit = f"{layout.MAX_FILE_BYTES >> 20} MB or {layout.MAX_FILE_LINES:,} lines"
             raise UserError(
-                f"{document.name} would pass the limit of {MAX_FILE_BYTES >> 20} MB or "
-                f"{MAX_FILE_LINES:,} lines. Nothing was saved; move part of it to references/."
+                f"{document.name} would pass the limit of {limit}. "
+                "Nothing was saved; move part of it to references/."
             )
         if document.file.guess_warning:
             self.notices.append(f"{document.name} {document.file.guess_warning}.")
@@ -187,9 +185,9 @@ class Draft(Store):
 
     def _retirements_after(self, changed: list[Document]) -> bytes | None:
         """The new `retired.txt`. Returns None if the bundle is private or nothing was retired."""
-        self.check_writable(RETIREMENTS)
-        record = self.snapshot.files.get(RETIREMENTS)
-        shared = [document for document in changed if document.name in SHARED_MEMORY]
+        self.check_writable(layout.RETIREMENTS)
+        record = self.snapshot.files.get(layout.RETIREMENTS)
+        shared = [document for document in changed if document.name in layout.SHARED_MEMORY]
         if record is None or not shared:
             return None
         before = [e for d in shared for e in Document(d.name, d.file, d.kind).entries]
@@ -225,4 +223,4 @@ def _reversible(document: Document) -> JsonObject:
 
 def _write_order(document: Document) -> tuple[bool, bool]:
     # A crash between two files may leave an entry in both, never in neither.
-    return document.name != ARCHIVE, any(old for _, old, _ in document.splices)
+    return document.name != layout.ARCHIVE, any(old for _, old, _ in document.splices)

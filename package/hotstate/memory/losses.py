@@ -5,7 +5,7 @@ from hotstate.fs.text_file import TextFile
 from hotstate.layout import LOST_FOLDER, RETIREMENTS, SHARED_MEMORY
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import Entry
-from hotstate.memory.baseline import WATCHED_FILES, flat_name
+from hotstate.memory.baseline import BASELINE_FILES, flat_name
 from hotstate.memory.store import Store
 from hotstate.text.words import terms
 
@@ -25,7 +25,7 @@ def new_losses(store: Store) -> list[Loss]:
     """Those since a writer last saw the files."""
     snapshot, baseline = store.snapshot, store.baseline
     losses = []
-    for name, kind in WATCHED_FILES.items():
+    for name, kind in BASELINE_FILES.items():
         before, now = baseline.read(name), snapshot.files.get(name, b"")
         is_unreadable = snapshot.read_errors.get(name, MISSING) != MISSING
         if (
@@ -52,7 +52,7 @@ def new_losses(store: Store) -> list[Loss]:
 def recorded_losses(store: Store) -> list[Loss]:
     """The accidents that a writer has seen, and that nobody has yet restored or accepted."""
     losses = []
-    for name, kind in WATCHED_FILES.items():
+    for name, kind in BASELINE_FILES.items():
         kept = flat_name(LOST_FOLDER, name)
         if kept in store.snapshot.lost:
             good = Document(name, TextFile(store.context.bundle.read_if_possible(kept)), kind)

@@ -2,7 +2,7 @@
 
 import re
 
-from hotstate.bundle.stamp import Stamp, content_hash, stamp_lines
+from hotstate.bundle.workstreams import Stamp, content_hash, stamp_lines
 from hotstate.json_types import JsonObject
 from hotstate.markdown.boilerplate import STATE_SECTIONS, is_placeholder
 from hotstate.markdown.comment import format_comment

@@ -3,21 +3,12 @@
 from collections import Counter
 from collections.abc import Callable
 
+from hotstate import layout
 from hotstate.bundle import manifest, watch
 from hotstate.bundle.snapshot import MISSING, Snapshot
 from hotstate.errors import UserError
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import TextFile
-from hotstate.layout import (
-    ARCHIVE,
-    ENTRY_FILES,
-    MANIFEST,
-    PRIVATE_FILES,
-    RETIREMENTS,
-    SHARED_MEMORY,
-    VANISHED,
-    state_file,
-)
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import ARCHIVED, CONFLICT, DUPLICATE, RETIRED, SECRET, Entry
 from hotstate.memory.baseline import Baseline
@@ -43,7 +34,7 @@ class Store:
         self.read_retirements()
 
     def read_retirements(self) -> None:
-        self.retirements = Retirements(self.snapshot.text_file(RETIREMENTS).text)
+        self.retirements = Retirements(self.snapshot.text_file(layout.RETIREMENTS).text)
 
     def document(self, name: str) -> Document:
         if name not in self.documents:
@@ -51,18 +42,18 @@ class Store:
                 file = TextFile(self.context.bundle.read(name))
             else:
                 file = self.snapshot.text_file(name)
-            self.documents[name] = Document(name, file, ENTRY_FILES.get(name, "state"))
+            self.documents[name] = Document(name, file, layout.ENTRY_FILES.get(name, "state"))
         return self.documents[name]
 
     def state(self, workstream: str) -> State:
-        return State(workstream, self.document(state_file(workstream)))
+        return State(workstream, self.document(layout.state_file(workstream)))
 
     @property
     def entries(self) -> list[Entry]:
         """Every entry, kind by kind, in file order."""
         if self._entries is None:
             self._entries = []
-            for name in ENTRY_FILES:
+            for name in layout.ENTRY_FILES:
                 if name in self.snapshot.files or name in self.documents:
                     self._entries += self._checked_entries(self.document(name))
             _flag_conflicting_versions(self._entries)
@@ -85,7 +76,9 @@ class Store:
 
     def archived(self) -> list[Entry]:
         entries = []
-        for stored in self.document(VANISHED).entries + self.document(ARCHIVE).entries:
+        for stored in (
+            self.document(layout.VANISHED).entries + self.document(layout.ARCHIVE).entries
+        ):
             entry = stored.revised(kind=stored.meta.get("kind", "fact"))
             entry.set_context((stored.meta["under"],) if "under" in stored.meta else ())
             entry.withheld_reason = ARCHIVED
@@ -96,9 +89,11 @@ class Store:
     def read_errors(self) -> dict[str, str]:
         """Each file that could not be read whole, and why."""
         files = self.snapshot.files
-        names = [name for name in files if name in ENTRY_FILES or name.startswith("state/")]
+        names = [name for name in files if name in layout.ENTRY_FILES or name.startswith("state/")]
         read_errors = {name: self.document(name).read_error for name in names}
-        read_errors[MANIFEST] = manifest.error_of(files[MANIFEST]) if MANIFEST in files else ""
+        read_errors[layout.MANIFEST] = (
+            manifest.error_of(files[layout.MANIFEST]) if layout.MANIFEST in files else ""
+        )
         return {
             name: why for name, why in {**read_errors, **self.snapshot.read_errors}.items() if why
         }
@@ -140,7 +135,7 @@ class Store:
     def _checked_entries(self, document: Document) -> list[Entry]:
         entries, has_secret = document.entries, document.may_hold_secret()
         verdicts = self._verdicts_of_team(document)
-        is_kept_private = document.name in PRIVATE_FILES.values()
+        is_kept_private = document.name in layout.PRIVATE_FILES.values()
         seen: dict[tuple[str | None, ...], Entry] = {}
         for entry in reversed(entries):
             reason = entry.parse_error
@@ -168,12 +163,12 @@ class Store:
     def _verdicts_of_team(self, document: Document) -> dict[Entry, str]:
         """What `retired.txt` says about the entries of a shared file."""
         retired = self.retirements
-        if not retired.ids or document.name not in SHARED_MEMORY:
+        if not retired.ids or document.name not in layout.SHARED_MEMORY:
             return {}
         put_back = self.put_back_by_hand(document.name)
         listed = [e for e in document.entries if e.id in retired.ids and e not in put_back]
         counts = Counter(entry.id for entry in listed)
-        others = (self.document(name) for name in SHARED_MEMORY if name != document.name)
+        others = (self.document(name) for name in layout.SHARED_MEMORY if name != document.name)
         if listed:  # `promote` moves an entry to another file
             counts.update(e.stored_id for other in others for e in other.entries)
         return {entry: retired.verdict(entry, counts[entry.id] > 1) for entry in listed}

@@ -2,8 +2,15 @@
 
 import time
 
-from hotstate.bundle.stamp import TIME_FORMAT, Stamp, chat_key
-from hotstate.bundle.workstreams import name_for_parked, parked_tasks, stamp_of, workstreams_of_chat
+from hotstate.bundle.workstreams import (
+    TIME_FORMAT,
+    Stamp,
+    chat_key,
+    name_for_parked,
+    parked_tasks,
+    stamp_of,
+    workstreams_of_chat,
+)
 from hotstate.memory.draft import Draft
 from hotstate.memory.state import State
 

@@ -1,6 +1,9 @@
 """The body of the note: the part that depends only on the memory and the date."""
 
 OK, PROBLEMS, OVERFLOW = "OK", "PROBLEMS", "OVERFLOW"
+NOTE_BYTES = 4096
+BODY_BYTES = NOTE_BYTES - 896  # the rest is for the frame, or for the header of HOT_STATE.md
+STATE_BYTES = NOTE_BYTES // 3 - 210  # with its heading and lead-in, the state gets a third
 
 
 class Body:

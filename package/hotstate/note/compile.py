@@ -1,14 +1,19 @@
 """Compile the note. Everything that shows the note or reports on it uses `compile_note`."""
 
+import hashlib
+import os
 from collections.abc import Collection
 
+from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
+from hotstate.fs.atomic import Replacement, replace_files
+from hotstate.layout import HOT_STATE
 from hotstate.markdown.entry import Entry
 from hotstate.memory.problems import Problem, find_problems
 from hotstate.memory.store import Store
 from hotstate.note.body import OK, OVERFLOW, PROBLEMS, Body
 from hotstate.note.frame import Frame
-from hotstate.note.hot_state import HotStateFile
+from hotstate.note.hot_state import HotStateFile, compose
 from hotstate.note.not_shown import NotShown
 from hotstate.note.page import Page
 from hotstate.note.problem_section import (
@@ -16,9 +21,8 @@ from hotstate.note.problem_section import (
     render_off_branch,
     render_problems,
 )
-from hotstate.note.select import overflow_line, pack
+from hotstate.note.select import overflow_line, pack, picks_for_task
 from hotstate.note.state_section import render_other_workstreams, render_state
-from hotstate.note.task import picks_for_task
 from hotstate.text.dates import today
 from hotstate.text.strings import clip, size
 
@@ -131,3 +135,19 @@ def _cut_to_fit(problems: str, state: str, entries: str, room: int) -> tuple[str
     if size(problems + state + mark) <= room:
         return problems, state, clip(entries, room - size(problems + state), mark)
     return problems, clip(state + entries, room - size(problems), mark), ""
+
+
+def write_hot_state(snapshot: Snapshot, body: Body) -> list[str]:
+    """`body` is that of the default workstream. Returns what the user should be told."""
+    bundle, stored = snapshot.context.bundle, HotStateFile(snapshot)
+    data = compose(snapshot, body)
+    replacements = [Replacement(bundle.path(HOT_STATE), stored.data, data)]
+    notices = []
+    if stored.data and stored.hand_written:
+        name = f"archive/HOT_STATE-{hashlib.sha256(stored.data).hexdigest()[:12]}.md"
+        if not os.path.exists(bundle.path(name)):
+            replacements.insert(0, Replacement(bundle.path(name), None, stored.data))
+        notices.append(f"{HOT_STATE} had been written by hand. That text is now in {name}.")
+    if data != stored.data:
+        replace_files(replacements, durable=bool(notices))  # a compiled note can be made again
+    return notices

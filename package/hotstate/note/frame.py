@@ -4,13 +4,11 @@ import time
 
 from hotstate.bundle.activity import has_unsaved_work
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.stamp import Stamp, chat_key
-from hotstate.bundle.workstreams import stamp_of
+from hotstate.bundle.workstreams import Stamp, chat_key, stamp_of
 from hotstate.event_table import CUES
 from hotstate.layout import DEFAULT_WORKSTREAM, HOT_STATE
 from hotstate.note import invocation
-from hotstate.note.body import Body
-from hotstate.note.budget import BODY_BYTES, NOTE_BYTES
+from hotstate.note.body import BODY_BYTES, NOTE_BYTES, Body
 from hotstate.note.personal_section import personal_text
 from hotstate.text.dates import today
 from hotstate.text.strings import one_line, size

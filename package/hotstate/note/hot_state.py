@@ -6,8 +6,7 @@ from hotstate.bundle.snapshot import Snapshot
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import normalize_line_ends
 from hotstate.layout import DEFAULT_WORKSTREAM, HOT_STATE, state_file
-from hotstate.note.body import Body
-from hotstate.note.budget import NOTE_BYTES
+from hotstate.note.body import NOTE_BYTES, Body
 from hotstate.text.dates import today
 from hotstate.text.strings import size
 
@@ -26,7 +25,7 @@ _STATE_HEADING = "## State\n"
 
 class HotStateFile:
     def __init__(self, snapshot: Snapshot) -> None:
-        self._sources = snapshot
+        self._snapshot = snapshot
         self.unreadable = False
         try:
             self.data = snapshot.context.bundle.read(HOT_STATE)
@@ -75,7 +74,7 @@ class HotStateFile:
             return "UNVERIFIED", "HOT_STATE_ENCODING"
         if self.hand_written:
             return "UNVERIFIED", self._what_was_edited()
-        if self.fields.get("SOURCES_SHA256") != self._sources.digest():
+        if self.fields.get("SOURCES_SHA256") != self._snapshot.digest():
             return "STALE", "SOURCE_HASH_MISMATCH"
         expiry = self.fields.get("NEXT_EXPIRY", "NONE")
         if expiry != "NONE" and expiry <= today():

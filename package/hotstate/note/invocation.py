@@ -2,8 +2,7 @@
 
 import os
 
-from hotstate.bundle.context import Context
-from hotstate.bundle.launcher import plugin_launcher
+from hotstate.bundle.context import Context, plugin_launcher
 from hotstate.layout import INDEX
 from hotstate.text.strings import size
 

@@ -1,17 +1,19 @@
 """The last lines of the body, which count what is left out and say what it is about."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 
 from hotstate.layout import KIND_FILES, plural
 from hotstate.markdown.entry import DUPLICATE, RETIRED, Entry
 from hotstate.memory.store import Store
-from hotstate.note.topics import topics
+from hotstate.text.names import code_spans, identifiers_in, is_path, words_in
 from hotstate.text.secrets import mask
 from hotstate.text.strings import counted, one_line, size
 
 _TOPIC_BYTES = 130
 _SCOPE_BYTES = 400
+_SAMPLE = 50
 
 
 class NotShown:
@@ -25,7 +27,7 @@ class NotShown:
             if entry.withheld_reason:
                 if entry.withheld_reason in self._hidden:  # the others are listed as problems
                     self._hidden[entry.withheld_reason] += 1
-            elif "expires" in entry.meta and entry.expired(on):
+            elif entry.expired(on):
                 self._hidden["expired"] += 1
             elif entry not in waiting:
                 self._by_kind[entry.kind].append(entry)
@@ -72,3 +74,31 @@ def _waiting_line(entries: Collection[Entry]) -> str:
         return ""
     scopes = ", ".join(f"{glob} ({count})" for glob, count in counts.most_common(40))
     return f"More rules arrive when you read or edit: {one_line(scopes, _SCOPE_BYTES)}\n"
+
+
+def topics(entries: list[Entry], wanted: int) -> list[str]:
+    """Each next topic is the one that covers the most entries that are not yet covered."""
+    step = 1 + len(entries) // _SAMPLE
+    sample = entries[::-step]
+    remaining = [_subjects("".join(entry.context[-1:]), entry.text[:200]) for entry in sample]
+    chosen: list[str] = []
+    while len(chosen) < wanted:
+        counts = Counter(subject for subjects in remaining for subject in subjects)
+        if not counts:
+            break
+        best = counts.most_common(1)[0][0]
+        chosen.append(best)
+        remaining = [subjects for subjects in remaining if best not in subjects]
+    return chosen
+
+
+def _subjects(heading: str, text: str) -> list[str]:
+    """Ordinary words are left out: out of their sentence they mean nothing."""
+    subjects = [heading]
+    subjects += [" ".join(span.split()[:2]) for span in code_spans(text)]
+    subjects += [word for word in words_in(text) if is_path(word)]
+    subjects += identifiers_in(text)
+    # A capital letter marks a name, unless it starts a sentence or the whole word is stressed.
+    subjects += re.findall(r"(?:(?<=[a-z,] )|(?<=[ぁ-ん、]))[A-Z][a-z]{2,}[A-Za-z0-9]*", text)
+    short = [subject for subject in dict.fromkeys(subjects) if 0 < size(subject) <= 30]
+    return [subject for subject in short if subject.isprintable() and "<" not in subject]

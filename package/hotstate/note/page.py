@@ -2,10 +2,9 @@
 
 from hotstate.layout import KIND_FILES, plural
 from hotstate.markdown.entry import Entry
-from hotstate.note.budget import NOTE_BYTES
-from hotstate.note.entry_text import cut_mark, marks_of
+from hotstate.note.body import NOTE_BYTES
+from hotstate.note.entry_text import cut_mark, marks_of, quote
 from hotstate.note.order import is_part_of_document
-from hotstate.note.quote import quote
 from hotstate.text.strings import clip, size
 
 _UNDATED_KINDS = ("policy", "preference")  # they hold until changed, so their age says nothing

@@ -1,9 +1,10 @@
 """The note's part from the personal bundle. It is in the frame, so no project's file holds it."""
 
 import os
+from collections.abc import Collection
 
 from hotstate import __version__
-from hotstate.bundle.personal import PERSONAL_KINDS, opts_out, personal_context, personal_root
+from hotstate.bundle.context import PERSONAL_KINDS, opts_out, personal_context, personal_root
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.fs.files import Folder
 from hotstate.json_types import TYPE_CHECKING
@@ -12,8 +13,6 @@ from hotstate.text.dates import today
 from hotstate.text.strings import short_hash, size
 
 if TYPE_CHECKING:
-    from collections.abc import Collection
-
     from hotstate.markdown.entry import Entry
     from hotstate.memory.store import Store
 
@@ -46,9 +45,8 @@ def personal_text(project: Snapshot) -> str:
 
 def compile_personal(store: "Store") -> PersonalSection:
     """Pins first, then policies, then the newest."""
-    from hotstate.note.entry_text import marks_of
+    from hotstate.note.entry_text import marks_of, quote
     from hotstate.note.order import by_rank
-    from hotstate.note.quote import quote
 
     entries = [e for e in store.live() if e.kind in PERSONAL_KINDS and not e.expired(today())]
     ranked = [e for kind in PERSONAL_KINDS for e in by_rank([e for e in entries if e.kind == kind])]

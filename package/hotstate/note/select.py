@@ -3,19 +3,34 @@
 from collections.abc import Iterator
 
 from hotstate.layout import BUNDLE, KIND_FILES
-from hotstate.markdown.entry import Entry
-from hotstate.note.budget import NOTE_BYTES
+from hotstate.markdown.entry import Entry, Offer
+from hotstate.memory.state import State, reason_to_withhold
+from hotstate.note.body import NOTE_BYTES
 from hotstate.note.order import by_rank
 from hotstate.note.page import FOR_TASK, NEWER_DECISION, Page
-from hotstate.note.task import TaskPick
+from hotstate.search.related import Related
 from hotstate.text.strings import size
 
 _FIRST_CUT = 360  # one long entry must not crowd out five short ones
 _MISSES_PER_KIND = 8
 _PREFERENCE_BYTES = 500  # policies and pins can't take these
+TASK_PLACES = 8  # newer decisions that come along take further places
 
 
-def pack(entries: list[Entry], for_task: list[TaskPick], room: int) -> tuple[Page, list[Entry]]:
+def picks_for_task(state: State, entries: list[Entry]) -> list[Offer]:
+    """Best first. Policies and pins need no such place."""
+    parts = [*state.section("objective"), *state.section("next"), *state.todos(done=False)]
+    parts = parts or state.section("work") or state.section("notes")
+    query = " ".join(part.text for part in parts if not reason_to_withhold(part))
+    if not query:
+        return []
+    candidates = [e for e in entries if e.kind != "policy" and not e.pinned]
+    decisions = Related([entry for entry in entries if entry.kind == "decision"])
+    closest = Related(candidates).closest(query, TASK_PLACES)
+    return [Offer(entry, decisions.newer_than(entry)) for entry in closest]
+
+
+def pack(entries: list[Entry], for_task: list[Offer], room: int) -> tuple[Page, list[Entry]]:
     """Fill a page from entries in file order. Also returns the policies and pins that overflow."""
     by_kind: dict[str, list[Entry]] = {kind: [] for kind in KIND_FILES}
     for entry in entries:
@@ -37,7 +52,7 @@ def overflow_line(entries: list[Entry]) -> str:
     return f"DEGRADED: not all policies and pins fit. Read now: {files}\n" if files else ""
 
 
-def _fill(page: Page, ranked: dict[str, list[Entry]], for_task: list[TaskPick]) -> list[Entry]:
+def _fill(page: Page, ranked: dict[str, list[Entry]], for_task: list[Offer]) -> list[Entry]:
     others = {kind: entries for kind, entries in ranked.items() if kind != "policy"}
     _add_preferences(page, ranked["preference"])
     policies = sorted(ranked["policy"], key=lambda entry: not entry.pinned)
@@ -64,7 +79,7 @@ def _add_preferences(page: Page, preferences: list[Entry]) -> None:
             page.add(entry, "preference", _FIRST_CUT)
 
 
-def _add_for_task(page: Page, pick: TaskPick) -> None:
+def _add_for_task(page: Page, pick: Offer) -> None:
     """The newer decision goes first, so that the old one never appears without it."""
     if pick.newer and pick.newer not in page.lines:
         has_newer = page.add(pick.newer, NEWER_DECISION, _FIRST_CUT)

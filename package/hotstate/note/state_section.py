@@ -7,8 +7,8 @@ from hotstate.layout import BUNDLE, state_file
 from hotstate.markdown.entry import Entry
 from hotstate.memory.state import State, reason_to_withhold, unboxed, without_done_lines
 from hotstate.memory.store import Store
-from hotstate.note.budget import STATE_BYTES
-from hotstate.note.quote import quote
+from hotstate.note.body import STATE_BYTES
+from hotstate.note.entry_text import quote
 from hotstate.text.secrets import mask
 from hotstate.text.strings import clip, one_line, size
 

@@ -2,20 +2,12 @@
 
 import contextlib
 
+from hotstate import layout
 from hotstate.bundle.copy_location import SYNCED
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.errors import UserError
 from hotstate.fs.atomic import Replacement, replace_files, write_copy
 from hotstate.fs.files import Folder
-from hotstate.layout import (
-    BASELINE_FOLDER,
-    BUNDLE,
-    LOST_FOLDER,
-    PRIVATE_FILES,
-    RETIREMENTS,
-    SHARED_MEMORY,
-    VANISHED,
-)
 from hotstate.markdown.document import Document, format_entry
 from hotstate.markdown.entry import Entry
 from hotstate.memory.baseline import flat_name
@@ -36,11 +28,11 @@ def record_hand_changes(store: Store) -> list[str]:
     recorded = {loss.file: loss for loss in recorded_losses(store)}
     for name, loss in recorded.items():
         if not loss.entries:  # they are all back
-            writes[flat_name(LOST_FOLDER, name)] = None
+            writes[flat_name(layout.LOST_FOLDER, name)] = None
     vanished: list[Entry] = []
     for loss in new_losses(store):
         if loss.was_replaced_by_pull:
-            name = PRIVATE_FILES[loss.good.kind]
+            name = layout.PRIVATE_FILES[loss.good.kind]
             writes[name] = with_entries_of(store.document(name), loss.good, loss.entries)
             notices.append(kept_private_notice(loss.file, len(loss.entries)))
         elif loss.is_accident:
@@ -48,13 +40,13 @@ def record_hand_changes(store: Store) -> list[str]:
             kept = loss.good.file.data
             if earlier and earlier.entries:
                 kept = with_entries_of(earlier.good, loss.good, loss.entries)
-            writes[flat_name(LOST_FOLDER, loss.file)] = kept
+            writes[flat_name(layout.LOST_FOLDER, loss.file)] = kept
         else:
             vanished += loss.entries
     if vanished:
-        writes[VANISHED] = with_vanished(store, vanished)
+        writes[layout.VANISHED] = with_vanished(store, vanished)
     if lines := _lines_for_entries_put_back(store):
-        writes[RETIREMENTS] = with_lines(store.snapshot.files[RETIREMENTS], lines)
+        writes[layout.RETIREMENTS] = with_lines(store.snapshot.files[layout.RETIREMENTS], lines)
     if writes:
         write_files(bundle, writes)
         store.reload(Snapshot(store.context))
@@ -68,7 +60,7 @@ def refresh_copies(store: Store) -> None:
     with contextlib.suppress(OSError, UserError):
         store.baseline.update(snapshot)
         refresh_safety_copy(snapshot, store.baseline.position)
-        bundle, synced = snapshot.context.bundle, f"{BASELINE_FOLDER}/{SYNCED}"
+        bundle, synced = snapshot.context.bundle, f"{layout.BASELINE_FOLDER}/{SYNCED}"
         has_no_copy = snapshot.copy.folder is None or snapshot.was_wiped
         if has_no_copy and bundle.read(synced) != snapshot.sync_mark():
             write_copy(bundle, synced, snapshot.sync_mark())
@@ -92,7 +84,7 @@ def with_entries_of(target: Document, source: Document, entries: list[Entry]) ->
 
 def with_vanished(store: Store, entries: list[Entry]) -> bytes:
     """The oldest are dropped when the file grows too large. A deleted secret is not kept."""
-    old = store.document(VANISHED)
+    old = store.document(layout.VANISHED)
     copies = [archived_copy(e, "vanished") for e in entries if not e.has_secret()]
     blocks = ["\n".join(old.lines[entry.start : entry.end]) for entry in old.entries]
     blocks += ["\n".join(format_entry(copy)) for copy in copies]
@@ -109,7 +101,7 @@ def kept_private_notice(name: str, count: int) -> str:
     entries = counted(count, "entry", "entries")
     return (
         f"The team's {name} replaced your private one. Your {entries} from it still apply, from "
-        f"{BUNDLE}/private/, which git ignores. `promote ENTRY KIND` publishes one."
+        f"{layout.BUNDLE}/private/, which git ignores. `promote ENTRY KIND` publishes one."
     )
 
 
@@ -123,5 +115,5 @@ def _standalone(entry: Entry) -> Entry:
 def _lines_for_entries_put_back(store: Store) -> list[str]:
     if not store.retirements.ids:
         return []
-    entries = (entry for name in SHARED_MEMORY for entry in store.put_back_by_hand(name))
+    entries = (entry for name in layout.SHARED_MEMORY for entry in store.put_back_by_hand(name))
     return [line for entry in entries for line in store.retirements.lines_to_restore(entry)]

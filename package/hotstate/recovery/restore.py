@@ -5,32 +5,17 @@ import os
 import time
 from dataclasses import dataclass, field
 
+from hotstate import layout
 from hotstate.bundle.context import Context
 from hotstate.bundle.copy_location import SYNCED
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.stamp import TIME_FORMAT, Stamp
-from hotstate.bundle.workstreams import name_for_parked
+from hotstate.bundle.workstreams import TIME_FORMAT, Stamp, name_for_parked
 from hotstate.fs.files import Folder
 from hotstate.fs.text_file import TextFile
 from hotstate.install import git
-from hotstate.layout import (
-    ARCHIVE,
-    BUNDLE,
-    COPY_ID,
-    ENTRY_FILES,
-    JOURNAL,
-    KIND_FILES,
-    LOST_FOLDER,
-    PRIVATE_FILES,
-    RETIREMENTS,
-    SHARED_FILES,
-    SHARED_MEMORY,
-    VANISHED,
-    state_file,
-)
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import Entry
-from hotstate.memory.baseline import POSITION, WATCHED_FILES, flat_name
+from hotstate.memory.baseline import BASELINE_FILES, POSITION, flat_name
 from hotstate.memory.losses import Loss, missing_entries, new_losses, recorded_losses
 from hotstate.memory.state import State
 from hotstate.memory.store import Store
@@ -43,7 +28,7 @@ from hotstate.recovery.catch_up import (
 from hotstate.recovery.safety_copy import remove_copy
 from hotstate.text.strings import counted
 
-_NOT_RESTORED = (SYNCED, POSITION, COPY_ID)
+_NOT_RESTORED = (SYNCED, POSITION, layout.COPY_ID)
 
 
 @dataclass
@@ -70,31 +55,37 @@ class Restoration:
         if copy is None or not snapshot.was_wiped:
             return
         tracked = _tracked_files(self.store.context, copy)
-        was_private = copy.read(RETIREMENTS) is None
+        was_private = copy.read(layout.RETIREMENTS) is None
         for name in copy.walk():
             data = copy.read_if_possible(name)
             if data is None or name in _NOT_RESTORED:
                 continue
-            if name not in SHARED_FILES or tracked is None:
+            if name not in layout.SHARED_FILES or tracked is None:
                 self._merge_file(name, data)
-            elif was_private and name in SHARED_MEMORY:
-                if count := self._merge_entries(PRIVATE_FILES[ENTRY_FILES[name]], data):
+            elif was_private and name in layout.SHARED_MEMORY:
+                if count := self._merge_entries(
+                    layout.PRIVATE_FILES[layout.ENTRY_FILES[name]], data
+                ):
                     self.lines.append(kept_private_notice(name, count))
             elif name in tracked and self.current(name) in (None, tracked[name]):
                 # The copy has uncommitted saves, but only on the same commit is it the newer one.
                 is_same_commit = copy.read(POSITION) == snapshot.copy.position().encode()
                 self.writes[name] = data if is_same_commit else tracked[name]
-        self.writes[COPY_ID] = copy.read(COPY_ID)
-        self.lines.insert(0, f"Restored {BUNDLE} from its safety copy in {copy.root}.")
+        self.writes[layout.COPY_ID] = copy.read(layout.COPY_ID)
+        self.lines.insert(0, f"Restored {layout.BUNDLE} from its safety copy in {copy.root}.")
 
     def from_removed_worktrees(self) -> None:
         for copy in self.store.snapshot.copy.of_removed_worktrees():
             count = 0
             for name in copy.walk():
                 data = copy.read_if_possible(name) or b""
-                if name in SHARED_MEMORY:  # their branch may never be merged, so they stay private
-                    count += self._merge_entries(PRIVATE_FILES[ENTRY_FILES[name]], data)
-                elif name in ENTRY_FILES or name.startswith(("state/", "references/")):
+                if (
+                    name in layout.SHARED_MEMORY
+                ):  # their branch may never be merged, so they stay private
+                    count += self._merge_entries(
+                        layout.PRIVATE_FILES[layout.ENTRY_FILES[name]], data
+                    )
+                elif name in layout.ENTRY_FILES or name.startswith(("state/", "references/")):
                     count += self._merge_file(name, data)
             self.used_copies.append(copy)
             if count:
@@ -106,7 +97,7 @@ class Restoration:
             if only_deleted and self.current(loss.file) is not None:
                 continue
             self._put_back(loss)
-            self.writes[flat_name(LOST_FOLDER, loss.file)] = None
+            self.writes[flat_name(layout.LOST_FOLDER, loss.file)] = None
             count = counted(len(loss.entries), "entry", "entries")
             self.lines.append(f"Restored {count} to {loss.file}.")
 
@@ -121,22 +112,25 @@ class Restoration:
     def accept_losses(self) -> None:
         losses = recorded_losses(self.store)
         if entries := [entry for loss in losses for entry in loss.entries]:
-            self.writes[VANISHED] = with_vanished(self.store, entries)
+            self.writes[layout.VANISHED] = with_vanished(self.store, entries)
             count = counted(len(entries), "entry", "entries")
             self.lines.append(f"Accepted the loss of {count}. `search --all` still finds them.")
         for loss in losses:
-            self.writes[flat_name(LOST_FOLDER, loss.file)] = None
+            self.writes[flat_name(layout.LOST_FOLDER, loss.file)] = None
         if self.store.snapshot.was_wiped:
-            self.writes[COPY_ID] = self.store.snapshot.copy.read(COPY_ID)
+            self.writes[layout.COPY_ID] = self.store.snapshot.copy.read(layout.COPY_ID)
             self.lines.append("Accepted the bundle as it is. The safety copy follows it again.")
         self.from_conflict_copies(merge=False)
 
     def _put_back(self, loss: Loss) -> None:
         """The good file returns as it was, with the entries that are new since then at its end."""
         name, good = loss.file, loss.good
-        if good.kind == "state" or (name in SHARED_MEMORY and self.store.snapshot.is_off_branch):
+        if good.kind == "state" or (
+            name in layout.SHARED_MEMORY and self.store.snapshot.is_off_branch
+        ):
             self._merge_file(
-                name if good.kind == "state" else PRIVATE_FILES[good.kind], good.file.data or b""
+                name if good.kind == "state" else layout.PRIVATE_FILES[good.kind],
+                good.file.data or b"",
             )
             return
         now = Document(name, TextFile(self.current(name)), good.kind)
@@ -153,22 +147,22 @@ class Restoration:
         now = self.current(name)
         if now == data:
             return 0
-        if name in ENTRY_FILES:
+        if name in layout.ENTRY_FILES:
             return self._merge_entries(name, data)
         if name.startswith("state/"):
             return self._merge_state(name, data)
-        if now is None or name in (".gitignore", RETIREMENTS):
+        if now is None or name in (".gitignore", layout.RETIREMENTS):
             self.writes[name] = data
-        elif name in (JOURNAL, ARCHIVE, VANISHED):
+        elif name in (layout.JOURNAL, layout.ARCHIVE, layout.VANISHED):
             self.writes[name] = data + now
-        elif name not in SHARED_FILES and name != "references/README.md" and "/" in name:
+        elif name not in layout.SHARED_FILES and name != "references/README.md" and "/" in name:
             self.writes[self._free_name(name)] = data
         return int("/" in name and name != "references/README.md")
 
     def _merge_entries(self, name: str, data: bytes) -> int:
-        kind = ENTRY_FILES[name]
+        kind = layout.ENTRY_FILES[name]
         source, now = (Document(name, TextFile(d), kind) for d in (data, self.current(name)))
-        if self.current(name) is None and name in KIND_FILES.values():
+        if self.current(name) is None and name in layout.KIND_FILES.values():
             self.writes[name] = data
             return len(source.entries)
         # Another wording of an entry is added too. The two then conflict, and the user decides.
@@ -195,7 +189,7 @@ class Restoration:
             stamp.saved = stamp.saved or time.strftime(TIME_FORMAT)
             state.write_stamp(stamp)
             parked = name_for_parked(self.store.snapshot, state.view().subject)
-            self.writes[self._free_name(state_file(parked))] = state.document.encode()[0]
+            self.writes[self._free_name(layout.state_file(parked))] = state.document.encode()[0]
         else:
             return 0
         return int(state.is_open())
@@ -224,17 +218,21 @@ def vanished_entries(store: Store) -> list[Entry]:
 
 
 def entries_only_in(store: Store, copy: Folder) -> list[Entry]:
-    files = {name: TextFile(copy.read_if_possible(name)) for name in WATCHED_FILES}
-    documents = (Document(name, file, WATCHED_FILES[name]) for name, file in files.items())
+    files = {name: TextFile(copy.read_if_possible(name)) for name in BASELINE_FILES}
+    documents = (Document(name, file, BASELINE_FILES[name]) for name, file in files.items())
     return missing_entries(store, [entry for document in documents for entry in document.entries])
 
 
 def _tracked_files(context: Context, copy: Folder) -> dict[str, bytes] | None:
     """The shared files in git's index. None if the bundle was never committed, on any branch."""
     root = context.root
-    if not git.ask(root, "log", "--all", "-1", "--format=%H", "--", f"{BUNDLE}/{RETIREMENTS}"):
+    if not git.ask(
+        root, "log", "--all", "-1", "--format=%H", "--", f"{layout.BUNDLE}/{layout.RETIREMENTS}"
+    ):
         return None
-    listed = [name.partition("/")[2] for name in git.ask(root, "ls-files", "--", BUNDLE)]
-    if not listed and copy.read(RETIREMENTS) is None:
+    listed = [name.partition("/")[2] for name in git.ask(root, "ls-files", "--", layout.BUNDLE)]
+    if not listed and copy.read(layout.RETIREMENTS) is None:
         return None  # it is private on this branch
-    return {name: git.output(root, "cat-file", "blob", f":./{BUNDLE}/{name}") for name in listed}
+    return {
+        name: git.output(root, "cat-file", "blob", f":./{layout.BUNDLE}/{name}") for name in listed
+    }

@@ -5,20 +5,19 @@ import os
 from hotstate.bundle.copy_location import SYNCED, CopyLocation
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.fs.atomic import TEMPORARY_SUFFIX, write_copy
-from hotstate.fs.files import SAFE_OPEN, Folder, is_link, keep_owner
+from hotstate.fs.files import Folder, is_link
 from hotstate.fs.text_file import TextFile
 from hotstate.json_types import TYPE_CHECKING
-from hotstate.layout import COPY_ID, ENTRY_FILES, JOURNAL, SHARED_FILES
-from hotstate.limits import MAX_FILE_BYTES
+from hotstate.layout import COPY_ID, ENTRY_FILES, JOURNAL, MAX_FILE_BYTES, SHARED_FILES
 from hotstate.markdown.document import Document
 from hotstate.memory.baseline import POSITION
+from hotstate.memory.journal import MAX_JOURNAL_BYTES
 
 if TYPE_CHECKING:
-    from hotstate.memory.eraser import Eraser
+    from hotstate.memory.purge import Eraser
 
 _MOST_REFERENCE_BYTES = 100 << 20
 _REMOVED_WORKTREES_KEPT = 20
-_COMPARED_BYTES = 256
 _OWN_FILES = (COPY_ID, SYNCED, POSITION)
 
 
@@ -37,9 +36,7 @@ def refresh_safety_copy(snapshot: Snapshot, position: str) -> None:
     after_purge = copy_id != bundle_id
     names = _names_to_copy(bundle)
     for name in names:
-        if name == JOURNAL:
-            _copy_journal(bundle, copy, whole=after_purge)
-        elif after_purge or _signature(bundle, name) != _signature(copy, name):
+        if after_purge or _signature(bundle, name) != _signature(copy, name):
             _copy_file(bundle, copy, name)
     for name in set(copy.walk()) - {*names, *_OWN_FILES}:
         # A deleted reference, or a file of another branch, is noticed by nothing else.
@@ -119,30 +116,10 @@ def _signature(folder: Folder, name: str) -> tuple[int, int] | None:
 
 def _copy_file(bundle: Folder, copy: Folder, name: str) -> None:
     signature = _signature(bundle, name)
-    data = bundle.read_if_possible(name)
+    data = bundle.read_if_possible(name, MAX_JOURNAL_BYTES if name == JOURNAL else MAX_FILE_BYTES)
     if data is not None and signature:
         write_copy(copy, name, data)
         os.utime(copy.path(name), ns=(signature[1], signature[1]))
-
-
-def _copy_journal(bundle: Folder, copy: Folder, whole: bool) -> None:
-    """It only grows, so usually its new end is enough."""
-    flags = os.O_RDWR | os.O_CREAT | SAFE_OPEN
-    with (
-        open(os.open(bundle.path(JOURNAL), os.O_RDONLY | SAFE_OPEN), "rb") as source,
-        open(os.open(copy.path(JOURNAL), flags, 0o666), "r+b") as target,
-    ):
-        keep_owner(copy.path(JOURNAL))
-        start = max(0, target.seek(0, os.SEEK_END) - _COMPARED_BYTES)
-        source.seek(start)
-        target.seek(start)
-        last_bytes = target.read()
-        if whole or source.read(len(last_bytes)) != last_bytes:
-            source.seek(0)
-            target.seek(0)
-        while chunk := source.read(1 << 20):
-            target.write(chunk)
-        target.truncate()
 
 
 def _limit_deleted_references(copy: Folder, current: list[str]) -> None:

@@ -2,7 +2,6 @@
 
 import re
 import time
-from datetime import date, timedelta
 
 
 def today() -> str:
@@ -11,7 +10,11 @@ def today() -> str:
 
 def iso_date(text: str) -> str:
     """Convert a year-first date, however it is punctuated. Returns "" if `text` is not one."""
-    match = text and re.match(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)", text)
+    if not text:
+        return ""
+    from datetime import date  # the session hook imports this module, and never needs it
+
+    match = re.match(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)", text)
     try:
         return date(*map(int, match.groups())).isoformat() if match else ""
     except ValueError:
@@ -19,4 +22,6 @@ def iso_date(text: str) -> str:
 
 
 def add_days(day: str, days: int) -> str:
+    from datetime import date, timedelta
+
     return (date.fromisoformat(day) + timedelta(days)).isoformat()

@@ -7,6 +7,11 @@ _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 _WORD = re.compile(r"[\w.@$*/\[+~-][\w.@$*/\[\]+~:=-]*", re.ASCII)
 _TO_SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 _NOT_FILES = frozenset(["e.g", "i.e", "a.m", "p.m", "node.js", "next.js", "vue.js"])
+_LAUNCHER = r"""hotstate[/\\]+(?:template[/\\]+)?run(?:\.\w+)?[\\"']*(?:\)\[-1])?"""
+_ON_PATH = r"(?:^|[;&|(] *| -m )(?:\S*[/\\])?hotstate(?:\.exe)?"
+_OPTIONS = r"""(?: +(?:--json|-C +(?:'[^']*'|"[^"]*"|\S+)))*"""
+_MCP_TOOL = r"^ ?(?:mcp__)?hotstate[-_ ]+(?=[a-z]+$)"
+_CALL = rf"(?:(?:{_LAUNCHER}|{_ON_PATH}){_OPTIONS} +|{_MCP_TOOL})(-*[a-z]+)"
 
 
 def words_in(text: str) -> list[str]:
@@ -53,3 +58,9 @@ def _is_identifier(word: str) -> bool:
     if not word.isalpha():
         return sum(map(str.isdigit, word)) >= 3
     return not word[1:].islower() and len(word) > 6
+
+
+def own_command(text: str) -> str:
+    """The command of ours that `text` runs, such as "recap", or "" if it runs none."""
+    match = re.search(_CALL, text, re.MULTILINE) if "hotstate" in text else None
+    return match[1] if match else ""

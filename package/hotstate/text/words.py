@@ -47,7 +47,6 @@ class _WithoutAccents(dict[int, str]):
 
 
 _WITHOUT_ACCENTS = _WithoutAccents()
-_ACCENTED_STARTS = b"\xc3\xc4\xc5\xc6\xc7\xc8\xe1"  # the first bytes of such letters in UTF-8
 _SPACED_ONLY, _UNSPACED_ONLY = _Keep(unspaced=False), _Keep(unspaced=True)
 
 
@@ -55,10 +54,7 @@ def normalize_letters(text: str) -> str:
     """Full-width letters and half-width kana become their ordinary forms, and é becomes e."""
     if text.isascii():
         return text
-    text = unicodedata.normalize("NFKC", text)
-    data = text.encode(errors="replace")
-    may_have_accents = len(data.translate(None, _ACCENTED_STARTS)) < len(data)
-    return text.translate(_WITHOUT_ACCENTS) if may_have_accents else text
+    return unicodedata.normalize("NFKC", text).translate(_WITHOUT_ACCENTS)
 
 
 def text_key(text: str) -> str:

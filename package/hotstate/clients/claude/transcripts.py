@@ -7,13 +7,7 @@ from collections.abc import Iterator
 from hotstate.client_table import CLAUDE, EDIT, SHELL
 from hotstate.clients.transcript import (
     AGENT,
-    COMMAND,
-    COMPACTION,
-    FILE_CHANGE,
-    OTHER_CALL,
-    RESULT,
     TOOL,
-    TURN_END,
     USER,
     Origin,
     Speech,
@@ -56,7 +50,7 @@ class ClaudeTranscript(Transcript):
 
     def steps(self, record: JsonObject) -> list[Step]:
         if record.get("subtype") == "compact_boundary":
-            return [Step(COMPACTION)]
+            return [Step(Step.COMPACTION)]
         if record.get("type") not in ("user", "assistant") or record.get("isSidechain"):
             return []
         steps = []
@@ -66,7 +60,7 @@ class ClaudeTranscript(Transcript):
             elif block["type"] == "tool_result":
                 steps.append(_result(block, record.get("toolUseResult")))
         if record["message"].get("stop_reason") == "end_turn" and not _is_from_client(record):
-            steps.append(Step(TURN_END))
+            steps.append(Step(Step.TURN_END))
         return steps
 
     def speech(self, record: JsonObject) -> Speech | None:
@@ -111,18 +105,18 @@ def _slash_command(text: str) -> str:
 def _call(block: JsonObject) -> Step:
     name, arguments = block["name"], block["input"]
     if name in CLAUDE.tools[SHELL]:
-        return Step(COMMAND, arguments["command"], block["id"])
+        return Step(Step.COMMAND, arguments["command"], block["id"])
     if name in CLAUDE.tools[EDIT]:
         path = arguments.get("file_path") or arguments["notebook_path"]
-        return Step(FILE_CHANGE, path, block["id"])
-    return Step(OTHER_CALL, name)
+        return Step(Step.FILE_CHANGE, path, block["id"])
+    return Step(Step.OTHER_CALL, name)
 
 
 def _result(block: JsonObject, details: object) -> Step:
     call = block["tool_use_id"]
     if block.get("is_error"):
         code = re.match(r"Exit code (\d+)", text_in(block.get("content")))
-        return Step(RESULT, call=call, status=int(code[1]) if code else None, failed=True)
+        return Step(Step.RESULT, call=call, status=int(code[1]) if code else None, failed=True)
     unknown = ("backgroundTaskId", "interrupted", "exitMeaning", "returnCodeInterpretation")
     is_unknown = isinstance(details, dict) and any(map(details.get, unknown))
-    return Step(RESULT, call=call, status=None if is_unknown else 0)
+    return Step(Step.RESULT, call=call, status=None if is_unknown else 0)

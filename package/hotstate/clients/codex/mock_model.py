@@ -2,7 +2,7 @@
 
 import json
 
-from hotstate.clients.mock_server import MockServer
+from hotstate.clients.headless import MockServer
 from hotstate.json_types import JsonObject
 
 SUMMARISE = "hotstate mock: summarise."

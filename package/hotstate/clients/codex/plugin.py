@@ -31,8 +31,7 @@ class CodexPlugin(PluginSupport):
             )
 
     def events_of_project_hooks(self, context: Context, folder: str) -> set[str]:
-        from hotstate.clients.codex.hook_rules import rejection
-        from hotstate.clients.codex.trust import trust_of_hooks
+        from hotstate.clients.codex.trust import rejection, trust_of_hooks
         from hotstate.install.hook_file import HookFile
         from hotstate.install.plan import Plan
 

@@ -2,7 +2,7 @@
 
 from hotstate.bundle.context import Context
 from hotstate.client_table import CODEX
-from hotstate.clients.codex import hook_rules, mcp_config, trust
+from hotstate.clients.codex import mcp_config, trust
 from hotstate.install import git
 from hotstate.install.finding import Finding
 from hotstate.install.hook_file import HookFile
@@ -18,7 +18,7 @@ SERVER_FILES = (mcp_config.TOML,)
 HOOK_FILE_IS_PERSONAL = False
 WORKTREE_NEEDS = CODEX.folder  # Codex then reads the main checkout's hooks
 
-_HOOKS = HookFile(CODEX, hook_rules.rejection)
+_HOOKS = HookFile(CODEX, trust.rejection)
 
 
 def install(plan: Plan, options: InstallOptions, in_worktree: bool) -> None:

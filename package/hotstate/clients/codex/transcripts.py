@@ -8,13 +8,7 @@ from collections.abc import Iterator
 from hotstate.client_table import CODEX
 from hotstate.clients.transcript import (
     AGENT,
-    COMMAND,
-    COMPACTION,
-    FILE_CHANGE,
-    OTHER_CALL,
-    RESULT,
     TOOL,
-    TURN_END,
     USER,
     Origin,
     Speech,
@@ -64,10 +58,10 @@ class Rollout(Transcript):
         payload = record.get("payload") or {}
         kind = payload.get("type")
         if record.get("type") == "compacted":
-            return [Step(COMPACTION)]
+            return [Step(Step.COMPACTION)]
         if kind == "task_complete":  # it is also written after an error, and after a compaction
             is_answered = payload.get("last_agent_message") and not payload.get("error")
-            return [Step(TURN_END)] if is_answered else []
+            return [Step(Step.TURN_END)] if is_answered else []
         if kind == "item_completed":
             return _completed(payload["item"])
         if kind in ("function_call", "custom_tool_call"):
@@ -75,7 +69,7 @@ class Rollout(Transcript):
         if kind == "function_call_output":
             header = text_in(payload.get("output"))[:300].partition("\nOutput:")[0]
             if code := re.search(r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)$", header):
-                return [Step(RESULT, call=payload["call_id"], status=int(code[1]))]
+                return [Step(Step.RESULT, call=payload["call_id"], status=int(code[1]))]
         return []
 
     def speech(self, record: JsonObject) -> Speech | None:
@@ -112,19 +106,19 @@ def _started(call: JsonObject) -> list[Step]:
     if call["name"] in _SHELL_TOOLS:
         arguments = json.loads(call["arguments"])
         command = _command_line(arguments.get("cmd") or arguments["command"])
-        return [Step(COMMAND, command, call["call_id"])]
+        return [Step(Step.COMMAND, command, call["call_id"])]
     if call["name"] == "exec" and (quoted := re.findall(_COMMAND_IN_SCRIPT, call["input"])):
-        return [Step(COMMAND, json.loads(command)) for command in quoted]
-    return [Step(OTHER_CALL, f"{call.get('namespace', '')} {call['name']}")]
+        return [Step(Step.COMMAND, json.loads(command)) for command in quoted]
+    return [Step(Step.OTHER_CALL, f"{call.get('namespace', '')} {call['name']}")]
 
 
 def _completed(item: JsonObject) -> list[Step]:
     if item["type"] == "CommandExecution":
         status = exit_status(item.get("exit_code"))
-        return [Step(RESULT, _command_line(item["command"]), item["id"], status)]
+        return [Step(Step.RESULT, _command_line(item["command"]), item["id"], status)]
     if item["type"] == "FileChange" and item.get("status") == "completed":
         moved_to = [change.get("move_path") for change in item["changes"].values()]
-        return [Step(FILE_CHANGE, path) for path in (*item["changes"], *moved_to) if path]
+        return [Step(Step.FILE_CHANGE, path) for path in (*item["changes"], *moved_to) if path]
     return []
 
 

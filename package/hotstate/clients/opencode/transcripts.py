@@ -13,13 +13,8 @@ from typing import Any
 from hotstate.client_table import EDIT, OPENCODE, SHELL
 from hotstate.clients.transcript import (
     AGENT,
-    COMMAND,
-    COMPACTION,
-    FILE_CHANGE,
     MALFORMED,
-    OTHER_CALL,
     TOOL,
-    TURN_END,
     USER,
     Origin,
     Speech,
@@ -64,20 +59,24 @@ class Session(Transcript):
     def steps(self, record: JsonObject) -> list[Step]:
         part = record["part"]
         if part["type"] == "compaction":
-            return [Step(COMPACTION)]
+            return [Step(Step.COMPACTION)]
         if part["type"] == "step-finish":
-            return [Step(TURN_END)] if part["reason"] == "stop" and not record["is_summary"] else []
+            return (
+                [Step(Step.TURN_END)]
+                if part["reason"] == "stop" and not record["is_summary"]
+                else []
+            )
         if part["type"] == "patch":  # what a step changed, by any tool
-            return [Step(FILE_CHANGE, path) for path in part["files"]]
+            return [Step(Step.FILE_CHANGE, path) for path in part["files"]]
         if part["type"] != "tool":
             return []
         state = part["state"]
         if part["tool"] in OPENCODE.tools[SHELL]:
             status = exit_status(state.get("metadata", {}).get("exit"))
-            return [Step(COMMAND, state["input"]["command"], status=status)]
+            return [Step(Step.COMMAND, state["input"]["command"], status=status)]
         if part["tool"] in OPENCODE.tools[EDIT] and state["status"] == "completed":
-            return [Step(FILE_CHANGE, state["input"]["filePath"])]
-        return [Step(OTHER_CALL, part["tool"])]
+            return [Step(Step.FILE_CHANGE, state["input"]["filePath"])]
+        return [Step(Step.OTHER_CALL, part["tool"])]
 
     def may_have_request_or_edit(self, line: bytes) -> bool:
         start = line[:300]

@@ -11,7 +11,7 @@ from hotstate.errors import UsageError, UserError
 from hotstate.event_table import CUES
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
-from hotstate.markdown.field_table import FIELDS, FLAG, LIST
+from hotstate.markdown.fields import FIELDS, FLAG, LIST
 from hotstate.memory.draft import Draft
 from hotstate.text.dates import add_days, today
 from hotstate.text.globs import split_globs

@@ -3,8 +3,7 @@
 import contextlib
 import os
 
-from hotstate.bundle.context import Context
-from hotstate.bundle.personal import PERSONAL_KINDS, personal_context
+from hotstate.bundle.context import PERSONAL_KINDS, Context, personal_context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.result import Result, run_command
 from hotstate.commands.common.transaction import explain_write_error, save
@@ -15,7 +14,7 @@ from hotstate.fs.atomic import write_copy
 from hotstate.install.program import template
 from hotstate.json_types import JsonObject
 from hotstate.layout import DEFAULT_WORKSTREAM, KIND_FILES, MANIFEST, state_file
-from hotstate.markdown.field_table import FIELDS
+from hotstate.markdown.fields import FIELDS
 from hotstate.note.frame import Frame
 from hotstate.note.hot_state import HotStateFile
 

@@ -18,8 +18,7 @@ from hotstate.json_types import TYPE_CHECKING
 from hotstate.layout import BUNDLE, DEFAULT_WORKSTREAM, MANIFEST
 from hotstate.memory.draft import Draft
 from hotstate.memory.sharing import guard_private_files
-from hotstate.note.build import write_hot_state
-from hotstate.note.compile import Note, compile_note
+from hotstate.note.compile import Note, compile_note, write_hot_state
 from hotstate.note.personal_section import compile_personal, write_personal_cache
 from hotstate.recovery.catch_up import record_hand_changes, refresh_copies
 

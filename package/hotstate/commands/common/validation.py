@@ -1,8 +1,8 @@
 """Checks on what a user gives to be saved."""
 
 from hotstate.errors import UsageError, UserError
-from hotstate.layout import KIND_FILES, plural
-from hotstate.limits import MAX_ENTRY_BYTES
+from hotstate.fs.text_file import UNDECODABLE, TextFile
+from hotstate.layout import KIND_FILES, MAX_ENTRY_BYTES, plural
 from hotstate.memory.draft import Draft
 from hotstate.text.dates import iso_date
 from hotstate.text.invisible import visible
@@ -71,3 +71,20 @@ def checked_date(text: str) -> str:
 def check_query(query: str, limit: int) -> None:
     if not query.strip() or limit < 1:
         raise UsageError("Give some words to search for, and a limit of at least 1.")
+
+
+def read_input(path: str, limit: int) -> TextFile:
+    """`path` is - for stdin."""
+    is_stdin = path == "-"
+    name = "stdin" if is_stdin else path
+    try:
+        with open(0 if is_stdin else path, "rb", closefd=not is_stdin) as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise UserError(f"Can't read {name} ({error.strerror}). Check the path.") from error
+    if len(data) > limit:
+        raise UserError(f"{name} is over the limit of {limit >> 20} MB. Split it.")
+    decoded = TextFile(data)
+    if not decoded.encoding:
+        raise UserError(f"{name} {UNDECODABLE}. Nothing was saved.")
+    return decoded

@@ -7,7 +7,7 @@ import pytest
 from hotstate.commands.common.options import COMMANDS
 from hotstate.cues.index import build_index
 from hotstate.markdown.entry import Entry
-from hotstate.markdown.field_table import FIELDS, FLAG
+from hotstate.markdown.fields import FIELDS, FLAG
 from hotstate.note.entry_text import render_entry
 from support import ROOT, TOKEN, crowd
 

@@ -1,24 +1,52 @@
-"""The report's figures. Each one is a count from the files and the journal."""
+"""A check-in for people. Each figure is a count from the files and the journal."""
 
+import math
 from dataclasses import asdict, dataclass
+from datetime import date
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.commands.common.render import entries_json
+from hotstate.commands.common.render import (
+    bracketed_flags,
+    brief,
+    entries_json,
+    summary,
+    unread_warnings,
+    with_notices,
+)
+from hotstate.commands.common.result import Result
 from hotstate.commands.common.saved_entries import LOOP_COUNT
+from hotstate.commands.common.validation import checked_date
+from hotstate.errors import UsageError
 from hotstate.json_types import JsonObject
-from hotstate.layout import KIND_FILES
+from hotstate.layout import KIND_FILES, plural
 from hotstate.markdown.entry import Entry
 from hotstate.memory.journal import Journal
 from hotstate.memory.problems import CONFLICT_COPY, LOST, WIPED, Problem
 from hotstate.memory.state import StateView
 from hotstate.memory.store import Store
-from hotstate.note.budget import NOTE_BYTES
+from hotstate.note.body import NOTE_BYTES
 from hotstate.note.compile import Note, compile_note, overflowing_workstreams
 from hotstate.text.dates import add_days, iso_date, today
-from hotstate.text.strings import size
+from hotstate.text.strings import counted, size
 
 NEAR_EXPIRY_DAYS = 7
+_LISTED = 3
+_BAR_WIDTH = 32
+_TITLES = {
+    "learned": "Learned",
+    "undated": "Typed by hand, undated",
+    "confirmed": "Confirmed",
+    "mistakes_open": "Mistakes that came back",
+    "mistakes_resolved": "Mistakes, resolved",
+    "research_fresh": "Research, fresh",
+    "research_near_expiry": "Research, near expiry",
+    "research_expired": "Research, expired",
+    "changed": "Depending on files that changed",
+    "withheld": "Withheld from the note",
+    "preferences": "Your preferences",
+    "candidates": "Candidates to review",
+}
 
 
 @dataclass(frozen=True)
@@ -149,3 +177,116 @@ def _budget(note: Note, entries: list[Entry]) -> Budget:
         if entry not in note.shown:
             left_out[entry.kind] += 1
     return Budget(spent, left_out, len(note.overflow))
+
+
+@dataclass(frozen=True)
+class Report(Result):
+    counts: Counts
+    layout: str
+
+    def to_json(self) -> JsonObject:
+        return self.counts.to_json() | {"format": self.layout}
+
+    def describe(self) -> str:
+        return render(self.counts, self.layout)
+
+
+def run(
+    context: Context, days: int = 1, until: str | None = None, layout: str = "", output: str = ""
+) -> Report:
+    """The command line writes the result to `output`. Here it only sets the default layout."""
+    last = checked_date(until) if until else today()
+    if not 1 <= days <= 36500 or last < "1970":
+        raise UsageError("Give --days from 1 to 36500, and a --date from 1970 on.")
+    counts = count_window(context, add_days(last, 1 - days), last)
+    return Report(counts, layout or ("markdown" if output else "text"))
+
+
+def render(counts: Counts, layout: str) -> str:
+    window = counts.last if counts.first == counts.last else f"{counts.first} to {counts.last}"
+    status, reasons = counts.status()
+    title = f"Memory report, {window}: {status}"
+    if reasons:
+        title += f" ({'; '.join(reasons)})"
+    sections = _sections(counts)
+    budget = f"The note: {NOTE_BYTES - counts.budget.bytes['free']:,} of {NOTE_BYTES:,} bytes"
+    activity, left_out = _activity(counts), _left_out(counts.budget)
+
+    if layout == "compact":
+        lines = [title, activity, "; ".join(sections), f"{budget}. {left_out}"]
+        lines = [line for line in lines if line]
+    elif layout == "markdown":
+        lines = [f"# {title}", "", activity]
+        for heading, items in sections.items():
+            lines += ["", f"## {heading}", *(f"- {_escape_markdown(item)}" for item in items)]
+        lines += ["", f"## {budget}", "```", *_bars(counts.budget), "```", left_out]
+    else:
+        lines = [title, "", activity]
+        for heading, items in sections.items():
+            lines += ["", heading, *(f"- {item}" for item in items)]
+        lines += ["", budget, *_bars(counts.budget), left_out]
+    return with_notices(lines, unread_warnings(counts.unread))
+
+
+def _sections(counts: Counts) -> dict[str, list[str]]:
+    sections = {}
+    for key, heading in _TITLES.items():
+        if entries := counts.lists[key]:
+            sections[f"{heading} ({len(entries):,})"] = _entry_items(entries)
+    if counts.workstreams:
+        sections[f"Open work ({len(counts.workstreams)})"] = list(map(_work, counts.workstreams))
+    return sections
+
+
+def _activity(counts: Counts) -> str:
+    if counts.saves or counts.lists["learned"]:
+        saves, tasks = counted(counts.saves, "save"), counted(counts.finished, "task")
+        text = f"{saves} by command in this window; {tasks} finished."
+    else:
+        text = "Nothing dated was saved in this window; work may have gone unrecorded."
+        if counts.last_save:
+            days = (date.fromisoformat(counts.last) - date.fromisoformat(counts.last_save)).days + 1
+            text += (
+                f" The last save was on {counts.last_save}: try --date {counts.last} --days {days}."
+            )
+        elif counts.first_save:
+            text += f" The first save came later: try --date {counts.first_save}."
+    if counts.damaged_journal_lines:
+        text += f" {counted(counts.damaged_journal_lines, 'line')} of the journal can't be read."
+    return text
+
+
+def _entry_items(entries: list[Entry]) -> list[str]:
+    """A few of them: rules before facts, the most repeated first, then the newest."""
+    kinds = [*KIND_FILES, "state"]
+    ranked = sorted(entries, key=lambda entry: entry.added)[::-1]
+    ranked.sort(key=lambda entry: (kinds.index(entry.kind), -entry.count))
+    items = [f"{e.kind} {e.id}: {summary(e, 70)}{bracketed_flags(e)}" for e in ranked[:_LISTED]]
+    if len(entries) > _LISTED:
+        items.append(f"and {len(entries) - _LISTED:,} more")
+    return items
+
+
+def _work(state: StateView) -> str:
+    following = f"; next: {brief(state.next, 60)}" if state.next else ""
+    about = brief(state.objective or state.work or "no objective", 60)
+    return f"{state.workstream}: {about} ({len(state.open)} open{following})"
+
+
+def _bars(budget: Budget) -> list[str]:
+    bars = []
+    for name, count in budget.bytes.items():
+        if count:
+            bar = "#" * math.ceil(count * _BAR_WIDTH / NOTE_BYTES)
+            bars.append(f"{name:<10} {bar.ljust(_BAR_WIDTH, '.')} {count:>5,}")
+    return bars
+
+
+def _left_out(budget: Budget) -> str:
+    parts = [counted(n, kind, plural(kind)) for kind, n in budget.left_out.items() if n]
+    return f"Left out: {', '.join(parts) or 'nothing'}."
+
+
+def _escape_markdown(item: str) -> str:
+    """Stored text must not become a link, an image or HTML in a viewer."""
+    return item.replace("\\", "\\\\").replace("<", "\\<").replace("](", "]\\(")
