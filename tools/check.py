@@ -2,30 +2,29 @@
 
 usage: python tools/check.py [--windows] [arguments for pytest]
 
-Everything that it installs goes in .check/. With --windows it runs the core tests on Windows
-CPython under Wine instead, and the stored Windows command under PowerShell.
+The hook tests also run on the newest CPython that micromamba or PATH has. Everything that it
+installs goes in .check/. With --windows it runs the core tests on Windows CPython under Wine
+instead, and the stored Windows command under PowerShell.
 """
 
 import os
 import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 from checkout import ROOT
 
 WORK = ROOT / ".check"
-PACKAGES = (
+NEWEST_KNOWN = (3, 15)  # .github/workflows/check.yml names it too
+PYTEST = ("-m", "pytest", "-q", "-n", "auto", "-m", "not powershell")
+TEST_PACKAGES = (
     "hypothesis==6.177.3",
-    "markdown-it-py==4.4.0",
-    "mcp==2.4.1",
-    "mypy==2.5.0",
     "pytest==9.2.0",
     "pytest-xdist==3.9.0",
-    "ruff==0.17.8",
     "time-machine==3.6.0",
 )
+PACKAGES = (*TEST_PACKAGES, "markdown-it-py==4.4.0", "mcp==2.4.1", "mypy==2.5.0", "ruff==0.17.8")
 CLIENTS = ("@openai/codex@0.177.3", "@anthropic-ai/claude-code@2.1.358", "opencode-ai@1.19.5")
 
 
@@ -41,13 +40,40 @@ def install_once(folder: Path, pins: tuple[str, ...], *command: str | Path) -> N
         receipt.write_text(" ".join(pins))
 
 
-def make_environment() -> Path:
-    folder = WORK / f"venv-{sys.version_info.major}.{sys.version_info.minor}"
+def version_of(python: str | Path) -> tuple[int, ...]:
+    script = "import sys; print(*sys.version_info[:2])"
+    done = subprocess.run([python, "-c", script], capture_output=True, text=True, check=False)
+    return tuple(map(int, done.stdout.split()))
+
+
+def make_environment(base: str | Path, packages: tuple[str, ...]) -> Path:
+    folder = WORK / "venv-{}.{}".format(*version_of(base))
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not python.exists():
-        venv.create(folder, with_pip=True, symlinks=os.name != "nt")
-    install_once(folder, PACKAGES, python, "-m", "pip", "install", "--quiet")
+        run(base, "-m", "venv", folder)
+    install_once(folder, packages, python, "-m", "pip", "install", "--quiet")
     return python
+
+
+def newest_python() -> str:
+    folder = WORK / "newest"
+    if shutil.which("micromamba") and not folder.exists():
+        create = ["micromamba", "create", "--quiet", "--yes", "-c", "conda-forge", "-p"]
+        subprocess.run([*create, str(folder), "python"], check=False)
+    names = [folder / "bin/python", folder / "python.exe", *(f"python3.{n}" for n in range(12, 30))]
+    found = [path for name in names if (path := shutil.which(str(name)))]
+    return max([sys.executable, *found], key=version_of)
+
+
+def check_hooks_on_newest_python() -> None:
+    newest = newest_python()
+    version = "{}.{}".format(*version_of(newest))
+    if version_of(newest) < NEWEST_KNOWN:
+        wanted = "{}.{}".format(*NEWEST_KNOWN)
+        print(f"SKIPPED the hook tests on Python {wanted}: micromamba and PATH gave {version}.")
+    if newest != sys.executable:
+        print(f"The hook tests, on Python {version}:")
+        run(make_environment(newest, TEST_PACKAGES), *PYTEST, "tests/hooks")
 
 
 def fetch_clients() -> str:
@@ -66,7 +92,7 @@ def fetch_clients() -> str:
 
 
 def main(arguments: list[str]) -> int:
-    python = make_environment()
+    python = make_environment(sys.executable, PACKAGES)
     if "--windows" in arguments:
         import wine
 
@@ -81,7 +107,9 @@ def main(arguments: list[str]) -> int:
     if obstacle and os.environ.get("CI") and os.name != "nt":
         sys.exit(f"CI may not skip {skipped}.")
     try:
-        run(python, "-m", "pytest", "-q", "-n", "auto", "-m", "not powershell", *arguments)
+        run(python, *PYTEST, *arguments)
+        if not arguments:
+            check_hooks_on_newest_python()
     finally:
         if obstacle:
             print(f"SKIPPED {skipped}.")

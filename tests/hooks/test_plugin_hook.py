@@ -28,7 +28,9 @@ def plugin(project, tmp_path):
     def run(cwd, event="SessionStart", **variables):
         line = hooks[event][0]["hooks"][0]["commandWindows" if os.name == "nt" else "command"]
         command = shell_command(line.replace("${PLUGIN_ROOT}", str(root)))
-        environment = os.environ | {"CLAUDE_PLUGIN_DATA": str(home / "data"), **variables}
+        path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+        environment = os.environ | {"PATH": path, "CLAUDE_PLUGIN_DATA": str(home / "data")}
+        environment |= variables
         return subprocess.check_output(command, cwd=cwd, env=environment, input=b"{}").decode()
 
     run.root, run.home = root, home
