@@ -5,9 +5,10 @@ Only the words that could match the query are stemmed. That is fast enough witho
 
 import math
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 
 from hotstate.text.words import (
     normalize_letters,
@@ -97,9 +98,8 @@ class Ranking:
         pieces = {gram.strip() for gram in grams} | {
             term[:-1] for term in wanted if term[-1] == "y"
         }
-        could_match = re.compile("|".join(map(re.escape, sorted(filter(None, pieces))))).search
-        vocabulary = set(chain.from_iterable(words))
-        by_word: dict[str, list[int]] = {w: [] for w in vocabulary if could_match(w.casefold())}
+        vocabulary = list(set(chain.from_iterable(words)))
+        by_word: dict[str, list[int]] = {word: [] for word in _holding_any(pieces, vocabulary)}
         for position, found in enumerate(words):
             for word in filter(by_word.__contains__, found):
                 by_word[word].append(position)
@@ -134,6 +134,20 @@ class Ranking:
             text = self._texts[position].casefold()
             found = sum(literal in text for literal in literals)
             self.scores[position] += LITERAL_WEIGHT * found / len(literals)
+
+
+def _holding_any(pieces: set[str], words: list[str]) -> set[str]:
+    """The words that have one of the pieces in them, whatever their case."""
+    folded = "\n".join(words).casefold()
+    starts = list(accumulate((len(word) + 1 for word in folded.split("\n")), initial=0))
+    found = set()
+    for piece in filter(None, pieces):
+        at = folded.find(piece)
+        while at >= 0:
+            number = bisect(starts, at)
+            found.add(words[number - 1])
+            at = folded.find(piece, starts[number])
+    return found
 
 
 def _is_literal(token: str) -> bool:
