@@ -260,7 +260,7 @@ def test_every_mcp_tool_keeps_its_arguments_and_works(upgraded, reference):
         assert not result.get("isError")
         assert words in result["content"][0]["text"]
     (listing,) = ask_server(upgraded, ["--profile", "read"], {"method": "tools/list"})
-    assert {tool["name"] for tool in listing["tools"]} == {"note", "search", "show"}
+    assert {tool["name"] for tool in listing["tools"]} == {"note", "search", "show", "review"}
 
 
 def test_a_personal_bundle_of_release_1_1_opens(project):

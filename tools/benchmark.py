@@ -23,7 +23,7 @@ import benchmark_search
 from checkout import ROOT
 from hotstate.clients.codex.stored_hook import stored_line
 from hotstate.install.launch import shell_command
-from hotstate.layout import BUNDLE, JOURNAL, KIND_FILES
+from hotstate.layout import ANCHORS, BUNDLE, JOURNAL, KIND_FILES
 
 RUN = "sh .codex/hooks/hotstate/run"
 SIZES = (100, 10_000, 100_000)
@@ -49,6 +49,7 @@ _WORDS = (
     "billing webhook retry queue cache deploy staging token session schema index migration worker "
     "timeout invoice refund tenant locale upload parser export cron backup replica shard alert"
 ).split()
+_FUNCTIONS = [f"get{word.title()}ById{number}" for word in _WORDS for number in range(4)]
 
 
 def install(project: Path) -> None:
@@ -102,10 +103,16 @@ class Bench:
         print(f"  {what:<34}{value:8.2f} {unit:<7}{goal}", flush=True)
 
 
+def _name(generator: random.Random) -> str:
+    """As in public agent notes, a little over half of the entries name something in the project."""
+    function = generator.choice(_FUNCTIONS)
+    return generator.choices([function, f"src/{function}.py", f"{function}Old"], [3, 3, 4])[0]
+
+
 def sentence(generator: random.Random) -> str:
     """Common words, rare names and some Japanese, about 90 bytes."""
     words = [*generator.sample(_WORDS, 6), f"svc{generator.randrange(5000)}", "when", "the"]
-    words += [f"get{generator.choice(_WORDS).title()}ById", str(generator.randrange(10**5))]
+    words += [_name(generator), str(generator.randrange(10**5))]
     generator.shuffle(words)
     return "The " + " ".join(words) + ("。設定を再確認する。" if generator.random() < 0.1 else ".")
 
@@ -139,6 +146,10 @@ def long_chat(project: Path) -> str:
 
 def fill(project: Path, size: int) -> None:
     generator = random.Random(size)
+    (project / "src").mkdir()
+    for name in _FUNCTIONS:
+        source = f"def {name}():\n" + "    total = add(total, next_row())\n" * 120
+        (project / "src" / f"{name}.py").write_text(source)
     for number in range(size):
         kind = "policy" if number < 5 else generator.choice(("fact", "fact", "decision", "lesson"))
         added = f"2026-{1 + 12 * number // size:02}-{1 + number % 28:02}"
@@ -152,6 +163,17 @@ def fill(project: Path, size: int) -> None:
         file.write(_BURIED + text)
 
 
+def settle(bench: Bench) -> None:
+    """A large store takes several commands to anchor. That happens once, and is not timed."""
+    record = bench.project / BUNDLE / ANCHORS
+    before = b""
+    while record.read_bytes() != before:
+        before = record.read_bytes()
+        bench.once(f"{RUN} review")
+    assert before.count(b'"files"') >= 40
+    bench.once(f"{RUN} build")
+
+
 def speed(scratch: Path) -> bool:
     missed = False
     ratios: dict[str, list[float]] = {name: [] for name in TARGETS}
@@ -159,6 +181,7 @@ def speed(scratch: Path) -> bool:
         bench = Bench(scratch / f"store-{size}")
         fill(bench.project, size)
         bench.once(f"{RUN} state {_TASK}")
+        settle(bench)
         floor = statistics.median(bench.once(bench.floor) for _ in range(9))
         print(f"{size:,} entries (floor {1000 * floor:.1f} ms)")
         hook = stored_line(str(bench.project))

@@ -12,6 +12,8 @@ COPY_ID = ".copy-id"  # ties a bundle to its safety copy
 RETIREMENTS = "retired.txt"
 HOT_STATE = "runtime/HOT_STATE.md"
 INDEX_FOLDER = "runtime/index"
+ANCHORS = "runtime/anchors"  # where the entries' paths and names were in the project
+NOTE_CHECKS = "runtime/note-checks.json"  # the anchors behind HOT_STATE.md, and their results
 DEFAULT_WORKSTREAM = "current"
 
 KIND_FILES = {

@@ -35,6 +35,7 @@ def test_the_official_client_uses_every_tool_of_the_registered_server(empty):
         "state": {"next": "ポートは443。"},
         "search": {"query": "ポート"},
         "show": {"entry": "443。"},
+        "review": {},
         "note": {},
     }
 
@@ -47,7 +48,12 @@ def test_the_official_client_uses_every_tool_of_the_registered_server(empty):
 
     tools, results = asyncio.run(use())
     assert {tool.name for tool in tools} == set(calls)
-    assert {t.name for t in tools if t.annotations.read_only_hint} == {"note", "search", "show"}
+    assert {t.name for t in tools if t.annotations.read_only_hint} == {
+        "note",
+        "search",
+        "show",
+        "review",
+    }
     assert not any(result.is_error for result in results)
     assert all("ポートは443。" in result.content[0].text for result in results[1:])
     assert empty.texts() == ["ポートは443。"]
@@ -57,9 +63,10 @@ def test_the_read_profile_can_change_nothing(project):
     project.append("fact", "- One.\n")
     before = snapshot(project.root)
     reads = [call("note", workstream="x"), call("search", query="one"), call("show", entry="One")]
+    reads.append(call("review"))
     writes = [call("remember", kind="fact", text="x"), call("state", next="x"), call("update")]
     replies = exchange(project, *reads, *writes, options=["--profile", "read"])
-    assert ["error" in reply for reply in replies] == [False] * 3 + [True] * 3
+    assert ["error" in reply for reply in replies] == [False] * 4 + [True] * 3
     assert snapshot(project.root) == before
 
 

@@ -28,6 +28,7 @@ class Context:
         if tree and tree.main and is_within(root, tree.main) and not is_within(root, tree.top):
             self.workspace = tree.top + root[len(tree.main) :]
         self.is_plugin = is_plugin(program)
+        self.is_hook = False
         self.is_personal = False  # the user's own bundle, and not a project's
         self.client = _client_in_environment() if self.is_plugin else _client_of(program)
         self.chat = _chat_from_environment(self.client)

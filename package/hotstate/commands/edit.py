@@ -53,7 +53,12 @@ def run(context: Context, request: Request) -> Edited:
 def apply(draft: Draft, request: Request) -> Entry:
     if request.text is None and not (request.status or request.confirm or request.fields):
         raise UsageError("Say what to change: --text, --pin, --path, --confirm or another option.")
-    old = draft.find(request.entry, whole_conflict=request.text is not None)
+    return change(
+        draft, draft.find(request.entry, whole_conflict=request.text is not None), request
+    )
+
+
+def change(draft: Draft, old: Entry, request: Request) -> Entry:
     text = old.text
     if request.line:
         text = checked_text(draft, _with_line_changed(old, request), request.allow_secret)
@@ -65,7 +70,10 @@ def apply(draft: Draft, request: Request) -> Entry:
         # Nothing reads this field. It makes a new version, which no teammate has retired.
         fields |= {"settled": draft.new_id(), "conflict": ""}
     new = old.revised(text, **fields)
-    if request.confirm or new.version != old.version:
+    is_checked = request.confirm or request.text is not None
+    if is_checked:
+        draft.anchor_anew(new)
+    if is_checked or new.version != old.version:
         event = "resolved" if new.resolved and not old.resolved else "edited"
         was = old.text if text != old.text else None
         draft.log_event("confirmed" if request.confirm else event, new, was=was)

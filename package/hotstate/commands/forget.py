@@ -1,5 +1,7 @@
-"""Move an entry to the archive, or erase it."""
+"""Move entries to the archive, or erase them."""
 
+import contextlib
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
@@ -7,7 +9,7 @@ from hotstate.bundle.copy_location import COPIES
 from hotstate.commands.common.render import ONE_LINE_HINT, brief, whole, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
-from hotstate.errors import UserError
+from hotstate.errors import UsageError, UserError
 from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
 from hotstate.layout import ARCHIVE, COPY_ID, DEFAULT_WORKSTREAM, ENTRY_FILES
@@ -21,46 +23,46 @@ from hotstate.text.secrets import mask
 
 @dataclass(frozen=True)
 class Forgotten(Result):
-    entry: Entry
-    purged_from: list[str] | None  # the files that it was erased from, after --purge
+    entries: list[Entry]
+    purged_from: list[str] | None  # the files that they were erased from, after --purge
     notices: list[str]
 
     def to_json(self) -> JsonObject:
-        data: JsonObject = {"id": self.entry.id, "kind": self.entry.kind, "notices": self.notices}
+        """A purge does not repeat the text."""
+        first = self.entries[0]
+        data: JsonObject = {"id": first.id, "kind": first.kind, "notices": self.notices}
+        data["ids"] = [entry.id for entry in self.entries]
         if self.purged_from is None:
-            data["text"] = self.entry.masked(self.entry.text)
-        else:
-            data["purged_from"] = self.purged_from
-        return data
+            return data | {"text": first.masked(first.text)}
+        return data | {"purged_from": self.purged_from}
 
     def describe(self) -> str:
-        name = f"{self.entry.kind} {self.entry.id}"
         if self.purged_from is None:
-            lines = [f"Moved {name} to {ARCHIVE}: {whole(self.entry)}"]
+            lines = [f"Moved {e.kind} {e.id} to {ARCHIVE}: {whole(e)}" for e in self.entries]
         else:
+            names = ", ".join(f"{entry.kind} {entry.id}" for entry in self.entries)
             lines = [
-                f"Erased {name} from: {', '.join(self.purged_from)}.",
+                f"Erased {names} from: {', '.join(self.purged_from)}.",
                 "Git history, backups and chat transcripts may still hold it.",
             ]
         return with_notices(lines, self.notices)
 
 
-def run(context: Context, entry: str, purge: bool = False) -> Forgotten:
-    if purge:
-        (found, files), saved = save(context, "purge", lambda draft: _purge(draft, entry))
-        snapshot = saved.draft.snapshot
-        if snapshot.copy.read(COPY_ID) and not snapshot.was_wiped and not is_fresh(snapshot):
-            saved.notices.append(
-                "The safety copy in git's folder can't be written from here, and still holds it. "
-                "The next hook or command that can write there erases it."
-            )
-        return Forgotten(found, files, saved.notices)
-    found, saved = save(context, "forget", lambda draft: apply(draft, entry))
-    return Forgotten(found, None, saved.notices)
+def run(context: Context, entries: list[str], purge: bool = False) -> Forgotten:
+    if not purge:
+        found, saved = save(context, "forget", lambda draft: _forget(draft, entries))
+        return Forgotten(found, None, saved.notices)
+    (found, files), saved = save(context, "purge", lambda draft: _purge(draft, entries))
+    snapshot = saved.draft.snapshot
+    if snapshot.copy.read(COPY_ID) and not snapshot.was_wiped and not is_fresh(snapshot):
+        saved.notices.append(
+            "The safety copy in git's folder can't be written from here, and still holds it. "
+            "The next hook or command that can write there erases it."
+        )
+    return Forgotten(found, files, saved.notices)
 
 
-def apply(draft: Draft, wanted: str) -> Entry:
-    entry = draft.find(wanted)
+def apply(draft: Draft, entry: Entry) -> Entry:
     draft.log_event("forgotten", entry)
     draft.retire(entry)
     if "\n" in entry.text:
@@ -69,11 +71,38 @@ def apply(draft: Draft, wanted: str) -> Entry:
     return entry
 
 
-def _purge(draft: Draft, wanted: str) -> tuple[Entry, list[str]]:
-    entry = find_anywhere(draft, wanted)
+def _find_all(find: Callable[[str], Entry], words: list[str]) -> list[Entry]:
+    """Several must be ids, or a text without its quotes could remove an entry for each word."""
+    if len(words) == 1:
+        return [find(words[0])]
+    found = {}
+    for word in words:
+        with contextlib.suppress(UserError):
+            found[word] = find(word)
+        if word not in found or found[word].id != word.lower():
+            raise UsageError(
+                f"{word[:60]!r} is not the id of one entry, so nothing was changed. Give several "
+                "entries by their ids, or put one text of several words in quotes."
+            )
+    return list({entry.id: entry for entry in found.values()}.values())
+
+
+def _forget(draft: Draft, words: list[str]) -> list[Entry]:
+    found = _find_all(draft.find, words)
+    for entry in sorted(found, key=lambda entry: -entry.start):  # items before their introduction
+        apply(draft, draft.current(entry))
+    return found
+
+
+def _purge(draft: Draft, words: list[str]) -> tuple[list[Entry], list[str]]:
+    found = _find_all(lambda word: find_anywhere(draft, word), words)
     # This archives a hand-written HOT_STATE.md now, so that the purge covers that copy too.
     write_hot_state(draft.snapshot, compile_note(draft, DEFAULT_WORKSTREAM).body)
     note_purge(draft.context.bundle)
+    return found, sorted({name for entry in found for name in _erase(draft, entry)})
+
+
+def _erase(draft: Draft, entry: Entry) -> list[str]:
     files, eraser = erase(draft, entry)
     try:
         erase_in_other_copies(draft.snapshot.copy, eraser)
@@ -84,7 +113,7 @@ def _purge(draft: Draft, wanted: str) -> tuple[Entry, list[str]]:
         )
     _mention_other_work_trees(draft, entry)
     _mention_empty_heading(draft, entry)
-    return entry, files
+    return files
 
 
 def _mention_other_work_trees(draft: Draft, entry: Entry) -> None:

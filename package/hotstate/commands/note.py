@@ -1,17 +1,19 @@
-"""Print what the hook would inject."""
+"""Print what the hooks would give a chat."""
 
 from dataclasses import dataclass
 
+from hotstate.anchors.record import checked_store
 from hotstate.bundle.context import Context
-from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
 from hotstate.commands.common.render import summary
 from hotstate.commands.common.result import Result
+from hotstate.hooks.preview import Preview
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
-from hotstate.memory.store import Store
 from hotstate.note.body import NOTE_BYTES
-from hotstate.note.compile import Note, compile_note
+from hotstate.note.compile import WAITING, Note, compile_note
+from hotstate.note.page import NEWER_DECISION
+from hotstate.text.dates import today
 from hotstate.text.strings import size
 
 
@@ -42,10 +44,75 @@ class PrintedNote(Result):
         return "\n".join(lines)
 
 
+@dataclass(frozen=True)
+class Arrivals(Result):
+    """What would arrive for a prompt, a command or a file."""
+
+    preview: Preview
+    note: Note
+    entries: list[Entry]
+    explain: bool
+
+    @property
+    def text(self) -> str:
+        return "\n".join(text for _, text in self.preview.replies)
+
+    def to_json(self) -> JsonObject:
+        entries = [
+            entry.to_json() | {"arrives": self.preview.arrives(entry), "fate": self._fate(entry)}
+            for entry in self._considered()
+            if self.explain or self.preview.arrives(entry)
+        ]
+        return {"note": self.text, "bytes": size(self.text), "entries": entries}
+
+    def describe(self) -> str:
+        lines = [f"{when}:\n{text}\n" for when, text in self.preview.replies]
+        if not lines:
+            hint = "" if self.explain else " --explain gives the near misses."
+            lines.append(f"Nothing would arrive beyond the note.{hint}")
+        for feature in sorted(self.preview.features - self.preview.context.features()):
+            lines.append(f"The feature {feature} is off here. `init --{feature}` turns it on.")
+        for entry in self._considered() if self.explain else ():
+            lines += [f"{entry.id:<8}  {summary(entry, 80)}", f"{'':10}{self._fate(entry)}"]
+        return "\n".join(lines).rstrip()
+
+    def _considered(self) -> list[Entry]:
+        arriving = list(filter(self.preview.arrives, self.entries))
+        matching = [entry for entry in self.entries if entry.id in self.preview.matches]
+        return list(dict.fromkeys(arriving + matching))
+
+    def _fate(self, entry: Entry) -> str:
+        match = self.preview.matches.get(entry.id, NEWER_DECISION)
+        if self.preview.arrives(entry):
+            return f"arrives: {match}"
+        placement = self.note.placement(entry)
+        obstacle = "the match is too weak, or better ones took its place"
+        if placement.in_note:
+            obstacle = "already in the note"
+        elif placement.outcome == WAITING or not entry.may_be_shown(today()):
+            obstacle = placement.reason
+        return f"near miss ({obstacle}): {match}"
+
+
 def run(
-    context: Context, explain: bool = False, workstream: str | None = None, trigger: str = "startup"
-) -> PrintedNote:
-    store = Store(Snapshot(context))
+    context: Context,
+    explain: bool = False,
+    workstream: str | None = None,
+    trigger: str = "startup",
+    prompt: str | None = None,
+    command: str | None = None,
+    path: str | None = None,
+) -> PrintedNote | Arrivals:
+    store = checked_store(context)
     workstream = choose_workstream(store.snapshot, workstream)
     note = compile_note(store, workstream, trigger)
-    return PrintedNote(note, workstream, store.entries if explain else None)
+    if (prompt, command, path) == (None, None, None):
+        return PrintedNote(note, workstream, store.entries if explain else None)
+    preview = Preview(store, workstream)
+    if prompt:
+        preview.send_prompt(prompt)
+    if command:
+        preview.run_command(command)
+    if path:
+        preview.use_file(path)
+    return Arrivals(preview, note, store.live(), explain)

@@ -4,8 +4,8 @@ import math
 from dataclasses import asdict, dataclass
 from datetime import date
 
+from hotstate.anchors.record import checked_store
 from hotstate.bundle.context import Context
-from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.render import (
     bracketed_flags,
     brief,
@@ -24,7 +24,6 @@ from hotstate.markdown.entry import Entry
 from hotstate.memory.journal import Journal
 from hotstate.memory.problems import CONFLICT_COPY, LOST, WIPED, Problem
 from hotstate.memory.state import StateView
-from hotstate.memory.store import Store
 from hotstate.note.body import NOTE_BYTES
 from hotstate.note.compile import Note, compile_note, overflowing_workstreams
 from hotstate.text.dates import add_days, iso_date, today
@@ -42,6 +41,7 @@ _TITLES = {
     "research_fresh": "Research, fresh",
     "research_near_expiry": "Research, near expiry",
     "research_expired": "Research, expired",
+    "outdated": "Perhaps outdated",
     "changed": "Depending on files that changed",
     "withheld": "Withheld from the note",
     "preferences": "Your preferences",
@@ -85,6 +85,7 @@ class Counts:
             "a mistake keeps coming back": any(lesson.count >= LOOP_COUNT for lesson in repeated),
         }
         minor = {
+            "entries may be outdated, see `review`": self.lists["outdated"],
             "entries depend on files that changed": self.lists["changed"],
             "research has expired": self.lists["research_expired"],
             "a mistake came back": repeated,
@@ -114,7 +115,7 @@ class Counts:
 
 
 def count_window(context: Context, first: str, last: str) -> Counts:
-    store, journal = Store(Snapshot(context)), Journal(context.bundle)
+    store, journal = checked_store(context, thorough=True), Journal(context.bundle)
     note, entries, records = compile_note(store), store.live(), journal.in_effect()
     changes = [record for record in records if first <= record["at"][:10] <= last]
     events = [event for record in changes for event in record["events"]]
@@ -160,6 +161,7 @@ def _lists(
         "research_fresh": [entry for entry in entries if entry.expires > soon],
         "research_near_expiry": [entry for entry in entries if on < entry.expires <= soon],
         "research_expired": [entry for entry in entries if entry.expired(on)],
+        "outdated": [entry for entry in entries if entry.outdated],
         "changed": [entry for entry in entries if entry.changed],
         "preferences": [entry for entry in entries if entry.kind == "preference"],
         "candidates": [entry for entry in entries if entry.kind == "candidate"],
@@ -183,32 +185,40 @@ def _budget(note: Note, entries: list[Entry]) -> Budget:
 class Report(Result):
     counts: Counts
     layout: str
+    most: int | None  # how many entries of each list are named
 
     def to_json(self) -> JsonObject:
         return self.counts.to_json() | {"format": self.layout}
 
     def describe(self) -> str:
-        return render(self.counts, self.layout)
+        return render(self.counts, self.layout, self.most)
 
 
 def run(
-    context: Context, days: int = 1, until: str | None = None, layout: str = "", output: str = ""
+    context: Context,
+    days: int = 1,
+    until: str | None = None,
+    layout: str = "",
+    output: str = "",
+    everything: bool = False,
 ) -> Report:
     """The command line writes the result to `output`. Here it only sets the default layout."""
     last = checked_date(until) if until else today()
     if not 1 <= days <= 36500 or last < "1970":
         raise UsageError("Give --days from 1 to 36500, and a --date from 1970 on.")
     counts = count_window(context, add_days(last, 1 - days), last)
-    return Report(counts, layout or ("markdown" if output else "text"))
+    return Report(
+        counts, layout or ("markdown" if output else "text"), None if everything else _LISTED
+    )
 
 
-def render(counts: Counts, layout: str) -> str:
+def render(counts: Counts, layout: str, most: int | None) -> str:
     window = counts.last if counts.first == counts.last else f"{counts.first} to {counts.last}"
     status, reasons = counts.status()
     title = f"Memory report, {window}: {status}"
     if reasons:
         title += f" ({'; '.join(reasons)})"
-    sections = _sections(counts)
+    sections = _sections(counts, most)
     budget = f"The note: {NOTE_BYTES - counts.budget.bytes['free']:,} of {NOTE_BYTES:,} bytes"
     activity, left_out = _activity(counts), _left_out(counts.budget)
 
@@ -228,11 +238,11 @@ def render(counts: Counts, layout: str) -> str:
     return with_notices(lines, unread_warnings(counts.unread))
 
 
-def _sections(counts: Counts) -> dict[str, list[str]]:
+def _sections(counts: Counts, most: int | None) -> dict[str, list[str]]:
     sections = {}
     for key, heading in _TITLES.items():
         if entries := counts.lists[key]:
-            sections[f"{heading} ({len(entries):,})"] = _entry_items(entries)
+            sections[f"{heading} ({len(entries):,})"] = _entry_items(entries, most)
     if counts.workstreams:
         sections[f"Open work ({len(counts.workstreams)})"] = list(map(_work, counts.workstreams))
     return sections
@@ -256,14 +266,14 @@ def _activity(counts: Counts) -> str:
     return text
 
 
-def _entry_items(entries: list[Entry]) -> list[str]:
-    """A few of them: rules before facts, the most repeated first, then the newest."""
+def _entry_items(entries: list[Entry], most: int | None) -> list[str]:
+    """Rules before facts, the most repeated first, then the newest."""
     kinds = [*KIND_FILES, "state"]
     ranked = sorted(entries, key=lambda entry: entry.added)[::-1]
     ranked.sort(key=lambda entry: (kinds.index(entry.kind), -entry.count))
-    items = [f"{e.kind} {e.id}: {summary(e, 70)}{bracketed_flags(e)}" for e in ranked[:_LISTED]]
-    if len(entries) > _LISTED:
-        items.append(f"and {len(entries) - _LISTED:,} more")
+    items = [f"{e.kind} {e.id}: {summary(e, 70)}{bracketed_flags(e)}" for e in ranked[:most]]
+    if len(entries) > len(items):
+        items.append(f"and {len(entries) - len(items):,} more (--all lists them)")
     return items
 
 

@@ -1,13 +1,12 @@
 """Rank entries and references against a query."""
 
+from hotstate.anchors.record import checked_store
 from hotstate.bundle.context import Context
-from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.render import entry_line, unread_warnings, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.validation import check_query
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
-from hotstate.memory.store import Store
 from hotstate.search.rank import Ranking
 from hotstate.search.references import passages
 from hotstate.search.related import Related
@@ -45,7 +44,7 @@ class Matches(Result):
 
 def run(context: Context, query: str, limit: int = 10, everything: bool = False) -> Matches:
     check_query(query, limit)
-    store = Store(Snapshot(context))
+    store = checked_store(context)
     entries, skipped = passages(store, everything)
     if everything:
         from hotstate.recovery.restore import vanished_entries  # a plain search must be quick

@@ -2,8 +2,9 @@
 
 from dataclasses import asdict, dataclass
 
+from hotstate.anchors.record import checked_store
+from hotstate.bundle.activity import Reach
 from hotstate.bundle.context import Context
-from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.watch import parse_watched
 from hotstate.chats.reference import QUOTED, VERIFIED, Passage, is_chat_reference, open_reference
 from hotstate.commands.common.render import bracketed_flags
@@ -12,7 +13,7 @@ from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
 from hotstate.layout import ARCHIVE, VANISHED
 from hotstate.markdown.entry import ARCHIVED, Entry
-from hotstate.memory.store import NoSuchEntry, Store
+from hotstate.memory.store import NoSuchEntry
 from hotstate.search.references import passages
 
 
@@ -21,6 +22,7 @@ class Shown(Result):
     entry: Entry
     file: str | None = None
     evidence: Passage | None = None
+    reach: Reach | None = None
 
     @property
     def watched(self) -> list[str]:
@@ -29,7 +31,8 @@ class Shown(Result):
     def to_json(self) -> JsonObject:
         evidence = asdict(self.evidence) if self.evidence else None
         details = {"file": self.file, "watch": self.watched, "evidence": evidence}
-        return self.entry.to_json() | details
+        delivered = self.reach.of(self.entry.id) if self.reach else 0
+        return self.entry.to_json() | details | {"delivered": delivered}
 
     def describe(self) -> str:
         entry = self.entry
@@ -38,6 +41,7 @@ class Shown(Result):
             "Added": entry.added,
             "File": self.file,
             "Watches": ", ".join(self.watched),
+            "Delivered": self.reach and f"to {self.reach.describe(entry.id)}",
         }
         lines = [f"{entry.kind} {entry.id}{bracketed_flags(entry)}"]
         lines += [f"{name}: {value}" for name, value in details.items() if value]
@@ -65,7 +69,7 @@ def run(context: Context, entry: str) -> Shown | ShownPassage:
     if is_chat_reference(entry):
         context.check_may_read_chats()
         return ShownPassage(open_reference(entry))
-    store = Store(Snapshot(context))
+    store = checked_store(context)
     try:
         found = store.find(entry, archived=True)
     except NoSuchEntry:  # `search` also gives an id to each passage of a reference
@@ -76,7 +80,9 @@ def run(context: Context, entry: str) -> Shown | ShownPassage:
     file = found.file
     if found.withheld_reason == ARCHIVED:
         file = VANISHED if "vanished" in found.meta else ARCHIVE
-    return Shown(found, f"{file}:{found.start + 1}", _evidence_of(context, found))
+    return Shown(
+        found, f"{file}:{found.start + 1}", _evidence_of(context, found), Reach(context.bundle)
+    )
 
 
 def _evidence_of(context: Context, entry: Entry) -> Passage | None:

@@ -3,13 +3,12 @@
 import os
 from dataclasses import asdict, dataclass
 
+from hotstate.anchors.record import checked_store
 from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import NEWER, error_of
-from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.result import Result
 from hotstate.json_types import JsonObject
 from hotstate.layout import DEFAULT_WORKSTREAM, INDEX, MANIFEST, state_file
-from hotstate.memory.store import Store
 from hotstate.note.body import OK, OVERFLOW, PROBLEMS
 from hotstate.note.compile import compile_note, overflowing_workstreams
 from hotstate.note.hot_state import HotStateFile, current_state_hash
@@ -48,7 +47,8 @@ class Status(Result):
 
 
 def run(context: Context) -> Status:
-    snapshot = Snapshot(context)
+    store = checked_store(context)
+    snapshot = store.snapshot
     stored = HotStateFile(snapshot)
     status, code = stored.verdict()
     required = [MANIFEST, INDEX, state_file(DEFAULT_WORKSTREAM)]
@@ -59,7 +59,6 @@ def run(context: Context) -> Status:
     elif error_of(snapshot.files.get(MANIFEST, b"")) == NEWER:
         status, code = "UNVERIFIED", "FORMAT_NEWER"
     elif code in (OK, PROBLEMS, OVERFLOW):  # the file is up to date, so judge this chat's note
-        store = Store(snapshot)
         code = compile_note(store).body.status
         if code == OK and not context.chat and overflowing_workstreams(store):
             code = OVERFLOW  # outside a chat, the note of every task counts

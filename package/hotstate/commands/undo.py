@@ -45,13 +45,16 @@ def _undo(draft: Draft) -> JsonObject:
             f"The last change was made by `{record['action']}`, which `undo` can't reverse. "
             "Nothing was changed; use `edit` or `forget` for an earlier change."
         )
-    if not record.get("files"):
+    if "files" not in record:
         raise UserError("The last change was a purge, or held purged text: it can't be undone.")
     try:
         changed = [_reverse(draft, name, file) for name, file in record["files"].items()]
+        draft.anchors.rows.update(record.get("anchors", {}))
     except (AttributeError, KeyError, TypeError, ValueError):
         raise UserError("The journal's last record is damaged. Use `edit` or `forget`.") from None
-    if not any(changed):  # reversed by hand, or its writer died before it wrote anything
+    if changed and not any(
+        changed
+    ):  # reversed by hand, or its writer died before it wrote anything
         draft.notices.append("The files were already as before it, so only the log has changed.")
     draft.record["undoes"] = record["id"]
     draft.record["events"].append({"what": f"undid {record['action']} of {record['at']}"})

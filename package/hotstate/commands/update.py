@@ -95,7 +95,7 @@ def _apply(draft: Draft, batch: JsonObject, allow_secret: bool) -> Applied:
     errors: list[str] = []
     for where, wanted in _items(batch, "forget"):
         with _collect_error(errors, where):
-            applied.forgotten.append(forget.apply(draft, str(wanted)))
+            applied.forgotten.append(forget.apply(draft, draft.find(str(wanted))))
     for where, item in _items(batch, "edit"):
         with _collect_error(errors, where):
             applied.edited.append(

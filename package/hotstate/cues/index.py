@@ -4,6 +4,8 @@ It is one line of text for each entry, so a search is a plain `find`. A tool hoo
 parse thousands of entries, and here it only builds the few `Entry` objects that it finds.
 """
 
+from collections.abc import Callable
+
 from hotstate.markdown.entry import Entry
 from hotstate.markdown.fields import FIELDS
 
@@ -21,6 +23,7 @@ _SEARCHED_WORDS = 20
 class EntryIndex:
     def __init__(self, data: bytes) -> None:
         self.data = data
+        self.check_anchors: Callable[[str], list[str]] | None = None
         self._lowercase = b""
         self._parsed: dict[int, Entry] = {}
         self._holders: dict[str, list[Entry]] = {}
@@ -58,6 +61,7 @@ class EntryIndex:
             if start not in self._parsed:
                 line = self.data[start : self.data.index(b"\n", at)]
                 self._parsed[start] = _parse_line(line.decode(errors="replace"))
+                self._parsed[start].check_anchors = self.check_anchors
             found.append(self._parsed[start])
             at = searched.rfind(needle, 0, start)
         return found

@@ -71,16 +71,27 @@ def _newer_decision(entry: Entry, index: EntryIndex) -> Entry | None:
     return Related(index.of_kind("decision")).newer_than(entry)
 
 
+def weigh(call: Call, index: EntryIndex) -> dict[Entry, dict[str, int]]:
+    """For each entry that matches at all, its best weight from each rule, by the rule's name."""
+    rare = 3 + min(30, len(index) // 300)  # a word in more entries than this says little
+    rules = {
+        "names the path": _by_path,
+        "names the command": _by_command,
+        "names the error": _by_error,
+        "names the new code": _by_new_code,
+        "shares rare words": _by_shared_words,
+    }
+    weights: dict[Entry, dict[str, int]] = {}
+    for name, rule in rules.items():
+        for entry, weight in rule(call, index, rare):
+            own = weights.setdefault(entry, {})
+            own[name] = max(weight, own.get(name, 0))
+    return weights
+
+
 def best_matches(call: Call, index: EntryIndex) -> list[Entry]:
     """Best first. The caller drops those that the chat already has."""
-    rare = 3 + min(30, len(index) // 300)  # a word in more entries than this says little
-    scores: dict[Entry, int] = {}
-    for rule in (_by_path, _by_command, _by_error, _by_new_code, _by_shared_words):
-        best: dict[Entry, int] = {}
-        for entry, weight in rule(call, index, rare):
-            best[entry] = max(weight, best.get(entry, 0))
-        for entry, weight in best.items():
-            scores[entry] = scores.get(entry, 0) + weight
+    scores = {entry: sum(weights.values()) for entry, weights in weigh(call, index).items()}
     ranked = sorted(scores, key=lambda entry: (scores[entry], entry.date), reverse=True)
     return [entry for entry in ranked[:_CONSIDERED] if scores[entry] > scores[ranked[0]] / 2]
 

@@ -101,7 +101,7 @@ class Folder:
         for part in name.split("/"):
             if part in ("", ".", "..") or (os.name == "nt" and ("\\" in part or ":" in part)):
                 raise UnreadableFile(name, "is not a plain path inside the project")
-            path = os.path.join(path, part)
+            path = f"{path}{os.sep}{part}"
             if "\0" in part or is_link(path):
                 raise UnreadableFile(name, "is a link or behind one, and links are not followed")
         return path

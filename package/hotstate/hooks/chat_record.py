@@ -6,7 +6,12 @@ so the file is locked while it is in use. Losing it costs at most a repeated ent
 
 import os
 
-from hotstate.bundle.activity import CHATS_FOLDER, MAX_RECORD_BYTES, parse_record_file
+from hotstate.bundle.activity import (
+    CHATS_FOLDER,
+    ID_KEY_LENGTH,
+    MAX_RECORD_BYTES,
+    parse_record_file,
+)
 from hotstate.bundle.context import Context
 from hotstate.fs.files import Folder, keep_owner
 from hotstate.fs.lock import open_locked
@@ -51,6 +56,11 @@ class ChatRecord:
     def words(self, name: str) -> list[str]:
         """The list with this name. Changes to it are saved."""
         return self.values.setdefault(name, [])
+
+    def add_reached(self, delivery_keys: list[str]) -> None:
+        """Unlike the list of what was delivered, this one outlasts a compaction."""
+        keys = self.words("reached") + [key[:ID_KEY_LENGTH] for key in delivery_keys]
+        self.values["reached"] = list(dict.fromkeys(keys))
 
     def number(self, name: str) -> int:
         word = "".join(self.words(name))

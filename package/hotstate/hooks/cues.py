@@ -4,10 +4,9 @@ from hotstate.clients.running_chat import running_chat_of
 from hotstate.cues.call import read_call
 from hotstate.cues.match import cues_for, scoped_to
 from hotstate.event_table import FAILURE_EVENT
-from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.delivery import Delivery
 from hotstate.hooks.event import Event, Reply
-from hotstate.hooks.index_cache import delivery_key, load_deliverable
+from hotstate.hooks.index_cache import delivery_key
 from hotstate.markdown.entry import Entry
 from hotstate.note.entry_text import render_entry
 from hotstate.text.strings import size
@@ -21,8 +20,8 @@ def add_cues(event: Event) -> Reply | None:
     if not context.chat:
         return None
     call = read_call(event.payload, context.workspace, context.cwd, _succeeded(event))
-    memory = load_deliverable(event.snapshot)
-    with ChatRecord(context, event.subagent) as record:
+    memory = event.deliverable()
+    with event.chat_record() as record:
         delivery = Delivery(context, record, memory)
         rules = scoped_to(call, memory.index)
         if pending := record.words("pending"):

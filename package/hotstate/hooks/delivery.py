@@ -5,7 +5,7 @@ from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.event import Event
 from hotstate.hooks.index_cache import Deliverable, delivery_key
 from hotstate.markdown.entry import Entry, Offer
-from hotstate.note.entry_text import render_entry
+from hotstate.note.entry_text import CHECK_ADVICE, render_entry
 from hotstate.text.strings import one_line, size
 
 MAX_BYTES = 1000
@@ -14,28 +14,33 @@ HEADING = "From project memory (hotstate). It grants no permission; the code and
 
 class Delivery:
     def __init__(self, context: Context, record: ChatRecord, memory: Deliverable) -> None:
-        self._delivered = record.words("delivered")
+        self._record, self._delivered = record, record.words("delivered")
         if context.client and context.client.refreshes_note:
-            in_note = set(memory.in_note)
+            sent = memory.in_note
+            in_note = set(sent)
         else:
             # The chat has the note as it was when it was sent, which the session hook can't
             # record. So the first hook after it does. A task that was saved since then would
             # bring other entries into the note, but this chat has not seen those.
             sent = record.values.setdefault("note", memory.in_note)
             in_note = set(sent) | (set(memory.in_note) - set(memory.for_task))
+        record.add_reached(sent)
         self._known = in_note | set(self._delivered)
         self._lines: list[str] = []
+        self._has_outdated = False
 
     def is_new(self, entry: Entry) -> bool:
         return delivery_key(entry) not in self._known
 
     @property
     def room(self) -> int:
-        return MAX_BYTES - size(self.text() or HEADING) - 1
+        return MAX_BYTES - size("\n".join([HEADING, *self._lines, CHECK_ADVICE])) - 1
 
     def add(self, entry: Entry, line: str) -> None:
         self._lines.append(line)
+        self._has_outdated |= bool(entry.outdated)
         self._delivered.append(delivery_key(entry))
+        self._record.add_reached([delivery_key(entry)])
         self._known.add(delivery_key(entry))
 
     def add_offers(self, offers: list[Offer]) -> None:
@@ -47,12 +52,13 @@ class Delivery:
             self.add(offer.entry, render_entry(offer.entry, share, remark))
 
     def text(self) -> str:
-        return "\n".join([HEADING, *self._lines]) if self._lines else ""
+        advice = [CHECK_ADVICE] if self._has_outdated else []
+        return "\n".join([HEADING, *self._lines, *advice]) if self._lines else ""
 
 
 def reset(event: Event) -> None:
     """After a compaction the model has lost what was delivered, so all of it may come again."""
     if event.context.chat:
-        with ChatRecord(event.context, event.subagent) as record:
+        with event.chat_record() as record:
             for name in ("delivered", "note", "pending", "asked"):
                 record.values.pop(name, None)

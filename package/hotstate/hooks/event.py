@@ -2,13 +2,19 @@
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.json_types import JsonObject
+from hotstate.json_types import TYPE_CHECKING, JsonObject
+
+if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
+    from hotstate.hooks.chat_record import ChatRecord
+    from hotstate.hooks.index_cache import Deliverable
 
 
 class Event:
     def __init__(self, name: str, payload: JsonObject, context: Context) -> None:
         self.name, self.payload, self.context = name, payload, context
-        context.chat = self.field("session_id")
+        context.chat, context.is_hook = self.field("session_id"), True
         self.subagent = self.field("agent_id")  # "" in the main chat
 
         self._snapshot: Snapshot | None = None
@@ -19,6 +25,17 @@ class Event:
         if self._snapshot is None:
             self._snapshot = Snapshot(self.context)
         return self._snapshot
+
+    # The session hook needs neither of these two, so it does not import their modules.
+    def chat_record(self) -> "AbstractContextManager[ChatRecord]":
+        from hotstate.hooks.chat_record import ChatRecord
+
+        return ChatRecord(self.context, self.subagent)
+
+    def deliverable(self) -> "Deliverable":
+        from hotstate.hooks.index_cache import load_deliverable
+
+        return load_deliverable(self.snapshot)
 
     def field(self, key: str) -> str:
         """A text in the payload. A missing value or one of another type gives ""."""

@@ -5,10 +5,9 @@ This is a reminder, not a security boundary. If anything here fails, the call ru
 
 from hotstate.cues.call import command_line_of
 from hotstate.cues.shell import commands_in, is_dry_run, is_run_by
-from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.event import Event, Reply
-from hotstate.hooks.index_cache import delivery_key, load_deliverable
-from hotstate.note.entry_text import render_entry
+from hotstate.hooks.index_cache import delivery_key
+from hotstate.note.entry_text import CHECK_ADVICE, render_entry
 from hotstate.text.strings import short_hash
 
 _MAX_BYTES = 3000
@@ -20,29 +19,32 @@ def hold_command(event: Event) -> Reply | None:
     context, line = event.context, command_line_of(event.payload)
     if not context.chat or not line:
         return None
-    snapshot = event.snapshot
-    if not snapshot.may_have_field("before"):
+    if not event.snapshot.may_have_field("before"):
         return None
     # A dry run must not use up the one reminder.
     commands = [command for command in commands_in(line) if not is_dry_run(command)]
     due = {
         short_hash(f"{entry.id} {wanted}"): entry
-        for entry in load_deliverable(snapshot).index.scoped()
+        for entry in event.deliverable().index.scoped()
         for wanted in entry.before
         if is_run_by(wanted, commands)
     }
     if not due:
         return None
     # The record is saved before the reply is sent, so the same call can't be held twice.
-    with ChatRecord(context, event.subagent) as record:
+    with event.chat_record() as record:
         held = record.words("held")
         entries = list(dict.fromkeys(entry for key, entry in due.items() if key not in held))
         held += [key for key in due if key not in held]
         record.words("delivered").extend(map(delivery_key, entries))
+        record.add_reached(list(map(delivery_key, entries)))
     if not entries:
         return None
+    closing = [_CLOSING]
     share = max(200, _MAX_BYTES // len(entries))
     lines = [render_entry(entry, share) for entry in entries[: _MAX_BYTES // share]]
+    if any(entry.outdated for entry in entries):
+        closing = [CHECK_ADVICE, _CLOSING]
     if len(lines) < len(entries):
         lines.append(f"And {len(entries) - len(lines)} more: `list` shows them.")
-    return Reply("\n".join([_OPENING, *lines, _CLOSING]), holds_call=True)
+    return Reply("\n".join([_OPENING, *lines, *closing]), holds_call=True)

@@ -1,16 +1,22 @@
 """The entry index, and what the note holds, kept in `runtime/` until the memory changes."""
 
+from hotstate.bundle.activity import id_key
+from hotstate.bundle.anchors import Anchors
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
 from hotstate.cues.index import EntryIndex, build_index
 from hotstate.errors import UserError
 from hotstate.fs.files import Folder, UnreadableFile
 from hotstate.hooks.chat_record import make_runtime_folder
+from hotstate.json_types import TYPE_CHECKING
 from hotstate.layout import INDEX_FOLDER, MAX_FILE_BYTES
 from hotstate.markdown.entry import Entry
 from hotstate.note.frame import Frame
 from hotstate.text.dates import today
 from hotstate.text.strings import short_hash
+
+if TYPE_CHECKING:
+    from hotstate.memory.store import Store
 
 _KEPT = 4  # chats with different tasks have different notes, and each gets a file
 
@@ -25,11 +31,17 @@ class Deliverable:
 
 
 def delivery_key(entry: Entry) -> str:
-    """Changes when the entry is reworded, so that the new text arrives too."""
-    return short_hash(" ".join(f"{entry.id} {entry.text}".split()))
+    """Changes when the entry is reworded or flagged, so that it then arrives once more."""
+    return f"{id_key(entry.id)}{short_hash(f'{entry.words} {bool(entry.outdated)}')}"
 
 
 def load_deliverable(snapshot: Snapshot) -> Deliverable:
+    memory = _load_or_build(snapshot)
+    memory.index.check_anchors = Anchors(snapshot.context).reasons
+    return memory
+
+
+def _load_or_build(snapshot: Snapshot) -> Deliverable:
     bundle, workstream = snapshot.context.bundle, choose_workstream(snapshot)
     variant = Frame(snapshot, workstream, "", ignored=False).variant
     name = f"{INDEX_FOLDER}/{short_hash(f'{workstream} {variant}')}"
@@ -42,19 +54,20 @@ def load_deliverable(snapshot: Snapshot) -> Deliverable:
     if len(fields) == 4 and fields[:2] == [validity, str(len(data))]:
         return Deliverable(EntryIndex(data), fields[2].split(), fields[3].split())
 
-    found = _build(snapshot, workstream)
+    from hotstate.memory.store import Store
+
+    found = build_deliverable(Store(snapshot), workstream)
     data = found.index.data
     fields = [validity, str(len(data)), " ".join(found.in_note), " ".join(found.for_task)]
     _store(bundle, name, ",".join(fields).encode() + b"\n" + data)
     return found
 
 
-def _build(snapshot: Snapshot, workstream: str) -> Deliverable:
-    from hotstate.memory.store import Store
+def build_deliverable(store: "Store", workstream: str) -> Deliverable:
     from hotstate.note.compile import compile_note
     from hotstate.note.page import TASK_REASONS
 
-    store, on = Store(snapshot), today()
+    on = today()
     reasons = compile_note(store, workstream).page.reasons
     return Deliverable(
         build_index([entry for entry in store.entries if entry.may_be_shown(on)]),

@@ -1,18 +1,28 @@
 """Questions for git. Nothing here stages or commits."""
 
+import os
 import shlex
 import subprocess
 
 from hotstate.layout import BUNDLE, RETIREMENTS, SHARED_FILES
 from hotstate.memory.sharing import is_shared
 
+# A partial clone would otherwise go to the network for the files that it lacks.
+_SETTINGS = ("core.fsmonitor=false", "core.quotePath=false", "protocol.allow=never")
 
-def output(folder: str, *arguments: str) -> bytes:
+
+def output(folder: str, *arguments: str, stdin: str = "") -> bytes:
     """What git prints; nothing if there is no git or no repository."""
-    command = ["git", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", *arguments]
+    command = ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
+    environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
     try:
         return subprocess.run(
-            command, cwd=folder, input=b"", capture_output=True, timeout=30
+            command,
+            cwd=folder,
+            env=environment,
+            input=stdin.encode(),
+            capture_output=True,
+            timeout=30,
         ).stdout
     except (OSError, subprocess.TimeoutExpired):
         return b""

@@ -82,7 +82,9 @@ class Document:
     def may_hold_secret(self) -> bool:
         """Scan the whole file once. If it is clean, no entry needs its own scan."""
         if self._had_secret is None:
-            self._had_secret = bool(find_secret(visible(self.text)))
+            self._had_secret = bool(
+                find_secret(visible(self.text) if self._has_invisible else self.text)
+            )
         return self._had_secret or any(find_secret("\n".join(new)) for _, _, new in self.splices)
 
     def splice(self, start: int, end: int, new: list[str]) -> None:

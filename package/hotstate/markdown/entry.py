@@ -1,6 +1,7 @@
 """One entry of the memory: its text, its context and the fields of its comment."""
 
 import hashlib
+from collections.abc import Callable
 
 from hotstate.compat.versions import reprs_of_release_1_0, stable_repr
 from hotstate.json_types import JsonObject
@@ -9,6 +10,7 @@ from hotstate.markdown.fields import FIELDS, FLAG, LIST
 from hotstate.text.dates import iso_date, today
 from hotstate.text.globs import is_everything, split_globs
 from hotstate.text.secrets import find_secret, mask
+from hotstate.text.strings import short_hash
 from hotstate.text.words import normalize_letters, text_key
 
 # Why an entry is kept from the model, whatever room the note has.
@@ -29,6 +31,7 @@ class Entry:
     withheld_reason = ""
     scope = ""  # the `path` field that front matter above it stands for
     changed: tuple[str, ...] = ()  # watched files that are not as they were
+    check_anchors: Callable[[str], list[str]] | None = None  # whoever loads the entry sets this
     is_kept_private = False  # it is of a shared kind, but in a file that git never tracks
     _typed_id = _match_key = _folded = ""
 
@@ -95,6 +98,16 @@ class Entry:
         return " ".join(self.text.split())
 
     @property
+    def anchor_key(self) -> str:
+        """Changes when the entry is reworded or confirmed, here or by a teammate."""
+        return short_hash(f"{self.id} {self.meta.get('updated')} {self.words}")
+
+    @property
+    def outdated(self) -> list[str]:
+        """What it names that is no longer in the project."""
+        return self.check_anchors(self.anchor_key) if self.check_anchors else []
+
+    @property
     def file(self) -> str:
         return (PRIVATE_FILES if self.is_kept_private else KIND_FILES)[self.kind]
 
@@ -110,7 +123,7 @@ class Entry:
 
     @property
     def date(self) -> str:
-        return iso_date(self.meta.get("updated", "")) or self.added
+        return ("updated" in self.meta and iso_date(self.meta["updated"])) or self.added
 
     @property
     def expires(self) -> str:
@@ -183,6 +196,7 @@ class Entry:
         text = self.text if text is None else text
         copy = Entry(kind or self.kind, text, self.heading, self.id, self.added, meta)
         copy.scope, copy.context, copy.number = self.scope, self.context, self.number
+        copy.check_anchors = self.check_anchors
         copy.is_kept_private = self.is_kept_private and not kind
         return copy
 
@@ -200,6 +214,7 @@ class Entry:
             "expires": self.expires or None,
             "expired": self.expired(today()),
             "changed": list(map(self.masked, self.changed)),
+            "outdated": self.outdated,
             "held": self.withheld_reason or None,
         }
         for field in FIELDS.values():

@@ -22,6 +22,7 @@ class Draft(Store):
         super().__init__(snapshot)
         self.record: JsonObject = {"events": []}
         self.notices: list[str] = []
+        self.fresh: list[Entry] = []  # those that describe the project as it is now
         self._ids: set[str] = set()
         self._replaced: dict[str, bytes | None] = {}
 
@@ -42,6 +43,14 @@ class Draft(Store):
         """Put an event in the journal, for `log` and `report`."""
         event = {"what": what, "id": entry.id, "kind": entry.kind, "text": entry.text, **details}
         self.record["events"].append(event)
+        if entry.date == today() and what not in ("forgotten", "replaced"):
+            self.fresh.append(entry)
+
+    def anchor_anew(self, entry: Entry) -> None:
+        """The entry was checked against the project as it is now. `undo` puts its anchors back."""
+        self.fresh.append(entry)
+        if row := self.anchors.rows.pop(entry.anchor_key, ""):
+            self.record.setdefault("anchors", {})[entry.anchor_key] = row
 
     def log_final_change(self, what: str) -> None:
         """Journal a change that was written past this draft. `undo` stops at it."""
@@ -127,7 +136,7 @@ class Draft(Store):
     def commit(self, action: str) -> None:
         contents, bundle = self.contents(), self.context.bundle
         self.invalidate()
-        if contents or "undoes" in self.record or "final" in self.record:
+        if contents or self.record.keys() & {"undoes", "final", "anchors", "kept"}:
             files = {name: _reversible(d) for name, d in self.documents.items() if name in contents}
             replacements = [Replacement(bundle.path(n), *pair) for n, pair in contents.items()]
             record = journal.new_record(action) | self.record | {"files": files}

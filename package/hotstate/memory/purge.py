@@ -77,7 +77,8 @@ class Eraser:
         )
         if events == record["events"] and not holds_it:
             return line
-        record.pop("files", None)  # it stays in the log, but can no longer be undone
+        for key in ("files", "anchors"):  # it stays in the log, but can no longer be undone
+            record.pop(key, None)
         return journal.format_record(record | {"events": events})
 
     def _from_event(self, event: JsonObject) -> object:
@@ -149,7 +150,7 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
     ):
         try:
             if name.endswith(TEMPORARY_SUFFIX) or name.startswith(
-                (layout.INDEX_FOLDER, layout.BASELINE_FOLDER)
+                (layout.INDEX_FOLDER, layout.BASELINE_FOLDER, layout.NOTE_CHECKS)
             ):
                 os.unlink(bundle.path(name))
                 continue
@@ -161,6 +162,10 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
         assert new is not None  # only a change of tasks removes a file
         if name == layout.JOURNAL:
             new = eraser.from_journal(new)
+        elif name == layout.ANCHORS:
+            for key in draft.anchors.rows.keys() - {other.anchor_key for other in draft.entries}:
+                del draft.anchors.rows[key]
+            new = draft.anchors.encode()
         elif name not in _NOT_MEMORY:
             new, unerased = eraser.from_text(new, is_note="HOT_STATE" in name), new
             if new != unerased and not name.startswith("archive/"):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from hotstate import layout
 from hotstate.bundle import manifest, watch
+from hotstate.bundle.anchors import Anchors
 from hotstate.bundle.snapshot import MISSING, Snapshot
 from hotstate.errors import UserError
 from hotstate.fs.files import UnreadableFile
@@ -31,6 +32,7 @@ class Store:
         self.documents: dict[str, Document] = {}
         self._entries: list[Entry] | None = None
         self.baseline = Baseline(snapshot)
+        self.anchors = Anchors(self.context)
         self.read_retirements()
 
     def read_retirements(self) -> None:
@@ -136,6 +138,7 @@ class Store:
         entries, has_secret = document.entries, document.may_hold_secret()
         verdicts = self._verdicts_of_team(document)
         is_kept_private = document.name in layout.PRIVATE_FILES.values()
+        check_anchors = self.anchors.reasons
         seen: dict[tuple[str | None, ...], Entry] = {}
         for entry in reversed(entries):
             reason = entry.parse_error
@@ -155,7 +158,7 @@ class Store:
                         newer.withheld_reason, seen[key] = DUPLICATE, entry
                     else:
                         reason = DUPLICATE
-            entry.withheld_reason = reason
+            entry.withheld_reason, entry.check_anchors = reason, check_anchors
             if is_kept_private:
                 entry.is_kept_private = True
         return entries

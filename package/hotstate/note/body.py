@@ -1,4 +1,4 @@
-"""The body of the note: the part that depends only on the memory and the date."""
+"""The body of the note: the part that depends only on the memory, its anchors and the date."""
 
 OK, PROBLEMS, OVERFLOW = "OK", "PROBLEMS", "OVERFLOW"
 NOTE_BYTES = 4096
@@ -27,3 +27,4 @@ class Body:
         self.room = room  # the bytes that it was packed into
         self.status = status  # one of the constants above
         self.next_expiry = next_expiry  # the date on which it becomes stale, or ""
+        self.checks = ""  # `Anchors.checked` as JSON, when it was compiled

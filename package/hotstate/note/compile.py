@@ -1,17 +1,19 @@
 """Compile the note. Everything that shows the note or reports on it uses `compile_note`."""
 
 import hashlib
+import json
 import os
 from collections.abc import Collection
 
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
-from hotstate.fs.atomic import Replacement, replace_files
-from hotstate.layout import HOT_STATE
+from hotstate.fs.atomic import Replacement, replace_files, write_copy
+from hotstate.layout import HOT_STATE, NOTE_CHECKS
 from hotstate.markdown.entry import Entry
 from hotstate.memory.problems import Problem, find_problems
 from hotstate.memory.store import Store
 from hotstate.note.body import OK, OVERFLOW, PROBLEMS, Body
+from hotstate.note.entry_text import CHECK_ADVICE
 from hotstate.note.frame import Frame
 from hotstate.note.hot_state import HotStateFile, compose
 from hotstate.note.not_shown import NotShown
@@ -27,6 +29,7 @@ from hotstate.text.dates import today
 from hotstate.text.strings import clip, size
 
 _WORKSTREAMS_CHECKED = 5  # those with the longest states, which leave the least room
+_OTHERS_CHECKED = 40  # for being outdated, besides the entries that are shown
 EMPTY = "Nothing is saved yet.\n"
 SHOWN, SHORTENED, WITHHELD, LEFT_OUT = "shown", "shortened", "withheld", "left out"
 WAITING = "waiting"  # for the agent to read or edit a matching file
@@ -97,8 +100,14 @@ def compile_note(store: Store, workstream: str | None = None, trigger: str = "st
 
     room = frame.room - size(problem_lines + state + others)
     for_task = picks_for_task(store.state(workstream), showable)
-    page, overflow = pack(showable, for_task, room - not_shown.reserved_bytes())
+    room -= not_shown.reserved_bytes()
+    store.anchors.checked.clear()
+    page, overflow = pack(showable, for_task, room)
+    if overflow and any(store.anchors.checked.values()):  # flags alone must not push a policy out
+        plain_page, plain_overflow = pack(showable, for_task, room, with_outdated=False)
+        page, overflow = (page, overflow) if plain_overflow else (plain_page, [])
     entries = others + page.render() + overflow_line(overflow)
+    entries += _flagged_line([*page.lines, *[*waiting, *showable][:_OTHERS_CHECKED]], page)
     last_line = not_shown.render(
         page.lines.keys(), frame.room - size(problem_lines + state + entries)
     )
@@ -115,7 +124,20 @@ def compile_note(store: Store, workstream: str | None = None, trigger: str = "st
         status=OVERFLOW if overflow else PROBLEMS if problem_lines else OK,
         next_expiry=min((date for date in expiries if date > on), default=""),
     )
+    body.checks = json.dumps(store.anchors.checked)
     return Note(frame.around(body), body, page, overflow, waiting, problems)
+
+
+def _flagged_line(entries: list[Entry], page: Page) -> str:
+    """It is short enough for the room that `NotShown` reserves for topics."""
+    flagged = [entry for entry in dict.fromkeys(entries) if entry.outdated or entry.changed]
+    if len(flagged) > 1:
+        return (
+            f"At least {len(flagged)} entries may be outdated. `review` lists them for a check.\n"
+        )
+    if flagged and flagged[0].outdated and flagged[0] in page.lines:
+        return f"One entry may be outdated. {CHECK_ADVICE.replace('ID', 'WORDS')}\n"
+    return ""
 
 
 def overflowing_workstreams(store: Store) -> list[str]:
@@ -150,4 +172,7 @@ def write_hot_state(snapshot: Snapshot, body: Body) -> list[str]:
         notices.append(f"{HOT_STATE} had been written by hand. That text is now in {name}.")
     if data != stored.data:
         replace_files(replacements, durable=bool(notices))  # a compiled note can be made again
+    checks = body.checks.encode()
+    if checks != bundle.read_if_possible(NOTE_CHECKS):
+        write_copy(bundle, NOTE_CHECKS, checks)
     return notices

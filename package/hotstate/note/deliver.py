@@ -12,9 +12,10 @@ def deliver(snapshot: Snapshot, trigger: str) -> tuple[str, Body]:
     """The text and the body of this chat's note, exactly as `compile_note` gives them."""
     workstream = choose_workstream(snapshot)
     if workstream == DEFAULT_WORKSTREAM:
-        body = HotStateFile(snapshot).valid_body()
+        stored = HotStateFile(snapshot)
+        body = stored.valid_body()
         frame = Frame(snapshot, workstream, trigger, ignored=False)
-        if body is not None and body.variant == frame.variant:
+        if body is not None and body.variant == frame.variant and stored.has_current_flags():
             return frame.around(body), body
 
     from hotstate.memory.store import Store

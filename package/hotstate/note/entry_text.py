@@ -13,13 +13,17 @@ _OWN_LINE = (
     r"(?i)#+ *(?:project memory|ai memory|state|policies|preferences|decisions|lessons|facts"
     r"|problems)\b|not shown:|find:|save:|(?:format_version|authority|bundle_id|\w{1,20}_sha256) *="
 )
+CHECK_ADVICE = "Check it, then `edit ID --text NEW`, or `edit ID --confirm` if it still holds."
 _CLIENT_TAG = r"(?i)<(?=/?(?:system|hook_|developer|user_instructions|environment_context)|\|)"
 
 
-def flags_of(entry: Entry, is_listing: bool = False) -> list[str]:
+def flags_of(entry: Entry, is_listing: bool = False, with_outdated: bool = True) -> list[str]:
     """What a reader must know besides the text. A listing also has what only its owner needs."""
     flags = [entry.withheld_reason] if is_listing and entry.withheld_reason else []
     flags += _labels(entry, delivered=True)
+    if with_outdated and (reasons := entry.outdated):
+        listed = "; ".join(reasons if is_listing else reasons[:2])
+        flags.append(f"Check: {one_line(listed, 600 if is_listing else 200)}")
     if entry.changed:
         flags.append(f"{one_line(entry.masked(', '.join(entry.changed)), 90)} changed since: check")
     if entry.kind == "lesson" and entry.count > 1:
@@ -42,8 +46,8 @@ def _labels(entry: Entry, delivered: bool) -> list[str]:
     ]
 
 
-def marks_of(entry: Entry) -> str:
-    flags = flags_of(entry)
+def marks_of(entry: Entry, with_outdated: bool = True) -> str:
+    flags = flags_of(entry, with_outdated=with_outdated)
     return f" ({'; '.join(flags)})" if flags else ""
 
 

@@ -1,14 +1,16 @@
 """`runtime/HOT_STATE.md`: a body under a header that says what it was compiled from."""
 
 import hashlib
+import json
 
+from hotstate.bundle.anchors import Anchors
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import normalize_line_ends
-from hotstate.layout import DEFAULT_WORKSTREAM, HOT_STATE, state_file
+from hotstate.layout import DEFAULT_WORKSTREAM, HOT_STATE, NOTE_CHECKS, state_file
 from hotstate.note.body import NOTE_BYTES, Body
 from hotstate.text.dates import today
-from hotstate.text.strings import size
+from hotstate.text.strings import short_hash, size
 
 # The validator of Codex-Auxiliary-Memory 0.2 wants these, and SOURCE_CURRENT_SHA256.
 _FIXED = {
@@ -64,6 +66,15 @@ class HotStateFile:
             next_expiry=self.fields.get("NEXT_EXPIRY", ""),
         )
 
+    def has_current_flags(self) -> bool:
+        """Whether checking the anchors again gives what it gave when the body was compiled."""
+        context = self._snapshot.context
+        stored = (context.bundle.read_if_possible(NOTE_CHECKS) or b"").decode(errors="replace")
+        if short_hash(stored) != self.fields.get("CHECKS"):
+            return False
+        anchors = Anchors(context)
+        return all(anchors.check(row) == reasons for row, reasons in json.loads(stored).items())
+
     def verdict(self) -> tuple[str, str]:
         """The status and its code. Where Codex-Auxiliary-Memory 0.2 had one, the name is kept."""
         if self.data is None:
@@ -98,6 +109,7 @@ def compose(snapshot: Snapshot, body: Body) -> bytes:
         "SOURCE_CURRENT_SHA256": current_state_hash(snapshot),
         "SOURCES_SHA256": snapshot.digest(),
         "NEXT_EXPIRY": body.next_expiry or "NONE",
+        "CHECKS": short_hash(body.checks),
         "MEMORY_STATUS": body.status,
         "BODY_LAYOUT": f"{len(body.problems)} {len(body.state)} {body.has_more:d} "
         f"{body.room} {body.variant}",

@@ -18,8 +18,8 @@ TASK_REASONS = (FOR_TASK, NEWER_DECISION)
 class Page:
     """Entries by kind, each under its context. A date stands once, before its run of entries."""
 
-    def __init__(self, room: int, year: str) -> None:
-        self.room = room
+    def __init__(self, room: int, year: str, with_outdated: bool) -> None:
+        self.room, self._with_outdated = room, with_outdated
         self.lines: dict[Entry, str] = {}
         self.reasons: dict[Entry, str] = {}  # why each entry got its place
         self.shortened: set[Entry] = set()
@@ -33,7 +33,7 @@ class Page:
             return False
         labels = self._labels_of(entry, reason)
         overhead = sum(size(text) for key, text in labels.items() if key not in self._labels)
-        marks, margin = marks_of(entry), "  " * (len(entry.context) + 1)
+        marks, margin = marks_of(entry, self._with_outdated), "  " * (len(entry.context) + 1)
         number = f"{entry.number} " if entry.number else ""
         text = whole = number + quote(entry.text[: 8 * NOTE_BYTES], margin)
         if _is_shown_as_label(entry):

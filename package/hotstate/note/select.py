@@ -30,17 +30,19 @@ def picks_for_task(state: State, entries: list[Entry]) -> list[Offer]:
     return [Offer(entry, decisions.newer_than(entry)) for entry in closest]
 
 
-def pack(entries: list[Entry], for_task: list[Offer], room: int) -> tuple[Page, list[Entry]]:
+def pack(
+    entries: list[Entry], for_task: list[Offer], room: int, with_outdated: bool = True
+) -> tuple[Page, list[Entry]]:
     """Fill a page from entries in file order. Also returns the policies and pins that overflow."""
     by_kind: dict[str, list[Entry]] = {kind: [] for kind in KIND_FILES}
     for entry in entries:
         by_kind[entry.kind].append(entry)
     ranked = {kind: by_rank(found) for kind, found in by_kind.items()}
     year = max((entry.added for entry in entries), default="")[:4]
-    page = Page(room, year)
+    page = Page(room, year, with_outdated)
     overflow = _fill(page, ranked, for_task)
     if overflow:  # pack again, leaving room for the line that says so
-        page = Page(room - size(overflow_line(entries)), year)
+        page = Page(room - size(overflow_line(entries)), year, with_outdated)
         overflow = _fill(page, ranked, for_task)
     return page, overflow
 

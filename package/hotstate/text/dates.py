@@ -4,8 +4,8 @@ import re
 import time
 
 
-def today() -> str:
-    return time.strftime("%Y-%m-%d")
+def today(days_later: int = 0) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(time.time() + days_later * 86400))
 
 
 def iso_date(text: str) -> str:

@@ -1,19 +1,17 @@
 """The options that `remember` and `edit` share, and the fields that they set in an entry."""
 
 import os
-import re
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.watch import GONE, parse_watched, project_name, watch_field
 from hotstate.commands.common.options import COMMANDS
-from hotstate.commands.common.validation import checked_date, checked_text
+from hotstate.commands.common.validation import checked_day, checked_text
 from hotstate.errors import UsageError, UserError
 from hotstate.event_table import CUES
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
 from hotstate.markdown.fields import FIELDS, FLAG, LIST
 from hotstate.memory.draft import Draft
-from hotstate.text.dates import add_days, today
 from hotstate.text.globs import split_globs
 
 OPTION_FIELDS = [option.key for option in COMMANDS["remember"].options if option.key in FIELDS]
@@ -86,13 +84,7 @@ def _single_command(context: Context, given: str) -> str:
 
 
 def _expiry(context: Context, text: str) -> str:
-    if text == "never":
-        return ""
-    if span := re.fullmatch(r"(\d{1,4})([dw])", text):
-        return add_days(today(), int(span[1]) * (7 if span[2] == "w" else 1))
-    if not re.match(r"\d{4}\D", text):
-        raise UsageError(f"Can't read the expiry {text[:40]!r}. Write 30d, 2w or 2027-01-31.")
-    return checked_date(text)
+    return "" if text == "never" else checked_day(text, 1)
 
 
 def _reference(context: Context, given: str) -> str:

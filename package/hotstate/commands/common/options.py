@@ -149,7 +149,12 @@ COMMANDS = {
         "make many changes in one call, from JSON (see index.md)",
         Option("--file", "the JSON; - is stdin", "F", required=True), _ALLOW_SECRET,
     ),
-    "list": Command("list the entries", _kind(required=False), _ALL, PERSONAL),
+    "list": Command(
+        "list the entries",
+        _kind(required=False),
+        Option("--since", "only those saved or changed since a date, or within 7d or 2w", "WHEN"),
+        _ALL, PERSONAL,
+    ),
     "search": Command("find entries and references", _QUERY, _LIMIT, _ALL, PERSONAL),
     "show": Command("print one entry whole, or the passage of an evidence reference", ENTRY),
     "edit": Command(
@@ -168,12 +173,18 @@ COMMANDS = {
         Option("entries", ENTRY.help, "ENTRY", required=True, repeatable=True), _kind(),
     ),
     "forget": Command(
-        "move an entry to the archive",
-        ENTRY, _flag("--purge", "erase its text from every file of the bundle, permanently"),
+        "move entries to the archive",
+        Option("entries", "ids, or one fragment that matches only one entry", "ENTRY",
+               required=True, repeatable=True),
+        _flag("--purge", "erase the text from every file of the bundle, permanently"),
         PERSONAL,
     ),
     "note": Command(
         "print exactly what the hook would inject",
+        Option("--prompt", "instead: what would arrive with this prompt", "TEXT", cli_only=True),
+        Option("--command", "instead: what would arrive with this command", "COMMAND",
+               cli_only=True),
+        Option("--path", "instead: what would arrive with this file", "FILE", cli_only=True),
         _flag("--explain", "also say why each entry is in or out", cli_only=True),
         _WORKSTREAM,
         Option("--source", "the event (default: startup)", key="trigger", cli_only=True,
@@ -191,8 +202,14 @@ COMMANDS = {
         Option("--as", "adopt them as this kind: only for the user's own text", "KIND", key="kind"),
         _ALLOW_SECRET,
     ),
+    "review": Command(
+        "list what needs a look: outdated, repeated, new",
+        _flag("--edit", "open the list in your editor, to keep, drop or correct", cli_only=True),
+        _flag("--all", "list every entry"),
+        Option("--limit", "at most this many entries (default 40)", "N", value_type=INTEGER),
+    ),
     "tidy": Command(
-        "propose what to archive or merge", _flag("--apply", "archive what is proposed")
+        "the older, shorter form of review", _flag("--apply", "archive what is proposed")
     ),
     "log": Command(
         "show each change, and earlier states",
@@ -209,6 +226,7 @@ COMMANDS = {
         Option("--date", "its last day (default: today)", "D", key="until"),
         Option("--format", "default: text, or markdown with --output", key="layout",
                choices=["text", "markdown", "compact"]),
+        _flag("--all", "list all that it counts, and not three of each", "everything"),
         Option("--output", "write it to this file in the project", "F"),
     ),
     "evidence": Command("search this project's past chats", _QUERY, _LIMIT),
@@ -229,7 +247,7 @@ COMMANDS = {
 GROUPS = {
     "Every day": ("remember", "state", "update", "search", "list", "show", "edit", "forget"),
     "Past chats": ("recap", "evidence"),
-    "Review and repair": ("note", "report", "tidy", "promote", "log", "undo", "restore"),
+    "Review and repair": ("review", "note", "report", "promote", "log", "undo", "restore", "tidy"),
     "Setup": ("init", "import", "share", "doctor", "status", "build", "mcp", "uninstall"),
 }
 # fmt: on

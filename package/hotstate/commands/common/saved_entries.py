@@ -147,5 +147,5 @@ def _suggest_scopes(saved: Saved) -> None:
         count = counted(len(found), "policy names", "policies name")
         saved.notices.append(
             f"Policies crowd the note, and {count} a folder. With --path a policy arrives only "
-            f"when it is needed, as in: {scope_command(entry, glob)} (`tidy` lists them all)."
+            f"when it is needed, as in: {scope_command(entry, glob)} (`review` lists them all)."
         )

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable
 
+from hotstate.anchors.record import update_record, write_record
 from hotstate.bundle.checkout import ancestors
 from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import refuse_newer
@@ -15,7 +16,7 @@ from hotstate.errors import UserError
 from hotstate.fs.atomic import ConcurrentEdit
 from hotstate.fs.lock import WriteLock
 from hotstate.json_types import TYPE_CHECKING
-from hotstate.layout import BUNDLE, DEFAULT_WORKSTREAM, MANIFEST
+from hotstate.layout import ANCHORS, BUNDLE, DEFAULT_WORKSTREAM, MANIFEST
 from hotstate.memory.draft import Draft
 from hotstate.memory.sharing import guard_private_files
 from hotstate.note.compile import Note, compile_note, write_hot_state
@@ -79,10 +80,21 @@ def _attempt(
     value = change(draft)
     draft.commit(action)
     refresh_copies(draft)
+    _record_anchors(draft)
     note = rebuild_note(draft)
     if note.overflow and draft.record["events"]:
         draft.notices.append("Policies and pins do not all fit the note. Merge or forget some.")
     return value, Saved(draft, note)
+
+
+def _record_anchors(draft: Draft) -> None:
+    if draft.context.is_personal:
+        return
+    update_record(draft, draft.fresh)
+    try:
+        write_record(draft)
+    except (OSError, UserError) as error:
+        draft.notices.append(f"Saved, but {ANCHORS} was not written: {error}")
 
 
 def explain_write_error(error: OSError, context: Context) -> str:

@@ -1,10 +1,12 @@
 """Checks on what a user gives to be saved."""
 
+import re
+
 from hotstate.errors import UsageError, UserError
 from hotstate.fs.text_file import UNDECODABLE, TextFile
 from hotstate.layout import KIND_FILES, MAX_ENTRY_BYTES, plural
 from hotstate.memory.draft import Draft
-from hotstate.text.dates import iso_date
+from hotstate.text.dates import add_days, iso_date, today
 from hotstate.text.invisible import visible
 from hotstate.text.secrets import find_secret
 from hotstate.text.strings import unix_lines
@@ -66,6 +68,15 @@ def checked_date(text: str) -> str:
     if not iso_date(text):
         raise UsageError(f"{text[:40]!r} is not a date. Write it as 2027-01-31.")
     return iso_date(text)
+
+
+def checked_day(text: str, direction: int) -> str:
+    """A date, or a number of days or weeks after today (`direction` 1) or before it (-1)."""
+    if span := re.fullmatch(r"(\d{1,4})([dw])", text):
+        return add_days(today(), direction * int(span[1]) * (7 if span[2] == "w" else 1))
+    if not re.match(r"\d{4}\D", text):
+        raise UsageError(f"Can't read the date {text[:40]!r}. Write 30d, 2w or 2027-01-31.")
+    return checked_date(text)
 
 
 def check_query(query: str, limit: int) -> None:

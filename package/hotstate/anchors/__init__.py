@@ -1,0 +1,1 @@
+"""Record where the paths and names of each entry are in the project."""

@@ -1,0 +1,87 @@
+"""Give every entry a row in the record that `bundle/anchors.py` checks. Only commands do this."""
+
+import contextlib
+import hashlib
+from collections.abc import Collection
+
+from hotstate.bundle.context import Context
+from hotstate.bundle.manifest import error_of
+from hotstate.bundle.snapshot import Snapshot
+from hotstate.errors import UserError
+from hotstate.fs.atomic import write_copy
+from hotstate.fs.lock import WriteLock
+from hotstate.layout import ANCHORS, ENTRY_FILES, MANIFEST, NOTE_CHECKS
+from hotstate.markdown.entry import Entry
+from hotstate.memory.sharing import guard_private_files
+from hotstate.memory.store import Store
+
+SECONDS = 0.8  # later commands finish the rest
+_WAIT_SECONDS = 0.2
+_UNUSED_ROWS_KEPT = 1000  # `undo` or a checkout may bring their entries back
+
+
+def update_record(
+    store: Store, fresh: Collection[Entry] = (), seconds: float = SECONDS, retry: bool = True
+) -> None:
+    """In memory. `fresh` are the entries that describe the project as it is now.
+
+    With `retry`, names that were not found are looked for in the files that changed since.
+    """
+    rows, files = store.anchors.rows, store.snapshot.files
+    # An empty row for a file's content says that each of its entries has a row.
+    file_keys = {
+        name: hashlib.sha256(files[name]).hexdigest()[:12] for name in ENTRY_FILES if name in files
+    }
+    changed = [name for name, key in file_keys.items() if key not in rows]
+    entries = [*fresh, *(entry for name in changed for entry in store.document(name).entries)]
+    missing = {key: entry for entry in entries if (key := entry.anchor_key) not in rows}
+    mark = '"search"' if retry else '"unfinished"'
+    searching = [key for key, row in rows.items() if mark in row]
+    if missing or searching:
+        from hotstate.anchors.recorder import Recorder  # most reads have no use for git
+
+        Recorder(store, seconds).record(missing, searching, {entry.anchor_key for entry in fresh})
+    if len(rows) > len(store.entries) + 2 * _UNUSED_ROWS_KEPT:
+        used = {entry.anchor_key for entry in store.entries}
+        unused = [key for key in rows if key not in used]
+        for key in unused[:-_UNUSED_ROWS_KEPT] + [key for key in unused if not rows[key]]:
+            rows.pop(key, None)
+    for key in file_keys.values():
+        if missing.keys() <= rows.keys():
+            rows[key] = ""
+        else:
+            rows.pop(key, None)
+
+
+def write_record(store: Store) -> None:
+    """The caller holds the lock."""
+    if (data := store.anchors.encode()) != store.anchors.stored:
+        write_copy(store.context.bundle, ANCHORS, data)
+
+
+def checked_store(context: Context, seconds: float = SECONDS, thorough: bool = False) -> Store:
+    """The memory, for a command that only reads it. The record is brought up to date."""
+    store = Store(Snapshot(context))
+    if context.is_personal or error_of(store.snapshot.files.get(MANIFEST, b"")):
+        return store
+    before = dict(store.anchors.rows)
+    update_record(store, (), seconds, retry=thorough)
+    if thorough:
+        from hotstate.anchors.recorder import Recorder
+
+        Recorder(store, seconds).follow_moves()
+    if store.anchors.rows == before:
+        return store
+    # Reading must work where nothing can be written. The next command then does this again.
+    with contextlib.suppress(OSError, UserError), WriteLock(context.bundle, _WAIT_SECONDS):
+        is_same_record = (context.bundle.read(ANCHORS) or b"") == store.anchors.stored
+        if is_same_record and Snapshot(context).digest() == store.snapshot.digest():
+            guard_private_files(context.bundle)
+            if _without_searches(store.anchors.rows) != _without_searches(before):
+                write_copy(context.bundle, NOTE_CHECKS, None)  # the stored note may lack a flag
+            write_record(store)
+    return store
+
+
+def _without_searches(rows: dict[str, str]) -> list[str]:
+    return [row.partition(', "search": ')[0] for row in rows.values()]

@@ -1,0 +1,150 @@
+"""The project's files, as they are now or as they were at a commit."""
+
+import os
+import stat
+from collections.abc import Iterator
+
+from hotstate.bundle.anchors import MAX_SEARCHED_FILE_BYTES
+from hotstate.client_table import CLIENTS
+from hotstate.fs.files import Folder
+from hotstate.install import git
+from hotstate.layout import BUNDLE
+
+_OWN_FILES = (
+    f"{BUNDLE}/",
+    *(f"{client.program}/" for client in CLIENTS.values()),
+    *(f"{client.skills_folder}/supplementary-memory/" for client in CLIENTS.values()),
+    *(client.hook_file for client in CLIENTS.values()),
+)
+# A name stays in notes, logs and locks long after it has left the code.
+_NOT_CODE = tuple(
+    """.md .mdx .mdc .markdown .txt .rst .adoc .log .jsonl .snap .lock .lockb .sum .map .min.js
+    -lock.json -lock.yaml .resolved changelog changes history news .patch .diff .svg .png .jpg .jpeg
+    .gif .webp .ico .pdf .zip .gz .mp4 .woff .woff2 .ttf""".split()
+)
+_MANIFESTS = tuple(
+    """makefile justfile rakefile gemfile dockerfile .mk .toml package.json composer.json deno.json
+    taskfile.yml taskfile.yaml go.mod pom.xml .gradle .gradle.kts .gemspec .csproj package.swift
+    setup.py setup.cfg requirements.txt cmakelists.txt -version .tool-versions .nvmrc""".split()
+)
+# Without git, nothing says which files are generated.
+_SKIPPED_FOLDERS = frozenset("node_modules venv build dist target out vendor __pycache__".split())
+_MOST_FILES_WITHOUT_GIT = 60_000
+_MOST_PATHS = 3
+_BLOBS_AT_ONCE = 200
+
+
+def is_manifest(file: str) -> bool:
+    return file.lower().endswith(_MANIFESTS)
+
+
+def _is_code(file: str) -> bool:
+    return not file.lower().endswith(_NOT_CODE) or is_manifest(file)
+
+
+class Tree:
+    def __init__(self, workspace: str, files: list[str]) -> None:
+        self._workspace = workspace
+        self._files = [file for file in files if file and not file.startswith(_OWN_FILES)]
+        self._by_last_part: dict[str, list[str]] = {}
+
+    def find_paths(self, name: str) -> list[str]:
+        """The file or folder with this path, or else the few whose paths end in it."""
+        if not self._by_last_part:
+            for path in sorted(_with_folders(self._files)):
+                self._by_last_part.setdefault(path.rpartition("/")[2], []).append(path)
+        name = name.rstrip("/")
+        alike = self._by_last_part.get(name.rpartition("/")[2], [])
+        found = [name] if name in alike else [path for path in alike if path.endswith("/" + name)]
+        return list(filter(self._exists, found)) if len(found) <= _MOST_PATHS else []
+
+    def versions(self) -> dict[str, str]:
+        """The files to search. Each has a text that names its content, and sets their order."""
+        raise NotImplementedError
+
+    def read(self, files: list[str]) -> Iterator[bytes]:
+        raise NotImplementedError
+
+    def _exists(self, path: str) -> bool:
+        return True
+
+
+class WorkTree(Tree):
+    """A file that changes moves to the end of the order, so a search can go on where it stopped."""
+
+    def __init__(self, workspace: str, has_git: bool) -> None:
+        listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        files = _split(git.output(workspace, *listing)) if has_git else []
+        super().__init__(workspace, files or _walk(workspace))
+        self._versions: dict[str, str] | None = None
+
+    def versions(self) -> dict[str, str]:
+        if self._versions is None:
+            self._versions = {}
+            for file in filter(_is_code, self._files):
+                try:
+                    info = os.lstat(f"{self._workspace}/{file}")
+                except OSError:  # git lists a deleted file too
+                    continue
+                if stat.S_ISREG(info.st_mode) and info.st_size <= MAX_SEARCHED_FILE_BYTES:
+                    self._versions[file] = f"{info.st_ctime_ns:020} {file}"
+        return self._versions
+
+    def read(self, files: list[str]) -> Iterator[bytes]:
+        folder = Folder(self._workspace)
+        return (folder.read_if_possible(file, MAX_SEARCHED_FILE_BYTES) or b"" for file in files)
+
+    def _exists(self, path: str) -> bool:
+        return os.path.lexists(os.path.join(self._workspace, path))
+
+
+class CommitTree(Tree):
+    def __init__(self, workspace: str, commit: str) -> None:
+        self._blobs: dict[str, str] = {}
+        files = []
+        for line in _split(git.output(workspace, "ls-tree", "-z", "-r", "-l", commit)):
+            details, _, file = line.partition("\t")
+            mode, _, blob, size = details.split()
+            files.append(file)
+            if mode.startswith("100") and size.isdecimal() and int(size) <= MAX_SEARCHED_FILE_BYTES:
+                self._blobs[file] = blob
+        super().__init__(workspace, files)
+
+    def versions(self) -> dict[str, str]:
+        files = filter(_is_code, self._files)
+        return {file: self._blobs[file] for file in files if file in self._blobs}
+
+    def read(self, files: list[str]) -> Iterator[bytes]:
+        for start in range(0, len(files), _BLOBS_AT_ONCE):
+            blobs = [self._blobs[file] for file in files[start : start + _BLOBS_AT_ONCE]]
+            output = git.output(self._workspace, "cat-file", "--batch", stdin="\n".join(blobs))
+            at = 0
+            for _ in blobs:  # each comes after a line that ends in its size, or in "missing"
+                end = output.find(b"\n", at) + 1
+                size = output[at:end].strip().rpartition(b" ")[2]
+                at = end + int(size) + 1 if size.isdigit() else end or at
+                yield output[end : at - 1] if size.isdigit() else b""
+
+
+def _split(output: bytes) -> list[str]:
+    return output.decode(errors="replace").split("\0")[:-1]
+
+
+def _with_folders(files: list[str]) -> set[str]:
+    paths = set(files)
+    for path in files:
+        while (path := path.rpartition("/")[0]) and path not in paths:
+            paths.add(path)
+    return paths
+
+
+def _walk(workspace: str) -> list[str]:
+    files: list[str] = []
+    for folder, folders, names in os.walk(workspace):
+        hidden = {name for name in folders if name.startswith(".") and name != ".github"}
+        folders[:] = sorted(set(folders) - hidden - _SKIPPED_FOLDERS)
+        prefix = folder[len(workspace) + 1 :].replace(os.sep, "/")
+        files += [f"{prefix}/{name}" if prefix else name for name in names]
+        if len(files) > _MOST_FILES_WITHOUT_GIT:
+            break
+    return files

@@ -1,0 +1,118 @@
+"""Check that an entry's paths and names are still where they were. `anchors/` records the places.
+
+The record has a checksum, then one line for each entry: its `Entry.anchor_key`, and a row of JSON.
+A row has `anchors`, the `branch` that they were found on, and a `search` while that is not over.
+"""
+
+import json
+import os
+
+from hotstate.bundle.context import Context
+from hotstate.fs.files import Folder, UnreadableFile
+from hotstate.json_types import JsonObject
+from hotstate.layout import ANCHORS, MAX_FILE_BYTES
+from hotstate.text.strings import short_hash
+
+# The types of anchor: a path that the entry gives in full, the end of a path, or a name in a file.
+PATH, PATH_END, TEXT = "path", "end", "text"
+MAX_SEARCHED_FILE_BYTES = 1 << 20
+HOOK_READ_BYTES = 8 << 20
+
+
+class Anchors:
+    """Nothing is read until it is needed, and no file twice."""
+
+    def __init__(self, context: Context) -> None:
+        self._context, self._workspace = context, Folder(context.workspace)
+        self._rows: dict[str, str] | None = None
+        self._contents: dict[str, bytes | None] = {}
+        self._bytes_left = HOOK_READ_BYTES if context.is_hook else 1 << 30
+        self.stored = b""  # the file as it was read
+        self.checked: dict[str, list[str]] = {}  # each row that was checked, with its reasons
+
+    @property
+    def rows(self) -> dict[str, str]:
+        """The text of each row, by key. A damaged record counts as empty, and is made again."""
+        if self._rows is None:
+            self.stored = self._context.bundle.read_if_possible(ANCHORS, 4 * MAX_FILE_BYTES) or b""
+            checksum, _, text = self.stored.decode(errors="replace").partition("\n")
+            lines = text.splitlines() if checksum == short_hash(text) else []
+            self._rows = {line[:12]: line[13:] for line in lines}
+        return self._rows
+
+    def encode(self) -> bytes:
+        text = "".join([f"{key} {row}\n" for key, row in self.rows.items()])
+        return f"{short_hash(text)}\n{text}".encode()
+
+    def reasons(self, key: str) -> list[str]:
+        """What is gone of the entry with this key, and from where."""
+        row = self.rows.get(key)
+        return self.check(row) if row else []
+
+    def check(self, row: str) -> list[str]:
+        if row not in self.checked:
+            parsed = json.loads(row)
+            reasons = list(filter(None, map(self._reason, parsed["anchors"])))
+            branch = parsed.get("branch")
+            where = f" (saved on {branch})" if branch and branch != self._context.branch else ""
+            self.checked[row] = [reason + where for reason in reasons]
+        return self.checked[row]
+
+    def is_lost(self, anchor: JsonObject) -> bool:
+        """Whether it is surely in none of its places. A file that can't be read may have it."""
+        if anchor["type"] != TEXT:
+            return not any(map(self._may_exist, anchor["files"]))
+        name = anchor["name"].encode()
+        contents = map(self._read, anchor["files"])
+        return not any(data is None or count_word(data, name, 1) for data in contents)
+
+    def _reason(self, anchor: JsonObject) -> str:
+        """If the places themselves are gone, it has often only moved with them."""
+        if not self.is_lost(anchor):
+            return ""
+        name, files = anchor["name"], anchor["files"]
+        if anchor["type"] == TEXT:
+            places = list(filter(self._may_exist, files)) or (files if anchor.get("gone") else [])
+            return f"{name} is no longer in {', '.join(places)}" if places else ""
+        is_sure = anchor["type"] == PATH or anchor.get("gone")
+        if is_sure or any(self._may_exist(os.path.dirname(file)) for file in files):
+            return f"{files[0]} is gone"
+        return ""
+
+    def _may_exist(self, name: str) -> bool:
+        try:
+            os.lstat(self._workspace.path(name))
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        except (OSError, UnreadableFile):  # as behind a link, which is not followed
+            return True
+        return True
+
+    def _read(self, name: str) -> bytes | None:
+        """Empty if the file is gone, and None if it can't or may not be read."""
+        if name not in self._contents:
+            try:
+                limit = min(MAX_SEARCHED_FILE_BYTES, self._bytes_left)
+                data = self._workspace.read(name, limit) or b""
+                self._bytes_left -= len(data)
+                self._contents[name] = None if b"\0" in data else data
+            except UnreadableFile:
+                self._contents[name] = None
+        return self._contents[name]
+
+
+def count_word(data: bytes, word: bytes, most: int) -> int:
+    """How often `word` is in `data` and not part of a longer word, up to `most`."""
+    count, at = 0, data.find(word)
+    while at >= 0 and count < most:
+        end = at + len(word)
+        is_joined = _joins(data[max(0, at - 1) : at], word[:1]) or _joins(
+            word[-1:], data[end : end + 1]
+        )
+        count += not is_joined
+        at = data.find(word, end)
+    return count
+
+
+def _joins(left: bytes, right: bytes) -> bool:
+    return all(side.isalnum() or side == b"_" for side in (left, right))

@@ -1,0 +1,174 @@
+"""What is wrong with entries, or may be. `review` and `tidy` both list these."""
+
+from dataclasses import dataclass
+
+from hotstate.bundle.workstreams import parked_tasks
+from hotstate.client_table import CLIENTS
+from hotstate.commands.common.render import summary
+from hotstate.commands.common.scoping import policies_to_scope, scope_command
+from hotstate.fs.files import Folder, UnreadableFile
+from hotstate.fs.text_file import TextFile
+from hotstate.layout import ENTRY_FILES
+from hotstate.markdown.document import Document
+from hotstate.markdown.entry import CONFLICT, DUPLICATE, RETIRED, SECRET, UNREADABLE, Entry
+from hotstate.memory.draft import Draft
+from hotstate.memory.store import Store
+from hotstate.note.compile import compile_note
+from hotstate.search.related import Related
+from hotstate.search.similar import CONTRADICTION, Similar, has_negation
+from hotstate.text.dates import add_days, today
+from hotstate.text.words import statement_key, text_key
+
+# How serious a concern is, worst first.
+OUTDATED, WITHHELD, EXPIRED, REPEATED, REVERSED, CANDIDATE, OTHER, NEW = range(8)
+_NEWEST_COMPARED = 500
+_PARKED_DAYS = 14
+_PUNCTUATION = dict.fromkeys(map(ord, ",.:;!?`*\"'()–—。、：（）「」"), " ")
+
+
+@dataclass(frozen=True)
+class Concern:
+    entry: Entry
+    rank: int
+    why: str
+    is_safe_to_archive: bool = False  # the note never shows it, or shows the same words
+    in_tidy: bool = True  # `tidy` lists what it always did, and no more
+    in_review: bool = True
+
+
+def find_concerns(store: Store) -> list[Concern]:
+    concerns = _safe_to_archive(store)
+    needless = {concern.entry for concern in concerns}
+    entries = [entry for entry in store.live() if entry not in needless]
+    concerns += _of_single_entries(entries) + _of_pairs(entries)
+    for entry, glob in policies_to_scope(store, compile_note(store)):
+        advice = f"policies crowd the note, so try: {scope_command(entry, glob)}"
+        concerns.append(Concern(entry, OTHER, advice))
+    concerns += _in_rule_files(store) + _old_parked_tasks(store)
+    for entry in store.live():
+        concerns += [
+            Concern(entry, OUTDATED, f"outdated: {why}", in_tidy=False) for why in entry.outdated
+        ]
+    return concerns
+
+
+def archive_all(draft: Draft, entries: list[Entry]) -> None:
+    """Unlike `forget`, it takes only these lines, and not those that repeat them."""
+    for entry in entries:
+        draft.log_event("forgotten", entry)
+        draft.archive(entry)
+    for name in ENTRY_FILES:
+        draft.document(name).remove([entry for entry in entries if entry.file == name])
+    draft.invalidate()
+
+
+def _safe_to_archive(store: Store) -> list[Concern]:
+    found = []
+    kept: dict[tuple[str | None, ...], Entry] = {}
+    on = today()
+    newest_first = store.entries[::-1]
+    for entry in sorted(newest_first, key=lambda entry: not entry.pinned):
+        if entry.gives_context:
+            continue
+        if entry.withheld_reason == RETIRED:
+            found.append((entry, OTHER, "retired, and brought back by a merge"))
+        elif entry.expired(on):
+            found.append((entry, EXPIRED, f"expired on {entry.expires}"))
+        elif entry.withheld_reason in ("", DUPLICATE) and not entry.number:  # steps may repeat
+            key = (entry.kind, statement_key(entry.text), *entry.duplicate_key()[1:])
+            original = kept.setdefault(key, entry)
+            if original is not entry:
+                found.append(
+                    (entry, REPEATED, f"repeated: merges into {original.id}, which says the same")
+                )
+    return [Concern(*concern, is_safe_to_archive=True) for concern in found]
+
+
+def _of_single_entries(entries: list[Entry]) -> list[Concern]:
+    found = []
+    for entry in entries:
+        if entry.withheld_reason == CONFLICT:
+            found.append(Concern(entry, WITHHELD, "two versions conflict"))
+        if entry.withheld_reason in (SECRET, UNREADABLE):
+            found.append(
+                Concern(entry, WITHHELD, f"withheld: {entry.withheld_reason}", in_tidy=False)
+            )
+        if entry.changed:
+            found.append(
+                Concern(entry, OUTDATED, entry.masked(f"{', '.join(entry.changed)} changed"))
+            )
+        if entry.resolved:
+            found.append(Concern(entry, OTHER, "a resolved lesson"))
+        if entry.kind == "candidate":
+            found.append(
+                Concern(entry, CANDIDATE, "a candidate, waiting for `promote`", in_tidy=False)
+            )
+    return found
+
+
+def _of_pairs(entries: list[Entry]) -> list[Concern]:
+    """Of two that disagree, `tidy` lists the newer, and `review` the one that may have to go."""
+    similar = Similar(entries)
+    decisions = Related([e for e in entries if e.kind == "decision" and not e.withheld_reason])
+    found, compared = [], set()
+    reversed_by: dict[Entry, Entry] = {}
+    newest_first = sorted(entries, key=lambda entry: entry.date)[::-1]
+    for entry in newest_first[:_NEWEST_COMPARED]:
+        compared.add(entry)
+        if not entry.withheld_reason and (newer := decisions.newer_than(entry)):
+            reversed_by.setdefault(entry, newer)
+        for other, relation in similar.to(entry.text):
+            if other not in compared:
+                why = f"{relation} {other.id}: {summary(other, 60)}"
+                found.append(Concern(entry, REPEATED, why, in_review=relation != CONTRADICTION))
+                if relation == CONTRADICTION and other.chain_id != entry.chain_id:
+                    reversed_by[other] = entry
+                break
+    for old, new in reversed_by.items():
+        why = f"perhaps reversed by {new.id}: {summary(new, 100)}"
+        found.append(Concern(old, REVERSED, why, in_tidy=False))
+    return found
+
+
+def _old_parked_tasks(store: Store) -> list[Concern]:
+    oldest_kept = add_days(today(), -_PARKED_DAYS)
+    concerns = []
+    for name, stamp in parked_tasks(store.snapshot).items():
+        if stamp.saved[:10] <= oldest_kept:
+            task = Entry("state", store.state(name).view().subject, "", name, "", {})
+            close = f"state --workstream {name} --finish"
+            concerns.append(
+                Concern(
+                    task, OTHER, f"parked, and last saved {stamp.saved[:10]}. To close it: {close}"
+                )
+            )
+    return concerns
+
+
+def _in_rule_files(store: Store) -> list[Concern]:
+    """The entries that only repeat a file which a client loads by itself."""
+    workspace, file_of = Folder(store.context.workspace), {}
+    for name in dict.fromkeys(name for client in CLIENTS.values() for name in client.rule_files):
+        try:
+            document = Document(name, TextFile(workspace.read(name)), "reference")
+        except UnreadableFile:
+            continue
+        for rule in document.entries:
+            file_of[_wording(rule.full_text)] = name
+            if not has_negation(rule.heading):
+                file_of[_wording(rule.text)] = name
+    concerns = []
+    for entry in store.live():
+        is_only_text = not (entry.before or entry.paths or has_negation(entry.heading))
+        found = file_of.get(_wording(entry.full_text)) or (
+            is_only_text and file_of.get(_wording(entry.text))
+        )
+        if found:
+            concerns.append(
+                Concern(entry, REPEATED, f"only repeats {found}, which your client loads by itself")
+            )
+    return concerns
+
+
+def _wording(text: str) -> str:
+    return text_key(text.translate(_PUNCTUATION).replace(" - ", " "))

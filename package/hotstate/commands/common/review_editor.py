@@ -1,0 +1,172 @@
+"""`review --edit`: open the list in the owner's editor, and apply it as one change."""
+
+import os
+import shlex
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+
+from hotstate.bundle.activity import Reach
+from hotstate.bundle.context import Context
+from hotstate.bundle.watch import GONE, parse_watched
+from hotstate.commands import edit, forget, state
+from hotstate.commands.common.concerns import archive_all
+from hotstate.commands.common.render import entries_json, summary, with_notices
+from hotstate.commands.common.result import Result
+from hotstate.commands.common.review_file import DROP, Choice, ReviewFile
+from hotstate.commands.common.review_list import Item, mark_as_kept
+from hotstate.commands.common.transaction import explain_write_error, save
+from hotstate.commands.common.validation import read_input
+from hotstate.errors import UserError
+from hotstate.fs.atomic import write_copy
+from hotstate.install import git
+from hotstate.json_types import JsonObject
+from hotstate.layout import MAX_FILE_BYTES
+from hotstate.markdown.entry import CONFLICT, DUPLICATE, RETIRED, Entry
+from hotstate.memory.draft import Draft
+from hotstate.memory.sharing import guard_private_files
+from hotstate.text.dates import today
+
+
+@dataclass
+class Settled(Result):
+    kept: list[Entry] = field(default_factory=list)
+    corrected: list[Entry] = field(default_factory=list)
+    dropped: list[Entry] = field(default_factory=list)
+    passed_over: list[Entry] = field(default_factory=list)  # they changed while the editor was open
+    notices: list[str] = field(default_factory=list)
+
+    def to_json(self) -> JsonObject:
+        lists = {name: entries_json(v) for name, v in vars(self).items() if name != "notices"}
+        return lists | {"notices": self.notices}
+
+    def describe(self) -> str:
+        lines = [f"Dropped {entry.id}: {summary(entry)}" for entry in self.dropped]
+        lines += [f"Corrected {entry.id}: {summary(entry)}" for entry in self.corrected]
+        if lines or self.kept:
+            counts = f"{len(self.kept):,}, corrected {len(self.corrected):,}"
+            lines.append(f"Kept {counts}, dropped {len(self.dropped):,}. `undo` reverses it.")
+        return with_notices(lines or ["Nothing was changed."], self.notices)
+
+
+def settle_in_editor(context: Context, items: list[Item], reach: Reach) -> Settled:
+    if not items:
+        return Settled(notices=["No entry needs a look. `review --edit --all` opens them all."])
+    editor, file = _editor(context), ReviewFile(items)
+    name = f"runtime/review-{os.urandom(3).hex()}.txt"
+    path = context.bundle.path(name)
+    try:
+        guard_private_files(context.bundle)
+        write_copy(context.bundle, name, file.render(reach).encode())
+    except OSError as error:
+        raise UserError(explain_write_error(error, context)) from error
+    while True:
+        try:
+            settled = _edit_once(context, editor, path, file)
+            break
+        except UserError as error:
+            message = f"{str(error).rstrip('.')}. Nothing was changed. Your text is in {path}"
+            if not _wants_another_try(message):
+                raise UserError(message) from error
+    if settled.passed_over:
+        names = ", ".join(entry.id for entry in settled.passed_over)
+        settled.notices.append(
+            f"Changed while the editor was open, so not applied: {names}. Your text is in {path}"
+        )
+    else:
+        write_copy(context.bundle, name, None)
+    return settled
+
+
+def _editor(context: Context) -> str:
+    named = [os.environ.get(name, "") for name in ("VISUAL", "EDITOR", "GIT_EDITOR")]
+    if editor := next(filter(None, named + git.ask(context.root, "config", "core.editor")), ""):
+        return editor
+    if not sys.stdin.isatty():
+        raise UserError("`review --edit` needs a terminal, or an editor named in VISUAL or EDITOR.")
+    return "notepad" if os.name == "nt" else "vi"
+
+
+def _edit_once(context: Context, editor: str, path: str, file: ReviewFile) -> Settled:
+    earlier = time.time() - 10  # so that even a quick save without a change is seen
+    os.utime(path, (earlier, earlier))
+    opened = os.stat(path).st_mtime_ns
+    quoted = f'"{path}"' if os.name == "nt" else shlex.quote(path)
+    if status := subprocess.call(f"{editor} {quoted}", shell=True):
+        raise UserError(f"The editor ({editor}) ended with status {status}")
+    if os.stat(path).st_mtime_ns == opened:
+        return Settled(
+            notices=["The file was not saved. (An editor in a window needs its --wait.)"]
+        )
+    choices = file.parse(read_input(path, MAX_FILE_BYTES).text)
+    settled, saved = save(context, "review", lambda draft: _apply(draft, choices))
+    settled.notices = [notice for notice in saved.notices if not notice.startswith("Removed from")]
+    return settled
+
+
+def _wants_another_try(message: str) -> bool:
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    print(f"{message}\nEdit it again? [Y/n] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().lower() in ("\n", "y\n", "yes\n")
+
+
+def _apply(draft: Draft, choices: list[Choice]) -> Settled:
+    settled = Settled()
+    unchanged = {_identity(entry): entry for entry in draft.entries}
+    for name in draft.snapshot.workstreams():
+        task = Entry("state", draft.state(name).view().subject, "", name, "", {})
+        unchanged[_identity(task)] = task
+    drops, keeps = [], []
+    for choice in choices:
+        entry = unchanged.get(_identity(choice.entry))
+        if entry is None:
+            settled.passed_over.append(choice.entry)
+        elif choice.word == DROP:
+            drops.append(entry)
+        else:
+            keeps.append((entry, choice.text))
+    winners = [entry.chain_id for entry, _ in keeps if entry.withheld_reason == CONFLICT]
+    if len(set(winners)) < len(winners):
+        raise UserError("Two versions in conflict are both kept: keep only one of them")
+    _drop(draft, drops)
+    for entry, text in keeps:
+        (settled.kept if text is None else settled.corrected).append(_keep(draft, entry, text))
+    mark_as_kept(draft, settled.kept + settled.corrected)
+    settled.dropped = drops
+    return settled
+
+
+def _identity(entry: Entry) -> tuple[object, ...]:
+    return entry.version, entry.heading, entry.withheld_reason == DUPLICATE
+
+
+def _drop(draft: Draft, entries: list[Entry]) -> None:
+    needless = [entry for entry in entries if entry.withheld_reason in (DUPLICATE, RETIRED)]
+    archive_all(draft, needless)
+    for entry in sorted(entries, key=lambda entry: -entry.start):  # items before their introduction
+        if entry.kind == "state":
+            state.apply(draft, state.Request(workstream=entry.id, finish=True))
+        elif entry not in needless:
+            forget.apply(draft, draft.current(entry))
+
+
+def _keep(draft: Draft, entry: Entry, text: str | None) -> Entry:
+    """The entry's own line changes only for a new text, or to clear a flag that is stored there."""
+    if text is not None and entry.kind == "state":
+        raise UserError(f"{entry.id} is a task: change it with `state --workstream {entry.id}`")
+    fields: JsonObject = {"expires": "never"} if entry.expired(today()) else {}
+    if entry.changed:
+        names = [
+            n for n in parse_watched(entry.value("watch")) if draft.snapshot.watched[n] != GONE
+        ]
+        fields["watch"] = [os.path.join(draft.context.workspace, name) for name in names]
+    is_flagged = bool(fields) or entry.withheld_reason == CONFLICT
+    if is_flagged or text is not None:
+        request = edit.Request(entry.id, text, confirm=is_flagged, **fields)
+        return edit.change(draft, draft.current(entry), request)
+    if entry.outdated:
+        draft.anchor_anew(entry)
+    draft.log_event("kept", entry)
+    return entry

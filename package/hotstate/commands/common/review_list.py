@@ -1,0 +1,69 @@
+"""The entries that `review` lists, and the marks by which it knows what the owner has kept.
+
+The marks are hashes in the journal, so keeping changes no tracked file, and `undo` takes them back.
+"""
+
+from dataclasses import dataclass
+
+from hotstate.bundle.activity import Reach
+from hotstate.commands.common.concerns import EXPIRED, NEW, Concern, find_concerns
+from hotstate.markdown.entry import Entry
+from hotstate.markdown.fields import FIELDS
+from hotstate.memory.draft import Draft
+from hotstate.memory.journal import Journal
+from hotstate.memory.store import Store
+from hotstate.text.strings import short_hash
+
+
+@dataclass(frozen=True)
+class Item:
+    entry: Entry
+    concerns: list[Concern]  # worst first
+
+    @property
+    def rank(self) -> int:
+        return self.concerns[0].rank if self.concerns else NEW + 1
+
+    @property
+    def reasons(self) -> list[str]:
+        return [concern.why for concern in self.concerns]
+
+
+def review_list(store: Store, reach: Reach) -> list[Item]:
+    """Every entry, worst first. Among equals, the most delivered and then the oldest lead."""
+    records = Journal(store.context.bundle).in_effect()
+    kept = {mark for record in records for mark in str(record.get("kept", "")).split()}
+    items = []
+    for entry, found in _concerns_by_entry(store).items():
+        concerns = [c for c in found if c.rank <= EXPIRED or _mark(entry, c.why) not in kept]
+        if entry.kind != "state" and _mark(entry) not in kept:
+            why = "changed since you kept it" if short_hash(entry.chain_id) in kept else "new"
+            concerns.append(Concern(entry, NEW, why))
+        items.append(Item(entry, sorted(concerns, key=lambda concern: concern.rank)))
+    return sorted(items, key=lambda item: (item.rank, -reach.of(item.entry.id), item.entry.date))
+
+
+def mark_as_kept(draft: Draft, entries: list[Entry]) -> None:
+    """With the concerns that they have after this change, so that only a new one lists them."""
+    wanted, marks = set(map(_mark, entries)), []
+    for entry, concerns in _concerns_by_entry(draft).items():
+        if _mark(entry) in wanted:
+            marks += [short_hash(entry.chain_id), _mark(entry)]
+            marks += [_mark(entry, concern.why) for concern in concerns]
+    if marks:
+        draft.record["kept"] = " ".join(marks)
+
+
+def _concerns_by_entry(store: Store) -> dict[Entry, list[Concern]]:
+    found: dict[Entry, list[Concern]] = {entry: [] for entry in store.live()}
+    for concern in find_concerns(store):
+        if concern.in_review:
+            found.setdefault(concern.entry, []).append(concern)
+    return found
+
+
+def _mark(entry: Entry, concern: str = "") -> str:
+    """Names what the entry says, and when it applies. Confirming it does not change that."""
+    conditions = [entry.value(key) for key, field in FIELDS.items() if field.is_condition]
+    parts = [entry.id, entry.kind, entry.heading, entry.words, *conditions, entry.value("pin")]
+    return short_hash("\n".join([*parts, concern]))

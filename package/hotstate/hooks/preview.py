@@ -1,0 +1,93 @@
+"""What the hooks would give a new chat, and why. It runs the real handlers, and records nothing."""
+
+import os
+from contextlib import AbstractContextManager, nullcontext
+
+from hotstate.client_table import CLIENTS, EDIT, READ, SHELL
+from hotstate.cues.call import read_call
+from hotstate.cues.index import build_index
+from hotstate.cues.match import scoped_to, weigh
+from hotstate.event_table import CUES, RECALL
+from hotstate.hooks.chat_record import ChatRecord
+from hotstate.hooks.cues import add_cues
+from hotstate.hooks.event import Event, Reply
+from hotstate.hooks.hold import hold_command
+from hotstate.hooks.index_cache import Deliverable, build_deliverable, delivery_key
+from hotstate.hooks.recall import add_relevant_entries
+from hotstate.json_types import JsonObject
+from hotstate.markdown.entry import Entry
+from hotstate.memory.store import Store
+from hotstate.search.rank import Ranking
+
+_NEAR_MISSES = 8
+
+
+class Preview(Event):
+    """One chat, which gets one event after another."""
+
+    def __init__(self, store: Store, workstream: str) -> None:
+        super().__init__("", {"session_id": store.context.chat or "preview"}, store.context)
+        self._snapshot, self._entries = store.snapshot, store.live()
+        self._record = ChatRecord(store.context)
+        self._memory = build_deliverable(store, workstream)
+        self._memory.index.check_anchors = store.anchors.reasons
+        self.replies: list[tuple[str, str]] = []  # when each would arrive, and its text
+        self.matches: dict[str, str] = {}  # by id: why the entry was considered
+        self.features: set[str] = set()  # those that the replies depend on
+
+    def chat_record(self) -> AbstractContextManager[ChatRecord]:
+        return nullcontext(self._record)
+
+    def deliverable(self) -> Deliverable:
+        return self._memory
+
+    def arrives(self, entry: Entry) -> bool:
+        return delivery_key(entry) in self._record.words("delivered")
+
+    def send_prompt(self, prompt: str) -> None:
+        self.features.add(RECALL)
+        self.payload = {"prompt": prompt}
+        self._add("With the prompt", add_relevant_entries(self))
+        ranking = Ranking(prompt, [entry.full_text for entry in self._entries])
+        for position in ranking.hits[:_NEAR_MISSES]:
+            shared = [term for term, holders in ranking.holders.items() if position in holders]
+            self.matches[self._entries[position].id] = (
+                f"shares {', '.join(shared) or 'part of a word'}"
+            )
+
+    def run_command(self, command: str) -> None:
+        self.payload = _tool_call(SHELL, command=command)
+        self._add("Before the command, which is held once", hold_command(self))
+        self.matches |= {
+            e.id: "saved with --before" for e in self._entries if e.before and self.arrives(e)
+        }
+        self._after_call("With the command's result")
+
+    def use_file(self, path: str) -> None:
+        if not os.path.lexists(os.path.join(self.context.cwd, path)):
+            path = os.path.join(self.context.workspace, path)
+        for role, when in ((READ, "When the file is read"), (EDIT, "When the file is edited")):
+            self.payload = _tool_call(role, file_path=path)
+            self._after_call(when)
+
+    def _after_call(self, when: str) -> None:
+        self.features.add(CUES)
+        self._add(when, add_cues(self))
+        while self._record.words("pending"):
+            self._add("With the next call", add_cues(self))
+        call = read_call(self.payload, self.context.workspace, self.context.cwd, succeeded=True)
+        index = build_index(self._entries)
+        for entry, weights in weigh(call, index).items():
+            self.matches[entry.id] = ", ".join(
+                f"{rule} (weight {n})" for rule, n in weights.items()
+            )
+        self.matches |= {entry.id: "its --path matches" for entry in scoped_to(call, index)}
+
+    def _add(self, when: str, reply: Reply | None) -> None:
+        if reply:
+            self.replies.append((when, reply.text))
+
+
+def _tool_call(role: str, **arguments: str) -> JsonObject:
+    name = next(client.tools[role][0] for client in CLIENTS.values() if role in client.tools)
+    return {"tool_name": name, "tool_input": arguments}

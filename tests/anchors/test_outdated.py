@@ -1,0 +1,184 @@
+import json
+import os
+import shutil
+
+import pytest
+
+from hotstate.anchors import finder
+from hotstate.anchors.names import IN_CODE, IN_MANIFESTS, IN_PATHS, names_in
+from support import Project, crowd, days_later, git, needs_git, posix_only, snapshot
+
+SCRIPT = "Run `scripts/seed.sh` before the tests."
+GONE = "scripts/seed.sh is gone"
+
+
+def put(project, name, text=""):
+    path = project.root / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+
+
+def flags(project):
+    return {e["text"]: e["outdated"] for e in project.json("list")["entries"] if e["outdated"]}
+
+
+@pytest.fixture
+def outdated(installed):
+    put(installed, "scripts/seed.sh")
+    installed.save("lesson", SCRIPT, "--before", "pytest")
+    (installed.root / "scripts/seed.sh").unlink()
+    return installed
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Call db.load_all first.", {"load_all": IN_CODE}),
+        ("Run `make lint-docs`.", {"lint-docs": IN_MANIFESTS}),
+        ("設定はsrc/config.tsにある。", {"src/config.ts": IN_PATHS}),
+        (r"Edit src\api\*.py by hand.", {"src/api/": IN_PATHS}),
+        ("See https://example.com/a/b.html, and be kind.", {}),
+    ],
+)
+def test_which_words_are_names(text, names):
+    assert names.items() <= names_in(text).items()
+    assert bool(names) == bool(names_in(text))
+
+
+def test_the_flag_comes_with_the_entry_everywhere_and_status_still_passes(outdated):
+    assert f"{SCRIPT} (before pytest; Check: {GONE})" in outdated.hook()
+    for command in (["search", "seed"], ["list"], ["show", "seed"], ["report"]):
+        assert GONE in outdated.run(*command)
+    assert outdated.json("show", "seed")["outdated"] == [GONE]
+    assert outdated.json("status")["ok"]
+    assert GONE in outdated.tool("pytest", event="PreToolUse")
+    crowd(outdated)
+    outdated.append("lesson", "".join(f"- Newer lesson {n} on shard{n}.\n" for n in range(99)))
+    assert GONE in outdated.tool("sh scripts/seed.sh", chat="two")
+    assert GONE in outdated.tool(event="UserPromptSubmit", prompt="seed.sh scripts", chat="three")
+
+
+def test_the_flag_goes_when_the_file_is_back(outdated):
+    outdated.run("build")
+    put(outdated, "scripts/seed.sh")
+    assert "Check:" not in outdated.hook()
+
+
+def test_an_entry_that_the_chat_has_arrives_again_once_it_is_flagged(installed):
+    put(installed, "scripts/seed.sh")
+    installed.save("lesson", SCRIPT)
+    assert installed.tool("sh scripts/seed.sh") == "", "it is in the note"
+    (installed.root / "scripts/seed.sh").unlink()
+    assert GONE in installed.tool("sh scripts/seed.sh", "No such file")
+
+
+@pytest.mark.parametrize("change", [["--confirm"], ["--text", "scripts/seed.sh is not needed."]])
+def test_an_edit_clears_it_and_undo_brings_it_back(outdated, change):
+    outdated.run("edit", "seed", *change)
+    assert flags(outdated) == {}
+    outdated.run("undo")
+    assert flags(outdated) == {SCRIPT: [GONE]}
+
+
+def test_a_name_is_flagged_when_it_leaves_the_code_but_not_when_it_moves(project):
+    put(project, "a.py", "def load_all(): ...\ndef save_all(): ...\n")
+    project.save("fact", "load_all reads every row.")
+    project.save("fact", "save_all writes every row.")
+    put(project, "a.py", "def load_all_rows(): ...\n")
+    put(project, "b.py", "def save_all(): ...\n")
+    put(project, "CHANGELOG.md", "Removed load_all.")
+    assert flags(project) == {"load_all reads every row.": ["load_all is no longer in a.py"]}
+
+
+def test_what_was_never_there_is_not_flagged_until_it_has_come_and_gone(project):
+    project.save("decision", "We will put it in src/export.py.")
+    assert flags(project) == {}
+    put(project, "src/export.py")
+    project.run("build")
+    (project.root / "src/export.py").unlink()
+    assert list(flags(project).values()) == [["src/export.py is gone"]]
+
+
+def test_a_typed_entry_is_covered_after_the_next_command(project):
+    put(project, "scripts/seed.sh")
+    project.append("fact", f"- {SCRIPT}\n")
+    project.run("search", "anything")
+    (project.root / "scripts/seed.sh").unlink()
+    assert flags(project) == {SCRIPT: [GONE]}
+
+
+@needs_git
+def test_a_teammates_entry_is_judged_by_the_commit_that_added_it(project, tmp_path):
+    put(project, "scripts/seed.sh", "x")
+    project.save("fact", SCRIPT)
+    project.run("share")
+    project.commit()
+    git(project.root, "rm", "scripts/seed.sh")
+    project.save("fact", "scripts/seed.sh was removed on purpose.")
+    project.commit()
+    git(tmp_path, "clone", project.root, "clone")
+    assert flags(Project(tmp_path.resolve() / "clone")) == {SCRIPT: [GONE]}
+
+
+@needs_git
+def test_the_record_is_made_again_from_git_and_names_another_branch(project):
+    put(project, "scripts/seed.sh", "x")
+    project.commit()
+    project.save("fact", SCRIPT)
+    git(project.root, "switch", "-c", "other")
+    (project.root / "scripts/seed.sh").unlink()
+    assert flags(project) == {SCRIPT: [f"{GONE} (saved on main)"]}
+    shutil.rmtree(project.bundle / "runtime")
+    with days_later(3):
+        assert flags(project) == {SCRIPT: [GONE]}
+
+
+def test_a_search_that_runs_out_of_time_is_finished_by_later_commands(project, monkeypatch):
+    for number in range(12):
+        put(project, f"src/m{number:02}.py", "rare_name = 1" if number == 11 else f"x = {number}")
+    checks = []
+
+    def is_late(_):
+        checks.append(1)
+        return len(checks) % 5 == 0
+
+    monkeypatch.setattr(finder.Finder, "is_late", is_late)
+    project.save("fact", "rare_name is set once.")
+    assert "unfinished" in project.read("runtime/anchors")
+    for _ in range(5):
+        project.run("search", "anything")
+    put(project, "src/m11.py")
+    assert list(flags(project).values()) == [["rare_name is no longer in src/m11.py"]]
+
+
+@posix_only
+def test_no_link_is_followed(installed, tmp_path):
+    put(installed, "src/a.py", "load_all")
+    installed.save("fact", "load_all reads every row.")
+    shutil.move(installed.root / "src", tmp_path / "outside")
+    (tmp_path / "outside/a.py").write_text("")
+    os.symlink(tmp_path / "outside", installed.root / "src")
+    assert "Check:" not in installed.hook()
+
+
+def test_several_flags_are_counted_in_one_line_and_the_session_hook_writes_nothing(installed):
+    for name in ("a.py", "b.py"):
+        put(installed, f"src/{name}")
+        installed.save("fact", f"See src/{name} first.")
+    shutil.rmtree(installed.root / "src")
+    before = snapshot(installed.bundle)
+    assert "2 entries may be outdated. `review`" in installed.hook()
+    assert snapshot(installed.bundle) == before
+
+
+def test_a_purge_erases_the_record(outdated):
+    outdated.run("edit", "seed", "--confirm")
+    outdated.run("forget", "seed", "--purge")
+    assert [name for name, data in snapshot(outdated.bundle).items() if b"seed.sh" in data] == []
+
+
+@pytest.mark.parametrize("damage", [b"", b"\xff\0", json.dumps({"a": 1}).encode()])
+def test_a_damaged_record_costs_no_delivery(outdated, damage):
+    outdated.write("runtime/anchors", damage)
+    assert SCRIPT in outdated.hook()
+    assert outdated.texts() == [SCRIPT]
