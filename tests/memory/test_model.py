@@ -77,7 +77,7 @@ def check_promises(project, ever_saved):
     assert "written by hand" not in note, "no torn note"
     shown = [e["text"] for e in listing["entries"] if not e["held"] and e["kind"] != "candidate"]
     for text in ever_saved:
-        assert (text.split()[0] in note) == (text in shown), "never stale"
+        assert (text.split()[0] in note) == (text in shown), "always from the files"
     if any(entry["held"] == "conflict" for entry in listing["entries"]):
         assert "conflict" in note, "never silent"
     kept = {entry["text"] for entry in listing["entries"]}

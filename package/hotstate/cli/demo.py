@@ -6,6 +6,7 @@ import shlex
 import sys
 import tempfile
 from datetime import UTC, datetime
+from pathlib import Path
 
 from hotstate.bundle.context import Context
 from hotstate.cli import main as cli
@@ -14,10 +15,12 @@ from hotstate.client_table import CLIENTS
 from hotstate.clients.codex.stored_hook import run_stored
 from hotstate.commands import init
 
+_SCRIPT = "seed.sh"
 _SAVES = (
     ["remember", "policy", "Use pnpm, never npm.", "--source", "user"],
     ["remember", "preference", "返答は日本語で。"],
     ["remember", "decision", "Bill through Stripe: it handles EU tax for us."],
+    ["remember", "fact", f"Run {_SCRIPT} before the tests."],
     ["remember", "lesson", "Stripe counts in cents: never send a float.", "--path", "billing/**"],
     ["state", "--objective", "Move billing to Stripe.", "--next", "Make test_refund_partial pass."],
 )
@@ -37,10 +40,14 @@ def main() -> int:
 def _play(project: str) -> int:
     init.run(Context(project, project))
     _say("Installed hotstate in a scratch project.")
+    script = Path(project, _SCRIPT)
+    script.touch()
     for arguments in _SAVES:
         _say(f"\n$ hotstate {shlex.join(arguments)}")
         if status := cli.main(["-C", project, *arguments]):
             return status
+    _say(f"\n$ rm {_SCRIPT}")
+    script.unlink()
     note = run_stored(project, {"source": "compact"})
     _say("\n1. After a compaction, the hook gives the model this note:\n")
     _say(note["hookSpecificOutput"]["additionalContext"])
