@@ -70,7 +70,7 @@ def checked_store(context: Context, seconds: float = SECONDS, thorough: bool = F
         from hotstate.anchors.recorder import Recorder
 
         Recorder(store, seconds).follow_moves()
-    if store.anchors.rows == before:
+    if store.anchors.rows == before or context.is_read_only:
         return store
     # Reading must work where nothing can be written. The next command then does this again.
     with contextlib.suppress(OSError, UserError), WriteLock(context.bundle, _WAIT_SECONDS):

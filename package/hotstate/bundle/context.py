@@ -29,6 +29,7 @@ class Context:
             self.workspace = tree.top + root[len(tree.main) :]
         self.is_plugin = is_plugin(program)
         self.is_hook = False
+        self.is_read_only = False  # not even `runtime/` may change
         self.is_personal = False  # the user's own bundle, and not a project's
         self.client = _client_in_environment() if self.is_plugin else _client_of(program)
         self.chat = _chat_from_environment(self.client)

@@ -25,7 +25,7 @@ class Server:
     def __init__(self, context: Context, profile: str = "write", evidence: bool = False) -> None:
         self._context = context
         self._tools = offered(profile, evidence)
-        self._may_read_chats = evidence
+        self._may_read_chats, self._is_read_only = evidence, profile == "read"
         self._version = ""  # until the client has said which it speaks
 
     def answer(self, line: bytes | None) -> JsonObject | list[JsonObject] | None:
@@ -87,10 +87,9 @@ class Server:
         return {"jsonrpc": "2.0", "id": identity, "result": result}
 
     def _call(self, params: JsonObject) -> JsonObject:
-        context = Context(
-            self._context.root, self._context.cwd, self._context.program
-        )  # the branch may move
-        context.may_read_chats = self._may_read_chats
+        start = self._context
+        context = Context(start.root, start.cwd, start.program)  # the branch may have moved
+        context.may_read_chats, context.is_read_only = self._may_read_chats, self._is_read_only
         meta = params.get("_meta")
         if isinstance(meta, dict) and isinstance(meta.get("sessionId"), str):
             context.chat = meta["sessionId"]
