@@ -14,7 +14,9 @@ from statistics import mean
 
 from checkout import ROOT
 from hotstate.json_types import JsonObject
-from hotstate.search.rank import Ranking, relevant_to
+from hotstate.markdown.entry import Entry
+from hotstate.search import prompt as prompt_search
+from hotstate.search.rank import Ranking
 
 Searcher = Callable[[str], list[int]]
 SAMPLE = ROOT / "tests/search/code_notes.json"
@@ -60,6 +62,11 @@ def quality(
             hits = enumerate(search(question["query"])[:10], 1)
             ranks.append(next((rank for rank, n in hits if n in question["relevant"]), 0))
     return mean(0 < rank <= 5 for rank in ranks), mean(rank and 1 / rank for rank in ranks)
+
+
+def relevant_to(prompt: str, texts: list[str]) -> list[int]:
+    entries = [Entry("fact", text, "", "", "", {}, at) for at, text in enumerate(texts)]
+    return [entry.start for entry in prompt_search.relevant_to(prompt, entries)]
 
 
 def recalled(stores: list[JsonObject]) -> float:

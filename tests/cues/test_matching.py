@@ -120,7 +120,7 @@ def test_each_rule(command, output, expected):
     entries = [Entry("lesson", text, "", str(n), "", {}) for n, text in enumerate(NOTES)]
     payload = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": output}
     call = read_call(payload, "/p", "/p", succeeded=not output)
-    assert [int(entry.id) for entry in best_matches(call, build_index(entries))] == expected
+    assert [int(offer.entry.id) for offer in best_matches(call, build_index(entries))] == expected
 
 
 def test_an_error_is_looked_up_even_if_the_store_is_huge(monkeypatch):
@@ -128,7 +128,7 @@ def test_an_error_is_looked_up_even_if_the_store_is_huge(monkeypatch):
     entry = Entry("lesson", "LeaseExpiredError means that the clock jumped.", "", "1", "", {})
     payload = {"tool_name": "Bash", "tool_input": {"command": "uv run pytest -x tests/unit"}}
     call = read_call(payload | {"tool_response": "E LeaseExpiredError"}, "/p", "/p", False)
-    assert [found.id for found in best_matches(call, build_index([entry]))] == ["1"]
+    assert [found.entry.id for found in best_matches(call, build_index([entry]))] == ["1"]
 
 
 @pytest.mark.parametrize(
@@ -137,3 +137,22 @@ def test_an_error_is_looked_up_even_if_the_store_is_huge(monkeypatch):
 def test_a_long_run_of_one_mark_is_read(unit):
     payload = {"tool_name": "Bash", "tool_input": {"command": "make x; " + unit * 20_000}}
     assert read_call(payload, "/p", "/p", True).commands[0].program == "make"
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("dotnet build", "0 errors; error CS0246 was fixed"),
+        ("git -C src status", ""),
+        ("git rebase origin/main", ""),
+        ("touch vendor/lib/docs/a.txt", ""),
+        ("make docs-site", ""),
+    ],
+)
+def test_what_is_no_cue(command, output):
+    texts = [NOTES[3], "Run `git status` first.", "See origin/main.", "docs/ is generated."]
+    entries = [
+        Entry("fact", text, "make docs-site", str(n), "", {}) for n, text in enumerate(texts)
+    ]
+    payload = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": output}
+    assert best_matches(read_call(payload, "/p", "/p", succeeded=True), build_index(entries)) == []

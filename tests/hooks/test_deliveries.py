@@ -186,7 +186,7 @@ def test_an_old_decision_brings_the_newer_one_everywhere(project):
     assert f"02-01 {new}\n- 01-01 {old}" in project.note()
 
 
-def test_a_decision_lists_the_three_closest_earlier_ones(project):
+def test_a_decision_lists_the_earlier_ones_that_share_a_rare_word(project):
     for text in (
         "Queue jobs in Redis.",
         "Sessions live in Redis.",
@@ -198,8 +198,7 @@ def test_a_decision_lists_the_three_closest_earlier_ones(project):
     similar = project.json(
         "remember", "decision", "Postgres will queue our jobs, so Redis can go."
     )["similar"]
-    assert len(similar) == 3
-    assert similar[0]["text"] == "Queue jobs in Redis."
+    assert [entry["text"] for entry in similar] == ["Queue jobs in Redis."]
 
 
 def test_only_what_can_no_longer_arrive_is_called_pushed_out(project):

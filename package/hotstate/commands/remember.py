@@ -68,6 +68,8 @@ def apply(draft: Draft, request: Request, count_again: bool = True) -> Change:
     if duplicate is not None and duplicate.paths and fields.get("path") and not request.replaces:
         # The same rule for one more folder must not take it away from the first.
         fields["path"] = "|".join(dict.fromkeys(duplicate.paths + split_globs(fields["path"])))
+    if duplicate is not None and fields.get("when") and not request.replaces:
+        fields["when"] = "|".join(dict.fromkeys(duplicate.signs + fields["when"].split("|")))
     old = _entry_to_replace(draft, request.replaces, may_be_archived=duplicate is not None)
     if old is not None and kind == "candidate" and old.kind != "candidate":
         raise UserError(

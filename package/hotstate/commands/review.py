@@ -23,7 +23,7 @@ _OLD_LISTED = 10
 _ADVICE = (
     "Owner: `review --edit` settles these in your editor.\n"
     "Agent: check each against the code, and send one `update`. It has an `edit` with the new "
-    "`text`, or with `confirm` if the entry holds, and a `forget` for what no longer applies. "
+    "`text`, with `confirm` if the entry holds, or with `when`; and a `forget` for what is over. "
     "Ask before you drop a policy. An entry stays listed as new until the owner keeps it."
 )
 

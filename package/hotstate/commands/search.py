@@ -51,7 +51,7 @@ def run(context: Context, query: str, limit: int = 10, everything: bool = False)
 
         entries += store.archived() + vanished_entries(store)
     entries += store.live()
-    hits = Ranking(query, [entry.full_text for entry in entries]).hits
+    hits = Ranking(query, [entry.search_text for entry in entries]).hits
     best = [entries[position] for position in hits[:limit]]
     on = today()
     decisions = Related([e for e in store.entries if e.kind == "decision" and e.may_be_shown(on)])

@@ -5,7 +5,7 @@ import posixpath
 import re
 
 from hotstate.client_table import EDIT, PATCH, READ, SHELL, role_of_tool
-from hotstate.cues.shell import ShellCommand, commands_in, split_input
+from hotstate.cues.shell import ShellCommand, commands_in, possible_subcommands, split_input
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE
 from hotstate.text.names import is_path, own_command
@@ -44,6 +44,10 @@ class Call:
         self.added_text = ""
         self.error = ""
 
+    @property
+    def files(self) -> list[str]:
+        return list(dict.fromkeys([*self.written, *self.read, *self.named]))
+
     def add_path(self, paths: list[str], given: str) -> None:
         """Add a path to one of the lists, unless it is outside the project or in the memory."""
         path = posixpath.normpath(self._absolute(given))
@@ -80,18 +84,26 @@ class Call:
             if not output.isdigit():  # as in 2>&1
                 self.add_path(self.written, output)
         files = [word for word in arguments if self._may_be_file(word)]
+        if program in ("git", "gh"):  # `origin/main` is no file
+            files = [
+                w
+                for w in files
+                if is_path(w.rpartition("/")[2]) or os.path.exists(self._absolute(w))
+            ]
         edits_in_place = program in ("sed", "perl") and any("i" in f[:3] for f in command.flags)
         if program in _CHANGE_FOLDER and arguments:
             self._change_folder(arguments[-1])
         elif program in _WRITERS or edits_in_place:
             for file in files:
                 self.add_path(self.written, file)
-        elif program in _VIEWERS or (program == "git" and _GIT_LOOKS.intersection(arguments[:1])):
+        elif program in _VIEWERS or (
+            program == "git" and _GIT_LOOKS & {*possible_subcommands(command)}
+        ):
             for file in files:
                 self.add_path(self.read, file)
         elif program not in _LOOKERS and program != "apply_patch":
             self.commands.append(command)
-            for file in filter(self._may_be_file, [command.path, *arguments]):
+            for file in [*filter(self._may_be_file, [command.path]), *files]:
                 self.add_path(self.named, file.partition("::")[0])  # pytest's file::test
         if program in _WRITERS:
             self.commands.append(command)
@@ -142,7 +154,8 @@ def read_call(payload: JsonObject, project: str, folder: str, succeeded: bool) -
         call.added_text = _text(arguments, "new_string", "newString", "content", "new_source")
     if not call.written:
         call.added_text = ""
-    if call.commands or (name.startswith("mcp__") and not own_command(name)):
+    may_have_failed = not succeeded or bool(set(line) & set("|;"))  # these hide an exit status
+    if may_have_failed and (call.commands or (name.startswith("mcp__") and not own_command(name))):
         call.error = _error_in(_output_of(payload), succeeded)
     return call
 
@@ -155,10 +168,7 @@ def _output_of(payload: JsonObject) -> str:
 
 
 def _error_in(output: str, succeeded: bool) -> str:
-    """The lines that look like errors first, then the last lines.
-
-    A pipe hides the exit status, so such lines count even if the call succeeded.
-    """
+    """The lines that look like errors, and if the call failed, the last lines."""
     lines = output[-_MAX_CHARACTERS:].split("\n")
     marked = [line for line in lines if _ERROR_SIGN.search(line.lower())]
     kept = marked[:10] + marked[-10:]

@@ -4,17 +4,22 @@ It is one line of text for each entry, so a search is a plain `find`. A tool hoo
 parse thousands of entries, and here it only builds the few `Entry` objects that it finds.
 """
 
+import re
 from collections.abc import Callable
 
 from hotstate.markdown.entry import Entry
 from hotstate.markdown.fields import FIELDS
+from hotstate.text.names import plain_words, unspaced_runs
 
-_FIELD, _PAIR, _NEWLINE = "\x1f", "\x1e", "\x1d"
-_ESCAPES = {ord(_FIELD): " ", ord(_PAIR): " ", ord(_NEWLINE): " ", ord("\n"): _NEWLINE}
+_FIELD, _PAIR, _NEWLINE, _SIGN = "\x1f", "\x1e", "\x1d", "\x1c"
+_ESCAPES = dict.fromkeys(map(ord, (_FIELD, _PAIR, _NEWLINE, _SIGN)), " ") | {ord("\n"): _NEWLINE}
 _KEPT_FIELDS = [key for key, field in FIELDS.items() if field.delivered]
 _SCOPED = "S"  # the last field of a line whose entry has a `path` or `before` field
 
+_PATTERN = "*"  # the key of every sign that has a wildcard
+
 MOST_HOLDERS = 50
+_MOST_SIGNED = 500
 # For one tool call. Once both are used up, further words are not looked up.
 _SEARCHED_BYTES = 30_000_000
 _SEARCHED_WORDS = 20
@@ -41,6 +46,20 @@ class EntryIndex:
             needle = word.encode(errors="replace").lower()
             self._holders[word] = self._find(self._lowercase, needle, MOST_HOLDERS)
         return self._holders[word]
+
+    def signed(self, text: str) -> list[Entry]:
+        """The entries with a sign that may be in `text`, or with a pattern as a sign."""
+        if _SIGN.encode() not in self.data:
+            return []
+        keys = {key.decode() for key in set(re.findall(f"{_SIGN}([^ ]+)".encode(), self.data))}
+        words = {_PATTERN, *plain_words(text)}
+        words |= {word.removesuffix("s") for word in words}
+        found = [key for key in keys if (key in words if key.isascii() else key in text)]
+        needles = (f"{_SIGN}{key} ".encode() for key in sorted(found))
+        holders = (
+            entry for needle in needles for entry in self._find(self.data, needle, _MOST_SIGNED)
+        )
+        return list(dict.fromkeys(holders))
 
     def scoped(self) -> list[Entry]:
         """The entries that have a `path` or `before` field, in file order."""
@@ -79,11 +98,12 @@ def _format_line(entry: Entry) -> str:
         entry.kind.upper(),
         entry.added,
         str(entry.start),
-        _escaped(entry.heading),
+        _PAIR.join(map(_escaped, entry.context)),
         _escaped(entry.text),
         _PAIR.join(pairs),
         _escaped("|".join(entry.changed)),
         entry.number,
+        "".join(f"{_SIGN}{_key_of(sign)} " for sign in entry.signs) if "when" in meta else "",
         _SCOPED if "before" in meta or ("path" in meta and entry.paths) else "",
     )
     return _FIELD.join(fields) + "\n"
@@ -91,17 +111,26 @@ def _format_line(entry: Entry) -> str:
 
 def _parse_line(line: str) -> Entry:
     fields = line.replace(_NEWLINE, "\n").split(_FIELD)
-    stored_id, kind, added, start, heading, text, pairs, changed, number, _ = fields
+    stored_id, kind, added, start, context, text, pairs, changed, number, _, _ = fields
     meta = {}
     if pairs:
         for pair in pairs.split(_PAIR):
             key, _, value = pair.partition("=")
             meta[key] = value
-    entry = Entry(kind.lower(), text, heading, stored_id, added, meta, int(start))
+    entry = Entry(kind.lower(), text, "", stored_id, added, meta, int(start))
+    if context:
+        entry.set_context(tuple(context.split(_PAIR)))
     entry.number = number
     if changed:
         entry.changed = tuple(changed.split("|"))
     return entry
+
+
+def _key_of(sign: str) -> str:
+    """One word that every text with this sign has."""
+    if set(sign) & set("*?{"):
+        return _PATTERN
+    return max(plain_words(sign) or unspaced_runs(sign) or [_PATTERN], key=len)
 
 
 def _escaped(text: str) -> str:

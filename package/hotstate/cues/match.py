@@ -13,10 +13,19 @@ from hotstate.cues.index import EntryIndex
 from hotstate.cues.shell import is_run_by, possible_subcommands
 from hotstate.markdown.entry import Entry, Offer
 from hotstate.text.globs import glob_matches
-from hotstate.text.names import code_spans, identifiers_in, plain_words, unspaced_runs, words_in
+from hotstate.text.names import (
+    code_spans,
+    has_phrase,
+    identifiers_in,
+    plain_words,
+    unspaced_runs,
+    words_in,
+)
 
 _CONSIDERED = 4  # more than this would hand out every weak match over repeated calls
 _MOST_WORDS = 12
+_MOST_FILES = 200  # only `--path` looks at all the files of a call
+_BY_SIGN = "has the sign"
 # Agents read these to get to know any project, so reading one says little about the work.
 _READ_FIRST = frozenset(
     """readme.md agents.md claude.md contributing.md package.json pyproject.toml cargo.toml go.mod
@@ -30,25 +39,25 @@ MOST_CUES = 2
 
 
 def with_newer_decisions(
-    matches: list[Entry], index: EntryIndex, is_new: Callable[[Entry], bool], most: int
+    matches: list[Offer], index: EntryIndex, is_wanted: Callable[[Offer], bool], most: int
 ) -> list[Offer]:
-    """Up to `most` of the matches that the chat lacks. An old decision never comes alone."""
+    """Up to `most` of the matches that the chat can use. An old decision never comes alone."""
     offers: dict[Entry, Offer] = {}
-    for entry in filter(is_new, matches):
+    for offer in filter(is_wanted, matches):
         if len(offers) == most:
             break
-        newer = _newer_decision(entry, index)
-        needed = {entry: Offer(entry, newer)}
-        if newer and is_new(newer):
-            needed[newer] = Offer(newer)
+        offer.newer = _newer_decision(offer.entry, index)
+        needed = {offer.entry: offer}
+        if offer.newer and is_wanted(newer := Offer(offer.newer, by_sign=True)):
+            newer.by_sign, needed[offer.newer] = offer.by_sign, newer
         if len(needed | offers) <= most:
-            offers |= {key: offer for key, offer in needed.items() if key not in offers}
+            offers |= {key: found for key, found in needed.items() if key not in offers}
     return list(offers.values())
 
 
-def cues_for(call: Call, index: EntryIndex, is_new: Callable[[Entry], bool]) -> list[Offer]:
-    matches = [entry for entry in best_matches(call, index) if not entry.paths]
-    return with_newer_decisions(matches, index, is_new, MOST_CUES)
+def cues_for(call: Call, index: EntryIndex, is_wanted: Callable[[Offer], bool]) -> list[Offer]:
+    matches = [offer for offer in best_matches(call, index) if not offer.entry.paths]
+    return with_newer_decisions(matches, index, is_wanted, MOST_CUES)
 
 
 def scoped_to(call: Call, index: EntryIndex) -> list[Entry]:
@@ -75,6 +84,7 @@ def weigh(call: Call, index: EntryIndex) -> dict[Entry, dict[str, int]]:
     """For each entry that matches at all, its best weight from each rule, by the rule's name."""
     rare = 3 + min(30, len(index) // 300)  # a word in more entries than this says little
     rules = {
+        _BY_SIGN: _by_sign,
         "names the path": _by_path,
         "names the command": _by_command,
         "names the error": _by_error,
@@ -89,16 +99,35 @@ def weigh(call: Call, index: EntryIndex) -> dict[Entry, dict[str, int]]:
     return weights
 
 
-def best_matches(call: Call, index: EntryIndex) -> list[Entry]:
+def best_matches(call: Call, index: EntryIndex) -> list[Offer]:
     """Best first. The caller drops those that the chat already has."""
-    scores = {entry: sum(weights.values()) for entry, weights in weigh(call, index).items()}
+    weights = weigh(call, index)
+    scores = {entry: sum(by_rule.values()) for entry, by_rule in weights.items()}
     ranked = sorted(scores, key=lambda entry: (scores[entry], entry.date), reverse=True)
-    return [entry for entry in ranked[:_CONSIDERED] if scores[entry] > scores[ranked[0]] / 2]
+    return [
+        Offer(entry, by_sign=_BY_SIGN in weights[entry])
+        for entry in ranked[:_CONSIDERED]
+        if scores[entry] > scores[ranked[0]] / 2 or _BY_SIGN in weights[entry]
+    ]
+
+
+def _by_sign(call: Call, index: EntryIndex, rare: int) -> Weighted:
+    """A sign has no type, so it is tried as a command, as a file, and as a word."""
+    files, text = call.files[:_MOST_FILES], f"{call.added_text}\n{call.error}".lower()
+    typed = [word for command in call.commands for word in command.words]
+    for entry in index.signed(" ".join([text, *files, *typed])):
+        for sign in entry.signs:
+            is_file = " " not in sign and any(
+                _path_weight(sign.replace("\\", "/").removeprefix("./"), path, path in call.written)
+                for path in files
+            )
+            if is_file or has_phrase(text, sign.lower()) or is_run_by(sign, call.commands):
+                yield entry, 4
 
 
 def _by_path(call: Call, index: EntryIndex, rare: int) -> Weighted:
     """The entry names or watches the file. For a file that is written, its folder is enough."""
-    for path in call.written + call.read + call.named:
+    for path in call.files[:_MOST_FILES]:
         *folders, name = path.split("/")
         is_written = path in call.written
         needles = [name, "*." + name.rpartition(".")[2]]
@@ -113,9 +142,9 @@ def _by_path(call: Call, index: EntryIndex, rare: int) -> Weighted:
                 and entry.kind in ("fact", "decision")
             ):
                 continue
-            if not path.isascii() and name in entry.full_text:
+            if not path.isascii() and name in entry.own_text:
                 yield entry, 4
-            for word in words_in(entry.full_text):
+            for word in words_in(entry.own_text):
                 if weight := _path_weight(word.removeprefix("./"), path, is_written):
                     yield entry, weight
 
@@ -130,7 +159,9 @@ def _path_weight(word: str, path: str, is_written: bool) -> int:
     word, path = "/" + word.lower().strip("/"), "/" + path.lower()
     if path.endswith(word):
         return 4
-    return 3 if is_written and word + "/" in path else 0
+    # A bare name such as `tests/` is the folder at the top, and not every one of that name.
+    is_in_folder = word + "/" in path if word.count("/") > 1 else path.startswith(word + "/")
+    return 3 if is_written and is_in_folder else 0
 
 
 def _by_command(call: Call, index: EntryIndex, rare: int) -> Weighted:
@@ -146,10 +177,8 @@ def _by_command(call: Call, index: EntryIndex, rare: int) -> Weighted:
             if len(naming) <= rare:
                 yield from ((entry, 3) for entry in naming)
         for entry in _candidates(index, [*subcommands, command.program]):
-            words = [word.lower() for word in words_in(entry.full_text)]
-            spans = [
-                span for span in code_spans(entry.full_text) if command.program in span.lower()
-            ]
+            words = [word.lower() for word in words_in(entry.own_text)]
+            spans = [span for span in code_spans(entry.own_text) if command.program in span.lower()]
             if any(" " in span.strip() and is_run_by(span, [command]) for span in spans):
                 yield entry, 5
             if any((command.program, word) in pairwise(words) for word in subcommands):
@@ -179,8 +208,8 @@ def _by_error(call: Call, index: EntryIndex, rare: int) -> Weighted:
     quoting = [
         entry
         for entry in _candidates(index, _words_to_look_up(call.error))
-        if not triples.isdisjoint(_triples(entry.full_text))
-        or (pieces and not pieces.isdisjoint(_pieces(entry.full_text)))
+        if not triples.isdisjoint(_triples(entry.own_text))
+        or (pieces and not pieces.isdisjoint(_pieces(entry.own_text)))
     ]
     if len(quoting) <= rare:
         yield from ((entry, 4) for entry in quoting)
@@ -230,11 +259,11 @@ def _by_shared_words(call: Call, index: EntryIndex, rare: int) -> Weighted:
         roots = dict.fromkeys(word.removesuffix("s") for word in plain_words(text) if len(word) > 2)
         shared: Counter[Entry] = Counter()
         for root in list(roots)[: 2 * _MOST_WORDS]:
-            naming = [e for e in index.holding(root) if f" {root}" in _spaced(e.full_text)]
+            naming = [e for e in index.holding(root) if f" {root}" in _spaced(e.own_text)]
             if len(naming) <= rare:
                 shared.update(naming)
         for entry, count in shared.items():
-            names_other_files = any("/" in word for word in words_in(entry.full_text))
+            names_other_files = any("/" in word for word in words_in(entry.own_text))
             if count >= needed and entry.kind != "decision" and not names_other_files:
                 yield entry, 2
 
@@ -246,7 +275,7 @@ def _candidates(index: EntryIndex, needles: list[str]) -> list[Entry]:
 def _with_word(index: EntryIndex, word: str) -> list[Entry]:
     """The entries that have `word` whole, and not as part of a longer word."""
     wanted = _spaced(word)
-    return [entry for entry in index.holding(word) if wanted in _spaced(entry.full_text)]
+    return [entry for entry in index.holding(word) if wanted in _spaced(entry.own_text)]
 
 
 def _spaced(text: str) -> str:

@@ -31,7 +31,7 @@ def add_cues(event: Event) -> Reply | None:
         )
         record.values["pending"] = [delivery_key(rule) for rule in left]
         if not left and delivery.room >= _ROOM_FOR_CUES:
-            delivery.add_offers(cues_for(call, memory.index, delivery.is_new))
+            delivery.add_offers(cues_for(call, memory.index, delivery.is_wanted))
     if not delivery.text():
         return None
     return Reply(f"{delivery.text()}\n{_MORE}" if left else delivery.text())

@@ -48,7 +48,7 @@ class Preview(Event):
         self.features.add(RECALL)
         self.payload = {"prompt": prompt}
         self._add("With the prompt", add_relevant_entries(self))
-        ranking = Ranking(prompt, [entry.full_text for entry in self._entries])
+        ranking = Ranking(prompt, [entry.search_text for entry in self._entries])
         for position in ranking.hits[:_NEAR_MISSES]:
             shared = [term for term, holders in ranking.holders.items() if position in holders]
             self.matches[self._entries[position].id] = (

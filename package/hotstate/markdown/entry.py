@@ -9,6 +9,7 @@ from hotstate.layout import KIND_FILES, PRIVATE_FILES
 from hotstate.markdown.fields import FIELDS, FLAG, LIST
 from hotstate.text.dates import iso_date, today
 from hotstate.text.globs import is_everything, split_globs
+from hotstate.text.names import code_spans, identifiers_in, is_path, words_in
 from hotstate.text.secrets import find_secret, mask
 from hotstate.text.strings import short_hash
 from hotstate.text.words import normalize_letters, text_key
@@ -72,9 +73,9 @@ class Entry:
 
     @property
     def folded(self) -> str:
-        """The full text, in the form in which a search term is looked for."""
+        """`search_text`, in the form in which a search term is looked for."""
         if not self._folded:
-            text = self.full_text if self.heading else self.text
+            text = self.search_text if self.heading or self.meta else self.text
             self._folded = text.lower() if text.isascii() else normalize_letters(text).casefold()
         return self._folded
 
@@ -120,6 +121,30 @@ class Entry:
     def full_text(self) -> str:
         text = f"{self.number} {self.text}" if self.number else self.text
         return f"{self.heading}: {text}" if self.heading else text
+
+    @property
+    def signs(self) -> list[str]:
+        return self.values("when") if "when" in self.meta else []
+
+    @property
+    def search_text(self) -> str:
+        return f"{self.full_text} {' '.join(self.signs)}" if "when" in self.meta else self.full_text
+
+    @property
+    def own_text(self) -> str:
+        """What a cue can match. Of the headings, only a lesson's title is about it alone."""
+        return (
+            f"{self.context[-1]}: {self.text}"
+            if self.context and self.kind == "lesson"
+            else self.text
+        )
+
+    @property
+    def may_be_cued(self) -> bool:
+        """Whether it has or names anything that a tool call could match."""
+        text = self.own_text
+        has_name = code_spans(text) or identifiers_in(text) or any(map(is_path, words_in(text)))
+        return bool(has_name or self.paths or self.meta.keys() & {"when", "before", "watch"})
 
     @property
     def date(self) -> str:
@@ -230,8 +255,8 @@ class Entry:
 class Offer:
     """An entry to deliver. `newer` is a later decision that may have reversed it."""
 
-    def __init__(self, entry: Entry, newer: Entry | None = None) -> None:
-        self.entry, self.newer = entry, newer
+    def __init__(self, entry: Entry, newer: Entry | None = None, by_sign: bool = False) -> None:
+        self.entry, self.newer, self.by_sign = entry, newer, by_sign
 
 
 def _hash(text: str) -> str:

@@ -18,6 +18,7 @@ class Field:
         label: str = "",
         json_key: str = "",
         delivered: bool = False,
+        listed_only: bool = False,
         inherited: bool = False,
         imported: bool = False,
         is_condition: bool = False,
@@ -27,7 +28,8 @@ class Field:
         self.spellings = spellings  # other keys that mean the same when typed by hand
         self.label = label  # how it is shown among the entry's flags; {} is its value
         self.json_key = json_key
-        self.delivered = delivered  # the hooks' index has it, and the model sees its label
+        self.delivered = delivered  # the hooks' index has it
+        self.listed_only = listed_only  # its label is in listings, but not in deliveries
         self.inherited = inherited  # a correction by --replaces keeps it
         self.imported = imported  # `import` keeps it
         self.is_condition = is_condition  # two equal texts that differ in it are no duplicates
@@ -42,14 +44,17 @@ _ROWS = (
     Field("status", delivered=True),
     Field("secret", delivered=True),
     Field("evidence", project_only=True),
-    Field("pin", FLAG, spellings=("pinned",), label="pinned", json_key="pinned", inherited=True),
+    Field("pin", FLAG, spellings=("pinned",), label="pinned", json_key="pinned", inherited=True,
+          listed_only=True),
     Field("expires", delivered=True, imported=True, is_condition=True),
     Field("watch", LIST, delivered=True, inherited=True, project_only=True),
     Field("path", LIST, spellings=("paths", "globs", "applyTo"), label="only for {}",
           json_key="path", delivered=True, inherited=True, imported=True, is_condition=True),
     Field("before", LIST, label="before {}", json_key="before", delivered=True, inherited=True,
           imported=True, is_condition=True, project_only=True),
-    Field("source", label="source: {}", json_key="source"),
+    Field("when", LIST, label="when {}", json_key="when", delivered=True, listed_only=True,
+          inherited=True, imported=True),
+    Field("source", label="source: {}", json_key="source", delivered=True, listed_only=True),
 )
 # fmt: on
 FIELDS = {field.key: field for field in _ROWS}

@@ -20,7 +20,7 @@ _CLIENT_TAG = r"(?i)<(?=/?(?:system|hook_|developer|user_instructions|environmen
 def flags_of(entry: Entry, is_listing: bool = False, with_outdated: bool = True) -> list[str]:
     """What a reader must know besides the text. A listing also has what only its owner needs."""
     flags = [entry.withheld_reason] if is_listing and entry.withheld_reason else []
-    flags += _labels(entry, delivered=True)
+    flags += _labels(entry, listed_only=False)
     if with_outdated and (reasons := entry.outdated):
         listed = "; ".join(reasons if is_listing else reasons[:2])
         flags.append(f"Check: {one_line(listed, 600 if is_listing else 200)}")
@@ -34,15 +34,15 @@ def flags_of(entry: Entry, is_listing: bool = False, with_outdated: bool = True)
         flags.append(f"{'expired' if entry.expired(today()) else 'expires'} {entry.expires}")
     elif "expires" in entry.meta:
         flags.append("unreadable expiry: check")
-    return flags + _labels(entry, delivered=False) if is_listing else flags
+    return flags + _labels(entry, listed_only=True) if is_listing else flags
 
 
-def _labels(entry: Entry, delivered: bool) -> list[str]:
+def _labels(entry: Entry, listed_only: bool) -> list[str]:
     """They are never shortened: half of a condition has another meaning."""
     return [
         field.label.format(quote(entry.masked(", ".join(values)), "  "))
         for key, field in FIELDS.items()
-        if field.label and field.delivered == delivered and (values := entry.values(key))
+        if field.label and field.listed_only == listed_only and (values := entry.values(key))
     ]
 
 

@@ -15,7 +15,6 @@ from hotstate.text.words import (
     spaced_words,
     stems,
     stems_of,
-    terms,
     unspaced_terms,
 )
 
@@ -23,17 +22,6 @@ K1, B = 0.9, 0.4
 STEM_WEIGHT, GRAM_WEIGHT, PAIR_WEIGHT, LITERAL_WEIGHT = 0.5, 0.5, 0.1, 0.5
 MAX_QUERY_TERMS = 48
 _RERANKED = 100
-_CONSIDERED = 6
-_SHARE_OF_PROMPT = 0.45
-_SHARE_OF_ENTRY = 0.4
-_CLOSE_TO_BEST = 0.6
-
-# Words that are common in any request, and say nothing about its subject.
-_ASKING = terms(
-    "please thanks ok okay yes no not now go ahead continue help want need make let get know "
-    "tell show give look try use work way like thing something kind type many much long often "
-    "教 願 確認 方法 場合"
-)
 
 
 class Ranking:
@@ -54,9 +42,6 @@ class Ranking:
         elif literal := query.strip().casefold():  # only stopwords or symbols: take it as typed
             self.scores = {n: 1.0 for n, t in enumerate(self._texts) if literal in t.casefold()}
         self.hits = self._best_first()
-
-    def rarity(self, holders: int) -> float:
-        return math.log(1 + (len(self._texts) - holders + 0.5) / (holders + 0.5))
 
     def _best_first(self) -> list[int]:
         return sorted(sorted(self.scores, reverse=True), key=self.scores.__getitem__, reverse=True)
@@ -113,9 +98,9 @@ class Ranking:
         """Add one BM25 score, scaled so that its best text gets `weight`."""
         totals, norms = [0.0] * len(self._texts), self._norms
         for holders, times in features:
-            rarity = times * self.rarity(len(holders))
+            worth = times * rarity(len(holders), len(norms))
             for position, count in holders.items():
-                totals[position] += rarity * count / (count + norms[position])
+                totals[position] += worth * count / (count + norms[position])
         scale = weight / (max(totals) or 1)
         for position in self.scores:
             self.scores[position] += scale * totals[position]
@@ -134,6 +119,10 @@ class Ranking:
             text = self._texts[position].casefold()
             found = sum(literal in text for literal in literals)
             self.scores[position] += LITERAL_WEIGHT * found / len(literals)
+
+
+def rarity(holders: int, total: int) -> float:
+    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
 
 
 def _holding_any(pieces: set[str], words: list[str]) -> set[str]:
@@ -166,33 +155,3 @@ def _resembles(term: str, found: str) -> bool:
     """Whether `found` alone makes a text a hit: "postgresql" for "postgres", or a misspelling."""
     grams = _grams(term)
     return len(term) > 3 and 2 * sum(gram in f" {found} " for gram in grams) > len(grams)
-
-
-def relevant_to(prompt: str, texts: list[str]) -> list[int]:
-    """Positions in `texts`, best first. Each matches much of the prompt, or much of it matches."""
-    ranking = Ranking(prompt, texts)
-    weights = {
-        term: ranking.rarity(max(1, len(ranking.holders.get(term, ()))))
-        for term in ranking.terms
-        if term not in _ASKING
-    }
-    rare = ranking.rarity(max(1, len(texts) // 30))
-    found = []
-    for position in ranking.hits[:_CONSIDERED]:
-        shared = [term for term in weights if position in ranking.holders.get(term, ())]
-        evidence = sum(weights[term] for term in shared)
-        if ranking.scores[position] < _CLOSE_TO_BEST * ranking.scores[ranking.hits[0]]:
-            break
-        if evidence < rare:
-            continue
-        of_prompt = evidence / sum(weights.values())
-        of_entry = len(shared) / len(terms(texts[position]))
-        if len(shared) == 1:  # one word is chance, unless it is all that was asked
-            is_relevant = len(weights) == 1
-        else:
-            is_relevant = of_prompt >= _SHARE_OF_PROMPT or (
-                len(shared) > 2 and of_entry >= _SHARE_OF_ENTRY
-            )
-        if is_relevant:
-            found.append(position)
-    return found

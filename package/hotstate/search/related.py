@@ -1,6 +1,7 @@
 """Find the entries that are closest to a text, quickly even among many thousands."""
 
 import math
+from collections import Counter
 from itertools import islice
 
 from hotstate.markdown.entry import Entry
@@ -14,6 +15,7 @@ _COMPARED = 12
 _GENERIC = terms(
     "use using instead rather over switch move keep stay drop replace choose chose go now new old "
     "no not never only one two more less every each because since via per without need make get "
+    "always must first last any other same run add set put take work file code project team api app "
     "採用 変更 使用 理由 決定"
 )
 
@@ -39,10 +41,22 @@ class Related:
 
         entries = self.entries
         if len(entries) > _SHORTLIST:
-            positions = self._by_shared_terms(terms(text[:4000]))[:_SHORTLIST]
+            positions = self.by_shared_terms(terms(text[:4000]))[:_SHORTLIST]
             entries = [entries[n] for n in sorted(positions)]
-        hits = Ranking(text, [entry.full_text for entry in entries]).hits
+        hits = Ranking(text, [entry.search_text for entry in entries]).hits
         return [entries[n] for n in hits[:count]]
+
+    def sharing_rare_terms(self, entry: Entry) -> list[Entry]:
+        """The others that share a word, name or sign that hardly any third one has, best first."""
+        most = 2 + len(self.entries) // 100
+        scores: Counter[Entry] = Counter()
+        for term in sorted(_subject(entry), key=lambda term: (-len(term), term))[: 2 * _MOST_TERMS]:
+            found = self.holding(term)
+            others = (self.entries[n] for n in found[::-1] if len(found) <= most + _COMPARED)
+            holders = [other for other in others if other is not entry and term in _subject(other)]
+            if len(holders) <= most:
+                scores.update(dict.fromkeys(holders, most + 1 - len(holders)))
+        return [other for other, score in scores.most_common() if score > 1]
 
     def newer_than(self, old: Entry) -> Entry | None:
         """A later decision on the same subject, which may have reversed the decision `old`.
@@ -52,19 +66,19 @@ class Related:
         """
         if old.kind != "decision":
             return None
-        own = terms(old.full_text[:600]) - _GENERIC
+        own = _subject(old)
         rare = 2 + len(self.entries) // 100
         best, best_score = None, 0.0
-        later = (self.entries[n] for n in self._by_shared_terms(own))
+        later = (self.entries[n] for n in self.by_shared_terms(own))
         for entry in islice((entry for entry in later if _is_later(entry, old)), _COMPARED):
-            counts = [len(self.holding(term)) for term in own & terms(entry.full_text[:600])]
+            counts = [len(self.holding(term)) for term in own & _subject(entry)]
             score = sum(1 / max(count, 2) for count in counts)
             is_close = bool(counts) and (min(counts) <= rare or len(counts) >= max(2, len(own) / 3))
             if is_close and score > best_score:
                 best, best_score = entry, score
         return best
 
-    def _by_shared_terms(self, wanted: set[str]) -> list[int]:
+    def by_shared_terms(self, wanted: set[str]) -> list[int]:
         """Positions of the entries that hold any of the terms. Rare terms count most."""
         scores: dict[int, float] = {}
         for term in sorted(wanted, key=lambda term: (-len(term), term))[:_MOST_TERMS]:
@@ -74,6 +88,10 @@ class Related:
                 scores[position] = scores.get(position, 0) + rarity
         newest_first = sorted(scores, reverse=True)
         return sorted(newest_first, key=scores.__getitem__, reverse=True)
+
+
+def _subject(entry: Entry) -> set[str]:
+    return terms(" ".join([entry.full_text[:600], *entry.signs])) - _GENERIC
 
 
 def _is_later(entry: Entry, old: Entry) -> bool:

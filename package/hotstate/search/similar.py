@@ -16,13 +16,13 @@ _FILLERS = _NEGATIONS | {"alway", "must", "use"}
 
 class Similar:
     def __init__(self, entries: list[Entry]) -> None:
-        self._entries, self._related = entries, Related(entries)
+        self._entries, self.related = entries, Related(entries)
 
     def to(self, text: str) -> list[tuple[Entry, str]]:
         """The entries most like `text`, closest first, each with its relation to it."""
         own = terms(text) - _FILLERS
         longest = sorted(own, key=lambda term: (-len(term), term))[:12]
-        rarest = sorted(map(self._related.holding, longest), key=len)[:8]
+        rarest = sorted(map(self.related.holding, longest), key=len)[:8]
         counts = Counter(position for holders in rarest for position in holders)
         found = []
         for position, _ in counts.most_common(_SHORTLIST):

@@ -64,3 +64,9 @@ def own_command(text: str) -> str:
     """The command of ours that `text` runs, such as "recap", or "" if it runs none."""
     match = re.search(_CALL, text, re.MULTILINE) if "hotstate" in text else None
     return match[1] if match else ""
+
+
+def has_phrase(text: str, phrase: str) -> bool:
+    """Whether `text` has it as whole words, perhaps in the plural. Both are in lowercase."""
+    pattern = rf"(?<![a-z0-9]){re.escape(phrase)}s?(?![a-z0-9])"
+    return phrase in text and (not phrase.isascii() or bool(re.search(pattern, text)))

@@ -97,6 +97,9 @@ def _of_single_entries(entries: list[Entry]) -> list[Concern]:
             found.append(
                 Concern(entry, OUTDATED, entry.masked(f"{', '.join(entry.changed)} changed"))
             )
+        if entry.kind in ("lesson", "decision") and not (entry.may_be_cued or entry.heading):
+            advice = "names nothing that a cue could match: add signs with `edit --when`"
+            found.append(Concern(entry, NEW, advice, in_tidy=False))
         if entry.resolved:
             found.append(Concern(entry, OTHER, "a resolved lesson"))
         if entry.kind == "candidate":

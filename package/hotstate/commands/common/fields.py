@@ -83,6 +83,12 @@ def _single_command(context: Context, given: str) -> str:
     return " ".join(given.split())
 
 
+def _sign(context: Context, given: str) -> str:
+    if "|" in given or not any(map(str.isalnum, given)):
+        raise UsageError("Give --when one word, command or pattern. Repeat it for another.")
+    return _single_line(context, given)
+
+
 def _expiry(context: Context, text: str) -> str:
     return "" if text == "never" else checked_day(text, 1)
 
@@ -103,5 +109,6 @@ _CONVERTERS = {
     "watch": project_name,
     "path": _project_globs,
     "before": _single_command,
+    "when": _sign,
     "evidence": _reference,
 }

@@ -104,6 +104,13 @@ _ENTRY_FIELDS = (
     Option(
         "--path", "show it only when a matching file is read or edited", "GLOB", repeatable=True
     ),
+    Option(
+        "--when",
+        "a sign that it is needed, which its text lacks: a command, a file pattern, a name in "
+        "code or in an error, or another word for its subject",
+        "SIGN",
+        repeatable=True,
+    ),
     Option("--before", "hold this command once, to show it first", "COMMAND", repeatable=True),
     PERSONAL,
     TEXT_FILE,

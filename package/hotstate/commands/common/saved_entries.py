@@ -8,10 +8,8 @@ from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
 from hotstate.note.compile import LEFT_OUT, SHORTENED, SHOWN, WAITING, Placement, compile_note
 from hotstate.note.personal_section import PERSONAL_BYTES, compile_personal
-from hotstate.search.related import Related
 from hotstate.search.similar import Similar
 from hotstate.text.dates import today
-from hotstate.text.names import code_spans, identifiers_in, is_path, words_in
 from hotstate.text.strings import counted
 
 LOOP_COUNT = 3  # a lesson that was seen this often means that the agent is stuck
@@ -60,7 +58,9 @@ class SavedEntry:
             date = f" ({other.date})" if other.date else ""
             details.append(f"{relation.capitalize()} {other.id}{date}: {summary(other, 140)}")
         if self.similar:
-            details.append("If the new entry reverses or repeats one of those, `forget` that one.")
+            details.append(
+                "Does each still hold? `forget` one only if this reverses or repeats it."
+            )
         return [title + under + bracketed_flags(entry), *("  " + line for line in details)]
 
     def _placement_line(self) -> str:
@@ -80,7 +80,7 @@ def explain(changes: list[Change], saved: Saved) -> list[SavedEntry]:
     explained = []
     for change in changes:
         entry = saved.draft.current(change.entry)
-        listed = similar_to(entry, live, similar)
+        listed = similar_to(entry, similar)
         written = Change(entry, change.outcome, change.replaced)
         explained.append(SavedEntry(written, _placement(entry, saved), listed))
     if any(change.entry.kind == "policy" for change in changes):
@@ -96,14 +96,14 @@ def _placement(entry: Entry, saved: Saved) -> Placement:
     return Placement(LEFT_OUT, f"personal entries get {PERSONAL_BYTES} bytes of it")
 
 
-def similar_to(entry: Entry, live: list[Entry], similar: Similar) -> dict[Entry, str]:
+def similar_to(entry: Entry, similar: Similar) -> dict[Entry, str]:
     """The entries to show beside a saved one, each with its relation to it."""
     found = {other: how for other, how in similar.to(entry.text) if other is not entry}
-    if entry.kind in ("decision", "policy"):
+    if entry.kind in ("decision", "policy", "fact"):
         # Words can't tell whether one reverses another, but the agent can.
-        same_kind = [other for other in live if other.kind == entry.kind and other is not entry]
-        for other in Related(same_kind).closest(entry.text, _SIMILAR_LISTED):
-            found.setdefault(other, RELATED)
+        for other in similar.related.sharing_rare_terms(entry):
+            if other.kind == entry.kind:
+                found.setdefault(other, RELATED)
     return dict(list(found.items())[:_SIMILAR_LISTED])
 
 
@@ -136,9 +136,7 @@ def _can_still_arrive(entry: Entry, features: set[str]) -> bool:
         return CUES in features and bool(entry.before)  # it must be known before anything is done
     if RECALL in features or CUES not in features:
         return RECALL in features
-    text = entry.full_text
-    has_name = code_spans(text) or identifiers_in(text) or any(map(is_path, words_in(text)))
-    return bool(has_name or entry.before or "watch" in entry.meta)
+    return entry.may_be_cued
 
 
 def _suggest_scopes(saved: Saved) -> None:

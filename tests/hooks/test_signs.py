@@ -1,0 +1,95 @@
+"""Signs bring an entry that names nothing, and guesses have a budget."""
+
+import pytest
+
+from support import crowd
+
+LESSON = "Amounts are whole cents."
+PATCH = "*** Begin Patch\n*** Update File: {}\n@@\n+{}\n*** End Patch"
+
+
+@pytest.fixture
+def project(installed):
+    installed.save("fact", LESSON, "--when", "Float", "--when", "*.sql", "--when", "make bill")
+    installed.save("fact", LESSON, "--when", "請求")
+    crowd(installed)
+    return installed
+
+
+def prompt(project, text, **more):
+    return project.tool(event="UserPromptSubmit", prompt=text, **more)
+
+
+@pytest.mark.parametrize(
+    ("tool", "command", "output", "arrives"),
+    [
+        ("Bash", "cd x && make -j2 bill", "", True),
+        ("Bash", "make test", "TypeError: Float is not JSON", True),
+        ("apply_patch", PATCH.format("db/1.sql", "x"), "", True),
+        ("apply_patch", PATCH.format("a.py", "price = Column(Float)"), "", True),
+        ("apply_patch", PATCH.format("a.py", "Floating = 1"), "", False),
+        ("Bash", "echo make bill", "", False),
+    ],
+)
+def test_a_sign_needs_no_type_and_is_not_printed(project, tool, command, output, arrives):
+    text = project.tool(command, output, tool_name=tool)
+    assert (LESSON in text) == arrives
+    assert "Float" not in text
+
+
+def test_signs_count_in_recall_search_the_note_and_related_entries(project):
+    assert LESSON in prompt(project, "Add a discount column to the orders, as a float")
+    assert LESSON in prompt(project, "請求の画面に割引の列を足して", chat="two")
+    assert project.json("search", "float")["entries"][0]["when"][-1] == "請求"
+    project.run("state", "--objective", "Replace the Float columns.")
+    assert LESSON in project.note()
+    reply = project.run("remember", "fact", "Prices may have fractions.", "--when", "Float")
+    assert LESSON in reply
+    assert "still hold?" in reply
+    assert project.save("fact", "The project always runs first.")["similar"] == []
+
+
+def test_review_asks_for_signs_where_no_cue_could_match(project):
+    project.save("lesson", "Think before rounding.")
+    project.save("lesson", "Read tax.py before rounding.")
+    entries = project.json("review")["entries"]
+    assert [e["text"] for e in entries if "--when" in str(e["reasons"])] == [
+        "Think before rounding."
+    ]
+
+
+def test_guessed_facts_get_six_kilobytes_between_compactions(project):
+    facts = "".join(f"- part{n}.py {'is odd, ' * 50}\n" for n in range(30))
+    project.write("fact", facts + project.read("fact").replace("# ", ""))
+    replies = [project.tool(f"cat part{n}.py") for n in range(29)]
+    assert 5000 < len("".join(replies).encode()) <= 6000
+    assert LESSON in project.tool("make bill")
+    project.tool(event="PostCompact")
+    assert "part29" in project.tool("cat part29.py")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ok",
+        "continue",
+        "retry it",
+        "続けて",
+        "<task-notification><summary>Retry the spool job</summary></task-notification>",
+    ],
+)
+def test_recall_is_silent_on_short_replies_and_on_the_clients_own_text(installed, text):
+    installed.append("fact", "- Continue or retry the spool job if ok. 続けて。\n")
+    crowd(installed)
+    assert prompt(installed, text) == ""
+
+
+def test_recall_finds_what_one_part_of_a_long_prompt_needs(installed):
+    installed.append("fact", "- Kafka offsets are committed by hand, after the batch is stored.\n")
+    crowd(installed)
+    text = (
+        "First rename the settings page, move its buttons to the left and give the header a calmer "
+        "colour. After that, check how Kafka offsets get committed. Finally write release notes "
+        "for the customers, translate them, and send me a short summary of everything."
+    )
+    assert "by hand" in prompt(installed, text)
