@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 
 from hotstate.cues.call import read_call
@@ -24,6 +26,12 @@ PUSHES = [
     "& 'C:\\Program Files\\Git\\cmd\\git.exe' push",
     "$out = git push",
     "cmd /c git push",
+    "$r=git push",
+    "if ($?) {git push}",
+    "1..3 | ForEach-Object { git push }",
+    "x=`git push`",
+    'git commit -m "Use cout << endl\n\nMore." && git push',
+    'python3 -c "print(1 << n)"\ngit push',
 ]
 NOT_PUSHES = [
     "git commit -m 'then git push'",
@@ -52,6 +60,10 @@ def test_the_command_that_runs_is_matched_and_not_text(line):
         ("rm -rf", "rm -f build", False),
         ("git push --force", "git push origin --force", True),
         ("git push --force", "git push --force-with-lease", False),
+        ("git push --force", "git push origin $(git branch --show-current) --force", True),
+        ("git push --force", "git push origin `git branch --show-current` --force", True),
+        ("make e2e*", "make e2e-chrome", True),
+        ("make e2e*", "make unit", False),
         ("make deploy", "make lint deploy", True),
         ("uv run pytest", "python -m pytest -x", True),
         ("pytest", "uv run --with rich pytest", True),
@@ -75,6 +87,10 @@ def test_flags_wrappers_and_targets(wanted, line, expected):
         ("src/**/*.{ts,tsx}", "src/a.tsx", "src/a.js"),
         ("src/*.py", "src/a.py", "src/b/a.py"),
         ("app/[id]/**", "app/[id]/page.tsx", "app/i/page.tsx"),
+        ("v[12]/**", "v2/a.py", "v3/a.py"),
+        ("app/**/[id].*", "app/x/[id].tsx", "app/x/i.tsx"),
+        ("ガイド/**", unicodedata.normalize("NFD", "ガイド/a.md"), "カイト/a.md"),
+        ("{a,b,c,d,e}/{f,g,h,i,j}/*.{ts,tsx,js}", "a/f/x.ts", "a/f/x.py"),
         ("資料/", "docs/資料/a.md", "資料集/a.md"),
     ],
 )
@@ -156,3 +172,9 @@ def test_what_is_no_cue(command, output):
     ]
     payload = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": output}
     assert best_matches(read_call(payload, "/p", "/p", succeeded=True), build_index(entries)) == []
+
+
+@pytest.mark.parametrize("path", ["/c/Users/me/p/src/a.ts", r"\\?\C:\Users\me\p\src\a.ts"])
+def test_windows_paths_in_other_spellings(path):
+    payload = {"tool_name": "Bash", "tool_input": {"command": f"cat {path}"}}
+    assert read_call(payload, r"C:\Users\me\p", r"C:\Users\me\p", True).files == ["src/a.ts"]

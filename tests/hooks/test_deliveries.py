@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hotstate.clients.codex.stored_hook import run_stored
-from support import TOKEN, crowd, day, days_later, snapshot
+from support import TOKEN, crowd, day, days_later, git, needs_git, snapshot
 
 LESSON = "src/tax.py rounds half to even."
 
@@ -84,7 +84,7 @@ def test_scoped_rules_leave_the_note_and_all_arrive_with_a_matching_file(project
         )
     assert "API rule" not in project.note()
     assert "src/api/** (12), *.proto (12)" in project.note()
-    assert project.tool("cat src/web/a.py") == project.tool("pytest src/api/a.py") == ""
+    assert project.tool("cat src/web/a.py") == ""
     replies = [project.tool("cat src/api/a.py"), *(project.tool("ls") for _ in range(4))]
     assert [f"API rule {n} " in "".join(replies) for n in range(12)] == [True] * 12
     assert "".join(replies).count("API rule") == 12
@@ -198,7 +198,10 @@ def test_a_decision_lists_the_earlier_ones_that_share_a_rare_word(project):
     similar = project.json(
         "remember", "decision", "Postgres will queue our jobs, so Redis can go."
     )["similar"]
-    assert [entry["text"] for entry in similar] == ["Queue jobs in Redis."]
+    assert [entry["text"] for entry in similar] == [
+        "Queue jobs in Redis.",
+        "Sessions live in Redis.",
+    ]
 
 
 def test_only_what_can_no_longer_arrive_is_called_pushed_out(project):
@@ -245,3 +248,37 @@ def test_a_purge_deletes_the_index_which_may_hold_the_text_in_another_form(proje
     assert list(project.file("runtime/index").iterdir())
     project.run("forget", "Hi ho", "--purge")
     assert list(project.file("runtime/index").iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("mcp__ide__replace_symbol", {"edits": [{"relative_path": "src/api/a.py"}]}),
+        ("Bash", {"command": "python3 - <<'EOF'\nopen('src/api/a.py').read()\nEOF"}),
+        ("Bash", {"command": "node -e \"fs.writeFileSync('src/api/a.js', '')\""}),
+        (
+            "Bash",
+            {"command": " ".join(["eslint", *(f"x/{n}.js" for n in range(900)), "src/api/a"])},
+        ),
+        ("Bash", {"command": "cat > x <<EOF\n" + "text\n" * 30_000 + "EOF\ncat src/api/a.py"}),
+        ("Write", {"file_path": ".trees/fix/src/api/a.py"}),
+    ],
+    ids=["mcp", "script", "inline", "many files", "long", "worktree"],
+)
+@needs_git
+def test_a_path_rule_arrives_whenever_a_call_names_the_file(installed, tool, arguments):
+    installed.save("policy", "Never throw.", "--path", "src/api/**", "--path", "!**/gen/**")
+    git(installed.root, "init")
+    git(installed.root, "commit", "--allow-empty", "-m", "Start")
+    git(installed.root, "worktree", "add", ".trees/fix")
+    assert installed.tool("cat src/api/gen/a.py") == ""
+    assert "Never throw." in installed.tool(tool_name=tool, tool_input=arguments)
+
+
+@pytest.mark.parametrize(
+    ("line", "paths"),
+    [("globs: null", []), (r"paths: 'a/\[id\]/**'", ["a/[id]/**"]), ("fileMatchPattern: a", ["a"])],
+)
+def test_a_scope_is_read_as_its_own_tool_reads_it(installed, line, paths):
+    installed.write("policy", f"---\n{line}\n---\n- A rule.\n")
+    assert installed.json("show", "A rule")["path"] == paths

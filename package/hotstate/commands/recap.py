@@ -121,11 +121,11 @@ def _last_save(context: Context) -> float:
 def _changed_files(context: Context, history: History) -> list[str]:
     """By edit tools, newest first; then by the recent commands, as far as their words show."""
     folder = history.transcript.origin.folder
-    names = []
+    names: list[str] = []
     for path in reversed(history.edited_files()):
         call = Call(context.workspace, folder)
         call.add_path(call.written, path)
-        names += call.written or ([] if BUNDLE in path else [path])
+        names += list(call.written) or ([] if BUNDLE in path else [path])
     for command in reversed(history.commands):
         if command.status == 0:
             call = Call(context.workspace, folder)

@@ -3,12 +3,15 @@
 import os
 import posixpath
 import re
+from itertools import pairwise
 
+from hotstate.bundle.checkout import Checkout, find_checkout
 from hotstate.client_table import EDIT, PATCH, READ, SHELL, role_of_tool
 from hotstate.cues.shell import ShellCommand, commands_in, possible_subcommands, split_input
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE
 from hotstate.text.names import is_path, own_command
+from hotstate.text.words import composed
 
 # Programs that only look. Those in the first set read the files that they are given.
 _VIEWERS = frozenset(
@@ -25,11 +28,16 @@ _WRITERS = frozenset(
     """tee cp mv rm touch set-content add-content out-file new-item copy-item move-item
     remove-item""".split()
 )
-_CHANGE_FOLDER = ("cd", "pushd", "set-location", "sl", "chdir")
+_CHANGE_FOLDER = ("cd", "pushd", "set-location", "push-location", "sl", "chdir")
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _ERROR_SIGN = re.compile("error|fail|fatal|exception|warning|panic|エラー|失敗")
-_MAX_CHARACTERS = 100_000
-_MAX_FILES = 200
+_MAX_CHARACTERS = 100_000  # of added text and of output; commands and patches are read whole
+_INTERPRETERS = ("python", "py", "node", "deno", "bun", "ruby", "perl", "php")
+_QUOTED_WORD = r"""['"`]([^\s'"`]{3,300})['"`]"""
+_WRITES_IN_SCRIPT = r"""(?i)\bwrite|open\([^()]*, *(?:mode=)?['"][wa]"""
+_WRITING_TOOL = "write|edit|replace|insert|create|append|patch|delete|move|rename"
+
+Paths = dict[str, None]  # a set that keeps its order
 
 
 class Call:
@@ -38,32 +46,44 @@ class Call:
     def __init__(self, project: str, folder: str) -> None:
         self._project, self._folder = _slashed(project), _slashed(folder)
         self.commands: list[ShellCommand] = []  # those that do more than look
-        self.read: list[str] = []
-        self.written: list[str] = []
-        self.named: list[str] = []  # given to some other command
+        self.read: Paths = {}
+        self.written: Paths = {}
+        self.named: Paths = {}  # given to some other command
         self.added_text = ""
         self.error = ""
+        self._checkouts: dict[str, Checkout | None] = {}
 
     @property
     def files(self) -> list[str]:
-        return list(dict.fromkeys([*self.written, *self.read, *self.named]))
+        return list(self.written | self.read | self.named)
 
-    def add_path(self, paths: list[str], given: str) -> None:
-        """Add a path to one of the lists, unless it is outside the project or in the memory."""
+    def add_path(self, paths: Paths, given: str) -> None:
+        """Add a path to one of the sets, unless it is outside the project or in the memory."""
         path = posixpath.normpath(self._absolute(given))
         prefix = self._project.rstrip("/") + "/"
-        if not path.lower().startswith(prefix.lower()) and os.path.isabs(path) and "\0" not in path:
-            path = _slashed(os.path.realpath(path))  # the project may be reached through a link
-        if path.lower().startswith(prefix.lower()) and len(paths) < _MAX_FILES:
-            name = path[len(prefix) :]
-            if not name.startswith(BUNDLE) and name not in paths:
-                paths.append(name)
+        if os.path.isabs(path) and "\0" not in path:
+            if not path.lower().startswith(prefix.lower()):  # it may be reached through a link
+                path = _slashed(os.path.realpath(path))
+            path = self._in_this_work_tree(path)
+        if path.lower().startswith(prefix.lower()) and not path.startswith(BUNDLE, len(prefix)):
+            paths[composed(path[len(prefix) :])] = None
+
+    def _in_this_work_tree(self, path: str) -> str:
+        """A file in another work tree of the repository stands for the same file in this one."""
+        folders = (self._project, posixpath.dirname(path))
+        for folder in folders:
+            if folder not in self._checkouts:
+                self._checkouts[folder] = find_checkout(os.path.normpath(folder))
+        own, other = (self._checkouts[folder] for folder in folders)
+        if own and other and own.common and own.common == other.common:
+            return _slashed(own.top) + path[len(other.top) :]
+        return path
 
     def add_patch(self, patch: str) -> None:
         for line in patch.split("\n"):
             if line.startswith(_PATCH_HEADERS):
                 self.add_path(self.written, line.partition(": ")[2].strip())
-            elif line.startswith("+"):
+            elif line.startswith("+") and len(self.added_text) < _MAX_CHARACTERS:
                 self.added_text += line[1:] + "\n"
 
     def add_command_line(self, line: str) -> None:
@@ -72,11 +92,32 @@ class Call:
                 " ".join([command.path, *command.words[1:]])
             ):
                 self._add_command(command)
-        for text in split_input(line)[1]:
+        texts = split_input(line)[1]
+        for text in texts:
             if "*** Begin Patch" in text:
                 self.add_patch(text)
             elif self.written:
-                self.added_text += text
+                self.added_text += text[:_MAX_CHARACTERS]
+        for command in self.commands:
+            if command.program.rstrip("0123456789.") in _INTERPRETERS:
+                inline = [
+                    word for flag, word in pairwise(command.words) if flag in ("-c", "-e", "-r")
+                ]
+                self._add_script("\n".join(inline + texts))
+                break
+
+    def add_arguments(self, tool: str, arguments: object) -> None:
+        """Of a tool that we don't know, such as an MCP server's. Its name says if it writes."""
+        if isinstance(arguments, dict | list):
+            for value in arguments.values() if isinstance(arguments, dict) else arguments:
+                self.add_arguments(tool, value)
+        elif isinstance(arguments, str) and "://" not in arguments and self._may_be_file(arguments):
+            self.add_path(self.written if re.search(_WRITING_TOOL, tool) else self.named, arguments)
+
+    def _add_script(self, script: str) -> None:
+        paths = self.written if re.search(_WRITES_IN_SCRIPT, script) else self.named
+        for word in filter(self._may_be_file, re.findall(_QUOTED_WORD, script)):
+            self.add_path(paths, word)
 
     def _add_command(self, command: ShellCommand) -> None:
         program, arguments = command.program, command.arguments
@@ -125,6 +166,8 @@ class Call:
 
     def _absolute(self, given: str) -> str:
         path = _slashed(given)
+        if self._project[1:2] == ":":  # Git Bash writes C:/ as /c/
+            path = re.sub(r"^(?://\?/([a-zA-Z]):|/([a-zA-Z]))/", r"\1\2:/", path)
         return path if path.startswith("/") or path[1:3] == ":/" else f"{self._folder}/{path}"
 
 
@@ -151,7 +194,10 @@ def read_call(payload: JsonObject, project: str, folder: str, succeeded: bool) -
         call.add_path(call.read, file)
     elif file and role_of_tool(name) == EDIT:
         call.add_path(call.written, file)
-        call.added_text = _text(arguments, "new_string", "newString", "content", "new_source")
+        added = _text(arguments, "new_string", "newString", "content", "new_source")
+        call.added_text = added[:_MAX_CHARACTERS]
+    elif not role_of_tool(name) and "hotstate" not in name:
+        call.add_arguments(name, arguments)
     if not call.written:
         call.added_text = ""
     may_have_failed = not succeeded or bool(set(line) & set("|;"))  # these hide an exit status
@@ -180,7 +226,7 @@ def _error_in(output: str, succeeded: bool) -> str:
 def _text(values: JsonObject, *keys: str) -> str:
     for key in keys:
         if isinstance(value := values.get(key), str):
-            return value[:_MAX_CHARACTERS]
+            return value
     return ""
 
 

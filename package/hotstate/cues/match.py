@@ -12,7 +12,7 @@ from hotstate.cues.call import Call
 from hotstate.cues.index import EntryIndex
 from hotstate.cues.shell import is_run_by, possible_subcommands
 from hotstate.markdown.entry import Entry, Offer
-from hotstate.text.globs import glob_matches
+from hotstate.text.globs import glob_matches, globs_match
 from hotstate.text.names import (
     code_spans,
     has_phrase,
@@ -61,15 +61,14 @@ def cues_for(call: Call, index: EntryIndex, is_wanted: Callable[[Offer], bool]) 
 
 
 def scoped_to(call: Call, index: EntryIndex) -> list[Entry]:
-    """The entries whose `path` field matches a file that the call read or edited."""
-    files = call.written + call.read
-    if not files:
-        return []
-    return [
-        entry
-        for entry in index.scoped()
-        if any(glob_matches(glob, file) for glob in entry.paths for file in files)
-    ]
+    """The entries whose `path` field matches a file that the call names."""
+    return matching_files(index.scoped() if call.files else [], call.files)
+
+
+def matching_files(entries: list[Entry], files: list[str]) -> list[Entry]:
+    scopes = {entry.value("path"): entry.paths for entry in entries if entry.paths}
+    found = {key for key, globs in scopes.items() if any(globs_match(globs, f) for f in files)}
+    return [entry for entry in entries if entry.value("path") in found]
 
 
 def _newer_decision(entry: Entry, index: EntryIndex) -> Entry | None:
@@ -121,7 +120,8 @@ def _by_sign(call: Call, index: EntryIndex, rare: int) -> Weighted:
                 _path_weight(sign.replace("\\", "/").removeprefix("./"), path, path in call.written)
                 for path in files
             )
-            if is_file or has_phrase(text, sign.lower()) or is_run_by(sign, call.commands):
+            is_command = "*" not in sign.split()[0] and is_run_by(sign, call.commands)
+            if is_file or is_command or has_phrase(text, sign.lower()):
                 yield entry, 4
 
 
@@ -255,7 +255,7 @@ def _by_shared_words(call: Call, index: EntryIndex, rare: int) -> Weighted:
     typed = [
         word for c in call.commands if c.program != "git" for word in c.words if " " not in word
     ]
-    for text, needed in ((" ".join(typed + call.written), 2), (call.error, 3)):
+    for text, needed in ((" ".join([*typed, *call.written]), 2), (call.error, 3)):
         roots = dict.fromkeys(word.removesuffix("s") for word in plain_words(text) if len(word) > 2)
         shared: Counter[Entry] = Counter()
         for root in list(roots)[: 2 * _MOST_WORDS]:

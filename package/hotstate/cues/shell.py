@@ -1,22 +1,23 @@
 """Take a command line apart, for POSIX shells and PowerShell. Nothing is run."""
 
 import re
+from bisect import bisect
+from fnmatch import fnmatchcase
 from itertools import pairwise
 
-_HEREDOC = (
-    r"""(?s)(?<!<)<<-?[ \t]*['"\\]?([A-Za-z_][\w-]*)['"]?"""  # the marker
-    r"([^\n]*)\n?"  # the rest of its line
-    r"(.*?)(?:(?<=\n)[ \t]*\1[ \t\r]*(?=\n|\)|$)|\Z)"  # the text, and the marker again
-)
+_HEREDOC = r"""(?<!<)<<-?[ \t]*['"\\]?([A-Za-z_][\w-]*)['"]?"""
+_MARKER_LINE = r"(?m)^[ \t]*([A-Za-z_][\w-]*)[ \t\r]*(?=\)|$)"
+_SUBSTITUTION = r"\$\((?:[^()]|\([^()]*\))*\)|`[^`\s][^`\n]*`"
 _HERE_STRING = r"""(?s)@(['"])\r?\n(.*?)(?:\n\1@|\Z)"""
 # A backslash escapes only what needs it, so that a Windows path stays whole.
 _TOKEN = re.compile(
-    r"""(?P<comment>\#[^\n]*)|(?P<redirect>\d?>>?&?|&>>?)|(?P<end>[;&|()\n`<])"""
-    r"""|(?P<word>(?:'[^']*'|"(?:\\.|[^"\\])*"|\\[ '"$;&|()`]|[^\s;&|()<>`])+)""",
+    r"""(?P<comment>\#[^\n]*)|(?P<redirect>\d?>>?&?|&>>?)"""
+    rf"""|(?P<word>(?:'[^']*'|"(?:\\.|[^"\\])*"|\\[ '"$;&|()`]|{_SUBSTITUTION}|[^\s;&|()<>`])+)"""
+    r"|(?P<end>[;&|()\n`<])",
     re.DOTALL,
 )
 
-_KEYWORDS = frozenset("if then elif else while until do ! { } $ . try finally".split())
+_KEYWORDS = frozenset("if then elif else while until do ! $ . try finally".split())
 _WRAPPERS = frozenset(
     "sudo doas env time nohup nice exec command timeout xargs watch npx bunx pnpx uvx wsl".split()
 )
@@ -39,21 +40,12 @@ class ShellCommand:
 
     def __init__(self, words: list[str], outputs: list[str], is_wrapper: bool = False) -> None:
         self.path = words[0]  # the program as it was written
-        self.words = [program_name(words[0]), *words[1:]]
+        self.program = program_name(words[0])
+        self.words = [self.program, *words[1:]]
+        self.flags = dict.fromkeys(word for word in words[1:] if word.startswith("-")).keys()
+        self.arguments = [word for word in words[1:] if not word.startswith("-")]
         self.outputs = outputs  # the files that its output is redirected to
         self.is_wrapper = is_wrapper  # the command that it runs follows it in the list
-
-    @property
-    def program(self) -> str:
-        return self.words[0]
-
-    @property
-    def flags(self) -> list[str]:
-        return [word for word in self.words[1:] if word.startswith("-")]
-
-    @property
-    def arguments(self) -> list[str]:
-        return [word for word in self.words[1:] if not word.startswith("-")]
 
 
 def program_name(word: str) -> str:
@@ -65,22 +57,37 @@ def split_input(line: str) -> tuple[str, list[str]]:
     """Take the here-documents out of a command line. Returns the rest, and their texts."""
     texts: list[str] = []
 
-    def take_heredoc(match: re.Match[str]) -> str:
-        before = line[line.rfind("\n", 0, match.start()) + 1 : match.start()].split()
-        if before and program_name(before[-1]) in _SHELLS:  # the text is a script
-            return f"{match[2]}\n{match[3]}"
-        texts.append(match[3])
-        return match[2]
-
     def take_here_string(match: re.Match[str]) -> str:
         texts.append(match[2])
         return "''"
 
     if "<<" in line:
-        line = re.sub(_HEREDOC, take_heredoc, line)
+        line = _without_heredocs(line, texts)
     if "@'" in line or '@"' in line:
         line = re.sub(_HERE_STRING, take_here_string, line)
     return line, texts
+
+
+def _without_heredocs(line: str, texts: list[str]) -> str:
+    """`<<` opens one only if its marker comes again, so `cout << endl` hides nothing."""
+    markers: dict[str, list[tuple[int, int]]] = {}
+    for marker in re.finditer(_MARKER_LINE, line):
+        markers.setdefault(marker[1], []).append(marker.span())
+    kept, at = [], 0
+    for opening in re.finditer(_HEREDOC, line):
+        ends = markers.get(opening[1], [])
+        number = bisect(ends, opening.span())
+        if opening.start() < at or number == len(ends):
+            continue
+        before = line[at : opening.start()]
+        rest, _, text = line[opening.end() : ends[number][0]].partition("\n")
+        kept += [before, rest]
+        if program_name("".join(before.split()[-1:])) in _SHELLS:  # the text is a script
+            kept.append("\n" + text)
+        else:
+            texts.append(text)
+        at = ends[number][1]
+    return "".join([*kept, line[at:]])
 
 
 def split_commands(line: str) -> list[list[str]]:
@@ -94,9 +101,18 @@ def split_commands(line: str) -> list[list[str]]:
         elif token.lastgroup == "redirect":
             commands[-1].append(">")
         elif token.lastgroup == "word":
-            commands[-1].append(_unquote(token[0]))
-            if token[0].endswith('"') and "$(" in token[0]:  # it runs inside double quotes too
-                inner = re.findall(r"(?<!\\)\$\(([^()]*)\)", token[0])
+            word = token[0]
+            if word.startswith("{") and "}" not in word:  # a block, as in `if ($?) {git push}`
+                commands.append([])
+                word = word[1:]
+            elif "{" not in word:
+                word = word.removesuffix("}")
+            commands[-1] += [_unquote(word)] if word else []
+            if ("$(" in word or "`" in word) and not word.endswith("'"):
+                inner = (
+                    text.lstrip("$`")[:-1]
+                    for text in re.findall(rf"(?<!\\)(?:{_SUBSTITUTION})", word)
+                )
                 substituted += [words for text in inner for words in split_commands(text)]
     return [words for words in commands + substituted if words]
 
@@ -113,7 +129,8 @@ def commands_in(line: str, depth: int = 0) -> list[ShellCommand]:
 
 def _unwrap(words: list[str], outputs: list[str], depth: int) -> list[ShellCommand]:
     while words and (words[0] in _KEYWORDS or _is_assignment(words)):
-        words = words[1:]
+        value = words[0].partition("=")[2] if words[0].startswith("$") else ""  # `$r=git push`
+        words = [value, *words[1:]] if value else words[1:]
     if not words or not words[0] or depth > _MAX_DEPTH:
         return []
     program = program_name(words[0])
@@ -187,17 +204,21 @@ def is_run_by(wanted_line: str, commands: list[ShellCommand]) -> bool:
 
 
 def _is_instance(command: ShellCommand, wanted: ShellCommand) -> bool:
-    if command.program != wanted.program:
+    if not _is_like(command.program, wanted.program):
         return False
     if not all(_has_flag(command, flag) for flag in wanted.flags):
         return False
     arguments, wanted_arguments = _arguments(command), _arguments(wanted)
-    if not set(wanted_arguments) <= set(arguments):
+    if not all(any(_is_like(word, one) for word in arguments) for one in wanted_arguments):
         return False
     has_subcommand = wanted_arguments and not wanted.words[1].startswith("-")
     if has_subcommand and command.program not in _TAKE_TARGETS:
-        return wanted_arguments[0] in possible_subcommands(command)
+        return any(_is_like(word, wanted_arguments[0]) for word in possible_subcommands(command))
     return True
+
+
+def _is_like(word: str, wanted: str) -> bool:
+    return word == wanted or ("*" in wanted and fnmatchcase(word, wanted))
 
 
 def possible_subcommands(command: ShellCommand) -> list[str]:
@@ -226,13 +247,13 @@ def _normalized(word: str) -> str:
 def _has_flag(command: ShellCommand, flag: str) -> bool:
     if len(flag) > 4 or flag.startswith("--"):
         given = [word.lower() for word in command.flags]
-        return any(flag.lower() in (word, word.partition("=")[0]) for word in given)
+        return any(_is_like(form, flag.lower()) for w in given for form in (w, w.partition("=")[0]))
     letters = "".join(word for word in command.flags if len(word) <= 6 and word[:2] != "--")
     return set(flag) <= set(letters)  # -rf is also -fr, and -r -f
 
 
 def is_dry_run(command: ShellCommand) -> bool:
     flags = {flag.lower() for flag in command.flags}
-    if command.program == "make" and "-n" in flags:
+    if "-n" in flags and (command.program == "make" or command.words[:2] == ["git", "push"]):
         return True
     return not flags.isdisjoint(("--dry-run", "--help", "-whatif"))

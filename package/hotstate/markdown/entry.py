@@ -174,7 +174,7 @@ class Entry:
         if not field:
             return []
         globs = split_globs(field)
-        return [] if any(map(is_everything, globs)) else globs
+        return [] if is_everything(globs) else globs
 
     @property
     def before(self) -> list[str]:

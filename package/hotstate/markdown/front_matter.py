@@ -5,8 +5,16 @@ import re
 from hotstate.markdown.record import Field, summarize
 from hotstate.text.globs import split_globs
 
-_SCOPE_KEYS = ("paths", "globs", "applyto")
-_UNINFORMATIVE_KEYS = ("title", "name", "alwaysapply", "node_type", "originsessionid", "modified")
+_SCOPE_KEYS = ("paths", "globs", "applyto", "filematchpattern")
+_UNINFORMATIVE_KEYS = (
+    "title",
+    "name",
+    "alwaysapply",
+    "inclusion",
+    "node_type",
+    "originsessionid",
+    "modified",
+)
 
 
 def front_matter_end(lines: list[str], start: int = 0) -> int:
@@ -61,7 +69,7 @@ def scope_of(lines: list[str]) -> str:
     for key in _SCOPE_KEYS:
         for line in values.get(key, ()):
             globs += split_globs(line.removeprefix("- ").partition(" #")[0])
-    return "|".join(globs)
+    return "|".join(glob for glob in globs if glob not in ("null", "~"))
 
 
 def context_of(lines: list[str]) -> str:

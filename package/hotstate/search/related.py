@@ -15,8 +15,8 @@ _COMPARED = 12
 _GENERIC = terms(
     "use using instead rather over switch move keep stay drop replace choose chose go now new old "
     "no not never only one two more less every each because since via per without need make get "
-    "always must first last any other same run add set put take work file code project team api app "
-    "採用 変更 使用 理由 決定"
+    "always must first last any other same run add set put take work file code project "
+    "team api app 採用 変更 使用 理由 決定"
 )
 
 

@@ -1,9 +1,13 @@
 """File patterns such as `src/**/*.{ts,tsx}`. Case does not matter."""
 
+import re
 from fnmatch import fnmatchcase
+from functools import cache
+
+from hotstate.text.words import composed
 
 _EVERYTHING = ("*", "**", "**/*", "**/**", ".")
-_MOST_ALTERNATIVES = 64
+_MOST_ALTERNATIVES = 1000
 
 
 def split_globs(text: str) -> list[str]:
@@ -22,12 +26,28 @@ def split_globs(text: str) -> list[str]:
             parts.append("")
         else:
             parts[-1] += character
-    globs = (part.strip().strip("\"'").replace("\\", "/").removeprefix("./") for part in parts)
+    globs = (with_slashes(part.strip().strip("\"'")).removeprefix("./") for part in parts)
     return [glob for glob in globs if glob]
 
 
-def is_everything(glob: str) -> bool:
-    return glob in _EVERYTHING
+def with_slashes(glob: str) -> str:
+    """A backslash separates folders, except where a pair of them escapes brackets."""
+    if "\\]" in glob:
+        glob = re.sub(r"\\+([][])", r"\1", glob)
+    return glob.replace("\\", "/")
+
+
+def globs_match(globs: list[str], path: str) -> bool:
+    """The last pattern that matches decides, and one that starts with ! excludes."""
+    for glob in reversed(globs):
+        if glob_matches(glob.removeprefix("!"), path):
+            return not glob.startswith("!")
+    return all(glob.startswith("!") for glob in globs)
+
+
+def is_everything(globs: list[str]) -> bool:
+    has_exception = any(glob.startswith("!") for glob in globs)
+    return not has_exception and any(glob in _EVERYTHING for glob in globs)
 
 
 def glob_matches(glob: str, path: str) -> bool:
@@ -35,8 +55,8 @@ def glob_matches(glob: str, path: str) -> bool:
 
     As in `.gitignore`, a pattern with no slash before its end matches at any depth.
     """
-    names = path.casefold().split("/")
-    for alternative in _expand_braces(glob.casefold()):
+    names = composed(path).casefold().split("/")
+    for alternative in _expand_braces(composed(glob).casefold()):
         parts = alternative.strip("/").split("/")
         if "/" not in alternative.rstrip("/"):
             parts.insert(0, "**")
@@ -45,6 +65,7 @@ def glob_matches(glob: str, path: str) -> bool:
     return False
 
 
+@cache
 def _expand_braces(glob: str) -> list[str]:
     done: list[str] = []
     pending = [glob]
@@ -72,6 +93,8 @@ def _matches_start(parts: list[str], names: list[str]) -> bool:
 
 
 def _matches(part: str, name: str) -> bool:
-    if "*" not in part and "?" not in part:
-        return part == name  # so a folder named [id] is no character class
-    return fnmatchcase(name, part)
+    """Brackets are a choice of characters in `v[12]`, and part of the name in `[id]`."""
+    if not set(part) & set("*?["):
+        return part == name
+    is_route = part.startswith("[") and part.partition("]")[2][:1] in ("", ".", "]")
+    return fnmatchcase(name, part.replace("[", "[[]")) or (not is_route and fnmatchcase(name, part))

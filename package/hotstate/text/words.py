@@ -59,14 +59,14 @@ def normalize_letters(text: str) -> str:
 
 def text_key(text: str) -> str:
     """Equal for texts that differ only in case, spacing, Unicode form or a final full stop."""
-    return " ".join(_composed(text).casefold().split()).rstrip(".。")
+    return " ".join(composed(text).casefold().split()).rstrip(".。")
 
 
 def statement_key(text: str) -> str:
     """As `text_key`, but case counts in code, flags and paths: `cp -R` is not `cp -r`."""
     words = []
     is_in_code = False
-    for word in _composed(text).split():
+    for word in composed(text).split():
         is_code = is_in_code or word.lstrip("(\"'").startswith("-") or set(word) & set("_/=`%$\\")
         words.append(word if is_code else word.casefold())
         is_in_code ^= word.count("`") % 2 == 1
@@ -82,7 +82,7 @@ def has_fragment(key: str, fragment: str) -> bool:
     return not (before or after) or bool(re.search(before + re.escape(fragment) + after, key))
 
 
-def _composed(text: str) -> str:
+def composed(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 

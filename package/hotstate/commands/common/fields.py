@@ -12,7 +12,7 @@ from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
 from hotstate.markdown.fields import FIELDS, FLAG, LIST
 from hotstate.memory.draft import Draft
-from hotstate.text.globs import split_globs
+from hotstate.text.globs import split_globs, with_slashes
 
 OPTION_FIELDS = [option.key for option in COMMANDS["remember"].options if option.key in FIELDS]
 _MAX_TEXT_CHARACTERS = 500
@@ -66,7 +66,7 @@ def _single_line(context: Context, given: str) -> str:
 
 def _project_globs(context: Context, given: str) -> str:
     root = context.workspace.replace(os.sep, "/") + "/"
-    globs = split_globs(given.replace("\\", "/").replace(root, ""))
+    globs = split_globs(with_slashes(given).replace(root, ""))
     for glob in globs:
         if ".." in glob.split("/") or glob.startswith("~") or glob[1:3] == ":/":
             raise UsageError(
@@ -76,9 +76,13 @@ def _project_globs(context: Context, given: str) -> str:
 
 
 def _single_command(context: Context, given: str) -> str:
-    from hotstate.cues.shell import split_commands  # slow to import, and seldom needed
+    from hotstate.cues.shell import (  # slow to import, and seldom needed
+        commands_in,
+        is_run_by,
+        split_commands,
+    )
 
-    if "|" in given or len(split_commands(given)) != 1:
+    if "|" in given or len(split_commands(given)) != 1 or not is_run_by(given, commands_in(given)):
         raise UsageError("Give --before one command, such as 'git push'. Repeat it for another.")
     return " ".join(given.split())
 
