@@ -120,7 +120,8 @@ class Project:
         payload |= {"tool_response": output, **more}
         with contextlib.chdir(self.root):
             reply = respond(event, payload, str(self.root / ".codex/hooks/hotstate"))
-        return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+        texts = reply.get("hookSpecificOutput", {})
+        return texts.get("additionalContext") or texts.get("permissionDecisionReason", "")
 
     def commit(self, message="Work"):
         if not (self.root / ".git").exists():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hotstate import __version__
 from hotstate.client_table import CLIENTS
-from hotstate.event_table import EVENTS, FAILURE_EVENT
+from hotstate.event_table import ALL_EVENTS, EVENTS, FAILURE_EVENT, client_event
 from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
 from hotstate.layout import KIND_FILES
@@ -79,12 +79,13 @@ def _plugin_problems(root: Path) -> Iterator[str]:
         if list(hooks) != events or manifest.get("hooks") != f"./hooks/{client.name}.json":
             yield f"{name}:1: it does not have the events of event_table.py"
         for event, groups in hooks.items():
+            own_names = [own for own in ALL_EVENTS if client_event(own) == event]
             handlers = [handler for group in groups for handler in group["hooks"]]
-            commands = [
-                h[key] for h in handlers for key in ("command", "commandWindows") if key in h
-            ]
-            pattern = rf'{_PLUGIN_LAUNCH}" hook {event} {client.name}'
-            if len(handlers) != 1 or not all(re.fullmatch(pattern, line) for line in commands):
+            if len(handlers) != len(own_names) or not all(
+                re.fullmatch(rf'{_PLUGIN_LAUNCH}" hook {own} {client.name}', handler[key])
+                for own, handler in zip(own_names, handlers, strict=True)
+                for key in handler.keys() & {"command", "commandWindows"}
+            ):
                 yield f"{name}:1: {event} runs something other than our launcher"
 
 

@@ -6,6 +6,7 @@ Several features may share an event. The client then still has one entry for it.
 
 NOTE = "note"  # the one feature that is always on
 RECALL, CUES, REMIND = "recall", "cues", "remind"
+EDITS = "edits"  # `init` turns it on where an entry has `--before edit`
 
 # A new installation has all of these. Each is also a flag of `init`, with this help text.
 OPTIONAL_FEATURES = {
@@ -16,7 +17,12 @@ OPTIONAL_FEATURES = {
 
 FEATURES_FILE = "features"  # beside the installed program: the features that are on
 FAILURE_EVENT = "PostToolUseFailure"  # in some clients, a failed call sends this instead
-MATCHERS = {"PreToolUse": "Bash|PowerShell"}  # the tools for which the client sends an event
+# Our name for a second PreToolUse entry. Widening the first one would cost its trust in Codex.
+EDIT_EVENT = "PreEdit"
+MATCHERS = {  # the tools for which the client sends an event
+    "PreToolUse": "Bash|PowerShell",
+    EDIT_EVENT: "^(?:Edit|MultiEdit|Write|NotebookEdit|apply_patch|mcp__.*)$",
+}
 
 
 class Handler:
@@ -36,7 +42,8 @@ HANDLERS = (
     Handler(NOTE, "SessionStart", "session", "inject_note"),
     Handler(NOTE, "SubagentStart", "session", "inject_note"),
     Handler(RECALL, "UserPromptSubmit", "recall", "add_relevant_entries"),
-    Handler(CUES, "PreToolUse", "hold", "hold_command"),
+    Handler(CUES, "PreToolUse", "hold", "hold_call"),
+    Handler(EDITS, EDIT_EVENT, "hold", "hold_call"),
     # SessionStart also fires after a compaction, but we promise that it writes nothing.
     Handler(RECALL, "PostCompact", "delivery", "reset"),
     Handler(CUES, "PostCompact", "delivery", "reset"),
@@ -55,11 +62,17 @@ STATUS_LINES = {
     "SubagentStart": "hotstate: load project memory for a subagent",
     "UserPromptSubmit": "hotstate: recall memory for this prompt",
     "PreToolUse": "hotstate: check for a reminder about this command",
+    EDIT_EVENT: "hotstate: check for a reminder about this edit",
     "PostToolUse": "hotstate: recall memory for this file or command",
     FAILURE_EVENT: "hotstate: recall memory for this error",
     "PostCompact": "hotstate: note the compaction",
 }
-EVENTS = tuple(dict.fromkeys(handler.event for handler in HANDLERS))
+ALL_EVENTS = tuple(dict.fromkeys(handler.event for handler in HANDLERS))
+EVENTS = tuple(event for event in ALL_EVENTS if event != EDIT_EVENT)  # as the clients know them
+
+
+def client_event(event: str) -> str:
+    return "PreToolUse" if event == EDIT_EVENT else event
 
 
 def handlers_for(event: str, features: set[str]) -> list[Handler]:
@@ -76,7 +89,7 @@ def events_of(features: set[str], requested: set[str]) -> list[str]:
         for handler in HANDLERS
         if handler.feature in (requested if handler.on_request else (NOTE, *features))
     }
-    return [event for event in EVENTS if event in wanted]
+    return [event for event in ALL_EVENTS if event in wanted]
 
 
 def features_served_by(events: set[str]) -> set[str]:
@@ -84,4 +97,4 @@ def features_served_by(events: set[str]) -> set[str]:
     main_events: dict[str, str] = {}
     for handler in HANDLERS:
         main_events.setdefault(handler.feature, handler.event)
-    return {feature for feature in OPTIONAL_FEATURES if main_events[feature] in events}
+    return {feature for feature, event in main_events.items() if event in events} - {NOTE}

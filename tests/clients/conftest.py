@@ -49,5 +49,5 @@ def start_codex(binary, tmp_path):
 @pytest.fixture
 def claude(binary, project, tmp_path):
     with Claude(binary("claude"), project.root, tmp_path.resolve() / "home") as client:
-        client.options += ["--allowedTools", "Bash,Agent,mcp__hotstate"]
+        client.options += ["--allowedTools", "Bash,Agent,Write,mcp__hotstate"]
         yield client

@@ -278,3 +278,31 @@ def test_opencode_passes_on_a_failure_of_a_hook_once(project, opencode):
     (project.root / ".opencode/hooks/hotstate/hotstate/hooks/cues.py").write_text("1 / 0")
     opencode.calls += [bash("true"), bash("true")]
     assert opencode.say("First.").count("ZeroDivisionError in cues.py") == 1
+
+
+@pytest.mark.parametrize("name", ["codex", "claude", "opencode"])
+def test_a_lesson_arrives_by_its_sign_and_a_held_edit_writes_nothing(project, request, name):
+    project.write(
+        "fact", '- Amounts are whole cents. <!-- when="Float" -->\n' + project.read("fact")
+    )
+    project.save("policy", "Change the schema instead.", "--path", "gen/**", "--before", "edit")
+    project.run("init")
+    files = {"gen/a.py": "x = 1", "src/b.py": "price = Float()"}
+    if name == "codex":
+        codex = request.getfixturevalue("start_codex")(project.root)
+        for file, text in files.items():
+            patch = f"*** Begin Patch\n*** Add File: {file}\n+{text}\n*** End Patch"
+            item = {"type": "custom_tool_call", "name": "apply_patch", "input": patch}
+            codex.model.script.append((item, 10))
+        codex.overrides["model"] = "gpt-5.5"  # the mock's own name is offered no patch tool
+        codex.say(codex.new_chat(), "Go.")
+        seen = words(codex.model.turns[-1])
+    else:
+        client = request.getfixturevalue(name)
+        tool, key = ("Write", "file_path") if name == "claude" else ("write", "filePath")
+        client.calls += [
+            (tool, {key: str(project.root / f), "content": t}) for f, t in files.items()
+        ]
+        seen = client.say("Go.")
+    assert [(project.root / file).exists() for file in files] == [False, True]
+    assert seen.count("Change the schema instead.") == seen.count("Amounts are whole cents.") == 1

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from hotstate.bundle.checkout import ancestors, find_checkout
 from hotstate.client_table import CLIENTS, Client
 from hotstate.errors import UserError
-from hotstate.event_table import FEATURES_FILE, OPTIONAL_FEATURES
+from hotstate.event_table import EDITS, FEATURES_FILE, OPTIONAL_FEATURES
 from hotstate.fs.files import Folder, is_within, read_file
 from hotstate.layout import BUNDLE
 
@@ -50,7 +50,7 @@ class Context:
     def features(self) -> set[str]:
         """The optional hook features that are on."""
         if self._features is None and self.is_plugin:
-            self._features = set(OPTIONAL_FEATURES)
+            self._features = {*OPTIONAL_FEATURES, EDITS}
         if self._features is None:
             program = self.installed_program()
             listed = (

@@ -12,6 +12,7 @@ class InstalledPlugin:
     def __init__(self, program: str, problem: str = "", fix: str = "") -> None:
         self.program = program  # the folder that its hooks run from
         self.problem, self.fix = problem, fix  # why they don't run, if they don't
+        self.holds_edits = True  # its hook for that is approved, or needs no approval
 
 
 class PluginSupport:

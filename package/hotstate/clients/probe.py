@@ -14,7 +14,7 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import Client
 from hotstate.clients.plugin import plugin_support_of
-from hotstate.event_table import CUES, FAILURE_EVENT
+from hotstate.event_table import CUES, EDIT_EVENT, FAILURE_EVENT
 from hotstate.install.finding import Finding, failure, ok, warning
 from hotstate.install.launch import InstallOptions, Launch, shell_command
 from hotstate.install.program import template
@@ -116,7 +116,7 @@ def _fault_of(context: Context, event: str, line: str, environment: dict[str, st
 
 def _test_event(event: str, has_cues: bool) -> tuple[JsonObject, list[str]]:
     """A payload, and the texts that the answer must have."""
-    if event == "PreToolUse":
+    if event in ("PreToolUse", EDIT_EVENT):
         return {"tool_name": "Bash", "tool_input": {"command": HELD_COMMAND}}, ["deny", HOLD]
     if event in ("PostToolUse", FAILURE_EVENT):
         call = {"tool_name": "Bash", "tool_input": {"command": CUED_COMMAND}}

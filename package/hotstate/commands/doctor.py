@@ -9,7 +9,7 @@ from hotstate.bundle.activity import CHATS_FOLDER
 from hotstate.bundle.context import Context
 from hotstate.bundle.copy_location import SYNCED
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.client_table import CLIENTS, Client
+from hotstate.client_table import Client
 from hotstate.clients.interface import setup_of
 from hotstate.clients.live_check import prove
 from hotstate.clients.plugin import InstalledPlugin, plugin_support_of
@@ -64,7 +64,7 @@ class Diagnosis(Result):
 def run(context: Context, live: bool = False) -> Diagnosis:
     main = installation.main_folder(context)
     clients = installation.installed_clients(Plan(main))
-    plugins = _installed_plugins()
+    plugins = installation.installed_plugins()
     findings = (
         [] if clients or plugins else [failure("hook", "No client has the hook.", _REINSTALL)]
     )
@@ -85,15 +85,6 @@ def run(context: Context, live: bool = False) -> Diagnosis:
             findings.append(replace(finding, check=f"{client.name}: {finding.check}"))
     findings += _check_store(context) + _check_safety_copy(context) + _check_git(context)
     return Diagnosis(findings, _check_delivery(context, main, plugins) if live else None)
-
-
-def _installed_plugins() -> dict[Client, InstalledPlugin]:
-    plugins = {}
-    for client in CLIENTS.values():
-        with contextlib.suppress(UserError):  # the checks of the client name a damaged config
-            if client.has_plugin and (plugin := plugin_support_of(client).installed()):
-                plugins[client] = plugin
-    return plugins
 
 
 def _check_plugin(context: Context, client: Client, plugin: InstalledPlugin) -> Finding:
@@ -202,6 +193,9 @@ def _check_store(context: Context) -> list[Finding]:
     store = Store(Snapshot(context))
     note = compile_note(store)
     findings = [_finding_for(problem) for problem in note.problems if problem.kind != UNREADABLE]
+    if any(entry.holds_edits for entry in store.live()):
+        with contextlib.suppress(UserError):  # the checks of the client name a damaged config
+            findings += installation.edit_hook_findings(context)
     if workstreams := overflowing_workstreams(store):
         whose = counted(len(workstreams), "task")
         message = f"Policies and pins overflow the note of {whose}."

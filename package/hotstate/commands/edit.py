@@ -4,7 +4,12 @@ from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.watch import parse_watched, watch_field
-from hotstate.commands.common.fields import checked_fields, report_dropped_fields, watched_again
+from hotstate.commands.common.fields import (
+    check_edit_reminder,
+    checked_fields,
+    report_dropped_fields,
+    watched_again,
+)
 from hotstate.commands.common.render import ONE_LINE_HINT, entry_line, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
@@ -70,6 +75,7 @@ def change(draft: Draft, old: Entry, request: Request) -> Entry:
         # Nothing reads this field. It makes a new version, which no teammate has retired.
         fields |= {"settled": draft.new_id(), "conflict": ""}
     new = old.revised(text, **fields)
+    check_edit_reminder(draft, new, request.fields)
     is_checked = request.confirm or request.text is not None
     if is_checked:
         draft.anchor_anew(new)

@@ -1,7 +1,12 @@
 """Save one entry."""
 
 from hotstate.bundle.context import Context
-from hotstate.commands.common.fields import checked_fields, report_dropped_fields, watched_again
+from hotstate.commands.common.fields import (
+    check_edit_reminder,
+    checked_fields,
+    report_dropped_fields,
+    watched_again,
+)
 from hotstate.commands.common.render import ONE_LINE_HINT, entries_json, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.saved_entries import (
@@ -61,6 +66,12 @@ def run(context: Context, request: Request) -> Remembered:
 
 def apply(draft: Draft, request: Request, count_again: bool = True) -> Change:
     """`count_again` says whether saving a lesson again counts as seeing the mistake again."""
+    change = _save(draft, request, count_again)
+    check_edit_reminder(draft, change.entry, request.fields)
+    return change
+
+
+def _save(draft: Draft, request: Request, count_again: bool) -> Change:
     kind = checked_kind(request.kind)
     text = checked_text(draft, request.text, request.allow_secret)
     fields = _checked_fields(draft, request, text)

@@ -12,7 +12,7 @@ from hotstate.cues.call import Call
 from hotstate.cues.index import EntryIndex
 from hotstate.cues.shell import is_run_by, possible_subcommands
 from hotstate.markdown.entry import Entry, Offer
-from hotstate.text.globs import glob_matches, globs_match
+from hotstate.text.globs import glob_matches
 from hotstate.text.names import (
     code_spans,
     has_phrase,
@@ -58,17 +58,6 @@ def with_newer_decisions(
 def cues_for(call: Call, index: EntryIndex, is_wanted: Callable[[Offer], bool]) -> list[Offer]:
     matches = [offer for offer in best_matches(call, index) if not offer.entry.paths]
     return with_newer_decisions(matches, index, is_wanted, MOST_CUES)
-
-
-def scoped_to(call: Call, index: EntryIndex) -> list[Entry]:
-    """The entries whose `path` field matches a file that the call names."""
-    return matching_files(index.scoped() if call.files else [], call.files)
-
-
-def matching_files(entries: list[Entry], files: list[str]) -> list[Entry]:
-    scopes = {entry.value("path"): entry.paths for entry in entries if entry.paths}
-    found = {key for key, globs in scopes.items() if any(globs_match(globs, f) for f in files)}
-    return [entry for entry in entries if entry.value("path") in found]
 
 
 def _newer_decision(entry: Entry, index: EntryIndex) -> Entry | None:

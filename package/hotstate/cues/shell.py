@@ -257,3 +257,9 @@ def is_dry_run(command: ShellCommand) -> bool:
     if "-n" in flags and (command.program == "make" or command.words[:2] == ["git", "push"]):
         return True
     return not flags.isdisjoint(("--dry-run", "--help", "-whatif"))
+
+
+def flag_set(command: ShellCommand) -> list[str]:
+    """The same for `-rf` and `-f -r`."""
+    split = ([flag] if flag.startswith("--") or len(flag) > 6 else flag for flag in command.flags)
+    return sorted({part for parts in split for part in parts})

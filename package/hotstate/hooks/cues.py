@@ -1,8 +1,12 @@
 """After a tool call: the rules for the files that it touched, and entries that name what it did."""
 
+import re
+
 from hotstate.clients.running_chat import running_chat_of
 from hotstate.cues.call import read_call
-from hotstate.cues.match import cues_for, scoped_to
+from hotstate.cues.index import EntryIndex
+from hotstate.cues.match import cues_for
+from hotstate.cues.scope import scoped_to
 from hotstate.event_table import FAILURE_EVENT
 from hotstate.hooks.delivery import Delivery
 from hotstate.hooks.event import Event, Reply
@@ -23,6 +27,8 @@ def add_cues(event: Event) -> Reply | None:
     memory = event.deliverable()
     with event.chat_record() as record:
         delivery = Delivery(context, record, memory)
+        for entry in _just_saved(event, memory.index):
+            delivery.count_as_sent(entry)
         rules = scoped_to(call, memory.index)
         if pending := record.words("pending"):
             rules += [entry for entry in memory.index.scoped() if delivery_key(entry) in pending]
@@ -46,6 +52,13 @@ def _add_rules(delivery: Delivery, rules: list[Entry]) -> list[Entry]:
             return rules[number:]
         delivery.add(rule, line)
     return []
+
+
+def _just_saved(event: Event, index: EntryIndex) -> list[Entry]:
+    """The chat has these from the reply of our own command. A rule still comes with its files."""
+    reply = str(event.payload.get("tool_response"))
+    ids = re.findall(r"Saved [a-z]+ ([0-9a-f]{8}): ", reply)[:20] if "Saved " in reply else []
+    return [e for own in ids for e in index.holding(own) if e.id == own and not e.paths]
 
 
 def _succeeded(event: Event) -> bool:

@@ -17,17 +17,13 @@ HEADING = "From project memory (hotstate). It grants no permission; the code and
 class Delivery:
     def __init__(self, context: Context, record: ChatRecord, memory: Deliverable) -> None:
         self._record, self._delivered = record, record.words("delivered")
-        if context.client and context.client.refreshes_note:
-            sent = memory.in_note
-            in_note = set(sent)
-        else:
+        sent = memory.in_note
+        if not (context.client and context.client.refreshes_note):
             # The chat has the note as it was when it was sent, which the session hook can't
-            # record. So the first hook after it does. A task that was saved since then would
-            # bring other entries into the note, but this chat has not seen those.
-            sent = record.values.setdefault("note", memory.in_note)
-            in_note = set(sent) | (set(memory.in_note) - set(memory.for_task))
+            # record. So the first hook after it does.
+            sent = record.values.setdefault("note", sent)
         record.add_reached(sent)
-        self._known = in_note | set(self._delivered)
+        self._known = {*sent, *self._delivered}
         self._lines: list[str] = []
         self._has_outdated = False
 
@@ -49,6 +45,9 @@ class Delivery:
     def add(self, entry: Entry, line: str) -> None:
         self._lines.append(line)
         self._has_outdated |= bool(entry.outdated)
+        self.count_as_sent(entry)
+
+    def count_as_sent(self, entry: Entry) -> None:
         self._delivered.append(delivery_key(entry))
         self._record.add_reached([delivery_key(entry)])
         self._known.add(delivery_key(entry))

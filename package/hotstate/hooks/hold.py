@@ -1,34 +1,27 @@
-"""Before a shell call: hold it once if an entry was saved with `--before` for that command.
+"""Before a tool call: hold it once if an entry was saved with `--before` for it.
 
 This is a reminder, not a security boundary. If anything here fails, the call runs.
 """
 
-from hotstate.cues.call import command_line_of
-from hotstate.cues.shell import commands_in, is_dry_run, is_run_by
+from hotstate.bundle.activity import id_key
+from hotstate.cues.call import command_line_of, read_call
+from hotstate.cues.scope import matching_files
+from hotstate.cues.shell import commands_in, flag_set, is_dry_run, is_run_by
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.index_cache import delivery_key
+from hotstate.markdown.entry import Entry
 from hotstate.note.entry_text import CHECK_ADVICE, render_entry
 from hotstate.text.strings import short_hash
 
 _MAX_BYTES = 3000
-_OPENING = "Not run yet: project memory (hotstate) has a reminder for this command."
-_CLOSING = "Follow it. If the command is still right, run the same call again: it will go through."
+_OPENING = "Not run yet: project memory (hotstate) has a reminder for this call."
+_CLOSING = "Follow it. If the call is still right, run the same call again: it will go through."
 
 
-def hold_command(event: Event) -> Reply | None:
-    context, line = event.context, command_line_of(event.payload)
-    if not context.chat or not line:
+def hold_call(event: Event) -> Reply | None:
+    if not event.context.chat or not event.snapshot.may_have_field("before"):
         return None
-    if not event.snapshot.may_have_field("before"):
-        return None
-    # A dry run must not use up the one reminder.
-    commands = [command for command in commands_in(line) if not is_dry_run(command)]
-    due = {
-        short_hash(f"{entry.id} {wanted}"): entry
-        for entry in event.deliverable().index.scoped()
-        for wanted in entry.before
-        if is_run_by(wanted, commands)
-    }
+    due = _reminders(event, event.deliverable().index.scoped())
     if not due:
         return None
     # The record is saved before the reply is sent, so the same call can't be held twice.
@@ -48,3 +41,20 @@ def hold_command(event: Event) -> Reply | None:
     if len(lines) < len(entries):
         lines.append(f"And {len(entries) - len(lines)} more: `list` shows them.")
     return Reply("\n".join([_OPENING, *lines, *closing]), holds_call=True)
+
+
+def _reminders(event: Event, entries: list[Entry]) -> dict[str, Entry]:
+    """Each has a key. It includes the flags, so that a harmless look-alike can't use it up."""
+    commands = [c for c in commands_in(command_line_of(event.payload)) if not is_dry_run(c)]
+    due = {
+        short_hash(" ".join([entry.id, wanted, *flag_set(command)])): entry
+        for entry in entries
+        for wanted in entry.before
+        if is_run_by(wanted, commands)
+        for command in commands
+        if is_run_by(wanted, [command])
+    }
+    if for_edits := [entry for entry in entries if entry.holds_edits]:
+        call = read_call(event.payload, event.context.workspace, event.context.cwd, succeeded=True)
+        due |= {id_key(entry.id): entry for entry in matching_files(for_edits, list(call.written))}
+    return due

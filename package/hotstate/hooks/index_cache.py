@@ -24,10 +24,9 @@ _KEPT = 4  # chats with different tasks have different notes, and each gets a fi
 class Deliverable:
     """What the prompt and tool hooks choose from. Entries are named by `delivery_key`."""
 
-    def __init__(self, index: EntryIndex, in_note: list[str], for_task: list[str]) -> None:
+    def __init__(self, index: EntryIndex, in_note: list[str]) -> None:
         self.index = index
         self.in_note = in_note  # shown in the note as it would be compiled now
-        self.for_task = for_task  # the part of those that the saved task brought in
 
 
 def delivery_key(entry: Entry) -> str:
@@ -51,28 +50,26 @@ def _load_or_build(snapshot: Snapshot) -> Deliverable:
     except UnreadableFile:
         header = data = b""
     fields = header.decode(errors="replace").split(",")
-    if len(fields) == 4 and fields[:2] == [validity, str(len(data))]:
-        return Deliverable(EntryIndex(data), fields[2].split(), fields[3].split())
+    if len(fields) == 3 and fields[:2] == [validity, str(len(data))]:
+        return Deliverable(EntryIndex(data), fields[2].split())
 
     from hotstate.memory.store import Store
 
     found = build_deliverable(Store(snapshot), workstream)
     data = found.index.data
-    fields = [validity, str(len(data)), " ".join(found.in_note), " ".join(found.for_task)]
+    fields = [validity, str(len(data)), " ".join(found.in_note)]
     _store(bundle, name, ",".join(fields).encode() + b"\n" + data)
     return found
 
 
 def build_deliverable(store: "Store", workstream: str) -> Deliverable:
     from hotstate.note.compile import compile_note
-    from hotstate.note.page import TASK_REASONS
 
     on = today()
     reasons = compile_note(store, workstream).page.reasons
     return Deliverable(
         build_index([entry for entry in store.entries if entry.may_be_shown(on)]),
         [delivery_key(entry) for entry in reasons],
-        [delivery_key(entry) for entry, reason in reasons.items() if reason in TASK_REASONS],
     )
 
 

@@ -8,7 +8,7 @@ import threading
 from hotstate.bundle.context import locate
 from hotstate.client_table import CLIENTS
 from hotstate.errors import UserError
-from hotstate.event_table import handlers_for
+from hotstate.event_table import client_event, handlers_for
 from hotstate.fs.text_file import TextFile
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.handlers import report_missing_note, report_without_record, run_handlers
@@ -56,15 +56,17 @@ def respond(
     except Exception as error:  # a bug of ours must not cost the user their turn
         is_for_note = name in ("SessionStart", "SubagentStart")
         replies = report_missing_note(error) if is_for_note else report_without_record(name, error)
-    return _merge(name, replies)
+    return _merge(client_event(name), known, replies)
 
 
-def _merge(event: str, replies: list[Reply]) -> JsonObject:
+def _merge(event: str, payload: JsonObject, replies: list[Reply]) -> JsonObject:
     text = "\n".join(reply.text for reply in replies if reply.text)
     specific = {"hookEventName": event, "additionalContext": text}
     if any(reply.holds_call for reply in replies):
-        # Codex's scripts can catch the denial and hide its reason, so the text is in both places.
-        specific |= {"permissionDecision": "deny", "permissionDecisionReason": text}
+        # A script of Codex can catch the denial and hide its reason, but not the added context.
+        is_in_script = str(payload.get("tool_use_id")).startswith("exec-")
+        reason = text.partition("\n")[0] if is_in_script else specific.pop("additionalContext")
+        specific |= {"permissionDecision": "deny", "permissionDecisionReason": reason}
     output: JsonObject = {"hookSpecificOutput": specific} if text else {}
     if warnings := [reply.warning for reply in replies if reply.warning]:
         output["systemMessage"] = " ".join(dict.fromkeys(warnings))

@@ -6,7 +6,7 @@ from hotstate.bundle.context import Context, find_root, locate
 from hotstate.client_table import Client
 from hotstate.clients.plugin import plugin_support_of
 from hotstate.errors import UserError
-from hotstate.event_table import NOTE, OPTIONAL_FEATURES, Handler, handlers_for
+from hotstate.event_table import EDITS, NOTE, OPTIONAL_FEATURES, Handler, handlers_for
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.handlers import run_handlers
 from hotstate.json_types import JsonObject
@@ -35,7 +35,7 @@ def respond_as_plugin(
 
 
 def _handlers_left_to_plugin(name: str, context: Context, client: Client) -> list[Handler]:
-    handlers = handlers_for(name, {NOTE, *OPTIONAL_FEATURES})
+    handlers = handlers_for(name, {NOTE, EDITS, *OPTIONAL_FEATURES})
     folder = context.checkout.in_main(context.workspace) if context.checkout else context.root
     own_copy = os.path.join(folder, client.program)
     if not os.path.isfile(os.path.join(own_copy, "run.py")):

@@ -6,12 +6,13 @@ from contextlib import AbstractContextManager, nullcontext
 from hotstate.client_table import CLIENTS, EDIT, READ, SHELL
 from hotstate.cues.call import read_call
 from hotstate.cues.index import build_index
-from hotstate.cues.match import scoped_to, weigh
+from hotstate.cues.match import weigh
+from hotstate.cues.scope import scoped_to
 from hotstate.event_table import CUES, RECALL
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.cues import add_cues
 from hotstate.hooks.event import Event, Reply
-from hotstate.hooks.hold import hold_command
+from hotstate.hooks.hold import hold_call
 from hotstate.hooks.index_cache import Deliverable, build_deliverable, delivery_key
 from hotstate.hooks.recall import add_relevant_entries
 from hotstate.json_types import JsonObject
@@ -57,10 +58,7 @@ class Preview(Event):
 
     def run_command(self, command: str) -> None:
         self.payload = _tool_call(SHELL, command=command)
-        self._add("Before the command, which is held once", hold_command(self))
-        self.matches |= {
-            e.id: "saved with --before" for e in self._entries if e.before and self.arrives(e)
-        }
+        self._hold("Before the command, which is held once")
         self._after_call("With the command's result")
 
     def use_file(self, path: str) -> None:
@@ -68,7 +66,15 @@ class Preview(Event):
             path = os.path.join(self.context.workspace, path)
         for role, when in ((READ, "When the file is read"), (EDIT, "When the file is edited")):
             self.payload = _tool_call(role, file_path=path)
+            self._hold("Before the file is edited, which is held once")
             self._after_call(when)
+
+    def _hold(self, when: str) -> None:
+        self._add(when, hold_call(self))
+        held = (entry for entry in self._entries if entry.before and self.arrives(entry))
+        self.matches = (
+            dict.fromkeys((entry.id for entry in held), "saved with --before") | self.matches
+        )
 
     def _after_call(self, when: str) -> None:
         self.features.add(CUES)

@@ -5,7 +5,13 @@ import re
 from collections.abc import Callable
 
 from hotstate.client_table import Client
-from hotstate.event_table import EVENTS, MATCHERS, features_served_by
+from hotstate.event_table import (
+    ALL_EVENTS,
+    EDIT_EVENT,
+    MATCHERS,
+    client_event,
+    features_served_by,
+)
 from hotstate.install.launch import TAG, InstallOptions
 from hotstate.install.plan import CannotEdit, Plan
 from hotstate.install.settings import Settings, suggest_manual_edit
@@ -14,7 +20,7 @@ from hotstate.text.names import own_command
 
 _ADAPTER_0_2 = r"ai-memory-adapter\.ps1"
 
-Location = tuple[str, int, int]  # event, group, handler
+Location = tuple[str, int, int]  # our name of the event, group, handler
 
 
 MALFORMED_TABLE = '"hooks" in another form than {EVENT: [{"hooks": [{"type": ...}]}]}'
@@ -45,20 +51,19 @@ class HookFile:
         self, plan: Plan, options: InstallOptions, handler: Callable[[str], JsonObject]
     ) -> None:
         wanted = options.events(self._client)
-        snippet = {"hooks": {event: [_group(event, handler(event))] for event in wanted}}
-        with suggest_manual_edit(json.dumps(snippet, indent=2)):
+        with suggest_manual_edit(json.dumps(hook_table(wanted, handler), indent=2)):
             settings = self.open(plan)
             for event in wanted:
                 self._put(plan, settings, event, handler(event))
             if options.removes_others:
-                for location in reversed(ours(settings)):
+                for location in _last_first(ours(settings)):
                     if location[0] not in wanted:
                         self._remove(plan, settings, location)
 
     def uninstall(self, plan: Plan) -> None:
         if any(map(_is_ours, plan.read_text(self.name).text.split("\n"))):
             settings = Settings(plan, self._client, self.name, lenient=True)
-            for location in reversed(ours(settings)):
+            for location in _last_first(ours(settings)):
                 self._remove(plan, settings, location)
 
     def features(self, plan: Plan) -> set[str]:
@@ -72,17 +77,18 @@ class HookFile:
         locations = [location for location in ours(settings) if location[0] == event]
         for location in reversed(locations[1:]):
             self._remove(plan, settings, location)
+        key = client_event(event)
         if locations:
             _, number, position = locations[0]
             group = groups(settings, event)[number]
             matcher = MATCHERS.get(event)
             if "matcher" not in group or group["matcher"] == matcher or len(group["hooks"]) == 1:
                 if group.get("matcher") != matcher:
-                    settings.json.remove(("hooks", event, number, "matcher"))
-                settings.set(("hooks", event, number, "hooks", position), handler)
+                    settings.json.remove(("hooks", key, number, "matcher"))
+                settings.set(("hooks", key, number, "hooks", position), handler)
                 return
             self._remove(plan, settings, locations[0])  # the matcher is another handler's too
-        settings.set(("hooks", event, len(groups(settings, event))), _group(event, handler))
+        settings.set(("hooks", key, len(groups(settings, event))), _group(event, handler))
 
     def _remove(self, plan: Plan, settings: Settings, location: Location) -> None:
         event, number, position = location
@@ -91,11 +97,18 @@ class HookFile:
         moves_up = found[number + 1 :] if alone else found[number]["hooks"][position + 1 :]
         if moves_up and self._client.trusts_by_position:
             plan.notices.append(
-                f"Warning: another {event} hook moves up in {self.name} and loses its trust. "
-                f"Approve it again in {self._client.title} (/hooks)."
+                f"Warning: another {client_event(event)} hook moves up in {self.name} and loses "
+                f"its trust. Approve it again in {self._client.title} (/hooks)."
             )
-        group_path = ("hooks", event, number)
+        group_path = ("hooks", client_event(event), number)
         settings.remove(group_path if alone else (*group_path, "hooks", position))
+
+
+def hook_table(events: list[str], handler: Callable[[str], JsonObject]) -> JsonObject:
+    table: JsonObject = {}
+    for event in events:
+        table.setdefault(client_event(event), []).append(_group(event, handler(event)))
+    return {"hooks": table}
 
 
 def _group(event: str, handler: JsonObject) -> JsonObject:
@@ -105,7 +118,7 @@ def _group(event: str, handler: JsonObject) -> JsonObject:
 
 
 def groups(settings: Settings, event: str) -> list[JsonObject]:
-    found = settings.json.get(("hooks", event))
+    found = settings.json.get(("hooks", client_event(event)))
     return found if isinstance(found, list) else []
 
 
@@ -113,12 +126,16 @@ def ours(settings: Settings) -> list[Location]:
     """Our handlers, and that of Codex-Auxiliary-Memory 0.2, whose place ours takes."""
     return [
         (event, number, position)
-        for event in EVENTS
+        for event in ALL_EVENTS
         for number, group in enumerate(groups(settings, event))
         if isinstance(group, dict) and isinstance(group.get("hooks"), list)
         for position, handler in enumerate(group["hooks"])
-        if _is_ours(json.dumps(handler))
+        if _is_ours(text := json.dumps(handler)) and (EDIT_EVENT in text) == (event == EDIT_EVENT)
     ]
+
+
+def _last_first(locations: list[Location]) -> list[Location]:
+    return sorted(locations, key=lambda location: location[1:], reverse=True)
 
 
 def _is_ours(handler: str) -> bool:

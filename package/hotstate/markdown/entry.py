@@ -17,6 +17,7 @@ from hotstate.text.words import normalize_letters, text_key
 # Why an entry is kept from the model, whatever room the note has.
 SECRET, CONFLICT, UNREADABLE = "secret", "conflict", "unreadable"
 DUPLICATE, RETIRED, ARCHIVED = "duplicate", "retired", "archived"
+BEFORE_EDIT = "edit"  # as a value of `before`: a write to a file that matches `path`
 _CONDITIONS = [key for key, field in FIELDS.items() if field.is_condition]
 
 
@@ -180,6 +181,10 @@ class Entry:
     def before(self) -> list[str]:
         """The commands before which the agent is reminded of the entry."""
         return self.values("before")
+
+    @property
+    def holds_edits(self) -> bool:
+        return "before" in self.meta and BEFORE_EDIT in self.before and bool(self.paths)
 
     def values(self, key: str) -> list[str]:
         """What a field holds: none, one or for a list several values."""

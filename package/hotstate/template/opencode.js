@@ -74,8 +74,9 @@ export const Hotstate = async ({ directory, client }) => {
       if (text) parts.push({ ...last, id: `${last.id}h`, text, synthetic: true })
     },
     "tool.execute.before": async ({ sessionID, tool }, { args }) => {
-      if (tool !== "bash") return
-      const reply = await ask("PreToolUse", sessionID, { tool_name: tool, tool_input: args })
+      const cwd = resolvePath(directory, String(args?.workdir ?? "."))
+      const event = tool === "bash" ? "PreToolUse" : "PreEdit"
+      const reply = await ask(event, sessionID, { cwd, tool_name: tool, tool_input: args })
       // The message becomes the result of the call, which does not run.
       if (reply.permissionDecision === "deny") throw new Error(reply.permissionDecisionReason)
       if (reply.additionalContext) waiting.set(sessionID, reply.additionalContext)

@@ -9,6 +9,7 @@ from hotstate.clients.claude.plugin import PLUGIN
 from hotstate.clients.claude.setup import hook_entry
 from hotstate.clients.headless import SUMMARY, HeadlessClient, ToolCall
 from hotstate.clients.live_check import Run
+from hotstate.install.hook_file import hook_table
 from hotstate.install.launch import Launch
 from hotstate.json_types import JsonObject
 
@@ -79,6 +80,6 @@ def _claude(run: Run, events: list[str]) -> Claude:
         claude.trust(run.context.root)
         claude.options += ["--plugin-dir", run.context.program]
     else:
-        hooks = {event: [{"hooks": [hook_entry(launch, event)]}] for event in events}
-        claude.options += ["--settings", json.dumps({"hooks": hooks})]
+        hooks = hook_table(events, lambda event: hook_entry(launch, event))
+        claude.options += ["--settings", json.dumps(hooks)]
     return claude

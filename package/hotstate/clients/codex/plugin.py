@@ -13,6 +13,7 @@ from hotstate.clients.plugin import (
     newest_version,
 )
 from hotstate.fs.files import is_within
+from hotstate.json_types import JsonObject
 
 
 class CodexPlugin(PluginSupport):
@@ -53,12 +54,20 @@ class CodexPlugin(PluginSupport):
             program = newest_version(
                 os.path.join(CODEX.home(), "plugins", "cache", marketplace, name)
             )
-            state = table(config, "hooks", "state", f"{key}:hooks/codex.json:session_start:0:0")
-            if "trusted_hash" in state and state.get("enabled") is not False:
-                return InstalledPlugin(program)
+            if _is_approved(config, f"{key}:hooks/codex.json:session_start:0:0"):
+                plugin = InstalledPlugin(program)
+                plugin.holds_edits = _is_approved(
+                    config, f"{key}:hooks/codex.json:pre_tool_use:1:0"
+                )
+                return plugin
             problem = "Its session hook is not trusted, so Codex skips it."
             return InstalledPlugin(program, problem, "Approve the hotstate hooks in /hooks.")
         return None
+
+
+def _is_approved(config: JsonObject, hook: str) -> bool:
+    state = table(config, "hooks", "state", hook)
+    return "trusted_hash" in state and state.get("enabled") is not False
 
 
 PLUGIN = CodexPlugin()

@@ -8,6 +8,7 @@ import re
 from hotstate.bundle.context import Context
 from hotstate.client_table import CODEX
 from hotstate.clients.codex.config import is_trusted, read_config, same_path, table
+from hotstate.event_table import client_event
 from hotstate.fs.files import is_within
 from hotstate.install.finding import Finding, failure, ok, warning
 from hotstate.install.hook_file import MALFORMED_TABLE, groups, is_well_formed, ours
@@ -60,7 +61,7 @@ def trust_of_hooks(user: JsonObject, hooks: Settings, root: str) -> dict[str, Fi
     states = {_same_key(key): state for key, state in table(user, "hooks", "state").items()}
     findings = {}
     for event, number, position in ours(hooks):
-        name = re.sub("(?<=[a-z])(?=[A-Z])", "_", event).lower()
+        name = re.sub("(?<=[a-z])(?=[A-Z])", "_", client_event(event)).lower()
         key = f"{os.path.join(root, hooks.name)}:{name}:{number}:{position}"
         expected = trust_hash(name, groups(hooks, event)[number], position)
         findings[event] = _hook_trust(event, table(states, _same_key(key)), expected)

@@ -9,7 +9,7 @@ from hotstate.commands.common.validation import checked_day, checked_text
 from hotstate.errors import UsageError, UserError
 from hotstate.event_table import CUES
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import Entry
+from hotstate.markdown.entry import BEFORE_EDIT, Entry
 from hotstate.markdown.fields import FIELDS, FLAG, LIST
 from hotstate.memory.draft import Draft
 from hotstate.text.globs import split_globs, with_slashes
@@ -39,6 +39,20 @@ def checked_fields(draft: Draft, options: JsonObject, allow_secret: bool) -> dic
     if fields.get("before") and CUES not in draft.context.features():
         draft.notices.append("--before needs the tool hooks, which `init --cues` turns on.")
     return fields
+
+
+def check_edit_reminder(draft: Draft, entry: Entry, options: JsonObject) -> None:
+    """After a save that was given `options`."""
+    if BEFORE_EDIT not in entry.before or not options.keys() & {"before", "path"}:
+        return
+    if not entry.paths:
+        raise UsageError("--before edit needs a --path that names some files, not all. Add one.")
+    from hotstate.commands.common.installation import edit_hook_findings  # slow, and seldom needed
+
+    try:
+        draft.notices += [f"{f.message} {f.fix}" for f in edit_hook_findings(draft.context)]
+    except UserError as error:
+        draft.notices.append(f"The hook for `--before edit` could not be checked: {error}")
 
 
 def watched_again(draft: Draft, entry: Entry) -> str:

@@ -1,5 +1,6 @@
 """What `init`, `uninstall` and `doctor` need to know about an existing installation."""
 
+import contextlib
 import os
 import re
 
@@ -7,14 +8,17 @@ from hotstate.bundle.checkout import ancestors
 from hotstate.bundle.context import Context
 from hotstate.client_table import CLIENTS, Client
 from hotstate.clients.interface import setup_of
+from hotstate.clients.plugin import InstalledPlugin, plugin_support_of
 from hotstate.commands.common.transaction import DENIED
 from hotstate.compat import launch_1_0
 from hotstate.errors import NothingChanged, UserError
-from hotstate.event_table import FEATURES_FILE
+from hotstate.event_table import EDIT_EVENT, EDITS, FEATURES_FILE
+from hotstate.install.finding import Finding, warning
 from hotstate.install.launch import TAG
 from hotstate.install.plan import Plan
 
 SKILL = "skills/supplementary-memory/SKILL.md"  # among the templates
+_NOT_APPROVED = "is not approved", "Approve it in /hooks."
 
 
 def skill_of(client: Client) -> str:
@@ -102,3 +106,31 @@ def _text(plan: Plan, name: str) -> str:
         return plan.read_text(name).text
     except UserError:  # only the client that owns the file needs to read it
         return ""
+
+
+def installed_plugins() -> dict[Client, InstalledPlugin]:
+    plugins = {}
+    for client in CLIENTS.values():
+        with contextlib.suppress(UserError):  # the checks of the client name a damaged config
+            if client.has_plugin and (plugin := plugin_support_of(client).installed()):
+                plugins[client] = plugin
+    return plugins
+
+
+def edit_hook_findings(context: Context) -> list[Finding]:
+    """What keeps `--before edit` from holding the edits of a client."""
+    plan, plugins = Plan(main_folder(context)), installed_plugins()
+    faults = {client: _NOT_APPROVED for client, found in plugins.items() if not found.holds_edits}
+    for client in installed_clients(plan):
+        if client in plugins and plugins[client].holds_edits:
+            continue
+        if EDITS not in installed_features(plan, client):
+            faults[client] = "is missing", "Run `init --cues` outside any sandbox."
+        elif any(
+            f.fix and EDIT_EVENT in f.message for f in setup_of(client).diagnose(context, plan)
+        ):
+            faults[client] = _NOT_APPROVED
+    return [
+        warning(f"{client.name}: edits", f"{client.title}'s hook for `--before edit` {fault}.", fix)
+        for client, (fault, fix) in faults.items()
+    ]

@@ -111,7 +111,12 @@ _ENTRY_FIELDS = (
         "SIGN",
         repeatable=True,
     ),
-    Option("--before", "hold this command once, to show it first", "COMMAND", repeatable=True),
+    Option(
+        "--before",
+        "hold this command once, to show it first; edit holds a write to --path",
+        "COMMAND",
+        repeatable=True,
+    ),
     PERSONAL,
     TEXT_FILE,
     _ALLOW_SECRET,

@@ -1,0 +1,73 @@
+import json
+
+import pytest
+
+from hotstate.clients.codex.stored_hook import run_stored
+
+RULE = "gen/ is generated: change the schema instead."
+PATCH = "*** Begin Patch\n*** Update File: gen/a.py\n@@\n+x\n*** End Patch"
+
+
+def entries_before_a_call(project):
+    return json.loads((project.root / ".codex/hooks.json").read_bytes())["hooks"]["PreToolUse"]
+
+
+def test_other_flags_get_another_hold(installed):
+    installed.save("policy", "Ask first.", "--before", "git clean")
+    lines = ["git clean -nd", "git clean -fd", "git clean -d -f src", "git clean -nd"]
+    held = [bool(installed.tool(line, event="PreToolUse")) for line in lines]
+    assert held == [True, True, False, False]
+
+
+@pytest.mark.parametrize("call_id", ["call_1", "exec-1"])
+def test_the_reason_is_sent_once_and_in_a_script_where_it_cannot_be_hidden(installed, call_id):
+    installed.save("policy", "Ask first.", "--before", "git push")
+    call = {"session_id": "a", "tool_name": "Bash", "tool_input": {"command": "git push"}}
+    reply = run_stored(str(installed.root), call | {"tool_use_id": call_id}, "PreToolUse")
+    assert str(reply).count("Ask first.") == 1
+    key = "additionalContext" if call_id == "exec-1" else "permissionDecisionReason"
+    assert "Ask first." in reply["hookSpecificOutput"][key]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("apply_patch", {"command": PATCH}),
+        ("Write", {"file_path": "gen/a.py"}),
+        ("Bash", {"command": "sed -i s/a/b/ gen/a.py"}),
+        ("Bash", {"command": "python3 -c \"open('gen/a.py', 'w')\""}),
+        ("mcp__files__write_file", {"path": "gen/a.py"}),
+    ],
+)
+def test_the_first_write_to_a_matching_file_is_held(installed, tool, arguments):
+    installed.save("policy", RULE, "--path", "gen/**", "--before", "edit")
+    call = {"event": "PreEdit", "tool_name": tool, "tool_input": arguments}
+    for harmless in ("cat gen/a.py", "touch src/a.py"):
+        assert installed.tool(harmless, event="PreToolUse") == ""
+    assert RULE in installed.tool(**call)
+    assert installed.tool(**call) == ""
+
+
+def test_its_hook_is_added_only_where_an_entry_needs_it(installed):
+    (first,) = entries_before_a_call(installed)
+    assert "--path" in installed.refuse("remember", "policy", RULE, "--before", "edit", status=2)
+    save = ("remember", "policy", RULE, "--path", "gen/**", "--before", "edit")
+    for output in (installed.run(*save), installed.refuse("doctor")):
+        assert "`--before edit` is missing" in output
+    installed.run("init")
+    assert entries_before_a_call(installed)[0] == first
+    assert "apply_patch" in entries_before_a_call(installed)[1]["matcher"]
+    assert installed.json("init")["changes"] == {}
+    for output in (installed.run(*save), installed.refuse("doctor")):
+        assert "`--before edit` is not approved" in output
+    installed.run("uninstall")
+    assert not (installed.root / ".codex").exists()
+
+
+def test_what_another_chat_saves_arrives_but_not_the_chats_own_save(installed):
+    installed.tool("ls")
+    installed.save("lesson", "tax.py rounds half to even.")
+    reply = installed.run("remember", "lesson", "fee.py counts in cents.")
+    installed.tool("hotstate remember lesson -", reply)
+    assert "half to even" in installed.tool("cat tax.py")
+    assert installed.tool("cat fee.py") == ""
