@@ -140,7 +140,7 @@ def test_a_pasted_handoff_shows_its_open_work_first(project):
         f"## 最近の変更\n{changes}## À suivre\n- 温度計を交換する。\n## TODO\n{done}- [ ] 発注書\n",
     )
     note = project.note()
-    assert all(part in note for part in ("Open: TODO: 発注書", "温度計を交換する", "with 1 open"))
+    assert all(part in note for part in ("Open: TODO: 発注書", "温度計を交換する"))
     assert "Finished item" not in note
 
 

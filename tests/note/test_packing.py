@@ -164,7 +164,8 @@ def test_a_long_entry_is_whole_while_there_is_room_then_visibly_cut(project):
     assert "finish" in project.run("show", saved["id"])
 
 
-def test_the_state_takes_at_most_a_third_and_keeps_every_field(project):
+def test_the_state_keeps_a_third_and_every_field_beside_many_policies(project):
+    project.write("policy", "".join(f"- Never open hatch {n} alone.\n" for n in range(200)))
     project.run(
         "state",
         "--objective",
@@ -217,3 +218,36 @@ def test_explain_and_remember_agree_with_the_hook_under_long_paths(tmp_path, dep
     assert not [entry for entry in saved["pushed_out"] if entry["text"] in note]
     for entry in run("note", "--explain", "--json")["entries"]:
         assert entry["in_note"] == (entry["text"] in note)
+
+
+def test_the_state_grows_before_recent_entries_but_after_those_for_the_task(project):
+    project.save("lesson", "The greenhouse valves stick below five degrees.")
+    crowd(project)
+    steps = [f"Calibrate probe {n} against the reference bath and note it" for n in range(40)]
+    project.update({"state": {"objective": "Automate the greenhouse valves", "todo": steps}})
+    note = project.note()
+    assert all(step in note for step in steps)
+    assert "valves stick" in note
+    assert len(note.encode()) <= 4096
+
+
+def test_a_long_handoff_loses_its_finished_work_first(project):
+    done = "".join(f"- Wired bench {n} and tested each relay twice over.\n" for n in range(90))
+    boxes = "".join(f"### Phase {n}\n- [ ] Label valve V{n}\n" for n in range(12))
+    text = f"# Handoff\n## Completed\n{done}## Plan\n{boxes}## Remaining\n- Order the pump.\n"
+    project.write("state/current.md", text)
+    note = project.note()
+    assert all(part in note for part in ("V0", "V11", "Order the pump.", "with 12 open"))
+    assert "bench 89" not in note
+    assert note.count("Plan") == 1
+
+
+def test_each_nested_box_counts(project):
+    project.write("state/current.md", "1. Kitchen\n   - [ ] Paint\n   - [x] Buy\n   - [ ] Fit\n")
+    assert "2 open" in project.refuse("state", "--check")
+
+
+def test_the_note_alone_shows_how_to_save_a_task_and_signs(project):
+    note = project.note()
+    assert all(part in note for part in ("state --objective 'GOAL' --todo 'STEP'", "--when"))
+    assert len(note.encode()) < 550

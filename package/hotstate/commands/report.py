@@ -23,7 +23,7 @@ from hotstate.layout import KIND_FILES, plural
 from hotstate.markdown.entry import Entry
 from hotstate.memory.journal import Journal
 from hotstate.memory.problems import CONFLICT_COPY, LOST, WIPED, Problem
-from hotstate.memory.state import StateView
+from hotstate.memory.state import StateView, count_open
 from hotstate.note.body import NOTE_BYTES
 from hotstate.note.compile import Note, compile_note, overflowing_workstreams
 from hotstate.text.dates import add_days, iso_date, today
@@ -280,7 +280,7 @@ def _entry_items(entries: list[Entry], most: int | None) -> list[str]:
 def _work(state: StateView) -> str:
     following = f"; next: {brief(state.next, 60)}" if state.next else ""
     about = brief(state.objective or state.work or "no objective", 60)
-    return f"{state.workstream}: {about} ({len(state.open)} open{following})"
+    return f"{state.workstream}: {about} ({count_open(state.open)} open{following})"
 
 
 def _bars(budget: Budget) -> list[str]:

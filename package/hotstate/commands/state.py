@@ -23,7 +23,7 @@ from hotstate.fs.files import UnreadableFile
 from hotstate.json_types import JsonObject
 from hotstate.layout import DEFAULT_WORKSTREAM, state_file
 from hotstate.memory.draft import Draft
-from hotstate.memory.state import TITLES, State, StateView, label, unboxed
+from hotstate.memory.state import TITLES, State, StateView, count_open, label, unboxed
 from hotstate.memory.store import Store, matching, only_match
 from hotstate.memory.tasks import park, record_save, take_up, untie_chat
 from hotstate.search.same_task import is_same_task
@@ -93,7 +93,7 @@ class StateReport(Result):
         lines = [title + ":"]
         lines += ["  " + line for line in self.state.lines() or ["No state is saved."]]
         if self.is_check:
-            still_open = len(self.state.open)
+            still_open = count_open(self.state.open)
             lines.append(f"Not done: {still_open} open." if still_open else "Nothing is open.")
         elif self.parked:
             lines.append("Parked tasks (take one up with `state --resume NAME`):")

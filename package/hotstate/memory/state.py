@@ -92,6 +92,9 @@ class State:
             items += [entry for entry in texts if re.search(_NESTED_BOX, entry.text)]
         return items
 
+    def open_count(self) -> int:
+        return count_open([entry.text for entry in self.todos(done=False)])
+
     def is_open(self) -> bool:
         fields = ("objective", "work", "next", "notes")
         return bool(self.todos(done=False) or any(map(self.section, fields)))
@@ -230,6 +233,11 @@ def label(entry: Entry, boxes: bool = True) -> str:
     """An entry of a state as it is read out, with its heading."""
     text = entry.text if boxes else unboxed(entry.text)
     return f"{entry.heading}: {text}" if entry.heading else text
+
+
+def count_open(items: list[str]) -> int:
+    """An item with boxes under it counts once for each of those that is open."""
+    return sum(len(re.findall(_NESTED_BOX, unboxed(item))) or 1 for item in items)
 
 
 def without_done_lines(text: str) -> str:

@@ -12,7 +12,7 @@ from hotstate.layout import HOT_STATE, NOTE_CHECKS
 from hotstate.markdown.entry import Entry
 from hotstate.memory.problems import Problem, find_problems
 from hotstate.memory.store import Store
-from hotstate.note.body import OK, OVERFLOW, PROBLEMS, Body
+from hotstate.note.body import NOTE_BYTES, OK, OVERFLOW, PROBLEMS, STATE_BYTES, Body
 from hotstate.note.entry_text import CHECK_ADVICE
 from hotstate.note.frame import Frame
 from hotstate.note.hot_state import HotStateFile, compose
@@ -93,19 +93,25 @@ def compile_note(store: Store, workstream: str | None = None, trigger: str = "st
         showable = [entry for entry in showable if entry not in waiting]
     problems = find_problems(store)
     problem_lines = render_problems(problems, workstream)
-    state = render_state(store.state(workstream))
+    task = store.state(workstream)
+    state = render_state(task, STATE_BYTES)
+    state_needs = size(render_state(task, NOTE_BYTES)) - size(state)
     others = render_other_workstreams(store, workstream)
     others += render_encoding_guesses(store.encoding_guesses()) + render_off_branch(store)
     not_shown = NotShown(store, on, waiting)
 
     room = frame.room - size(problem_lines + state + others)
-    for_task = picks_for_task(store.state(workstream), showable)
+    for_task = picks_for_task(task, showable)
     room -= not_shown.reserved_bytes()
     store.anchors.checked.clear()
-    page, overflow = pack(showable, for_task, room)
+    page, overflow = pack(showable, for_task, room, state_needs)
     if overflow and any(store.anchors.checked.values()):  # flags alone must not push a policy out
-        plain_page, plain_overflow = pack(showable, for_task, room, with_outdated=False)
+        plain_page, plain_overflow = pack(
+            showable, for_task, room, state_needs, with_outdated=False
+        )
         page, overflow = (page, overflow) if plain_overflow else (plain_page, [])
+    if page.left_to_state:
+        state = render_state(task, size(state) + page.left_to_state)
     entries = others + page.render() + overflow_line(overflow)
     entries += _flagged_line([*page.lines, *[*waiting, *showable][:_OTHERS_CHECKED]], page)
     last_line = not_shown.render(

@@ -1,6 +1,7 @@
 """One entry as the model gets it, with its headings, date and marks."""
 
 import re
+from itertools import takewhile
 
 from hotstate.markdown.entry import Entry
 from hotstate.markdown.fields import FIELDS
@@ -84,3 +85,8 @@ def quote(text: str, margin: str) -> str:
             line = line[: len(line) - len(line.lstrip())] + "\\" + words
         lines.append(line)
     return ("\n" + margin).join(lines)
+
+
+def shared_length(one: tuple[str, ...], other: tuple[str, ...]) -> int:
+    """How many of their outer headings two contexts have in common."""
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))

@@ -67,11 +67,12 @@ class Frame:
         self._find = f"Find: {command} search WORDS\n"
         self._context, self._last_save = context, as_of
         self._save = (
-            "Save each rule, correction and request of several steps as soon as you get it.\n"
+            "Save rules, corrections and tasks at once.\n"
             f"Save: {invocation.with_input(context, 'remember KIND -', 'TEXT')}\n"
-            f"Asked to carry on, and the state is missing or old? Run: {command} recap\n"
-            'To save a task or more, or on "update supplementary memory" (補助記憶に反映して): '
-            f"see {invocation.index_path(context)}"
+            "KIND: policy|decision|lesson|fact. Add --when 'FILE/COMMAND/ERROR'...\n"
+            f"Task: {command} state --objective 'GOAL' --todo 'STEP'...\n"
+            "Told to go on, state missing or old? recap\n"
+            f'"Update supplementary memory": {invocation.index_path(context)}'
         )
 
     @property

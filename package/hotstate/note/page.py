@@ -24,6 +24,7 @@ class Page:
         self.reasons: dict[Entry, str] = {}  # why each entry got its place
         self.shortened: set[Entry] = set()
         self.spent = dict.fromkeys(KIND_FILES, 0)
+        self.left_to_state = 0  # bytes, beyond the third that it always has
         self._year = year
         self._labels: set[Key] = set()
 

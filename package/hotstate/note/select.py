@@ -1,4 +1,4 @@
-"""Which entries get the room: some preferences, policies, pins, the task's, then the newest."""
+"""What gets the room: preferences, policies, pins, the task's, the state, the newest."""
 
 from collections.abc import Iterator
 
@@ -31,7 +31,11 @@ def picks_for_task(state: State, entries: list[Entry]) -> list[Offer]:
 
 
 def pack(
-    entries: list[Entry], for_task: list[Offer], room: int, with_outdated: bool = True
+    entries: list[Entry],
+    for_task: list[Offer],
+    room: int,
+    state_needs: int,
+    with_outdated: bool = True,
 ) -> tuple[Page, list[Entry]]:
     """Fill a page from entries in file order. Also returns the policies and pins that overflow."""
     by_kind: dict[str, list[Entry]] = {kind: [] for kind in KIND_FILES}
@@ -40,10 +44,10 @@ def pack(
     ranked = {kind: by_rank(found) for kind, found in by_kind.items()}
     year = max((entry.added for entry in entries), default="")[:4]
     page = Page(room, year, with_outdated)
-    overflow = _fill(page, ranked, for_task)
+    overflow = _fill(page, ranked, for_task, state_needs)
     if overflow:  # pack again, leaving room for the line that says so
         page = Page(room - size(overflow_line(entries)), year, with_outdated)
-        overflow = _fill(page, ranked, for_task)
+        overflow = _fill(page, ranked, for_task, state_needs)
     return page, overflow
 
 
@@ -54,7 +58,9 @@ def overflow_line(entries: list[Entry]) -> str:
     return f"DEGRADED: not all policies and pins fit. Read now: {files}\n" if files else ""
 
 
-def _fill(page: Page, ranked: dict[str, list[Entry]], for_task: list[Offer]) -> list[Entry]:
+def _fill(
+    page: Page, ranked: dict[str, list[Entry]], for_task: list[Offer], state_needs: int
+) -> list[Entry]:
     others = {kind: entries for kind, entries in ranked.items() if kind != "policy"}
     _add_preferences(page, ranked["preference"])
     policies = sorted(ranked["policy"], key=lambda entry: not entry.pinned)
@@ -67,6 +73,8 @@ def _fill(page: Page, ranked: dict[str, list[Entry]], for_task: list[Offer]) -> 
             break
     for pick in for_task:
         _add_for_task(page, pick)
+    page.left_to_state = max(0, min(state_needs, page.room))
+    page.room -= page.left_to_state
     _share(page, {kind: iter(entries) for kind, entries in others.items()})
     for entry in list(page.lines):  # room that is still free goes to those that were cut
         if entry in page.shortened:

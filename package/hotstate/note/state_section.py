@@ -1,73 +1,129 @@
 """The state's part of the note."""
 
-from itertools import groupby
+import re
+from bisect import bisect_right
 
 from hotstate.bundle.workstreams import parked_tasks
 from hotstate.layout import BUNDLE, state_file
 from hotstate.markdown.entry import Entry
 from hotstate.memory.state import State, reason_to_withhold, unboxed, without_done_lines
 from hotstate.memory.store import Store
-from hotstate.note.body import STATE_BYTES
-from hotstate.note.entry_text import quote
+from hotstate.note.body import NOTE_BYTES
+from hotstate.note.entry_text import quote, shared_length
 from hotstate.text.secrets import mask
 from hotstate.text.strings import clip, one_line, size
 
 _DONE_BYTES = 160
-_LEAST_NOTE_BYTES = 120
-_SHORTEST_PART = 70
-_SEPARATOR = " | "
+_FIRST_CUT = 200  # one long item must not hide the next five
+_SHORTEST = 40
+_MOST_ENTRIES = 500
 _PARKED_NAMED = 3
+# A pasted handoff has headings of its own. These words only decide what is cut first.
+_OPEN = (
+    r"\b(?:next|remain|to.?do|pending|open|left|unfinished|incomplete|not |block|in.progress|"
+    r"resume|follow.?up|goal|objective)|次|残|未|今後|課題|進行中|目的"
+)
+_FINISHED = r"\b(?:done|complete|finish|accomplish|history|log\b|changes|resolved)|完了|済|履歴|✅"
+
+Texts = dict[Entry, str]
 
 
-def render_state(state: State) -> str:
-    """Open work gets its room first, then other notes. Finished items are the first to be cut."""
+def render_state(state: State, room: int) -> str:
+    """If it must be cut, finished work goes first and open work last."""
     if not state.is_open():
         return ""
-    still_open = [entry for entry in state.todos(done=False) if entry in state.section("todo")]
+    still_open = set(state.todos(done=False))
     fields = {
-        "Objective": [_joined(state.section("objective"))],
-        "Current work": [_joined(state.section("work"))],
-        "Next": [_joined(state.section("next"))],
-        "Open": _by_heading(still_open, boxes=False),
-        "Notes": _by_heading(state.section("notes")),
-        "Already done": [clip(_joined(state.todos(done=True)[::-1], boxes=False), _DONE_BYTES)],
+        "Objective": _texts(state.section("objective")),
+        "Current work": _texts(state.section("work")),
+        "Next": _texts(state.section("next")),
+        "Open": _texts([e for e in state.section("todo") if e in still_open], boxes=False),
+        "Notes": _texts(state.section("notes")),
     }
-    fields = {title: parts for title, parts in fields.items() if any(parts)}
-    lines = {title: f"{title}: {_SEPARATOR.join(parts)}\n" for title, parts in fields.items()}
-    done = lines.pop("Already done", "")
-    if size("".join(lines.values()) + done) <= STATE_BYTES:
-        return "".join(lines.values()) + done
+    whole = {entry: size(text) for texts in fields.values() for entry, text in texts.items()}
+    if sum(whole.values()) <= room and size(text := _lines(fields, whole)) <= room:
+        done = _texts(state.todos(done=True)[::-1], boxes=False)
+        line = f"Already done: {clip(_joined(done), _DONE_BYTES)}\n" if done else ""
+        return text + line if size(text + line) <= room else text
     name = one_line(f"{BUNDLE}/{state_file(state.workstream)}", 110)
-    pointer = f"(Cut. All of it, with {len(state.todos(done=False))} open: {name})\n"
-    notes_room = min(size(lines.get("Notes", "")), _LEAST_NOTE_BYTES)
-    urgent = [title for title in lines if title != "Notes"]
-    room = STATE_BYTES - size(pointer)
-    shares = _shares([size(lines[title]) for title in urgent], room - notes_room)
-    limits = dict(zip(urgent, shares, strict=True)) | {"Notes": room - sum(shares)}
-    return "".join(_cut_line(title, fields[title], limits[title]) for title in lines) + pointer
+    pointer = f"(Cut. All of it, with {state.open_count()} open: {name})\n"
+    claims = _claims(fields)
+
+    def cut_to(budget: int) -> str:
+        return _lines(fields, _limits(claims, budget)) + pointer
+
+    # Titles and headings take a part of the room, so find the budget for the texts that fits.
+    return cut_to(max(0, bisect_right(range(room), room, key=lambda n: size(cut_to(n))) - 1))
 
 
-def _cut_line(title: str, parts: list[str], limit: int) -> str:
-    """Each part keeps its start, so that a long list does not hide the sections after it."""
-    parts = parts[: max(1, limit // _SHORTEST_PART)]
-    room = limit - size(f"{title}: \n") - size(_SEPARATOR) * (len(parts) - 1)
-    limits = _shares(list(map(size, parts)), room)
-    return f"{title}: {_SEPARATOR.join(map(clip, parts, limits))}\n"
+def _claims(fields: dict[str, Texts]) -> list[tuple[Entry, int]]:
+    """Each entry and a size that it may grow to, in the order in which they get room."""
+    objective, work, next_action, still_open, notes = fields.values()
+    by_progress: dict[str, Texts] = {_OPEN: {}, "": {}, _FINISHED: {}}
+    for entry, text in notes.items():
+        by_progress[_progress_of(entry)][entry] = text
+    starts = dict(
+        item for texts in (objective, next_action, work) for item in list(texts.items())[:1]
+    )
+    claims = [(entry, min(size(text), _FIRST_CUT)) for entry, text in starts.items()]
+    open_work = objective | next_action | still_open | by_progress[_OPEN]
+    for texts in (open_work, work, by_progress[""], by_progress[_FINISHED]):
+        for most in (_FIRST_CUT, NOTE_BYTES):
+            claims += [(entry, min(size(text), most)) for entry, text in texts.items()]
+    return claims
 
 
-def _shares(sizes: list[int], room: int) -> list[int]:
-    """Equal shares of `room`. What a short text leaves goes to the longer ones."""
-    shares = list(sizes)
-    for served, at in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
-        shares[at] = min(sizes[at], room // (len(sizes) - served))
-        room -= shares[at]
-    return shares
+def _progress_of(entry: Entry) -> str:
+    """The nearest heading that says anything about it."""
+    for title in reversed(entry.context):
+        for words in (_OPEN, _FINISHED):
+            if re.search(words, title.lower()):
+                return words
+    return ""
 
 
-def _by_heading(entries: list[Entry], boxes: bool = True) -> list[str]:
-    """One text for each run of entries under a heading."""
-    runs = groupby(entries[:STATE_BYTES], key=lambda entry: entry.heading)
-    return [_joined(list(run), boxes) for _, run in runs]
+def _limits(claims: list[tuple[Entry, int]], budget: int) -> dict[Entry, int]:
+    limits: dict[Entry, int] = {}
+    for entry, wanted in claims:
+        budget += limits.get(entry, 0)
+        if budget < min(wanted, _SHORTEST):
+            break
+        limits[entry] = min(wanted, budget)
+        budget -= limits[entry]
+    return limits
+
+
+def _lines(fields: dict[str, Texts], limits: dict[Entry, int]) -> str:
+    lines = ""
+    for title, texts in fields.items():
+        if kept := {e: clip(text, limits[e]) for e, text in texts.items() if e in limits}:
+            lines += f"{title}: {_joined(kept)}\n"
+    return lines
+
+
+def _texts(entries: list[Entry], boxes: bool = True) -> Texts:
+    texts = {}
+    for entry in entries[:_MOST_ENTRIES]:
+        text = entry.text if boxes else without_done_lines(unboxed(entry.text))
+        text = quote(f"{entry.number} {text}".lstrip()[:NOTE_BYTES], "  ")
+        texts[entry] = f"[withheld: {why}]" if (why := reason_to_withhold(entry)) else text
+    return texts
+
+
+def _joined(texts: Texts) -> str:
+    """A heading stands once, before its run of entries. "…" stands for those above it."""
+    joined = ""
+    above: tuple[str, ...] = ()
+    for entry, text in texts.items():
+        if entry.context == above or reason_to_withhold(entry):
+            joined += f"; {text}" if joined else text
+            continue
+        shared = min(shared_length(entry.context, above), len(entry.context) - 1)
+        titles = ("…", *entry.context[shared:]) if shared > 0 else entry.context
+        heading = f"{quote(' > '.join(titles), '  ')}: " if titles else ""
+        joined += f"{' | ' if joined else ''}{heading}{text}"
+        above = entry.context
+    return joined
 
 
 def render_other_workstreams(store: Store, workstream: str) -> str:
@@ -82,20 +138,3 @@ def render_other_workstreams(store: Store, workstream: str) -> str:
         listed = one_line(mask(", ".join(names[:_PARKED_NAMED])), 120)
         lines += f"Parked tasks ({len(names)}), for `state --resume NAME` if asked: {listed}\n"
     return lines
-
-
-def _joined(entries: list[Entry], boxes: bool = True) -> str:
-    """A heading stands once, before its run of entries."""
-    texts = []
-    heading = ""
-    for entry in entries[:STATE_BYTES]:
-        if reason := reason_to_withhold(entry):
-            texts.append(f"[withheld: {reason}]")
-            continue
-        text = entry.text if boxes else without_done_lines(unboxed(entry.text))
-        text = f"{entry.number} {text}".lstrip()
-        if entry.heading not in ("", heading):
-            text = f"{entry.heading}: {text}"
-        heading = entry.heading
-        texts.append(text[:STATE_BYTES])
-    return quote("; ".join(texts), "  ")
