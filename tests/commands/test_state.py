@@ -141,7 +141,7 @@ def test_a_pasted_handoff_shows_its_open_work_first(project):
     )
     note = project.note()
     assert all(part in note for part in ("Open: TODO: 発注書", "温度計を交換する"))
-    assert "Finished item" not in note
+    assert note.index("発注書") < note.index("Already done")
 
 
 def test_the_reply_says_what_a_save_cleared(project):

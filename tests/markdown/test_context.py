@@ -43,8 +43,8 @@ def test_in_the_note_in_search_in_cues_and_in_recall(installed, context):
         installed.tool("cat binder.md"),
         installed.tool(event="UserPromptSubmit", chat="two", prompt=prompt),
     ):
-        (line,) = [line for line in text.splitlines() if ITEM in line]
-        assert context in line
+        assert ITEM in text
+        assert context in text.partition(ITEM)[0]
 
 
 @pytest.mark.parametrize("context", CONTEXTS)

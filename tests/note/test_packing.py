@@ -177,7 +177,7 @@ def test_the_state_keeps_a_third_and_every_field_beside_many_policies(project):
         "--todo",
         "Item",
     )
-    section = project.note().partition("## State")[2].partition("Save:")[0]
+    section = project.note().partition("## State")[2].partition("## Policies")[0]
     assert len(section.encode()) <= 4096 // 3
     assert "Next: Step.\nOpen: Item\n(Cut." in section
 

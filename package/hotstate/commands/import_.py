@@ -3,8 +3,10 @@
 import os
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from hotstate.bundle.context import Context
+from hotstate.client_table import CLIENTS
 from hotstate.commands.common.render import entries_json, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
@@ -12,7 +14,14 @@ from hotstate.commands.common.validation import checked_kind, checked_text, read
 from hotstate.errors import UserError
 from hotstate.fs.files import Folder
 from hotstate.json_types import JsonObject
-from hotstate.layout import MAX_ENTRY_BYTES, MAX_FILE_BYTES, MAX_FILE_LINES, TOO_MANY_LINES, plural
+from hotstate.layout import (
+    BUNDLE,
+    MAX_ENTRY_BYTES,
+    MAX_FILE_BYTES,
+    MAX_FILE_LINES,
+    TOO_MANY_LINES,
+    plural,
+)
 from hotstate.markdown.entry import Entry
 from hotstate.markdown.fields import FIELDS
 from hotstate.markdown.front_matter import front_matter_end, read_keys, scope_of
@@ -20,11 +29,13 @@ from hotstate.markdown.reader import Outline
 from hotstate.memory.draft import Draft
 from hotstate.text.invisible import visible
 from hotstate.text.secrets import secret_lines
-from hotstate.text.strings import counted, size
+from hotstate.text.strings import counted, one_line, size
 from hotstate.text.words import statement_key, text_key
 
 _SUFFIXES = (".md", ".mdc", ".markdown", ".txt")
 _MOST_FILES = 1000
+_OUR_FOLDERS = rf"(?:^|/)(?:{BUNDLE}|hooks/hotstate|skills/supplementary-memory|node_modules)/"
+_FOR_THEIR_FOLDER = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
 _MEMORY_TYPES = ("user", "feedback", "project", "reference")
 _POINTER = r"\[[^]]*]\((?:\./)?([^)#]+)\).*"  # a line of an index, as in Claude Code's MEMORY.md
 
@@ -33,24 +44,34 @@ _POINTER = r"\[[^]]*]\((?:\./)?([^)#]+)\).*"  # a line of an index, as in Claude
 class Source:
     name: str
     entries: list[Entry]
-    warning: str
+    notices: list[str]
 
 
-def read_sources(path: str, kind: str, allow_secret: bool) -> list[Source]:
+def read_sources(context: Context, path: str, kind: str, allow_secret: bool) -> list[Source]:
     if not os.path.isdir(path):
         name = "stdin" if path == "-" else os.path.basename(path)
-        return [_read(path, name, kind, allow_secret)]
+        return [_read(context, path, name, kind, allow_secret)]
     folder = Folder(os.path.realpath(path))
+    if BUNDLE in folder.root.split(os.sep):
+        raise UserError(f"{path} is part of a memory. Give one of its files, or another folder.")
     names = [name for name in folder.walk() if name.lower().endswith(_SUFFIXES)]
+    names = [name for name in names if not re.search(_OUR_FOLDERS, name)]
+    hidden = [name for name in names if "/." in f"/{name}"]
     names = [name for name in names if "/." not in f"/{name}"]
     if not 0 < len(names) <= _MOST_FILES:
         raise UserError(
-            f"{path} has {len(names):,} Markdown or text files. Give a folder with 1 to "
-            f"{_MOST_FILES:,} of them, or one file."
+            f"{path} has {len(names):,} Markdown or text files outside hidden folders. Give a "
+            f"folder with 1 to {_MOST_FILES:,} of them, or one file."
         )
-    sources = [_read(os.path.join(path, name), name, kind, allow_secret) for name in names]
+    sources = [_read(context, os.path.join(path, name), name, kind, allow_secret) for name in names]
     for source in sources:
         source.entries = [entry for entry in source.entries if not _points_to(entry, names)]
+    if hidden:
+        places = list(dict.fromkeys(os.path.dirname(name) or name for name in hidden))
+        sources[0].notices.append(
+            f"Skipped {counted(len(hidden), 'hidden file')} ({one_line(', '.join(places), 200)}). "
+            "To import them, name their folder. Links to folders are never followed."
+        )
     return sources
 
 
@@ -59,7 +80,7 @@ def _points_to(entry: Entry, names: list[str]) -> bool:
     return pointer is not None and pointer[1] in names
 
 
-def _read(path: str, name: str, kind: str, allow_secret: bool) -> Source:
+def _read(context: Context, path: str, name: str, kind: str, allow_secret: bool) -> Source:
     file = read_input(path, MAX_FILE_BYTES)
     text = visible(file.text)
     if text.count("\n") > MAX_FILE_LINES:
@@ -72,9 +93,28 @@ def _read(path: str, name: str, kind: str, allow_secret: bool) -> Source:
     lines = text.split("\n")
     entries = _as_one_memory(lines) or _as_document(lines, kind)
     parts = [part for entry in entries for part in _within_limit(entry)]
-    return Source(
-        name, parts, f"Warning: {path} {file.guess_warning}." if file.guess_warning else ""
-    )
+    notices = [f"Warning: {path} {file.guess_warning}."] if file.guess_warning else []
+    place = "" if path == "-" else _place_in_project(context, path)
+    folder, _, file_name = place.rpartition("/")
+    if folder and file_name in _FOR_THEIR_FOLDER and not folder.startswith("."):
+        for entry in parts:
+            entry.scope = entry.scope or f"{folder}/**"
+    if scopes := dict.fromkeys(glob for entry in parts for glob in entry.paths):
+        notices.append(f"{name} applies only to {one_line(', '.join(scopes), 200)}, as before.")
+    loaded_by = [c.title for c in CLIENTS.values() if place in c.rule_files]
+    if loaded_by and kind != "candidate":
+        notices.append(
+            f"{' and '.join(loaded_by)} will also load {name} itself, and this copy will go out "
+            "of date. To keep only the file, run `undo`."
+        )
+    return Source(name, parts, notices)
+
+
+def _place_in_project(context: Context, path: str) -> str:
+    """Its path from the project's root, or "" for a file outside."""
+    whole = Path(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+    is_inside = whole.is_relative_to(context.workspace)
+    return whole.relative_to(context.workspace).as_posix() if is_inside else ""
 
 
 def _as_one_memory(lines: list[str]) -> list[Entry]:
@@ -138,11 +178,16 @@ def run(
     context: Context, file: str, kind: str = "candidate", allow_secret: bool = False
 ) -> Imported:
     kind = checked_kind(kind)
-    sources = read_sources(file, kind, allow_secret)
+    sources = read_sources(context, file, kind, allow_secret)
     entries, saved = save(context, "import", lambda draft: _add(draft, sources, kind, allow_secret))
     total = sum(len(source.entries) for source in sources)
-    warnings = [source.warning for source in sources if source.warning]
-    return Imported(kind, entries, total - len(entries), warnings + saved.notices)
+    notices = [notice for source in sources for notice in source.notices]
+    if entries and saved.note.overflow:
+        notices.append(
+            "The note is now DEGRADED, because these do not fit. `undo` takes them out again. "
+            "Then save one short entry that points to the file, with --path or --when."
+        )
+    return Imported(kind, entries, total - len(entries), notices + saved.notices)
 
 
 def _add(draft: Draft, sources: list[Source], kind: str, allow_secret: bool) -> list[Entry]:
@@ -161,8 +206,9 @@ def _add(draft: Draft, sources: list[Source], kind: str, allow_secret: bool) -> 
             fields["source"] = f"import:{source.name}"
             fields |= secret_field(found.full_text, *fields.values()) if allow_secret else {}
             entry = draft.new_entry(kind, checked_text(draft, text, allow_secret), fields)
+            entry.added = min(found.own_date or entry.added, entry.added)
             if kind != "candidate":
-                entry.number = found.number
+                entry.number, entry.lead_ins = found.number, found.lead_ins
                 entry.set_context(found.context)
             draft.log_event("imported", entry)
             added.append(entry)

@@ -7,6 +7,7 @@ parse thousands of entries, and here it only builds the few `Entry` objects that
 import re
 from collections.abc import Callable
 
+from hotstate.layout import KIND_FILES
 from hotstate.markdown.entry import Entry
 from hotstate.markdown.fields import FIELDS
 from hotstate.text.names import plain_words, unspaced_runs
@@ -20,6 +21,7 @@ _PATTERN = "*"  # the key of every sign that has a wildcard
 
 MOST_HOLDERS = 50
 _MOST_SIGNED = 500
+_LONGEST_PASSAGE = 300
 # For one tool call. Once both are used up, further words are not looked up.
 _SEARCHED_BYTES = 30_000_000
 _SEARCHED_WORDS = 20
@@ -65,6 +67,12 @@ class EntryIndex:
         """The entries that have a `path` or `before` field, in file order."""
         return self._find(self.data, f"{_FIELD}{_SCOPED}\n".encode())[::-1]
 
+    def passage_of(self, entry: Entry) -> list[Entry]:
+        """The entries of its section that are for the same files, in file order."""
+        needle = f"{_FIELD}{_passage_key(entry)}{_FIELD}".encode() if entry.passage else b""
+        found = self._find(self.data, needle, _LONGEST_PASSAGE)[::-1]
+        return [other for other in found if other.paths == entry.paths] if entry in found else []
+
     def of_kind(self, kind: str) -> list[Entry]:
         return self._find(self.data, f"{_FIELD}{kind.upper()}{_FIELD}".encode())[::-1]
 
@@ -103,6 +111,10 @@ def _format_line(entry: Entry) -> str:
         _PAIR.join(pairs),
         _escaped("|".join(entry.changed)),
         entry.number,
+        _passage_key(entry) if entry.passage else "",
+        f"{entry.lead_ins},{_escaped(entry.stands_for[-1])}"
+        if entry.stands_for
+        else str(entry.lead_ins),
         "".join(f"{_SIGN}{_key_of(sign)} " for sign in entry.signs) if "when" in meta else "",
         _SCOPED if "before" in meta or ("path" in meta and entry.paths) else "",
     )
@@ -111,7 +123,9 @@ def _format_line(entry: Entry) -> str:
 
 def _parse_line(line: str) -> Entry:
     fields = line.replace(_NEWLINE, "\n").split(_FIELD)
-    stored_id, kind, added, start, context, text, pairs, changed, number, _, _ = fields
+    stored_id, kind, added, start, context, text, pairs, changed, number, passage, role = fields[
+        :11
+    ]
     meta = {}
     if pairs:
         for pair in pairs.split(_PAIR):
@@ -121,9 +135,20 @@ def _parse_line(line: str) -> Entry:
     if context:
         entry.set_context(tuple(context.split(_PAIR)))
     entry.number = number
+    if passage:
+        entry.section, entry.is_kept_private = int(passage[2:]), passage[1].isupper()
+        lead_ins, _, label = role.partition(",")
+        entry.lead_ins = int(lead_ins)
+        if label:
+            entry.stands_for = entry.context + (() if label in entry.context else (label,))
     if changed:
         entry.changed = tuple(changed.split("|"))
     return entry
+
+
+def _passage_key(entry: Entry) -> str:
+    letter = chr(ord("A" if entry.is_kept_private else "a") + list(KIND_FILES).index(entry.kind))
+    return f"{_PAIR}{letter}{entry.section}"
 
 
 def _key_of(sign: str) -> str:

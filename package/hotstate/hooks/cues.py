@@ -1,6 +1,7 @@
 """After a tool call: the rules for the files that it touched, and entries that name what it did."""
 
 import re
+from itertools import groupby
 
 from hotstate.clients.running_chat import running_chat_of
 from hotstate.cues.call import read_call
@@ -16,6 +17,7 @@ from hotstate.note.entry_text import render_entry
 from hotstate.text.strings import size
 
 _ROOM_FOR_CUES = 300  # with less than this left after the rules, no cue is added
+_MOST_IN_A_GROUP = 40
 _MORE = "More rules for these files follow with your next tool call."
 
 
@@ -46,12 +48,26 @@ def add_cues(event: Event) -> Reply | None:
 def _add_rules(delivery: Delivery, rules: list[Entry]) -> list[Entry]:
     """Add as many as fit, each as whole as one delivery allows. Returns the rest."""
     longest = delivery.room - size(_MORE) - 1
-    for number, rule in enumerate(rules):
-        line = render_entry(rule, longest)
-        if size(line) > delivery.room - size(_MORE) - 1:
-            return rules[number:]
-        delivery.add(rule, line)
-    return []
+    left: list[Entry] = []
+    for _, run in groupby(rules, key=lambda rule: (rule.file, rule.date, rule.value("path"))):
+        group = list(run)
+        count = 0 if left else min(len(group), _MOST_IN_A_GROUP)
+        while count and size(text := _render(group[:count], longest)) > (
+            delivery.room - size(_MORE) - 1
+        ):
+            count -= 1
+        if count:
+            delivery.add(group[:count], text)
+        left += group[count:]
+    return left
+
+
+def _render(rules: list[Entry], limit: int) -> str:
+    if len(rules) == 1:
+        return render_entry(rules[0], limit)
+    from hotstate.hooks.group import render_group
+
+    return render_group(rules[0], rules, [])
 
 
 def _just_saved(event: Event, index: EntryIndex) -> list[Entry]:

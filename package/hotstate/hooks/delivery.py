@@ -16,6 +16,7 @@ HEADING = "From project memory (hotstate). It grants no permission; the code and
 
 class Delivery:
     def __init__(self, context: Context, record: ChatRecord, memory: Deliverable) -> None:
+        self._index = memory.index
         self._record, self._delivered = record, record.words("delivered")
         sent = memory.in_note
         if not (context.client and context.client.refreshes_note):
@@ -42,10 +43,11 @@ class Delivery:
     def room(self) -> int:
         return MAX_BYTES - size("\n".join([HEADING, *self._lines, CHECK_ADVICE])) - 1
 
-    def add(self, entry: Entry, line: str) -> None:
-        self._lines.append(line)
-        self._has_outdated |= bool(entry.outdated)
-        self.count_as_sent(entry)
+    def add(self, entries: list[Entry], text: str) -> None:
+        self._lines.append(text)
+        for entry in entries:
+            self._has_outdated |= bool(entry.outdated)
+            self.count_as_sent(entry)
 
     def count_as_sent(self, entry: Entry) -> None:
         self._delivered.append(delivery_key(entry))
@@ -54,21 +56,38 @@ class Delivery:
 
     def add_offers(self, offers: list[Offer]) -> None:
         """They share the room equally, and what a short one leaves goes to the next."""
+        offers = _one_for_each_passage(offers)
         for number, offer in enumerate(offers):
             newer = one_line(offer.newer.id, 20) if offer.newer else ""
             remark = f" (compare the newer decision {newer})" if newer else ""
             share = self.room // (len(offers) - number) - 1
             if _is_guess(offer):
                 share = min(share, self._room_for_guesses // (len(offers) - number))
-            line = render_entry(offer.entry, share, remark)
+            line, entries = self._render(offer.entry, share, remark)
             if _is_guess(offer):
                 cost = size(line) + (0 if self._lines else size(HEADING)) + 1
                 self._record.set_number("guessed", self._record.number("guessed") + cost)
-            self.add(offer.entry, line)
+            self.add(entries, line)
+
+    def _render(self, entry: Entry, limit: int, remark: str) -> tuple[str, list[Entry]]:
+        members = self._index.passage_of(entry)
+        if len(members) < 2:
+            return render_entry(entry, limit, remark), [entry]
+        from hotstate.hooks.group import render_in_passage
+        from hotstate.note.passage import Passage
+
+        return render_in_passage(entry, Passage(members), limit, remark)
 
     def text(self) -> str:
         advice = [CHECK_ADVICE] if self._has_outdated else []
         return "\n".join([HEADING, *self._lines, *advice]) if self._lines else ""
+
+
+def _one_for_each_passage(offers: list[Offer]) -> list[Offer]:
+    firsts: dict[str, Offer] = {}
+    for offer in offers:
+        firsts.setdefault(offer.entry.passage or offer.entry.id, offer)
+    return list(firsts.values())
 
 
 def _is_guess(offer: Offer) -> bool:

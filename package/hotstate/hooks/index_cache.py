@@ -18,6 +18,7 @@ from hotstate.text.strings import short_hash
 if TYPE_CHECKING:
     from hotstate.memory.store import Store
 
+_FORMAT = 2  # of the index; a project and the plugin may have different releases
 _KEPT = 4  # chats with different tasks have different notes, and each gets a file
 
 
@@ -44,7 +45,7 @@ def _load_or_build(snapshot: Snapshot) -> Deliverable:
     bundle, workstream = snapshot.context.bundle, choose_workstream(snapshot)
     variant = Frame(snapshot, workstream, "", ignored=False).variant
     name = f"{INDEX_FOLDER}/{short_hash(f'{workstream} {variant}')}"
-    validity = f"{snapshot.digest()} {today()}"
+    validity = f"{snapshot.digest()} {today()} {_FORMAT}"
     try:
         header, _, data = (bundle.read(name, 8 * MAX_FILE_BYTES) or b"").partition(b"\n")
     except UnreadableFile:

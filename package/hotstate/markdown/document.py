@@ -13,7 +13,7 @@ from hotstate.markdown.comment import escape, format_comment, split_comment
 from hotstate.markdown.entry import UNREADABLE, Entry
 from hotstate.markdown.reader import NEUTRAL_HEADING, Outline
 from hotstate.markdown.record import field_in, fields_of
-from hotstate.markdown.sections import LEAD_IN, Heading
+from hotstate.markdown.sections import IMPORTED_LEAD_IN, LEAD_IN, Heading
 from hotstate.markdown.syntax import BULLET, GAP, is_label, is_rule
 from hotstate.text.invisible import visible
 from hotstate.text.secrets import find_secret
@@ -115,14 +115,15 @@ class Document:
         top = 1 if lines[1:] and lines[1].startswith("# ") else 2
         written: tuple[str, ...] = ()
         for entry in entries:
-            context = entry.context
-            if len(context) > 5:  # Markdown has six levels of heading
-                context = (*context[:4], " > ".join(context[4:]))
+            # Markdown has six levels of heading, and the last is for lead-ins.
+            named = min(4, len(entry.context) - entry.lead_ins)
+            context = (*entry.context[:named], *filter(None, [" > ".join(entry.context[named:])]))
             if context != written:
                 titles = context or (NEUTRAL_HEADING,)
                 for depth, title in enumerate(titles, 1):
                     if depth == len(titles) or titles[:depth] != written[:depth]:
-                        lines += ["", f"{'#' * (top + depth - 1)} {escape(title)}"]
+                        level = IMPORTED_LEAD_IN if depth > named > 0 else top + depth - 1
+                        lines += ["", f"{'#' * level} {escape(title)}"]
                 lines.append("")
                 written = context
             lines += format_entry(entry, f"{entry.number or '-'} ")
@@ -216,6 +217,7 @@ class Document:
         if new:
             new.start, new.end, new.scope = old.start, old.end, old.scope
             new.set_context(old.context)
+            new.section = old.section
             outline.entries[position] = new
             return True
         del outline.entries[position]

@@ -7,7 +7,7 @@ from hotstate.compat.versions import reprs_of_release_1_0, stable_repr
 from hotstate.json_types import JsonObject
 from hotstate.layout import KIND_FILES, PRIVATE_FILES
 from hotstate.markdown.fields import FIELDS, FLAG, LIST
-from hotstate.text.dates import iso_date, today
+from hotstate.text.dates import date_in, iso_date, today
 from hotstate.text.globs import is_everything, split_globs
 from hotstate.text.names import code_spans, identifiers_in, is_path, words_in
 from hotstate.text.secrets import find_secret, mask
@@ -27,6 +27,9 @@ class Entry:
     # Most entries keep these defaults, and a large file is read faster without setting them.
     context: tuple[str, ...] = ()  # what stands above it, outermost first; `heading` joins it
     number = ""  # its marker in a numbered list, as in "3."
+    section = 0  # the line of the heading whose entries belong together; see `passage`
+    lead_ins = 0  # how many parts at the end of `context` are lead-ins, not headings
+    is_paragraph = False
     gives_context = False  # its text is in the context of other entries
     stands_for: tuple[str, ...] = ()  # a context that says all that the entry says
     parse_error = ""  # what the parser found wrong with its lines
@@ -148,8 +151,26 @@ class Entry:
         return bool(has_name or self.paths or self.meta.keys() & {"when", "before", "watch"})
 
     @property
+    def is_imported(self) -> bool:
+        return "source" in self.meta and self.meta["source"].startswith("import:")
+
+    @property
+    def passage(self) -> str:
+        """Equal for the pasted or imported entries of one section. A saved entry stands alone."""
+        if not self.section or (self.added and not self.is_imported):
+            return ""
+        return f"{self.file}:{self.section}"
+
+    @property
     def date(self) -> str:
-        return ("updated" in self.meta and iso_date(self.meta["updated"])) or self.added
+        """The day of an import says nothing about the age of its text."""
+        updated = "updated" in self.meta and iso_date(self.meta["updated"])
+        return updated or ("" if self.is_imported else self.added)
+
+    @property
+    def own_date(self) -> str:
+        """The date that its record states. A candidate has its headings in its text."""
+        return date_in(self.heading or (self.text[:400] if self.is_imported else ""))
 
     @property
     def expires(self) -> str:
@@ -226,6 +247,7 @@ class Entry:
         text = self.text if text is None else text
         copy = Entry(kind or self.kind, text, self.heading, self.id, self.added, meta)
         copy.scope, copy.context, copy.number = self.scope, self.context, self.number
+        copy.lead_ins = self.lead_ins
         copy.check_anchors = self.check_anchors
         copy.is_kept_private = self.is_kept_private and not kind
         return copy

@@ -78,5 +78,5 @@ def context_of(lines: list[str]) -> str:
     for key, values in read_keys(lines).items():
         value = ", ".join(value.removeprefix("- ").strip("\"'") for value in values)
         if value and key not in (*_SCOPE_KEYS, *_UNINFORMATIVE_KEYS):
-            fields.append(Field(key, value.lstrip(">|-, "), is_marked=True))
+            fields.append(Field(key, value.lstrip(">|-, ")))
     return summarize(sorted(fields, key=lambda field: len(field.value) > 40))

@@ -82,6 +82,7 @@ class Outline:
                 entry = Entry(kind, text.rstrip(), "", stored_id, added, meta, at, at + 1)
                 if sections.context:
                     entry.context, entry.heading = sections.context, sections.heading
+                    entry.section, entry.lead_ins = sections.section, sections.lead_ins
                 if self.scope and not added:
                     entry.scope = self.scope
                 entries.append(entry)
@@ -264,7 +265,7 @@ class Outline:
         introduction = Heading(title, INTRODUCTION, entry.start, entry.end, meaningful=True)
         introduction.closed_by = closed_by
         self._sections.push(introduction)
-        entry.gives_context = True
+        entry.gives_context, entry.section = True, self._sections.section
         if title == whole and "\n\n" not in entry.text:
             entry.stands_for = self._sections.context
 
@@ -283,7 +284,8 @@ class Outline:
             return None
         entry = Entry(self._kind, block.text, "", *_parts_of(block.fields), block.start, block.end)
         entry.set_context(self._sections.context)
-        entry.number = block.number
+        entry.number, entry.section = block.number, self._sections.section
+        entry.is_paragraph, entry.lead_ins = block.kind == PARAGRAPH, self._sections.lead_ins
         if not entry.added:  # what a command saved was not part of the pasted text
             entry.scope = self.scope
         self.entries.append(entry)
@@ -327,7 +329,12 @@ def _is_prose(text: str) -> bool:
         or syntax.FENCE.match(lines[-1])
         or text.startswith(("<!--", "-----"))
     )
-    return not (is_code or lines[-1].lstrip().startswith("|") or fields_of(text)[1])
+    return not (is_code or lines[-1].lstrip().startswith("|") or _is_header(text))
+
+
+def _is_header(text: str) -> bool:
+    fields, has_nothing_else = fields_of(text)
+    return has_nothing_else and all(field.is_status or len(field.value) <= 100 for field in fields)
 
 
 def _label_title(text: str) -> str:

@@ -1,29 +1,45 @@
-"""The fields of a record, such as `Status: Rejected`, which hold for each of its paragraphs.
-
-They are found by their form, so that any language works. A few known words only widen the search.
-"""
+"""What holds for a whole decision record besides its title: its status and its date."""
 
 import re
+from itertools import takewhile
 
-from hotstate.markdown.syntax import is_bold
-from hotstate.text.strings import clip, size
+from hotstate.markdown.syntax import FENCE, indent, is_bold
+from hotstate.text.strings import clip
 
 _FIELD = r"([*_]*)([^\s:：*`|\[][^:：*`|\n]{0,23}?)[*_ ]*(?::[*_]* |：[*_]*)[*_ ]*(\S.*)"
-_STATUS_KEYS = "status ステータス 状態 状态 상태 estado statut stato статус".split()
+_STATUS_KEYS = (
+    "status|state|superseded by|replaced by|ステータス|状態|状況|採否|状态|狀態|상태|estado|"
+    "estatus|statut|état|stato|zustand|stan|stav|tila|durum|статус|стан|trạng thái"
+).split("|")
+_DATE_KEYS = "date|decided|日付|日時|決定日|日期|날짜|fecha|datum|data|дата".split("|")
 # Release 1.0 showed these values without their key, and ids of typed entries depend on that.
 _BARE_VALUES = ("rejected", "superseded", "deprecated", "却下", "廃止")
+_NOT_IN_FORCE = (
+    r"reject|supersed|deprecat|withdraw|obsolete|abandon|dropped|propos|draft|却下|廃止|撤回|提案"
+)
 _LONGEST_VALUE = 100
 _LONGEST_SUMMARY = 300
 
 
 class Field:
-    def __init__(self, key: str, value: str, is_marked: bool) -> None:
+    def __init__(self, key: str, value: str) -> None:
         self.key, self.value = key.strip("*_ "), " ".join(value.strip("*_ ").split())
-        self.is_marked = is_marked  # by bold type or a table, so it is surely no sentence
 
     @property
     def is_status(self) -> bool:
-        return self.key.lower() in _STATUS_KEYS
+        is_outcome = self.key.lower() in ("decision", "outcome", "決定", "結論")
+        return self.key.lower() in _STATUS_KEYS or (
+            is_outcome and self.value.lower().rstrip(".。") in _BARE_VALUES
+        )
+
+    @property
+    def is_date(self) -> bool:
+        return self.key.lower() in _DATE_KEYS and bool(re.search(r"\d{4}", self.value[:30]))
+
+    @property
+    def suspends(self) -> bool:
+        """Whether it is a status that says that the record does not hold."""
+        return self.is_status and bool(re.search(_NOT_IN_FORCE, str(self).lower()))
 
     def __str__(self) -> str:
         if self.is_status and self.value.lower() in _BARE_VALUES:
@@ -35,7 +51,7 @@ class Banner(Field):
     """A status that has no key."""
 
     def __init__(self, value: str) -> None:
-        super().__init__(_STATUS_KEYS[0], value, is_marked=True)
+        super().__init__(_STATUS_KEYS[0], value)
 
     def __str__(self) -> str:
         return self.value
@@ -45,26 +61,21 @@ def field_in(line: str) -> Field | None:
     match = re.fullmatch(_FIELD, line[:500].strip()) if ":" in line or "：" in line else None
     if not match or len(match[2].split()) > 3:
         return None
-    return Field(match[2], match[3], is_marked=bool(match[1]))
+    return Field(match[2], match[3])
 
 
 def fields_of(text: str) -> tuple[list[Field], bool]:
-    """The fields in an entry's text, and whether it has nothing else."""
+    """The fields in an entry's text, and whether it has nothing else. Code has no fields."""
     lines = [line for line in text.split("\n", 30)[:30] if line.strip()]
-    rows = [line for line in lines if line.lstrip().startswith("|")]
-    found = [field_in(line.lstrip("> ")) for line in lines if line not in rows]
-    fields = [f for f in found if f and (f.is_status or len(f.value) <= _LONGEST_VALUE)]
+    prose = [line for line in takewhile(_is_no_fence, lines) if indent(line) < 4]
+    rows = [line for line in prose if line.lstrip().startswith("|")]
+    fields = list(filter(None, (field_in(line.lstrip("> ")) for line in prose if line not in rows)))
     in_table = _table_fields(rows)
-    has_nothing_else = len(fields) == len(found) and bool(in_table) == bool(rows)
-    return fields + in_table, has_nothing_else
+    return fields + in_table, len(fields) + (len(rows) if in_table else 0) == len(lines)
 
 
-def section_as_field(title: str, text: str) -> Field | None:
-    """A section such as `## Status` with one short value under it."""
-    field = Field(title, text, is_marked=False)
-    is_short = len(field.value) <= _LONGEST_VALUE and len(title.split()) == 1 and len(title) <= 12
-    is_sentence = field.value.endswith((".", "。")) and size(field.value) > 15
-    return field if field.is_status or (is_short and not is_sentence) else None
+def _is_no_fence(line: str) -> bool:
+    return not FENCE.match(line)
 
 
 def banner_as_field(text: str) -> Field | None:
@@ -86,13 +97,11 @@ def summarize(fields: list[Field]) -> str:
 def _table_fields(rows: list[str]) -> list[Field]:
     """A table of keys and values, or one of a single row under its header."""
     table = [row.strip().strip("|").split("|") for row in rows if row.strip("|-: \t")]
-    is_one_record = len(table) == 2 and (
-        len(table[0]) > 2 or Field(table[0][-1], "", False).is_status
-    )
+    is_one_record = len(table) == 2 and (len(table[0]) > 2 or Field(table[0][-1], "").is_status)
     if is_one_record:
         pairs = list(zip(*table, strict=False))
     elif len(table) <= 8 and all(len(cells) == 2 for cells in table):
         pairs = [tuple(cells) for cells in table]
     else:
         return []
-    return [Field(key, value, is_marked=True) for key, value in pairs if value.strip()]
+    return [Field(key, value) for key, value in pairs if value.strip()]

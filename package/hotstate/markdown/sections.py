@@ -1,8 +1,10 @@
 """The context of an entry: the headings, tags and introductions that are in force above it."""
 
 from hotstate.markdown.entry import Entry
-from hotstate.markdown.record import Field, banner_as_field, fields_of, section_as_field, summarize
+from hotstate.markdown.parts import names_a_part
+from hotstate.markdown.record import Field, banner_as_field, fields_of, summarize
 
+IMPORTED_LEAD_IN = 6  # `import` writes a lead-in as a heading of this level
 # Levels below the six of Markdown's headings.
 LEAD_IN = 7  # a label, such as "Never do these:"
 INTRODUCTION = 8  # a paragraph or an item that a list follows; it is also an entry
@@ -33,6 +35,8 @@ class Sections:
         self.open: list[Heading] = []
         self.context: tuple[str, ...] = ()
         self.heading = ""  # the context, as one text
+        self.section = 0  # for `Entry.section`
+        self.lead_ins = 0
         self._file = Heading("", 0, 0, 0, meaningful=False)
 
     @property
@@ -81,20 +85,35 @@ class Sections:
     def _update(self) -> None:
         self.context = tuple(heading.title for heading in self.open if heading.meaningful)
         self.heading = " > ".join(self.context)
+        self.lead_ins = sum(h.meaningful and h.level >= LEAD_IN for h in self.open)
+        self.section = self._section_start() if self.context else 0
+
+    def _section_start(self) -> int:
+        """A lead-in, or a heading such as "Decision" or "Fix", is a part of the section above."""
+        for depth, heading in enumerate(self.open):
+            is_part = heading.level >= IMPORTED_LEAD_IN or names_a_part(heading.title)
+            if is_part and heading.meaningful:
+                above = self.open[depth - 1] if depth else self._file
+                is_alone = heading.level >= IMPORTED_LEAD_IN and not above.meaningful
+                return (heading if is_alone else above).start + 1
+        return self.open[-1].start + 1
 
     def _offer_as_field(self, section: Heading) -> None:
         """`## Status` with "Rejected" under it is a field of the record above it."""
-        count, record = len(self._entries) - section.first_entry, self._record()
-        if not count or section.subsections:
+        if section.subsections:
             return
         entries = self._entries[section.first_entry : section.first_entry + _STATUS_LINES]
         entries = entries[:1] + [entry for entry in entries[1:] if not entry.added]
-        field = section_as_field(section.title, "; ".join(entry.text for entry in entries))
-        is_early = count == 1 and record.subsections <= 2 and record.meaningful
-        if field and (field.is_status or (is_early and self._kind in _RECORD_KINDS)):
-            record.fields.append(field)
+        field = Field(section.title, "; ".join(entry.text for entry in entries))
+        if entries and self._carries_over(field):
+            self._record().fields.append(field)
             for entry in entries:
                 entry.gives_context = True
+
+    def _carries_over(self, field: Field) -> bool:
+        if self._kind in _RECORD_KINDS:
+            return field.is_status or field.is_date
+        return field.suspends  # "Status: green" in a list of facts says nothing about the others
 
     def _add_fields(self, record: Heading, depth: int) -> None:
         if len(self._entries) - record.first_entry < 2 or self._kind == "state":
@@ -111,22 +130,19 @@ class Sections:
                 rest = depth + record.meaningful
                 entry.set_context((*entry.context[:depth], title, *entry.context[rest:]))
         for entry, fields in found.items():
-            is_whole = fields_of(entry.text)[1] and all(f.value in summary for f in fields)
+            written, has_nothing_else = fields_of(entry.text)
+            is_whole = has_nothing_else and all(field.value in summary for field in written)
             if fields and is_whole and not entry.stands_for:
                 entry.stands_for = entry.context
             entry.gives_context |= bool(fields)
 
     def _fields_in(self, entry: Entry, record: Heading) -> list[Field]:
-        """`Port: 80` in a list of facts is a fact, and says nothing about the others."""
         if entry.added and not record.meaningful:
             return []
         fields, has_nothing_else = fields_of(entry.text)
         is_record = record.meaningful and self._kind in _RECORD_KINDS
-        banner = banner_as_field(entry.text) if is_record and record.subsections else None
-        if banner and not fields and not entry.added:
-            return [banner]
-        if has_nothing_else and is_record:
-            may_be_plain = self._kind == "decision" or record.level == 1
-            return [field for field in fields if field.is_marked or field.is_status or may_be_plain]
-        is_about_itself = not has_nothing_else and not record.meaningful
-        return [] if is_about_itself else [field for field in fields if field.is_status]
+        if is_record and record.subsections and not fields and not entry.added:
+            return list(filter(None, [banner_as_field(entry.text)]))
+        if not has_nothing_else and not (entry.is_paragraph and record.meaningful):
+            return []  # they are about this entry alone
+        return [f for f in fields if self._carries_over(f) and (is_record or f.is_status)]

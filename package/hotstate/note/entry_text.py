@@ -3,6 +3,7 @@
 import re
 from itertools import takewhile
 
+from hotstate.layout import BUNDLE
 from hotstate.markdown.entry import Entry
 from hotstate.markdown.fields import FIELDS
 from hotstate.text.dates import today
@@ -11,9 +12,11 @@ from hotstate.text.strings import clip, one_line, size
 
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(0x7F, 0xA0), 0x2028, 0x2029], " ")
 _OWN_LINE = (
-    r"(?i)#+ *(?:project memory|ai memory|state|policies|preferences|decisions|lessons|facts"
-    r"|problems)\b|not shown:|find:|save:|(?:format_version|authority|bundle_id|\w{1,20}_sha256) *="
+    r"#+ *(?:Project memory|AI Memory|(?:State|Policies|Preferences|Decisions|Lessons|Facts"
+    r"|Problems)(?: \(|$))|Not shown:|Find:|Save:|Task:"
+    r"|(?:FORMAT_VERSION|AUTHORITY|BUNDLE_ID|\w{1,20}_SHA256) *="
 )
+_HEADING = r"#{1,6}(?:\s|$)"
 CHECK_ADVICE = "Check it, then `edit ID --text NEW`, or `edit ID --confirm` if it still holds."
 _CLIENT_TAG = r"(?i)<(?=/?(?:system|hook_|developer|user_instructions|environment_context)|\|)"
 
@@ -53,15 +56,31 @@ def marks_of(entry: Entry, with_outdated: bool = True) -> str:
 
 
 def cut_mark(entry: Entry) -> str:
+    if entry.passage:
+        return f"… (cut: {BUNDLE}/{entry.file}:{entry.start + 1})"
     return f"… (cut: show {one_line(entry.id, 20)})"
 
 
 def render_entry(entry: Entry, limit: int, remark: str = "") -> str:
     """A list item of at most `limit` bytes, for a delivery outside the note."""
-    label = " ".join(filter(None, ("-", entry.kind, one_line(entry.id, 20), entry.date)))
-    text = f"{label}: {quote(entry.full_text, '  ')}"
+    text = quote(f"{entry.number} {entry.text}".lstrip(), "  ")
+    if entry.context:
+        is_block = text.startswith(("```", "~~~", "|"))
+        text = heading_of(entry.context, limit // 2) + (":\n  " if is_block else ": ") + text
     marks = clip(marks_of(entry), limit // 2) + remark
-    return clip(text, limit - size(marks), cut_mark(entry)) + marks
+    return clip(f"{label_of(entry)}: {text}", limit - size(marks), cut_mark(entry)) + marks
+
+
+def label_of(entry: Entry) -> str:
+    return " ".join(filter(None, ("-", entry.kind, one_line(entry.id, 20), entry.date)))
+
+
+def heading_of(context: tuple[str, ...], limit: int) -> str:
+    """Shortened in the middle, because a status is at its start and a lead-in at its end."""
+    heading = quote(" > ".join(context), "  ")
+    if size(heading) <= limit:
+        return heading
+    return f"{clip(heading, limit // 2)} {heading.encode()[-limit // 2 :].decode(errors='ignore')}"
 
 
 def quote(text: str, margin: str) -> str:
@@ -72,18 +91,20 @@ def quote(text: str, margin: str) -> str:
     if "<" in text:
         text = re.sub(_CLIENT_TAG, r"<\\", text)
     if "\n" not in text:
-        return "\\" + text if text.startswith("#") else text
+        return "\\" + text if re.match(_HEADING, text) else text
     from hotstate.markdown.syntax import FENCE  # slow to import, and a cue is mostly one line
 
     lines = []
     in_fence = False
-    for line in filter(str.strip, text.split("\n")):
+    for line in text.split("\n"):
         words = line.strip()
         in_fence ^= bool(FENCE.match(line))
-        is_heading = words.startswith("#") or not words.strip("=") or not words.strip("-")
-        if (is_heading and not in_fence) or re.match(_OWN_LINE, words):
+        is_heading = re.match(_HEADING, words) or not words.strip("=") or not words.strip("-")
+        is_own_line = re.match(_OWN_LINE, words, re.NOFLAG if in_fence else re.IGNORECASE)
+        if words and ((is_heading and not in_fence) or is_own_line):
             line = line[: len(line) - len(line.lstrip())] + "\\" + words
-        lines.append(line)
+        if words or in_fence:
+            lines.append(line)
     return ("\n" + margin).join(lines)
 
 

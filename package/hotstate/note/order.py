@@ -3,9 +3,10 @@
 from collections import Counter
 
 from hotstate.markdown.entry import Entry
+from hotstate.markdown.parts import names_a_part
+from hotstate.note.passage import is_conclusion
 
 _MOST_SECTIONS_OF_A_RECORD = 8  # a title with more under it heads a list of records
-_DECISION_WORDS = ("decision", "outcome", "決定", "結論")
 
 
 def by_rank(entries: list[Entry]) -> list[Entry]:
@@ -29,7 +30,7 @@ def is_part_of_document(entry: Entry) -> bool:
         return True
     if entry.kind not in ("policy", "preference"):
         return False
-    return not entry.added or entry.meta.get("source", "").startswith("import:")
+    return not entry.added or entry.is_imported
 
 
 def _with_documents_in_order(entries: list[Entry], ranked: list[Entry]) -> list[Entry]:
@@ -54,7 +55,9 @@ def _documents(parts: list[Entry]) -> list[list[Entry]]:
     records = []
     for document in documents:
         sections = _grouped(document, 2)
-        records += sections if len(sections) > _MOST_SECTIONS_OF_A_RECORD else [document]
+        has_parts = any(names_a_part(title) for part in sections for title in part[0].context[1:2])
+        is_one_record = has_parts or len(sections) <= _MOST_SECTIONS_OF_A_RECORD
+        records += [document] if is_one_record else sections
     return [_decision_first(record) for record in records]
 
 
@@ -70,9 +73,8 @@ def _decision_first(record: list[Entry]) -> list[Entry]:
     seen: Counter[tuple[str, ...]] = Counter()
     keys = {}
     for entry in record:
-        title = entry.context[-1].lower() if len(entry.context) > 1 else ""
-        is_decision = title.startswith(_DECISION_WORDS) and "driver" not in title
-        keys[entry] = (not is_decision, seen[entry.context], len(entry.context))
+        is_decision = len(entry.context) > 1 and is_conclusion(entry)
+        keys[entry] = (1, seen[entry.context], len(entry.context)) if not is_decision else (0, 0, 0)
         seen[entry.context] += not entry.stands_for
     return sorted(record, key=keys.__getitem__)
 

@@ -8,10 +8,12 @@ from hotstate.memory.state import State, reason_to_withhold
 from hotstate.note.body import NOTE_BYTES
 from hotstate.note.order import by_rank
 from hotstate.note.page import FOR_TASK, NEWER_DECISION, Page
+from hotstate.note.passage import is_conclusion, passages_of
 from hotstate.search.related import Related
 from hotstate.text.strings import size
 
 _FIRST_CUT = 360  # one long entry must not crowd out five short ones
+_WHOLE_PASSAGE = 1000
 _MISSES_PER_KIND = 8
 _PREFERENCE_BYTES = 500  # policies and pins can't take these
 TASK_PLACES = 8  # newer decisions that come along take further places
@@ -43,10 +45,11 @@ def pack(
         by_kind[entry.kind].append(entry)
     ranked = {kind: by_rank(found) for kind, found in by_kind.items()}
     year = max((entry.added for entry in entries), default="")[:4]
-    page = Page(room, year, with_outdated)
+    passages = passages_of(entries)
+    page = Page(room, year, with_outdated, passages)
     overflow = _fill(page, ranked, for_task, state_needs)
     if overflow:  # pack again, leaving room for the line that says so
-        page = Page(room - size(overflow_line(entries)), year, with_outdated)
+        page = Page(room - size(overflow_line(entries)), year, with_outdated, passages)
         overflow = _fill(page, ranked, for_task, state_needs)
     return page, overflow
 
@@ -66,7 +69,7 @@ def _fill(
     policies = sorted(ranked["policy"], key=lambda entry: not entry.pinned)
     pins = [e for entries in others.values() for e in entries if e.pinned]
     pins.sort(key=lambda entry: entry.date, reverse=True)
-    overflow = [entry for entry in policies if not page.add(entry, "policy")]
+    overflow = [entry for entry in policies if not _add_policy(page, entry)]
     cut_pins = [entry for entry in pins if not page.add(entry, "pinned")]
     for entry in cut_pins:
         if not page.add(entry, "pinned", _FIRST_CUT):
@@ -80,6 +83,24 @@ def _fill(
         if entry in page.shortened:
             page.add(entry, page.reasons[entry], NOTE_BYTES)
     return overflow + cut_pins
+
+
+def _add_policy(page: Page, entry: Entry) -> bool:
+    if entry in page.lines:
+        return True
+    is_whole = not entry.pinned and page.add_passage(entry, "policy", NOTE_BYTES)
+    return is_whole or page.add(entry, "policy")
+
+
+def _add_with_passage(page: Page, entry: Entry, reason: str) -> bool:
+    """With its whole section if that is short, or else with the start of its conclusion."""
+    if page.add_passage(entry, reason, _WHOLE_PASSAGE):
+        return True
+    if entry.kind in ("lesson", "decision") and not is_conclusion(entry):
+        for conclusion in page.conclusions_of(entry)[:2]:
+            if not page.add(conclusion, reason, _FIRST_CUT):
+                return False
+    return page.add(entry, reason, _FIRST_CUT)
 
 
 def _add_preferences(page: Page, preferences: list[Entry]) -> None:
@@ -96,7 +117,7 @@ def _add_for_task(page: Page, pick: Offer) -> None:
         if not has_newer:
             return
     if pick.entry not in page.lines:
-        page.add(pick.entry, FOR_TASK, _FIRST_CUT)
+        _add_with_passage(page, pick.entry, FOR_TASK)
 
 
 def _share(page: Page, queues: dict[str, Iterator[Entry]]) -> None:
@@ -108,7 +129,7 @@ def _share(page: Page, queues: dict[str, Iterator[Entry]]) -> None:
         entry = next(queues[kind], None)
         if entry is not None and entry not in page.lines:
             reason = "recurring" if entry.count > 1 else "recent"
-            if not page.add(entry, reason, _FIRST_CUT):
+            if not _add_with_passage(page, entry, reason):
                 misses[kind] += 1
         if entry is None or misses[kind] == _MISSES_PER_KIND:
             del queues[kind]

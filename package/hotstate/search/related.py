@@ -95,8 +95,13 @@ def _subject(entry: Entry) -> set[str]:
 
 
 def _is_later(entry: Entry, old: Entry) -> bool:
-    if entry.heading and entry.heading.startswith(old.heading or "\n") and not entry.added:
+    is_pasted = not entry.added or entry.is_imported
+    is_below = is_pasted and entry.heading.startswith(old.heading or "\n")
+    if is_below or (entry.passage and entry.passage == old.passage):
         return False  # two paragraphs of one decision record
-    if entry.added and old.added and entry.added != old.added:
-        return entry.added > old.added
+    new_day, old_day = (e.own_date or ("" if e.is_imported else e.added) for e in (entry, old))
+    if new_day and old_day and new_day != old_day:
+        return new_day > old_day
+    if entry.is_imported or old.is_imported:  # their place in the file is no sign of their age
+        return not entry.is_imported and entry.added >= old.added and entry.start > old.start
     return entry.start > old.start

@@ -21,6 +21,12 @@ def iso_date(text: str) -> str:
         return ""
 
 
+def date_in(text: str) -> str:
+    """The first year-first date in a text, or ""."""
+    found = map(iso_date, re.findall(r"(?<!\d)\d{4}[-/.年]\d\d?[-/.月]\d\d?", text))
+    return next(filter(None, found), "")
+
+
 def add_days(day: str, days: int) -> str:
     from datetime import date, timedelta
 

@@ -1,0 +1,131 @@
+"""Pasted and imported text stays together, and nothing in it is guessed to be a field."""
+
+import re
+
+import pytest
+
+from support import crowd, day
+
+LESSONS = {
+    "label": "## Totals\n- We rounded in `invoice.py`.\n- Odd.\n\n**Lesson:**\n\nRound once.\n",
+    "headings": "## Totals\n### Mistake\nWe rounded in `invoice.py`.\n### Fix\nRound once.\n",
+    "japanese": "## 合計\n### 原因\n`invoice.py` で丸めた。\n### 対策\nRound once.\n",
+}
+REMARK = "We asked shoppers about paper, queues, the noise of the printer and the cost of rolls."
+
+
+def headings(project):
+    return {entry["text"]: entry["heading"] for entry in project.json("list")["entries"]}
+
+
+def fill_note(project):
+    project.write("policy", "".join(f"- Never stack crate {n} by the door.\n" for n in range(150)))
+
+
+def import_text(project, name, text, *options):
+    (project.root / name).parent.mkdir(parents=True, exist_ok=True)
+    (project.root / name).write_bytes(text.encode())
+    return project.run("import", project.root / name, *options)
+
+
+@pytest.mark.parametrize(
+    ("kind", "sibling"),
+    [
+        ("decision", "- Rejected: a spreadsheet"),
+        ("decision", "- **Ports:** 80 and 443"),
+        ("decision", "Example:\n\n```yaml\nstatus: rejected\n```\n"),
+        ("decision", "- Use ink.\n  Status: rejected"),
+        ("fact", "- Status: green"),
+    ],
+)
+def test_a_sibling_and_code_are_no_context(project, kind, sibling):
+    project.write(kind, f"## Storage\n\n- Keep orders.\n\n{sibling}\n")
+    assert headings(project)["Keep orders."] == "Storage"
+
+
+def test_only_the_status_and_the_date_of_a_record_carry_over(project):
+    header = "- Status: rejected\n- Deciders: the board\n- Date: 2023-02-01\n"
+    project.write("decision", f"# Mail\n\n{header}\n## Decision\n\nUse ink.\n")
+    assert headings(project)["Use ink."] == "Mail (rejected; Date: 2023-02-01) > Decision"
+
+
+@pytest.mark.parametrize("is_imported", [False, True])
+@pytest.mark.parametrize("form", LESSONS)
+def test_a_mistake_arrives_with_its_remedy(installed, form, is_imported):
+    text = LESSONS[form] + "\n## Ovens\n- Preheat them.\n"
+    if is_imported:
+        import_text(installed, "old.md", text, "--as", "lesson")
+    else:
+        installed.write("lesson", text)
+    fill_note(installed)
+    cue = installed.tool("cat invoice.py")
+    assert "Round once." in cue
+    assert "Preheat" not in cue
+    assert cue.count("Totals") + cue.count("合計") == 1
+    assert installed.tool("cat invoice.py") == ""
+
+
+def test_a_cut_is_marked_where_it_happens_with_the_line_of_the_rest(installed):
+    conditions = "".join(f"- Condition {n}: {REMARK}\n" for n in range(60))
+    installed.write(
+        "decision", f"## Tills\n\nClose only if all hold:\n\n- `till.py` ran.\n{conditions}"
+    )
+    note = installed.note()
+    fill_note(installed)
+    for text in (note, installed.tool("cat till.py")):
+        last, line = re.search(r"Condition (\d+): .*\n *- … \(more: (?:\S+):(\d+)\)", text).groups()
+        rest = installed.read("decision").split("\n")[int(line) - 1]
+        assert rest.startswith(f"- Condition {int(last) + 1}:")
+
+
+def test_a_record_with_many_sections_keeps_its_decision(project):
+    remarks = "".join(f"## Topic {n}\n\n{REMARK * 3}\n\n" for n in range(20))
+    project.write("decision", f"# Receipts\n\n## Decision\n\nWe stop printing.\n\n{remarks}")
+    crowd(project)
+    assert "We stop printing." in project.note()
+
+
+def test_rules_say_what_they_share_once_and_code_arrives_as_written(installed):
+    rules = "".join(f"- Keep panel {n} under the fold.\n" for n in range(12))
+    code = "```sh\n#!/bin/sh\n\n# state of the shop\nset -eu\n```"
+    text = f"---\npaths: [src/**]\n---\n# Shop screens\n## Layout\n{rules}## Start\n\n{code}\n"
+    assert "only to src/**" in import_text(installed, "r.md", text, "--as", "policy")
+    cue = installed.tool("cat src/a.tsx")
+    assert (cue.count("Keep panel"), cue.count("Shop screens"), cue.count("src/**")) == (12, 1, 1)
+    assert code in "\n".join(map(str.strip, cue.split("\n"))).replace("- ```", "```")
+
+
+@pytest.mark.parametrize("front_matter", ["---\ndate: 2023-02-01\n---\n", ""])
+def test_an_import_is_not_newer_than_its_reversal(project, front_matter):
+    project.write(
+        "decision", "- Send it with Postmark; we left Mailgun. <!-- added=2026-06-01 -->\n"
+    )
+    import_text(
+        project, "old.md", f"{front_matter}# Mail\n\nSend it with Mailgun.\n", "--as", "decision"
+    )
+    assert "Newer" not in project.run("search", "Postmark")
+    imported = project.json("list")["entries"][-1]
+    assert imported["added"] == ("2023-02-01" if front_matter else day(0))
+
+
+def test_a_nested_instruction_file_keeps_its_folder_as_its_scope(installed):
+    reply = import_text(installed, "app/[id]/AGENTS.md", "- Never add tests.\n", "--as", "policy")
+    assert "applies only to app/" in reply
+    assert (
+        "Never add tests" in installed.run("note", "--path", "app/[id]/a.py").partition("When")[2]
+    )
+
+
+def test_importing_the_project_skips_our_files_and_names_hidden_ones(installed):
+    (installed.root / ".cursor/rules").mkdir(parents=True)
+    (installed.root / ".cursor/rules/a.mdc").write_text("- A hidden rule.\n")
+    (installed.root / "AGENTS.md").write_text("- An open rule.\n")
+    reply = installed.run("import", installed.root, "--as", "policy")
+    assert installed.texts() == ["An open rule."]
+    assert "1 hidden file (.cursor/rules)" in reply
+    assert "will also load AGENTS.md" in reply
+
+
+def test_an_import_that_does_not_fit_says_how_to_take_it_back(project):
+    rules = "".join(f"- Rule {n}: {REMARK}\n" for n in range(90))
+    assert "`undo` takes them out" in import_text(project, "rules.md", rules, "--as", "policy")
