@@ -67,12 +67,12 @@ class Frame:
         self._find = f"Find: {command} search WORDS\n"
         self._context, self._last_save = context, as_of
         self._save = (
-            "Save rules, corrections and tasks at once.\n"
+            "Save rules, lessons and tasks at once.\n"
             f"Save: {invocation.with_input(context, 'remember KIND -', 'TEXT')}\n"
             "KIND: policy|decision|lesson|fact. Add --when 'FILE/COMMAND/ERROR'...\n"
             f"Task: {command} state --objective 'GOAL' --todo 'STEP'...\n"
             "Told to go on, state missing or old? recap\n"
-            f'"Update supplementary memory": {invocation.index_path(context)}'
+            f'For "update supplementary memory": {invocation.index_path(context)}'
         )
 
     @property

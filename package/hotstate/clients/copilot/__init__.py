@@ -1,0 +1,1 @@
+"""GitHub Copilot CLI, a guest on the hook entries of Claude Code."""
