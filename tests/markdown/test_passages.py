@@ -129,3 +129,26 @@ def test_importing_the_project_skips_our_files_and_names_hidden_ones(installed):
 def test_an_import_that_does_not_fit_says_how_to_take_it_back(project):
     rules = "".join(f"- Rule {n}: {REMARK}\n" for n in range(90))
     assert "`undo` takes them out" in import_text(project, "rules.md", rules, "--as", "policy")
+
+
+def cue_of(installed, kind, text):
+    installed.write(kind, text)
+    fill_note(installed)
+    return installed.tool("cat till.py")
+
+
+def test_a_long_mistake_is_shortened_before_its_remedy_goes(installed):
+    text = f"## 停止\n\n**問題**: `till.py` {REMARK * 12}\n\n**ルール**:\n- {REMARK} Check first.\n"
+    assert "Check first." in cue_of(installed, "lesson", text)
+
+
+def test_an_option_keeps_its_rejection(installed):
+    option = f"### Inline\n- Pros: `till.py` stays.\n- Cons: {REMARK * 9}\n- Rejected: too slow.\n"
+    text = f"# Queue\n## Decision\n{REMARK * 7}\n## Alternatives\n{option}"
+    assert "Rejected: too slow." in cue_of(installed, "decision", text)
+
+
+def test_a_list_that_lacks_its_start_is_marked_there(installed):
+    items = f"- {REMARK * 11}\n- `till.py` checks.\n"
+    text = f"# Checks\n## Context\n{REMARK * 9}\n## Consequences\nEach checks:\n{items}"
+    assert re.search(r"Each checks:?\n *- … \(more", cue_of(installed, "decision", text))

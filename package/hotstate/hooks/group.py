@@ -4,22 +4,26 @@ from functools import reduce
 
 from hotstate.markdown.entry import Entry
 from hotstate.note.entry_text import (
+    cut_mark,
     flags_of,
     heading_of,
     label_of,
     quote,
     render_entry,
     shared_length,
+    with_marks,
 )
 from hotstate.note.passage import Gap, Passage
-from hotstate.text.strings import one_line, size
+from hotstate.text.strings import clip, one_line, size
 
 _LONGEST_HEADING = 500
 _MOST_TRIED = 60
 
 
-def render_group(first: Entry, entries: list[Entry], gaps: list[Gap], remark: str = "") -> str:
-    """`entries` are in file order. `first`, the reason for the delivery, lends its id."""
+def render_group(
+    first: Entry, entries: list[Entry], gaps: list[Gap], remark: str = "", longest: int = 1 << 20
+) -> str:
+    """`first`, the reason for the delivery, lends its id. Each text is cut to `longest` bytes."""
     contexts = [*(entry.context for entry in entries), *(gap.context for gap in gaps)]
     shared = reduce(lambda one, other: one[: shared_length(one, other)], contexts)
     flags = {entry: flags_of(entry) for entry in entries}
@@ -45,10 +49,10 @@ def render_group(first: Entry, entries: list[Entry], gaps: list[Gap], remark: st
             other.context[: len(entry.stands_for)] == entry.stands_for for other in entries
         )
         if own or not is_in_a_label:
-            add(
-                entry.context,
-                quote(f"{entry.number} {entry.text}".lstrip(), "") + _in_brackets(own),
+            text = clip(
+                quote(f"{entry.number} {entry.text}".lstrip(), ""), longest, cut_mark(entry)
             )
+            add(entry.context, with_marks(text, _in_brackets(own), ""))
         if gap := marks.get((entry, False)):
             add(gap.context, gap.text)
     return "\n".join(lines)
@@ -59,24 +63,28 @@ def render_in_passage(
 ) -> tuple[str, list[Entry]]:
     """As much of the section as `limit` allows, and the entries that the text holds."""
 
-    def render(chosen: list[Entry]) -> str:
+    def render(chosen: list[Entry], longest: int = 1 << 20) -> str:
         in_order = sorted(chosen, key=lambda member: member.start)
-        return render_group(entry, in_order, passage.gaps(chosen), remark)
+        return render_group(entry, in_order, passage.gaps(chosen), remark, longest)
 
     if len(passage.entries) <= _MOST_TRIED and size(text := render(passage.entries)) <= limit:
         return text, passage.entries
-    if size(render([entry])) > limit:
+    verdict = passage.rejections_of(entry) or passage.conclusions()
+    chosen = list(dict.fromkeys([entry, *verdict[:1]]))
+    sizes = (limit, limit // 2, limit // 3, limit // 5)
+    longest = next((most for most in sizes if size(render(chosen, most)) <= limit), 0)
+    if not longest:
         mark = f" {passage.gaps([entry])[-1].text}"
         return render_entry(entry, limit, remark + mark), [entry]
     # The neighbours in a long list of facts or rules are no part of what this one says.
     is_narrative = entry.kind in ("lesson", "decision") or entry.number or entry.lead_ins
-    chosen = [entry]
     for run in (passage.conclusions(), *(passage.around(entry) if is_narrative else ())):
         for other in [member for member in run if member not in chosen][:_MOST_TRIED]:
-            if size(render([*chosen, other])) > limit:
+            more = list(dict.fromkeys([*chosen, other, *passage.rejections_of(other)]))
+            if size(render(more, longest)) > limit:
                 break
-            chosen.append(other)
-    return render(chosen), chosen
+            chosen = more
+    return render(chosen, longest), chosen
 
 
 def _in_brackets(flags: list[str]) -> str:

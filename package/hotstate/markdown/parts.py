@@ -4,6 +4,7 @@ _CONCLUSIONS = (
     "decision", "outcome", "conclusion", "lesson", "fix", "solution", "resolution", "remedy",
     "rule", "prevention", "takeaway", "workaround", "correct", "right", "instead", "do instead",
     "how to apply", "決定", "結論", "教訓", "対策", "解決", "対処", "再発防止", "正し",
+    "ルール", "修正",
 )  # fmt: skip
 _OTHER_PARTS = (
     "status", "date", "context", "background", "problem", "mistake", "wrong", "symptom", "cause",

@@ -96,7 +96,7 @@ class Sections:
                 above = self.open[depth - 1] if depth else self._file
                 is_alone = heading.level >= IMPORTED_LEAD_IN and not above.meaningful
                 return (heading if is_alone else above).start + 1
-        return self.open[-1].start + 1
+        return next(heading for heading in reversed(self.open) if heading.meaningful).start + 1
 
     def _offer_as_field(self, section: Heading) -> None:
         """`## Status` with "Rejected" under it is a field of the record above it."""

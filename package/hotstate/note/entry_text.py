@@ -68,7 +68,14 @@ def render_entry(entry: Entry, limit: int, remark: str = "") -> str:
         is_block = text.startswith(("```", "~~~", "|"))
         text = heading_of(entry.context, limit // 2) + (":\n  " if is_block else ": ") + text
     marks = clip(marks_of(entry), limit // 2) + remark
-    return clip(f"{label_of(entry)}: {text}", limit - size(marks), cut_mark(entry)) + marks
+    text = clip(f"{label_of(entry)}: {text}", limit - size(marks) - 3, cut_mark(entry))
+    return with_marks(text, marks, "  ")
+
+
+def with_marks(text: str, marks: str, margin: str) -> str:
+    """On the line of a closing fence they would keep it open."""
+    is_after_code = marks and text.endswith(("```", "~~~"))
+    return f"{text}\n{margin}{marks.lstrip()}" if is_after_code else text + marks
 
 
 def label_of(entry: Entry) -> str:

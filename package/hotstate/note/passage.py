@@ -7,6 +7,9 @@ from hotstate.markdown.entry import Entry
 from hotstate.markdown.parts import names_a_conclusion
 from hotstate.note.entry_text import shared_length
 
+_LONGEST_STORY = 8
+_REJECTED = ("rejected", "却下", "不採用")
+
 
 class Gap:
     """The mark for entries that are left out, directly before or after one that is shown."""
@@ -23,7 +26,15 @@ class Passage:
         self._places = {entry: place for place, entry in enumerate(entries)}
 
     def conclusions(self) -> list[Entry]:
-        return [entry for entry in self.entries[:200] if is_conclusion(entry)]
+        """If no heading names them, a short lesson is taken to end with its remedy."""
+        found = [entry for entry in self.entries[:200] if is_conclusion(entry)]
+        is_story = self.entries[0].kind == "lesson" and len(self.entries) <= _LONGEST_STORY
+        return found or (self.entries[-1:] if is_story else [])
+
+    def rejections_of(self, entry: Entry) -> list[Entry]:
+        """Lines such as "Rejected: too slow", without which an option would look live."""
+        siblings = (other for other in self.entries[:200] if other.context == entry.context)
+        return [e for e in siblings if e.text.lstrip("*_").lower().startswith(_REJECTED)]
 
     def around(self, entry: Entry) -> tuple[list[Entry], list[Entry]]:
         """What follows it and what precedes it, each with the nearest first."""
@@ -38,7 +49,8 @@ class Passage:
                 continue
             entry, missing = self.entries[place], self.entries[previous + 1]
             if previous < 0:
-                gaps.append(Gap(entry, missing, is_before=True))
+                in_its_list = (e for e in self.entries[:place] if e.context == entry.context)
+                gaps.append(Gap(entry, next(in_its_list, missing), is_before=True))
                 continue
             gaps.append(Gap(self.entries[previous], missing, is_before=False))
             is_next_list = entry.context != self.entries[previous].context

@@ -46,7 +46,8 @@ def render_state(state: State, room: int) -> str:
         line = f"Already done: {clip(_joined(done), _DONE_BYTES)}\n" if done else ""
         return text + line if size(text + line) <= room else text
     name = one_line(f"{BUNDLE}/{state_file(state.workstream)}", 110)
-    pointer = f"(Cut. All of it, with {state.open_count()} open: {name})\n"
+    boxes = f", with {count} open" if (count := state.open_count()) else ""
+    pointer = f"(Cut. All of it{boxes}: {name})\n"
     claims = _claims(fields)
 
     def cut_to(budget: int) -> str:
