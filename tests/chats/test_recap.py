@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hotstate.commands.recap import Content, OtherChat, QuotedCommand, QuotedMessage, fit, render
+from hotstate.chats.recap_text import Content, OtherChat, QuotedCommand, QuotedMessage, fit, render
 from support import TOKEN, rollout, said, snapshot
 
 FINISHED = rollout("event_msg", type="task_complete", last_agent_message="Done.")
@@ -42,9 +42,9 @@ def test_a_recap_has_the_requests_the_work_and_how_it_ended(project, chat, tmp_p
     assert recap["messages"][0]["text"] == "Do these:\n1. 税率\n## Last commands\n2. use [secret]"
     assert (recap["reply"]["text"], recap["files"]) == ("Starting.", ["a.py", "b.txt"])
     assert [tuple(command.values()) for command in recap["commands"]] == [
-        ("echo x > b.txt", 0),
-        ("make test", 2),
-        ("sleep 99", None),
+        ("echo x > b.txt", 0, False),
+        ("make test", 2, False),
+        ("sleep 99", None, False),
     ]
     text = project.run("recap")
     assert "was cut off" in text
@@ -100,7 +100,8 @@ def test_a_recap_is_never_over_its_limit(parts):
     content = Content([OtherChat("opencode", "c" * 80, "2026-12-25 10:00", "r" * 100)] * 4)
     content.chat, content.took_over, content.files = "c" * 80, True, ["f" * 120] * 25
     content.messages, content.reply = messages, messages[0] if messages else None
-    content.commands = [QuotedCommand("c" * 160, None)] * 8
+    content.commands = [QuotedCommand("c" * 160, None, True)] * 8
+    content.plan = ["p" * 180] * 5
     fitted = fit(content)
     assert len(render(fitted).encode()) <= 8000
     numbers = {message.number for message in fitted.messages}

@@ -8,7 +8,7 @@ from itertools import islice
 from hotstate.bundle.context import Context, find_root
 from hotstate.chats.history import History
 from hotstate.client_table import CLIENTS
-from hotstate.clients.transcript import Transcript, readable_transcripts
+from hotstate.clients.transcript import Origin, Transcript, readable_transcripts
 from hotstate.errors import UserError
 
 THIS_CHAT = "this"
@@ -30,7 +30,10 @@ def project_chats(context: Context, skipped: Counter[str]) -> list[Transcript]:
             except OSError:
                 skipped["unreadable files"] += 1
     found.sort(key=lambda pair: pair[0], reverse=True)
-    return [transcript for _, transcript in found]
+    newest: dict[tuple[str, Origin], Transcript] = {}  # a revert leaves an outdated file behind
+    for _, transcript in found:
+        newest.setdefault((transcript.client, transcript.origin), transcript)
+    return list(newest.values())
 
 
 def choose_chat(

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from hotstate.bundle.context import Context
 from hotstate.chats.choice import project_chats
+from hotstate.chats.history import standing
 from hotstate.chats.reference import QUOTED, excerpt, reference_to
 from hotstate.clients.transcript import AGENT, TOOL, USER, Step, Transcript, local_time, read_record
 from hotstate.fs.scan import needles_for
@@ -80,12 +81,16 @@ def _records(
 
     for chat in chats:
         try:
-            # The caller still has its own chat since the last compaction, the question included.
-            end = _last_compaction(chat) if chat.origin.session == context.chat else None
-            for position, line in chat.records_with(needles_for(word), skipped, advance):
-                if end is not None and position >= end:
-                    break
-                yield chat, position, line
+            # A fork's earlier part is in its parent's files, which are searched anyway.
+            parts = [pair for pair in chat.parts() if pair[0].origin.session == chat.origin.session]
+            for part, end in parts:
+                # The caller still has its own chat since the last compaction, with the question.
+                if part is chat and chat.origin.session == context.chat:
+                    end = _last_compaction(chat)
+                found = part.records_with(needles_for(word), skipped, advance)
+                if first := next(found, None):
+                    for position, line in standing(chain([first], found), part.withdrawn(), end):
+                        yield part, position, line
         except OSError:
             skipped["unreadable files"] += 1
 

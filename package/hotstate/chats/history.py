@@ -1,12 +1,16 @@
 """What one chat was asked and what it did, read in one pass and in bounded memory."""
 
 from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 from hotstate.chats.reference import reference_to
-from hotstate.clients.transcript import AGENT, USER, Step, Transcript, read_record
+from hotstate.clients.transcript import AGENT, BOXES, USER, Step, Transcript, read_record
+from hotstate.layout import MAX_MESSAGE_BYTES
 from hotstate.text.names import own_command
+from hotstate.text.strings import size
 
 # Before this many bytes from the end, only requests and file changes are parsed. The larger
 # figure is for chats whose records are so long that the smaller one holds only a few.
@@ -16,6 +20,8 @@ _KEPT_MESSAGES = 200
 _KEPT_COMMANDS = 100
 _KEPT_FILES = 1000
 _KEPT_CHARACTERS = 10_000
+_KEPT_PLAN_ITEMS = 200
+_SHORT_MESSAGE_BYTES = 100
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,7 @@ class Message:
     time: float
     text: str
     ref: str
+    answers: str = ""  # the agent's reply before it, if it is too short to stand alone
 
 
 @dataclass
@@ -31,6 +38,7 @@ class CommandRun:
     text: str
     call: str
     status: int | None
+    refused: bool = False
 
 
 class History:
@@ -44,6 +52,11 @@ class History:
         self.commands: deque[CommandRun] = deque(maxlen=_KEPT_COMMANDS)
         self._edits: deque[Step] = deque(maxlen=_KEPT_FILES)
         self._failed_calls: set[str] = set()
+        self._plan = Step(Step.PLAN)
+        self._plan_items: dict[str, Step] = {}
+        self._unanswered = ""  # the agent's reply, if the user has not written since
+        self._skipped_reply = b""
+        self.huge_records = 0
         self.finished = False
         self.did_work = False
         self.took_over = False  # it ran `recap`, so its task may have come from an earlier chat
@@ -51,34 +64,51 @@ class History:
 
     def read(self) -> "History":
         transcript = self.transcript
-        early_bytes = transcript.size() - _RECENT_BYTES
-        if transcript.count_last_records(_RECENT_BYTES) < _ENOUGH_RECORDS:
-            early_bytes = transcript.size() - _MORE_RECENT_BYTES
-        for position, line in transcript.records():
-            early_bytes -= len(line) + 1
-            if early_bytes < 0 or transcript.may_have_request_or_edit(line):
-                self._add_record(position, line)
+        is_dense = transcript.count_last_records(_RECENT_BYTES) >= _ENOUGH_RECORDS
+        parts = transcript.parts()
+        early_bytes = sum(min(part.size(), end) for part, end in parts)
+        early_bytes -= _RECENT_BYTES if is_dense else _MORE_RECENT_BYTES
+        for part, end in parts:
+            for position, line in standing(part.records(), part.withdrawn(), end):
+                early_bytes -= len(line) + 1
+                if len(line) >= MAX_MESSAGE_BYTES - 1:
+                    self.huge_records += b'"user"' in line[:1500]
+                elif early_bytes < 0 or part.may_have_request_or_edit(line):
+                    self._add_record(part, position, line)
+                elif b'"assistant' in line[:1500]:
+                    self._skipped_reply = line
         return self
+
+    def plan(self) -> list[str]:
+        """The latest to-do list, or else the lines of a written plan that was not refused."""
+        items = [item for item in self._plan_items.values() if item.progress in BOXES and item.text]
+        text = "" if self._plan.call in self._failed_calls else self._plan.text[:_KEPT_CHARACTERS]
+        lines = [f"{BOXES[item.progress]} {item.text[:_KEPT_CHARACTERS]}" for item in items]
+        return lines or list(filter(str.strip, text.split("\n")))
 
     def edited_files(self) -> list[str]:
         """Oldest first."""
         return [edit.text for edit in self._edits if edit.call not in self._failed_calls]
 
-    def _add_record(self, position: int, line: bytes) -> None:
-        record = read_record(self.transcript, line)
-        for speaker in (USER, AGENT):
-            text = "\n".join(text for who, text in record.speech or () if who == speaker)
-            if text.strip():
-                reference = reference_to(self.transcript, position, line)
-                number = self.message_count + 1 if speaker == USER else 0
-                self._add_message(Message(number, record.time, text[:_KEPT_CHARACTERS], reference))
+    def _add_record(self, part: Transcript, position: int, line: bytes) -> None:
+        record = read_record(part, line)
+        reference = partial(reference_to, part, position, line)
+        if text := record.words_of(USER):
+            if self._skipped_reply:
+                self._unanswered = read_record(part, self._skipped_reply).words_of(AGENT)
+            answers = self._unanswered if size(text) <= _SHORT_MESSAGE_BYTES else ""
+            text, answers = text[:_KEPT_CHARACTERS], answers[-_KEPT_CHARACTERS:]
+            self._add_message(
+                Message(self.message_count + 1, record.time, text, reference(), answers)
+            )
+            self._unanswered, self._skipped_reply = "", b""
+        if text := record.words_of(AGENT):
+            self.reply = Message(0, record.time, text[:_KEPT_CHARACTERS], reference())
+            self._unanswered, self._skipped_reply = text, b""
         for step in record.steps:
             self._add_step(step)
 
     def _add_message(self, message: Message) -> None:
-        if not message.number:
-            self.reply = message
-            return
         self.message_count, self.finished = message.number, False
         if not self._until or message.number <= self._until:
             self.messages.append(message)
@@ -90,6 +120,13 @@ class History:
             self.finished = True
         elif step.kind == Step.RESULT:
             self._add_result(step)
+        elif step.kind == Step.PLAN:
+            self._plan, self._plan_items = step, {}
+        elif step.kind == Step.PLAN_ITEM and len(self._plan_items) < _KEPT_PLAN_ITEMS:
+            key = step.call or str(len(self._plan_items) + 1)
+            old = self._plan_items.get(key, Step(Step.PLAN_ITEM, progress="pending"))
+            progress = step.progress or old.progress
+            self._plan_items[key] = Step(step.kind, step.text or old.text, progress=progress)
         elif step.kind in (Step.COMMAND, Step.OTHER_CALL, Step.FILE_CHANGE):
             self._add_call(step)
 
@@ -104,25 +141,40 @@ class History:
         self.did_work |= not ours or ours in ("state", "update", "remember")
         self.finished = False
         if step.kind == Step.COMMAND:
-            self.commands.append(CommandRun(step.text[:_KEPT_CHARACTERS], step.call, step.status))
+            text = step.text[:_KEPT_CHARACTERS]
+            self.commands.append(CommandRun(text, step.call, step.status, step.refused))
 
     def _add_result(self, step: Step) -> None:
-        if step.failed:
+        if step.failed and step.call:
             self._failed_calls.add(step.call)
         text = step.text[:_KEPT_CHARACTERS]
         for command in reversed(self.commands):
             if command.call == step.call or (not command.call and command.text == text):
-                command.call, command.status = step.call, step.status
+                command.call, command.refused = step.call, step.refused
+                command.status = command.status if step.status is None else step.status
                 return
         if text:  # its start was not recorded in a form that we can read
             self._add_call(Step(Step.COMMAND, text, step.call, step.status))
 
 
+def standing(
+    records: Iterable[tuple[int, bytes]], withdrawn: list[range], end: int
+) -> Iterator[tuple[int, bytes]]:
+    """The records before `end` that the user has not rewound."""
+    gaps = sorted(filter(None, withdrawn), key=lambda gap: gap.start, reverse=True)
+    for position, line in records:
+        if position >= end:
+            return
+        while gaps and gaps[-1].stop <= position:
+            gaps.pop()
+        if not (gaps and position in gaps[-1]):
+            yield position, line
+
+
 def first_request(transcript: Transcript) -> str:
     """Reads only the start of the chat."""
-    for _, line in islice(transcript.records(), 200):
-        if transcript.may_have_request_or_edit(line):
-            for speaker, text in read_record(transcript, line).speech or ():
-                if speaker == USER:
-                    return text[:_KEPT_CHARACTERS]
+    part = transcript.parts()[0][0]
+    for _, line in islice(part.records(), 200):
+        if part.may_have_request_or_edit(line) and (text := read_record(part, line).words_of(USER)):
+            return text[:_KEPT_CHARACTERS]
     return ""

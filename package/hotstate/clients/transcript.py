@@ -3,6 +3,8 @@
 import contextlib
 import json
 import os
+import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -19,6 +21,12 @@ USER, AGENT, TOOL = "user", "agent", "tool"
 Speech = list[tuple[str, str]]  # who said it, and the text
 # What reading a record of an unexpected shape can raise.
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+BOXES = {"pending": "[ ]", "in_progress": "[~]", "completed": "[x]"}
+_MOST_PARTS = 200
+_REFUSAL = (
+    r"Not run yet|(?i:PreToolUse|permission)|doesn't want to|requires? approval|rejected|"
+    r"<tool_use_error>"
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,8 @@ class Step:
     RESULT = "result"  # a call ended; `status` is its exit status, if that is known
     OTHER_CALL = "other call"  # the text is the tool's name
     FILE_CHANGE = "file change"  # the text is the path; with a `call`, it counts unless that fails
+    PLAN = "plan"  # a new plan, which the text or the following items hold
+    PLAN_ITEM = "plan item"  # `call` is its id, if it has one yet; `progress` is a key of BOXES
     TURN_END = "turn end"  # the agent finished its reply
     COMPACTION = "compaction"
 
@@ -37,6 +47,8 @@ class Step:
     call: str = ""  # the id that ties a result to its call
     status: int | None = None
     failed: bool = False
+    refused: bool = False  # by the user, the client or a hook, so the call did not run
+    progress: str = ""
 
 
 @dataclass(frozen=True)
@@ -68,6 +80,21 @@ class Transcript:
     def origin_in(self, record: JsonObject) -> Origin:
         """Read the first record that names a folder."""
         raise NotImplementedError
+
+    def withdrawn(self) -> list[range]:
+        """The positions of what the user has rewound."""
+        return []
+
+    def base(self) -> "tuple[Transcript, int] | None":
+        """The file that holds the earlier part of this chat, and where that part ends."""
+        return None
+
+    def parts(self) -> "list[tuple[Transcript, int]]":
+        """Each file of this chat with the end of its part, oldest first."""
+        parts = [(self, sys.maxsize)]
+        while len(parts) < _MOST_PARTS and (base := parts[0][0].base()):
+            parts.insert(0, base)
+        return parts
 
     @cached_property
     def origin(self) -> Origin:
@@ -131,6 +158,22 @@ def text_in(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def is_refusal(error: str) -> bool:
+    """Whether a client's own message about a call says that it was not started."""
+    return bool(re.search(_REFUSAL, error[:300]))
+
+
+def plan_of(items: list[JsonObject], text_key: str, call: str = "") -> list[Step]:
+    steps = [
+        Step(Step.PLAN_ITEM, item[text_key], progress=item.get("status", "")) for item in items
+    ]
+    return [Step(Step.PLAN, call=call), *steps]
+
+
+def answer_to(question: object, answer: object) -> str:
+    return f"(Asked: {text_in(question)}) {text_in(answer)}"
+
+
 def exit_status(value: object) -> int | None:
     return value if type(value) is int else None
 
@@ -148,6 +191,9 @@ class Record:
     time: float = 0.0  # 0 if it is unknown
     speech: Speech | None = None  # None if the record can't be understood
     steps: list[Step] = field(default_factory=list)
+
+    def words_of(self, speaker: str) -> str:
+        return "\n".join(text for who, text in self.speech or () if who == speaker and text.strip())
 
 
 def read_record(transcript: Transcript, line: bytes) -> Record:

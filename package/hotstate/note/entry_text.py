@@ -8,7 +8,7 @@ from hotstate.markdown.entry import Entry
 from hotstate.markdown.fields import FIELDS
 from hotstate.text.dates import today
 from hotstate.text.invisible import visible
-from hotstate.text.strings import clip, one_line, size
+from hotstate.text.strings import clip, clip_middle, one_line, size
 
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(0x7F, 0xA0), 0x2028, 0x2029], " ")
 _OWN_LINE = (
@@ -84,10 +84,7 @@ def label_of(entry: Entry) -> str:
 
 def heading_of(context: tuple[str, ...], limit: int) -> str:
     """Shortened in the middle, because a status is at its start and a lead-in at its end."""
-    heading = quote(" > ".join(context), "  ")
-    if size(heading) <= limit:
-        return heading
-    return f"{clip(heading, limit // 2)} {heading.encode()[-limit // 2 :].decode(errors='ignore')}"
+    return clip_middle(quote(" > ".join(context), "  "), limit)
 
 
 def quote(text: str, margin: str) -> str:

@@ -16,6 +16,12 @@ def clip(text: str, limit: int, mark: str = "…") -> str:
     return (kept[:space] if space > 0 else kept).rstrip() + mark
 
 
+def clip_middle(text: str, limit: int) -> str:
+    if size(text) <= limit:
+        return text
+    return f"{clip(text, limit // 2)} {text.encode()[1 - limit // 2 :].decode(errors='ignore')}"
+
+
 def one_line(text: str, limit: int) -> str:
     """Make a name from outside, such as a branch or a file, safe to put inside a line."""
     printable = "".join(c if c.isprintable() and c != "<" else " " for c in text[: 2 * limit])

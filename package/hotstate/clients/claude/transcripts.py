@@ -1,32 +1,44 @@
 """Claude Code keeps each chat as a file of JSON lines."""
 
+import json
 import os
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from hotstate.client_table import CLAUDE, EDIT, SHELL
+from hotstate.clients.running_chat import value_at
 from hotstate.clients.transcript import (
     AGENT,
+    MALFORMED,
     TOOL,
     USER,
     Origin,
     Speech,
     Step,
     Transcript,
+    answer_to,
+    is_refusal,
+    plan_of,
     text_in,
     transcript_files,
 )
 from hotstate.json_types import JsonObject
+from hotstate.text.client_text import typed_part
 
 _BOOKKEEPING = (
     "attachment", "system", "summary", "queue-operation", "last-prompt", "api-request", "progress",
     "prompt_snapshot", "file-history", "tools-used", "atis-latch", "custom-title", "ai-title",
 )  # fmt: skip
-# Claude Code sends some text of its own in the user's role.
-_OWN_TEXTS = (
-    "<system-reminder", "<command-", "<local-command", "<task-notification", "<bash-stdout",
-    "<bash-stderr", "[Request interrupted",
-)  # fmt: skip
+# They set up the client, and ask nothing of the agent.
+_OWN_COMMANDS = """add-dir agents autocompact clear config context cost doctor effort exit export
+    fast help hooks ide login logout mcp memory model permissions plugin rename resume rewind
+    status statusline tasks terminal-setup theme usage vim""".split()
+_FEEDBACK = (
+    r"(?s)(?:The user doesn't want to|Permission for this tool use was denied).{0,400}?"
+    r"(?:the user said|reason for the rejection):\s*(.+?)(?:\n\nNote: The user's next .*)?"
+)
+_ANSWERED = r"(?s)(?:User has answered your questions|Your questions have been answered): (.*\")"
 
 
 def find_transcripts() -> Iterator[Transcript]:
@@ -42,11 +54,40 @@ class ClaudeTranscript(Transcript):
 
     def may_have_request_or_edit(self, line: bytes) -> bool:
         start = line[:1500]  # a record's type and role come before its text
-        if b'"tool_result"' in start:
-            return b"<tool_use_error>" in start  # an edit may have failed
+        if b'"tool_result"' in start:  # an edit may have failed, or the user may have answered
+            return bool(re.search(rb'_error>|_error": ?true|answered|said:|"type": ?"text"', start))
         if b'"tool_use"' in start:
-            return b'"file_path"' in line or b'"notebook_path"' in line
+            is_plan = re.search(rb'"(?:TodoWrite|Task[CU]|ExitPlanMode)', start)
+            return bool(is_plan) or b'"file_path"' in line or b'"notebook_path"' in line
         return b'"user"' in start or b'"queued_command"' in start
+
+    def withdrawn(self) -> list[range]:
+        """The records are a tree. After a rewind, the next prompt names an earlier parent.
+
+        Parallel calls make side branches too, but those neither hold nor precede a prompt.
+        """
+        nodes: dict[bytes, tuple[int, bytes | None]] = {}  # the position, and the parent's id
+        prompts: list[int] = []
+        last: bytes | None = None
+        for position, line in self.records():
+            start = line[:1500]
+            if re.search(rb'"isSidechain": ?true', start) or not (own := _id_in(line, "uuid")):
+                continue
+            is_first = re.search(rb'"parentUuid": ?null', line) and not _is_compaction(line)
+            parent = _id_in(line, "parentUuid") or _id_in(line, "logicalParentUuid")
+            nodes.setdefault(own, (position, None if is_first else parent))
+            if role := re.search(rb'"role": ?"(user|assistant)"', start):
+                last = own
+                if role[1] == b"user" and b'"tool_result"' not in start:
+                    prompts.append(position)
+        ranges = []
+        while last in nodes:
+            position, last = nodes.pop(last)
+            if last is None or last in nodes:  # before a parent that is unknown, all stands
+                gap = range(nodes[last][0] + 1 if last else 0, position)
+                if bisect_left(prompts, gap.start) < bisect_right(prompts, position):
+                    ranges.append(gap)
+        return ranges
 
     def steps(self, record: JsonObject) -> list[Step]:
         if record.get("subtype") == "compact_boundary":
@@ -56,7 +97,7 @@ class ClaudeTranscript(Transcript):
         steps = []
         for block in _blocks(record):
             if block["type"] == "tool_use":
-                steps.append(_call(block))
+                steps += _call(block)
             elif block["type"] == "tool_result":
                 steps.append(_result(block, record.get("toolUseResult")))
         if record["message"].get("stop_reason") == "end_turn" and not _is_from_client(record):
@@ -67,7 +108,7 @@ class ClaudeTranscript(Transcript):
         kind = str(record.get("type"))
         attached = record.get("attachment", {})
         if attached.get("type") == "queued_command" and attached.get("commandMode") == "prompt":
-            return [(USER, text_in(attached["prompt"]))]  # typed in mid-turn: its only record
+            return [(USER, _typed(text_in(attached["prompt"])))]  # in mid-turn: its only record
         if kind not in ("user", "assistant"):
             return [] if kind.startswith(_BOOKKEEPING) else None
         if record.get("isCompactSummary") or record.get("isMeta") or _is_from_client(record):
@@ -76,10 +117,10 @@ class ClaudeTranscript(Transcript):
         speaker = USER if kind == "user" and not record.get("isSidechain") else AGENT
         speech = []
         for block in _blocks(record):
-            if block["type"] == "text" and not block["text"].startswith(_OWN_TEXTS):
-                speech.append((speaker, block["text"]))
-            elif block["type"] == "text" and (command := _slash_command(block["text"])):
-                speech.append((speaker, command))
+            if block["type"] == "text":
+                speech.append((speaker, _typed(block["text"]) if kind == "user" else block["text"]))
+            elif block["type"] == "tool_result" and (words := _said_in(block, record)):
+                speech.append((speaker, words))
             elif block["type"] in ("tool_use", "tool_result"):
                 speech.append((TOOL, text_in(block.get("input") or block.get("content"))))
         return speech
@@ -95,28 +136,71 @@ def _is_from_client(record: JsonObject) -> bool:
     return bool(record.get("isApiErrorMessage")) or record["message"].get("model") == "<synthetic>"
 
 
-def _slash_command(text: str) -> str:
-    """A command with arguments is a request. One without, such as /clear, says nothing."""
-    pattern = r"(?s)<command-name>(.*?)</command-name>.*<command-args>(.+)</command-args>"
-    match = re.search(pattern, text) if text.startswith("<command-") else None
-    return f"{match[1]} {match[2]}" if match else ""
+def _id_in(line: bytes, key: str) -> bytes:
+    """Without parsing the record, unless a tool's data has such a key too."""
+    found = re.findall(rb'"%s": ?"([^"]*)"' % key.encode(), line)
+    if len(found) < 2:
+        return b"".join(found)
+    try:
+        return str(json.loads(line)[key]).encode()
+    except MALFORMED:
+        return b""
 
 
-def _call(block: JsonObject) -> Step:
+def _is_compaction(line: bytes) -> bool:
+    return ClaudeTranscript.compaction_marker in line or b'"isCompactSummary"' in line
+
+
+def _typed(text: str) -> str:
+    name = re.search(r"<command-name>/?(.*?)</command-name>", text)
+    if not name or not text.startswith("<command-"):
+        return typed_part(text)
+    arguments = "".join(re.findall(r"(?s)<command-args>(.*)</command-args>", text))
+    is_own = name[1] in _OWN_COMMANDS or (name[1] == "compact" and not arguments)
+    return "" if is_own else f"/{name[1]} {arguments}".strip()
+
+
+def _said_in(result: JsonObject, record: JsonObject) -> str:
+    """What the user answered to a question, or typed while refusing a call."""
+    text, details = text_in(result.get("content")), record.get("toolUseResult")
+    if result.get("is_error"):
+        feedback = re.fullmatch(_FEEDBACK, text)
+        return feedback[1] if feedback else ""
+    if isinstance(details, dict) and {"questions", "answers"} <= details.keys():
+        notes = details.get("annotations") or {}
+        return "\n".join(
+            answer_to(question, [answer, value_at(notes, question, "notes")])
+            for question, answer in details["answers"].items()
+        )
+    answered = None if isinstance(details, dict) else re.match(_ANSWERED, text)
+    return answered[1] if answered else ""
+
+
+def _call(block: JsonObject) -> list[Step]:
     name, arguments = block["name"], block["input"]
     if name in CLAUDE.tools[SHELL]:
-        return Step(Step.COMMAND, arguments["command"], block["id"])
+        return [Step(Step.COMMAND, arguments["command"], block["id"])]
     if name in CLAUDE.tools[EDIT]:
         path = arguments.get("file_path") or arguments["notebook_path"]
-        return Step(Step.FILE_CHANGE, path, block["id"])
-    return Step(Step.OTHER_CALL, name)
+        return [Step(Step.FILE_CHANGE, path, block["id"])]
+    steps = [Step(Step.OTHER_CALL, name)]
+    if name == "TodoWrite":
+        steps += plan_of(arguments["todos"], "content")
+    elif name == "ExitPlanMode" and "plan" in arguments:
+        steps.append(Step(Step.PLAN, arguments["plan"], block["id"]))
+    elif name in ("TaskCreate", "TaskUpdate"):
+        text, item = arguments.get("subject", ""), str(arguments.get("taskId", ""))
+        steps.append(Step(Step.PLAN_ITEM, text, item, progress=arguments.get("status", "")))
+    return steps
 
 
 def _result(block: JsonObject, details: object) -> Step:
     call = block["tool_use_id"]
     if block.get("is_error"):
-        code = re.match(r"Exit code (\d+)", text_in(block.get("content")))
-        return Step(Step.RESULT, call=call, status=int(code[1]) if code else None, failed=True)
+        text = text_in(block.get("content"))
+        if code := re.match(r"Exit code (\d+)", text):
+            return Step(Step.RESULT, call=call, status=int(code[1]), failed=True)
+        return Step(Step.RESULT, call=call, failed=True, refused=is_refusal(text))
     unknown = ("backgroundTaskId", "interrupted", "exitMeaning", "returnCodeInterpretation")
     is_unknown = isinstance(details, dict) and any(map(details.get, unknown))
     return Step(Step.RESULT, call=call, status=None if is_unknown else 0)

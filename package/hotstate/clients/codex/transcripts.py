@@ -1,35 +1,43 @@
 """Codex keeps each chat as a "rollout" file of JSON lines."""
 
+import contextlib
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from hotstate.client_table import CODEX
+from hotstate.clients.running_chat import number_at, value_at
 from hotstate.clients.transcript import (
     AGENT,
+    MALFORMED,
     TOOL,
     USER,
     Origin,
     Speech,
     Step,
     Transcript,
+    answer_to,
     exit_status,
+    is_refusal,
+    plan_of,
+    read_record,
     text_in,
     transcript_files,
 )
 from hotstate.json_types import JsonObject
+from hotstate.text.client_text import typed_part
 
 _BOOKKEEPING = {
     "session_meta", "event_msg", "turn_context", "world_state", "compacted", "token_usage_record",
     "reasoning", "compaction", "web_search_call", "ghost_snapshot",
 }  # fmt: skip
-# Codex sends some text of its own in the user's role.
-_OWN_TEXTS = ("<environment_context", "<user_instructions", "# AGENTS.md", "<skill", "<hook_")
-
-
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command")
-_COMMAND_IN_SCRIPT = r'\bcmd"?\s*:\s*("(?:\\.|[^"\\])*")'
+_QUOTED = r'"?\s*:\s*("(?:\\.|[^"\\])*")'  # what follows a key in a script
+_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$"
+_OUTPUTS = ("function_call_output", "custom_tool_call_output")
+_LONGEST_NOTICE = 8000  # of a record with an answer, or with the failure of a patch
 
 
 def find_transcripts() -> Iterator[Transcript]:
@@ -41,18 +49,47 @@ def find_transcripts() -> Iterator[Transcript]:
 
 class Rollout(Transcript):
     compaction_marker = b'"compacted"'
+    _base: object = None
 
     def origin_in(self, record: JsonObject) -> Origin:
         meta = record["payload"]
         # A source that is an object names a subagent or one of Codex's own background jobs.
         is_background = isinstance(meta.get("source"), dict)
         is_background |= meta.get("thread_source") not in (None, "user")
+        self._base = meta.get("history_base")
         # After a revert, the file's name ends in another id than the thread's.
         return Origin(str(meta["cwd"]), str(meta.get("id") or self.chat), is_background)
 
     def may_have_request_or_edit(self, line: bytes) -> bool:
         start = line[:500]  # a record's type and role come before its text
-        return b'"user"' in start or b'"FileChange"' in start
+        if b'call_output"' in start:
+            return len(line) < _LONGEST_NOTICE and bool(re.search(rb"answers|patch|blocked", line))
+        return bool(re.search(rb'"user"|"FileChange"|"apply_patch"|update_plan|user_input', start))
+
+    def base(self) -> tuple[Transcript, int] | None:
+        """A revert or a fork starts a new file, which points into the old one."""
+        if not self.origin.folder or not (name := value_at(self._base, "thread_id")):
+            return None
+        earlier = (t for t in find_transcripts() if t.chat == name and not t.is_compressed)
+        found = next((transcript for transcript in earlier if transcript.path != self.path), None)
+        return (found, number_at(self._base, "end_byte_offset")) if found else None
+
+    def withdrawn(self) -> list[range]:
+        """Older versions stayed in the same file, and recorded how many turns they dropped."""
+        marker = b'"thread_rolled_back"'
+        if not any(self.records_with({marker}, Counter(), lambda _: None)):
+            return []
+        prompts: list[int] = []
+        ranges = []
+        for position, line in self.records():
+            count = re.search(rb'"num_turns": ?([1-9]\d*)', line) if marker in line[:500] else None
+            if count and (dropped := prompts[-int(count[1]) :]):
+                ranges.append(range(dropped[0], position))
+                del prompts[-len(dropped) :]
+            elif b'"user"' in line[:500]:
+                speech = read_record(self, line).speech or ()
+                prompts += [position for speaker, text in speech if speaker == USER and text][:1]
+        return ranges
 
     def steps(self, record: JsonObject) -> list[Step]:
         payload = record.get("payload") or {}
@@ -66,39 +103,61 @@ class Rollout(Transcript):
             return _completed(payload["item"])
         if kind in ("function_call", "custom_tool_call"):
             return _started(payload)
-        if kind == "function_call_output":
-            header = text_in(payload.get("output"))[:300].partition("\nOutput:")[0]
-            if code := re.search(r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)$", header):
-                return [Step(Step.RESULT, call=payload["call_id"], status=int(code[1]))]
-        return []
+        return [_result(payload)] if kind in _OUTPUTS else []
 
     def speech(self, record: JsonObject) -> Speech | None:
         payload = record.get("payload") or {}
         kind = payload.get("type") if record.get("type") == "response_item" else record.get("type")
+        if payload.get("name") == "request_user_input":
+            questions = json.loads(payload["arguments"])["questions"]
+            return [(AGENT, "\n".join(question["question"] for question in questions))]
         if kind in ("function_call", "custom_tool_call"):
             try:
                 return [(TOOL, text_in(json.loads(payload["arguments"])))]
             except (KeyError, ValueError):
                 return [(TOOL, text_in(payload.get("input") or payload.get("arguments")))]
-        if kind in ("function_call_output", "custom_tool_call_output"):
-            return [(TOOL, text_in(payload.get("output")))]
+        if kind in _OUTPUTS:
+            output = text_in(payload.get("output"))
+            return [(USER, answers)] if (answers := _answers_in(output)) else [(TOOL, output)]
         if kind != "message":
             return [] if kind in _BOOKKEEPING else None
         text = text_in(payload.get("content"))
         if payload.get("role") == "assistant":
             return [] if record.get("metadata", {}).get("compaction_output") else [(AGENT, text)]
-        if not _was_typed(payload, text):
+        if not _was_typed(payload):
             return []
         # In a subagent's chat, the "user" is the agent that started it.
-        return [(AGENT if self.origin.is_background else USER, text)]
+        return [(AGENT if self.origin.is_background else USER, typed_part(text))]
 
 
-def _was_typed(message: JsonObject, text: str) -> bool:
+def _was_typed(message: JsonObject) -> bool:
     if message.get("role") != "user":
         return False
     details = message.get("internal_chat_message_metadata_passthrough", {})
     origins = details.get("content_item_kinds")
-    return "user.text" in origins if origins else not text.startswith(_OWN_TEXTS)
+    return not origins or "user.text" in origins
+
+
+def _answers_in(output: str) -> str:
+    """The user's answers, if this is the result of a question."""
+    if re.match(r'{\s*"answers"', output):
+        with contextlib.suppress(*MALFORMED):
+            answers = json.loads(output)["answers"].items()
+            return "\n".join(answer_to(topic, given["answers"]) for topic, given in answers)
+    return ""
+
+
+def _result(payload: JsonObject) -> Step:
+    output, call = text_in(payload.get("output")), payload["call_id"]
+    header = output[:300].partition("\nOutput:")[0]
+    code = re.search(r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)$", header)
+    code = code or re.search(r'"metadata": ?{"exit_code": ?(-?\d+)', output[-200:])
+    if code:
+        return Step(Step.RESULT, call=call, status=int(code[1]), failed=code[1] != "0")
+    if "blocked by PreToolUse" in output[:2000] and payload["type"] == _OUTPUTS[1]:
+        call = "" if "Command blocked" in output[:2000] and "Begin Patch" not in output else call
+        return Step(Step.RESULT, call=call, failed=True, refused=True)  # a script's has no id
+    return Step(Step.RESULT, call=call, failed="Success" not in output, refused=is_refusal(header))
 
 
 def _started(call: JsonObject) -> list[Step]:
@@ -107,9 +166,25 @@ def _started(call: JsonObject) -> list[Step]:
         arguments = json.loads(call["arguments"])
         command = _command_line(arguments.get("cmd") or arguments["command"])
         return [Step(Step.COMMAND, command, call["call_id"])]
-    if call["name"] == "exec" and (quoted := re.findall(_COMMAND_IN_SCRIPT, call["input"])):
-        return [Step(Step.COMMAND, json.loads(command)) for command in quoted]
-    return [Step(Step.OTHER_CALL, f"{call.get('namespace', '')} {call['name']}")]
+    steps = [Step(Step.OTHER_CALL, f"{call.get('namespace', '')} {call['name']}")]
+    if call["name"] == "update_plan":
+        return steps + plan_of(json.loads(call["arguments"])["plan"], "step")
+    if call["name"] == "apply_patch":  # up to version 0.140, its only record
+        patch = call.get("input") or text_in(json.loads(call["arguments"]))
+        paths = re.findall(_PATCHED_FILE, patch)
+        return steps + [Step(Step.FILE_CHANGE, path.strip(), call["call_id"]) for path in paths]
+    if call["name"] != "exec":
+        return steps
+    script = call["input"]
+    steps = [Step(Step.COMMAND, command) for command in _values_of("cmd", script)] or steps
+    if plan := "".join(script.rsplit("tools.update_plan(", 1)[1:]):
+        items = zip(_values_of("step", plan), _values_of("status", plan), strict=False)
+        steps += plan_of([{"step": text, "status": status} for text, status in items], "step")
+    return steps
+
+
+def _values_of(key: str, script: str) -> list[str]:
+    return [json.loads(quoted) for quoted in re.findall(rf"\b{key}{_QUOTED}", script)]
 
 
 def _completed(item: JsonObject) -> list[Step]:

@@ -5,6 +5,7 @@ import glob
 import json
 import os
 import pathlib
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
@@ -20,7 +21,10 @@ from hotstate.clients.transcript import (
     Speech,
     Step,
     Transcript,
+    answer_to,
     exit_status,
+    is_refusal,
+    plan_of,
     text_in,
 )
 from hotstate.json_types import JsonObject
@@ -29,6 +33,11 @@ _PARTS = """
     SELECT part.rowid, part.time_created, message.data, part.data
     FROM part JOIN message ON message.id = part.message_id WHERE part.session_id = ?
 """
+_FIRST_UNDONE = """
+    SELECT min(part.rowid) FROM part JOIN session ON session.id = part.session_id
+    WHERE session.id = ? AND part.message_id = json_extract(session.revert, '$.messageID')
+"""
+_FEEDBACK = "this specific tool call with the following feedback: "
 
 
 def find_transcripts() -> Iterator[Transcript]:
@@ -50,6 +59,8 @@ class Session(Transcript):
         part = record["part"]
         if part["type"] == "tool":
             state = part["state"]
+            if words := _said_in(part["tool"], state):
+                return [(USER, words)]
             return [(TOOL, text_in(state.get(key))) for key in ("input", "output", "error")]
         if part["type"] != "text" or part.get("synthetic") or record["is_summary"]:
             return []
@@ -73,14 +84,27 @@ class Session(Transcript):
         state = part["state"]
         if part["tool"] in OPENCODE.tools[SHELL]:
             status = exit_status(state.get("metadata", {}).get("exit"))
-            return [Step(Step.COMMAND, state["input"]["command"], status=status)]
+            refused = is_refusal(state.get("error", ""))
+            return [Step(Step.COMMAND, state["input"]["command"], status=status, refused=refused)]
+        if part["tool"] == "todowrite":
+            return plan_of(state["input"]["todos"], "content")
         if part["tool"] in OPENCODE.tools[EDIT] and state["status"] == "completed":
             return [Step(Step.FILE_CHANGE, state["input"]["filePath"])]
         return [Step(Step.OTHER_CALL, part["tool"])]
 
     def may_have_request_or_edit(self, line: bytes) -> bool:
         start = line[:300]
-        return any(word in start for word in (b'"user"', b'"patch"', b'edit"', b'"write"'))
+        words = (b'"user"', b'"patch"', b'edit"', b'write"', b'"question"')
+        return any(word in start for word in words) or _FEEDBACK.encode() in line
+
+    def withdrawn(self) -> list[range]:
+        """After an undo, the parts stay until the next prompt."""
+        if not list(
+            _query(self.path, "SELECT 1 FROM pragma_table_info('session') WHERE name = 'revert'")
+        ):
+            return []
+        ((first,),) = _query(self.path, _FIRST_UNDONE, self.chat)
+        return [range(first, sys.maxsize)] if first else []
 
     def modified(self) -> float:
         return self._total("max(time_updated)") / 1000
@@ -112,6 +136,14 @@ class Session(Transcript):
         query = f"SELECT {expression} FROM part WHERE session_id = ?"
         ((total,),) = _query(self.path, query, self.chat)
         return int(total or 0)
+
+
+def _said_in(tool: str, state: JsonObject) -> str:
+    """What the user answered to a question, or typed while refusing a call."""
+    if tool == "question" and state["status"] == "completed":
+        pairs = zip(state["input"]["questions"], state["metadata"]["answers"], strict=False)
+        return "\n".join(answer_to(asked["question"], answer) for asked, answer in pairs if answer)
+    return str(state.get("error", "")).partition(_FEEDBACK)[2]
 
 
 def _as_record(created: int, message_json: str, part_json: str) -> bytes:
