@@ -1,6 +1,6 @@
 """Install hotstate into a project.
 
-usage: python install.py PROJECT [--host codex|claude|opencode] [--minimal] [--mcp]
+usage: python install.py PROJECT [--host codex|claude|opencode|copilot] [--minimal] [--mcp]
                                  [--recall] [--cues] [--remind] [--dry-run] [--json]
        python install.py --demo      try it in a scratch project, which is then removed
 """

@@ -22,10 +22,18 @@ settings.load_profile("seeded")
 def no_real_client(monkeypatch, tmp_path):
     """Tests may run inside an agent's shell, and must not see its chat or its home."""
     chat_variables = [client.chat_variable for client in CLIENTS.values()]
-    for name in (*chat_variables, "CLAUDE_PROJECT_DIR", "PYTHONUTF8", "PYTHONIOENCODING"):
+    for name in (
+        *chat_variables,
+        "CLAUDE_PROJECT_DIR",
+        "COPILOT_PROJECT_DIR",
+        "HOTSTATE_OFF",
+        "PYTHONUTF8",
+        "PYTHONIOENCODING",
+    ):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex-home"))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude-home"))
+    monkeypatch.setenv("COPILOT_HOME", str(tmp_path / "copilot-home"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data-home"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -25,7 +25,12 @@ TEST_PACKAGES = (
     "time-machine==3.6.0",
 )
 PACKAGES = (*TEST_PACKAGES, "markdown-it-py==4.4.0", "mcp==2.4.1", "mypy==2.5.0", "ruff==0.17.8")
-CLIENTS = ("@openai/codex@0.177.3", "@anthropic-ai/claude-code@2.1.358", "opencode-ai@1.19.5")
+CLIENTS = (
+    "@openai/codex@0.177.3",
+    "@anthropic-ai/claude-code@2.1.358",
+    "opencode-ai@1.19.5",
+    "@github/copilot@1.0.102",
+)
 
 
 def run(*command: str | Path) -> None:
@@ -103,7 +108,7 @@ def main(arguments: list[str]) -> int:
     run(python, "-m", "mypy")
     # The drivers of the real clients are written for POSIX.
     obstacle = "they are not driven on Windows" if os.name == "nt" else fetch_clients()
-    skipped = f"the tests with the real Codex, Claude Code and OpenCode (tests/clients): {obstacle}"
+    skipped = f"the tests with the real clients (tests/clients): {obstacle}"
     if obstacle and os.environ.get("CI") and os.name != "nt":
         sys.exit(f"CI may not skip {skipped}.")
     try:

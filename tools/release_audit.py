@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hotstate import __version__
-from hotstate.client_table import CLIENTS
+from hotstate.client_table import HOSTS
 from hotstate.event_table import ALL_EVENTS, EVENTS, FAILURE_EVENT, client_event
 from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
@@ -21,7 +21,7 @@ MARKETPLACE = ".claude-plugin/marketplace.json"
 _EMPTY_FILES = (*KIND_FILES.values(), "state/current.md", "references/README.md")
 _BUNDLE = "package/hotstate/template/bundle/"
 _PLUGIN_LAUNCH = (
-    r'(?:(?:/bin/)?sh|cmd /d /c call) "\$\{\w*PLUGIN_ROOT}'
+    r'(?:(?:/bin/)?sh|cmd /d /c call|&) "\$(?:\{\w*PLUGIN_ROOT}|env:CLAUDE_PLUGIN_ROOT)'
     r"[/\\]hotstate[/\\]template[/\\]run\.(?:sh|cmd)"
 )
 _MANIFEST_KEYS = ("bundle_id = ", "version = ", "entrypoint = ")
@@ -66,7 +66,7 @@ def _plugin_problems(root: Path) -> Iterator[str]:
         "./package"
     ]:
         yield f"{MARKETPLACE}:1: its one plugin must be ./package"
-    for client in CLIENTS.values():
+    for client in HOSTS:
         if not client.has_plugin:
             continue
         name = f"package/{client.folder}-plugin/plugin.json"
@@ -82,9 +82,11 @@ def _plugin_problems(root: Path) -> Iterator[str]:
             own_names = [own for own in ALL_EVENTS if client_event(own) == event]
             handlers = [handler for group in groups for handler in group["hooks"]]
             if len(handlers) != len(own_names) or not all(
-                re.fullmatch(rf'{_PLUGIN_LAUNCH}" hook {own} {client.name}', handler[key])
+                re.fullmatch(
+                    rf'{_PLUGIN_LAUNCH}" hook {own} {client.name}(?:; exit 0)?', handler[key]
+                )
                 for own, handler in zip(own_names, handlers, strict=True)
-                for key in handler.keys() & {"command", "commandWindows"}
+                for key in handler.keys() & {"command", "commandWindows", "bash", "powershell"}
             ):
                 yield f"{name}:1: {event} runs something other than our launcher"
 

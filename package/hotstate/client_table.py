@@ -30,6 +30,7 @@ class Client:
         refreshes_note: bool = False,
         has_plugin: bool = False,
         uses_git_bash: bool = False,
+        guest_of: "Client | None" = None,
     ) -> None:
         self.name = name  # the value of `--host`, and the folder in `clients/`
         self.title = title
@@ -49,6 +50,9 @@ class Client:
         self.has_plugin = has_plugin  # `package/` can be installed in it for all projects
         self.uses_git_bash = uses_git_bash  # on Windows, where the others use PowerShell
         self.refreshes_note = refreshes_note  # the note is compiled for every model request
+        # A guest runs the hook entries, the program and the plugin files of its host.
+        self.host: Client = guest_of or self
+        self.is_guest = guest_of is not None
 
     def home(self) -> str:
         """The user's folder that holds the client's chats."""
@@ -106,9 +110,39 @@ OPENCODE = Client(
     allows_comments=True,
     refreshes_note=True,
 )
+COPILOT = Client(
+    "copilot",
+    title="Copilot CLI",
+    folder=CLAUDE.folder,
+    hook_file=CLAUDE.hook_file,
+    skills_folder=CLAUDE.skills_folder,
+    home=("COPILOT_HOME", "~/.copilot"),
+    chat_variable="COPILOT_AGENT_SESSION_ID",
+    start_folder_variable="COPILOT_PROJECT_DIR",
+    rule_files=("AGENTS.md", ".github/copilot-instructions.md"),
+    tools={},  # its hooks get the host's names
+    has_plugin=True,
+    guest_of=CLAUDE,
+)
 
-CLIENTS = {client.name: client for client in (CODEX, CLAUDE, OPENCODE)}
+CLIENTS = {client.name: client for client in (CODEX, CLAUDE, OPENCODE, COPILOT)}
+HOSTS = [client for client in CLIENTS.values() if not client.is_guest]
 DEFAULT_CLIENT = CODEX
+
+
+def guests_of(host: Client) -> list[Client]:
+    return [client for client in CLIENTS.values() if client.is_guest and client.host is host]
+
+
+def client_behind(host: Client) -> Client:
+    """The client that runs a hook or command of `host` just now: a guest, or the host itself."""
+    for guest in guests_of(host):
+        in_its_shell = os.environ.get(guest.chat_variable) and not os.environ.get(
+            host.chat_variable
+        )
+        if in_its_shell or os.environ.get(guest.start_folder_variable):
+            return guest
+    return host
 
 
 def role_of_tool(name: str) -> str:

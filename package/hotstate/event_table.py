@@ -21,7 +21,7 @@ FAILURE_EVENT = "PostToolUseFailure"  # in some clients, a failed call sends thi
 EDIT_EVENT = "PreEdit"
 MATCHERS = {  # the tools for which the client sends an event
     "PreToolUse": "Bash|PowerShell",
-    EDIT_EVENT: "^(?:Edit|MultiEdit|Write|NotebookEdit|apply_patch|mcp__.*)$",
+    EDIT_EVENT: "^(?:Edit|MultiEdit|Write|NotebookEdit|apply_patch|mcp__.*|.*-.*)$",
 }
 
 
@@ -41,12 +41,16 @@ class Handler:
 HANDLERS = (
     Handler(NOTE, "SessionStart", "session", "inject_note"),
     Handler(NOTE, "SubagentStart", "session", "inject_note"),
+    Handler(RECALL, "UserPromptSubmit", "compaction", "resend_note"),
     Handler(RECALL, "UserPromptSubmit", "recall", "add_relevant_entries"),
     Handler(CUES, "PreToolUse", "hold", "hold_call"),
     Handler(EDITS, EDIT_EVENT, "hold", "hold_call"),
     # SessionStart also fires after a compaction, but we promise that it writes nothing.
     Handler(RECALL, "PostCompact", "delivery", "reset"),
     Handler(CUES, "PostCompact", "delivery", "reset"),
+    Handler(CUES, "PostToolUse", "compaction", "resend_note"),
+    Handler(REMIND, "PostToolUse", "compaction", "resend_note"),
+    Handler(CUES, FAILURE_EVENT, "compaction", "resend_note"),
     Handler(CUES, "PostToolUse", "cues", "add_cues"),
     Handler(CUES, FAILURE_EVENT, "cues", "add_cues"),
     Handler(REMIND, "PostToolUse", "remind", "ask_for_checkpoint"),

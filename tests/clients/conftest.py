@@ -7,6 +7,7 @@ import pytest
 from hotstate.clients.claude.driver import Claude
 from hotstate.clients.codex.driver import Codex
 from hotstate.clients.codex.mock_model import MockModel
+from hotstate.clients.copilot.driver import Copilot
 from support import ROOT
 
 _MACHINE = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
@@ -15,6 +16,7 @@ _BINARIES = {
     "codex": f"@openai/codex-{_SYSTEM}/vendor/*/bin/codex",
     "claude": f"@anthropic-ai/claude-code-{_SYSTEM}/claude",
     "opencode": f"opencode-{_SYSTEM}/bin/opencode",
+    "copilot": f"@github/copilot-{_SYSTEM}/copilot",
 }
 
 
@@ -50,4 +52,12 @@ def start_codex(binary, tmp_path):
 def claude(binary, project, tmp_path):
     with Claude(binary("claude"), project.root, tmp_path.resolve() / "home") as client:
         client.options += ["--allowedTools", "Bash,Agent,Write,mcp__hotstate"]
+        yield client
+
+
+@pytest.fixture
+def copilot(binary, project, tmp_path, tmp_path_factory):
+    with Copilot(binary("copilot"), project.root, tmp_path.resolve() / "home") as client:
+        client.environment["XDG_CACHE_HOME"] = str(tmp_path_factory.getbasetemp() / "unpacked")
+        client.trust(project.root)
         yield client

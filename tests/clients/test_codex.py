@@ -302,3 +302,42 @@ def test_a_buried_lesson_arrives_with_its_file_and_a_command_is_held_once(projec
     codex.say(chat, "Go on.")
     assert (project.root / "shipped").exists()
     assert "night job" in words(codex.model.developer_messages())
+
+
+def test_after_a_revert_and_a_fork_recap_and_holds_start_from_there(
+    project, start_codex, monkeypatch
+):
+    project.save("policy", "Ask first.", "--before", "touch shipped")
+    codex = start_codex(project.root)
+    monkeypatch.setenv("CODEX_HOME", codex.home)
+    chat = codex.new_chat()
+    codex.say(chat, "Build the heron page.")
+    codex.model.script.append(shell("touch shipped"))
+    codex.say(chat, "Drop the table.")
+    turn = [m["params"]["turn"]["id"] for m in codex._unread if m.get("method") == "turn/started"]
+    codex.call("thread/revert", threadId=chat, beforeTurnId=turn[-1])
+    codex.model.script.append(shell("touch shipped"))
+    codex.say(chat, "Make it blue.")
+    assert not (project.root / "shipped").exists()
+    codex.say(codex.call("thread/fork", threadId=chat)["thread"]["id"], "Make it wide.")
+    recap = project.json("recap")
+    texts = [message["text"] for message in recap["messages"]]
+    assert texts == ["Build the heron page.", "Make it blue.", "Make it wide."]
+    assert recap["commands"] == [{"command": "touch shipped", "exit": None, "not_run": True}]
+
+
+def test_a_subagent_that_compacts_gets_the_note_back(project, start_codex):
+    codex = start_codex(project.root)
+    model, usual = codex.model, codex.model.reply_to
+    parent = [call("spawn_agent", namespace="multi_agent_v1", message="Child."), shell("sleep 4")]
+    child = [shell("echo one", FULL_CONTEXT + 1), shell("echo two"), shell("echo three")]
+
+    def reply_to(request):
+        model.script = parent if "Hello." in words(request) else child
+        return usual(request)
+
+    model.reply_to = reply_to
+    opened(codex)
+    last = [text for text in map(words, model.turns) if "Hello." not in text][-1]
+    assert "Mock summary." in last
+    assert last.count("The parent's work") == 1

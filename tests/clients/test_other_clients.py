@@ -306,3 +306,16 @@ def test_a_lesson_arrives_by_its_sign_and_a_held_edit_writes_nothing(project, re
         seen = client.say("Go.")
     assert [(project.root / file).exists() for file in files] == [False, True]
     assert seen.count("Change the schema instead.") == seen.count("Amounts are whole cents.") == 1
+
+
+def test_a_request_that_was_rewound_in_claude_is_not_in_the_recap(project, claude, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(claude.home / ".claude"))
+    claude.say("Build the heron page.")
+    (path,) = (claude.home / ".claude/projects").glob("*/*.jsonl")
+    records = map(json.loads, path.read_text().splitlines())
+    kept = [record["uuid"] for record in records if record.get("type") == "assistant"][-1]
+    claude.say("Drop the table.", resume=True)
+    claude.options += ["--resume", path.stem, "--resume-session-at", kept]
+    claude.say("Make it blue.", "/compact", "Make it wide.")
+    texts = [message["text"] for message in project.json("recap")["messages"]]
+    assert texts == ["Build the heron page.", "Make it blue.", "Make it wide."]

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 
 from hotstate.bundle.checkout import ancestors, find_checkout
-from hotstate.client_table import CLIENTS, Client
+from hotstate.client_table import CLIENTS, HOSTS, Client, client_behind
 from hotstate.errors import UserError
 from hotstate.event_table import EDITS, FEATURES_FILE, OPTIONAL_FEATURES
 from hotstate.fs.files import Folder, is_within, read_file
@@ -31,7 +31,7 @@ class Context:
         self.is_hook = False
         self.is_read_only = False  # not even `runtime/` may change
         self.is_personal = False  # the user's own bundle, and not a project's
-        self.client = _client_in_environment() if self.is_plugin else _client_of(program)
+        self.client = _client_in_environment() if self.is_plugin else client_of(program)
         self.chat = _chat_from_environment(self.client)
         self._features: set[str] | None = None
         self.may_read_chats = True  # the MCP server turns this off, unless the user allowed it
@@ -91,17 +91,17 @@ def locate(cwd: str, program: str = "", own_project_only: bool = False) -> Conte
 
 
 def is_plugin(program: str) -> bool:
-    return bool(program) and _client_of(program) is None
+    return bool(program) and client_of(program) is None
 
 
 def _client_in_environment() -> Client | None:
     return next((c for c in CLIENTS.values() if os.environ.get(c.chat_variable)), None)
 
 
-def _client_of(program: str) -> Client | None:
-    for client in CLIENTS.values():
+def client_of(program: str) -> Client | None:
+    for client in HOSTS:
         if program.replace(os.sep, "/").endswith("/" + client.program):
-            return client
+            return client_behind(client)
     return None
 
 

@@ -80,6 +80,8 @@ def words(value: object) -> str:
 class HeadlessClient(MockServer):
     """`calls` are the tools that the model calls next, and `sizes` the tokens that it reports."""
 
+    asks_for_summary = "<summary> block"
+
     def __init__(self, binary: str, cwd: str, home: str) -> None:
         super().__init__()
         self.binary, self.cwd, self.home = binary, cwd, home
@@ -93,7 +95,7 @@ class HeadlessClient(MockServer):
         raise NotImplementedError
 
     def reply_to(self, request: JsonObject) -> list[JsonObject]:
-        if not request.get("tools") or "<summary> block" in words(request["messages"][-2:]):
+        if not request.get("tools") or self.asks_for_summary in words(request["messages"][-2:]):
             return self.stream(f"<summary>{SUMMARY}</summary>", None, 1000)
         self.turns.append(request)
         call = self.calls.pop(0) if self.calls else None
@@ -114,3 +116,15 @@ class HeadlessClient(MockServer):
         if result.returncode:
             raise UserError(f"it ended with: {result.stdout.decode(errors='replace')[-300:]}")
         return words(self.turns[-1]) if len(self.turns) > before else ""
+
+
+class ChatCompletionsClient(HeadlessClient):
+    def stream(self, text: str, call: ToolCall | None, tokens: int) -> list[JsonObject]:
+        delta: JsonObject = {"role": "assistant", "content": text}
+        if call:
+            function = {"name": call[0], "arguments": json.dumps(call[1])}
+            tool = {"index": 0, "id": f"call_{os.urandom(4).hex()}", "type": "function"}
+            delta = {"role": "assistant", "tool_calls": [tool | {"function": function}]}
+        end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
+        usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
+        return [{"choices": [{"index": 0, "delta": delta}]}, {"choices": [end], "usage": usage}]

@@ -33,4 +33,16 @@ class ClientSetup(Protocol):
 
 
 def setup_of(client: Client) -> ClientSetup:
-    return cast(ClientSetup, import_module(f"hotstate.clients.{client.name}.setup"))
+    return cast(ClientSetup, import_module(f"hotstate.clients.{client.host.name}.setup"))
+
+
+class GuestSetup(Protocol):
+    """The `setup.py` of a guest, which installs nothing."""
+
+    NEXT_STEP: str
+
+    def diagnose(self, context: Context) -> list[Finding]: ...
+
+
+def guest_setup_of(client: Client) -> GuestSetup:
+    return cast(GuestSetup, import_module(f"hotstate.clients.{client.name}.setup"))

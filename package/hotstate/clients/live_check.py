@@ -51,11 +51,13 @@ def prove(context: Context, client: Client, options: InstallOptions) -> list[Fin
     try:
         with tempfile.TemporaryDirectory(prefix="hotstate-", ignore_cleanup_errors=True) as scratch:
             scratch = os.path.realpath(scratch)
+            copy = probe.copy_project(context, client, scratch, options)
+            # A guest can't be told to run only our hooks, so it sees only the copy.
+            context = copy if client.is_guest else context
             run = Run(binary, context, options, os.path.join(scratch, "events"))
             for event, request in player.play_events(run):
                 findings.append(_verdict(event, "The note", _has_note(context, request)))
             if CUES in context.features():
-                copy = probe.copy_project(context, client, scratch)
                 run = Run(binary, copy, options, os.path.join(scratch, "commands"))
                 request = player.play_commands(run, [probe.CUED_COMMAND, probe.HELD_COMMAND])
                 has_run = os.path.exists(os.path.join(copy.root, probe.HELD_COMMAND.split()[-1]))

@@ -8,15 +8,18 @@ import os
 import shutil
 import subprocess
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import Client
+from hotstate.clients.interface import setup_of
 from hotstate.clients.plugin import plugin_support_of
 from hotstate.event_table import CUES, EDIT_EVENT, FAILURE_EVENT
 from hotstate.install.finding import Finding, failure, ok, warning
 from hotstate.install.launch import InstallOptions, Launch, shell_command
+from hotstate.install.plan import Plan
 from hotstate.install.program import template
 from hotstate.json_types import JsonObject
 from hotstate.layout import (
@@ -35,7 +38,9 @@ _RECALLED, _TASK = "The numbat lantern is violet.", "Try each hook."
 _FACTS = [CUE, _RECALLED, f'{HOLD} <!-- before="{HELD_COMMAND}" -->', *map(str, range(1000))]
 
 
-def copy_project(context: Context, client: Client, scratch: str) -> Context:
+def copy_project(
+    context: Context, client: Client, scratch: str, options: InstallOptions
+) -> Context:
     """It has the project's entries too, in case one of those makes a hook fail."""
     root, snapshot = Path(scratch, "project"), Snapshot(context)
     texts = {name: snapshot.text_file(name).text for name in ENTRY_FILES}
@@ -51,7 +56,12 @@ def copy_project(context: Context, client: Client, scratch: str) -> Context:
         return Context(str(root), str(root), context.program)
     shutil.copytree(context.program, root / client.program)
     (root / client.hook_file).parent.mkdir(exist_ok=True)
-    shutil.copy(Path(context.program).parents[2] / client.hook_file, root / client.hook_file)
+    if client.is_guest:  # it will run the whole file, so that gets only our entries
+        plan = Plan(str(root))
+        setup_of(client).install(plan, replace(options, features=options.features - {"mcp"}), False)
+        plan.apply()
+    else:
+        shutil.copy(Path(context.program).parents[2] / client.hook_file, root / client.hook_file)
     return Context(str(root), str(root), str(root / client.program))
 
 
@@ -59,7 +69,7 @@ def check_hooks(context: Context, client: Client, options: InstallOptions) -> Fi
     """Send an event through each hook command of `context.program`, and check the answer."""
     try:
         with tempfile.TemporaryDirectory(prefix="hotstate-", ignore_cleanup_errors=True) as scratch:
-            copy = copy_project(context, client, os.path.realpath(scratch))
+            copy = copy_project(context, client, os.path.realpath(scratch), options)
             environment = {client.start_folder_variable or "PWD": copy.root}
             if copy.is_plugin:
                 plugin_support_of(client).add_trust(scratch, copy.root)
@@ -77,11 +87,13 @@ def check_hooks(context: Context, client: Client, options: InstallOptions) -> Fi
 
 def _command_lines(context: Context, client: Client, options: InstallOptions) -> dict[str, str]:
     if not context.is_plugin:
-        launch = Launch(options, client)
+        launch = Launch(options, client.host)
         line_for = launch.windows_hook if os.name == "nt" else launch.posix_hook
         return {event: line_for(event) for event in options.events(client)}
     lines = {}
-    hooks = json.loads(Path(context.program, "hooks", f"{client.name}.json").read_bytes())["hooks"]
+    hooks = json.loads(Path(context.program, "hooks", f"{client.host.name}.json").read_bytes())[
+        "hooks"
+    ]
     for event, groups in hooks.items():
         hook = groups[0]["hooks"][0]
         lines[event] = (os.name == "nt" and hook.get("commandWindows")) or hook["command"]

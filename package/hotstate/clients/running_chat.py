@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from functools import cache
 
 from hotstate.client_table import Client
-from hotstate.fs.files import SAFE_OPEN
+from hotstate.errors import UserError
+from hotstate.fs.files import SAFE_OPEN, read_file
+from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
 
 _TAIL_BYTES = 1 << 19
@@ -22,6 +24,22 @@ class ContextUse:
 
 class RunningChat:
     """The defaults. Each client's `running_chat.py` has a `CHAT` of this class or a subclass."""
+
+    def translate_event(self, payload: JsonObject) -> JsonObject:
+        """For a guest: the event as its host would have sent it."""
+        return payload
+
+    def translate_reply(self, reply: JsonObject) -> JsonObject:
+        """For a guest: a reply that was written for its host, as the guest reads it."""
+        return reply
+
+    def last_compaction(self, payload: JsonObject) -> str:
+        """Names the latest compaction, where no hook runs after one. "" if there is none."""
+        return ""
+
+    def is_just_resumed(self, payload: JsonObject) -> bool:
+        """Whether the session hook has run since that compaction."""
+        return False
 
     def call_succeeded(self, payload: JsonObject) -> bool:
         """Asked only on PostToolUse. False if the call failed, and also if that is unknown."""
@@ -76,6 +94,16 @@ def records_from_end(tail: bytes, marker: bytes) -> Iterator[JsonObject]:
             continue
         if isinstance(record, dict):
             yield record
+
+
+def read_settings(path: str) -> JsonObject:
+    """A client's JSON file, which may be missing, and may have comments on lines of their own."""
+    lines = TextFile(read_file(os.path.realpath(path), path)).text.split("\n")
+    text = "\n".join(line for line in lines if not line.lstrip().startswith("//"))
+    try:
+        return dict(json.loads(text.strip() or "{}"))
+    except (ValueError, TypeError):
+        raise UserError(f"{path} is not a valid JSON object.") from None
 
 
 def value_at(record: object, *keys: str) -> object:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 from dataclasses import asdict, dataclass, replace
 
 from hotstate import __version__
@@ -9,8 +10,8 @@ from hotstate.bundle.activity import CHATS_FOLDER
 from hotstate.bundle.context import Context
 from hotstate.bundle.copy_location import SYNCED
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.client_table import Client
-from hotstate.clients.interface import setup_of
+from hotstate.client_table import Client, guests_of
+from hotstate.clients.interface import guest_setup_of, setup_of
 from hotstate.clients.live_check import prove
 from hotstate.clients.plugin import InstalledPlugin, plugin_support_of
 from hotstate.clients.probe import check_hooks
@@ -83,6 +84,10 @@ def run(context: Context, live: bool = False) -> Diagnosis:
                     finding.check, f"{finding.message} The plugin stands in.", finding.fix or ""
                 )
             findings.append(replace(finding, check=f"{client.name}: {finding.check}"))
+        for guest in guests_of(client):
+            findings += _check_guest(
+                Context(context.root, context.cwd, installation.program_of(main, client)), guest
+            )
     findings += _check_store(context) + _check_safety_copy(context) + _check_git(context)
     return Diagnosis(findings, _check_delivery(context, main, plugins) if live else None)
 
@@ -110,7 +115,8 @@ def _check_delivery(
     """The project's own hook in each client that has one, else the plugin."""
     programs = {client: plugin.program for client, plugin in plugins.items()}
     for client in installation.installed_clients(Plan(main)):
-        programs[client] = installation.program_of(main, client)
+        present = [user for user in (client, *guests_of(client)) if shutil.which(user.name)]
+        programs |= dict.fromkeys(present or [client], installation.program_of(main, client))
     findings = []
     for client, folder in programs.items():
         new_chat = Context(context.root, context.cwd, folder)
@@ -151,6 +157,16 @@ def _check_client(context: Context, client: Client, main: str) -> list[Finding]:
         cause = error.cause if isinstance(error, NothingChanged) else str(error)
         findings.append(failure("settings", cause, "Fix that file, then run `init`."))
     return findings
+
+
+def _check_guest(context: Context, guest: Client) -> list[Finding]:
+    findings = [ok("hook", f"{guest.title} runs the hooks of {guest.host.title}, if you use it.")]
+    try:
+        if shutil.which(guest.name) or os.path.isdir(guest.home()):
+            findings += guest_setup_of(guest).diagnose(context)
+    except UserError as error:
+        findings.append(warning("settings", str(error), "Fix that file."))
+    return [replace(finding, check=f"{guest.name}: {finding.check}") for finding in findings]
 
 
 def _check_program(copy: str, project: str) -> list[Finding]:

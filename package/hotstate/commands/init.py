@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from hotstate.bundle.context import Context, find_root, locate
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import CLIENTS, DEFAULT_CLIENT, PROGRAM, Client
-from hotstate.clients.interface import setup_of
+from hotstate.clients.interface import guest_setup_of, setup_of
 from hotstate.commands.common import installation
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
@@ -39,7 +39,7 @@ class Installed(Result):
 
     @property
     def next_steps(self) -> list[str]:
-        return [setup_of(client).NEXT_STEP for client in self.features]
+        return [(guest_setup_of(c) if c.is_guest else setup_of(c)).NEXT_STEP for c in self.features]
 
     def to_json(self) -> JsonObject:
         return {
@@ -105,7 +105,8 @@ def run(
     in_worktree = main != root
     main_plan = Plan(main) if in_worktree else plan
     installed = installation.installed_clients(main_plan)
-    chosen = [CLIENTS[name] for name in dict.fromkeys(clients)] or installed or [DEFAULT_CLIENT]
+    named = [CLIENTS[name] for name in dict.fromkeys(clients)] or installed or [DEFAULT_CLIENT]
+    chosen = list(dict.fromkeys(client.host for client in named))
     _check_folder(plan, main, [client.name for client in chosen if client not in installed])
     if not in_worktree or os.path.lexists(os.path.join(root, BUNDLE)):
         _set_up_bundle(plan, dry_run)
@@ -131,6 +132,7 @@ def run(
         if not in_worktree:
             program.install(plan, client, python, options)
 
+    features = {client: features[client.host] for client in named}
     result = Installed(root, features, plan.changes(), dry_run, plan.notices)
     if not dry_run:
         installation.apply(plan)
@@ -139,7 +141,7 @@ def run(
                 program.compile_bytecode(installation.program_of(root, client), python)
         context = locate(root, installation.program_of(main, chosen[0]))
         result.notices += merge_driver.install(context)
-        for client in chosen:
+        for client in (client for client in named if not client.is_guest):
             own = locate(root, installation.program_of(main, client))
             result.notices += setup_of(client).advice(own).values()
         _build_note(result, context)

@@ -25,7 +25,8 @@ _WAIT_SECONDS = 5
 class ChatRecord:
     """Lists of words, by name. Use it in a `with` block, which saves it at the end."""
 
-    def __init__(self, context: Context, subagent: str = "") -> None:
+    def __init__(self, context: Context, subagent: str = "", transcript: str = "") -> None:
+        self._transcript = [short_hash(transcript)] if transcript else []
         self._bundle = context.bundle
         self._name = f"{CHATS_FOLDER}/{short_hash(context.chat)}"
         if subagent:
@@ -42,6 +43,13 @@ class ChatRecord:
         self._file = open(descriptor, "r+b", buffering=0)
         self._before = self._file.read(MAX_RECORD_BYTES)
         self.values = parse_record_file(self._before)
+        if self._transcript and self.words("transcript") != self._transcript:
+            if self.words(
+                "transcript"
+            ):  # the user edited an earlier prompt, and lost what followed
+                self.forget_deliveries()
+                self.values.pop("held", None)
+            self.values["transcript"] = self._transcript
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:
@@ -56,6 +64,10 @@ class ChatRecord:
     def words(self, name: str) -> list[str]:
         """The list with this name. Changes to it are saved."""
         return self.values.setdefault(name, [])
+
+    def forget_deliveries(self) -> None:
+        for name in ("delivered", "note", "pending", "asked", "guessed"):
+            self.values.pop(name, None)
 
     def add_reached(self, delivery_keys: list[str]) -> None:
         """Unlike the list of what was delivered, this one outlasts a compaction."""

@@ -98,5 +98,4 @@ def reset(event: Event) -> None:
     """After a compaction the model has lost what was delivered, so all of it may come again."""
     if event.context.chat:
         with event.chat_record() as record:
-            for name in ("delivered", "note", "pending", "asked", "guessed"):
-                record.values.pop(name, None)
+            record.forget_deliveries()

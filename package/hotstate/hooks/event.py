@@ -30,7 +30,7 @@ class Event:
     def chat_record(self) -> "AbstractContextManager[ChatRecord]":
         from hotstate.hooks.chat_record import ChatRecord
 
-        return ChatRecord(self.context, self.subagent)
+        return ChatRecord(self.context, self.subagent, self.field("transcript_path"))
 
     def deliverable(self) -> "Deliverable":
         from hotstate.hooks.index_cache import load_deliverable

@@ -5,8 +5,8 @@ import os
 import sys
 import threading
 
-from hotstate.bundle.context import locate
-from hotstate.client_table import CLIENTS
+from hotstate.bundle.context import client_of, locate
+from hotstate.client_table import CLIENTS, client_behind
 from hotstate.errors import UserError
 from hotstate.event_table import client_event, handlers_for
 from hotstate.fs.text_file import TextFile
@@ -41,11 +41,18 @@ def respond(
 ) -> JsonObject:
     """If the event could not be read, `payload` is the error. The note is sent even then."""
     known = payload if isinstance(payload, dict) else {}
+    guest = None
     try:
-        if plugin_client:
+        client = client_behind(CLIENTS[plugin_client]) if plugin_client else client_of(program)
+        if client and client.is_guest:
+            from hotstate.clients.running_chat import running_chat_of
+
+            guest = running_chat_of(client)
+            known = guest.translate_event(known)
+        if client and plugin_client:
             from hotstate.hooks.plugin import respond_as_plugin
 
-            replies = respond_as_plugin(name, known, program, CLIENTS[plugin_client])
+            replies = respond_as_plugin(name, known, program, client)
             if replies is None:
                 return {}
         else:
@@ -56,7 +63,8 @@ def respond(
     except Exception as error:  # a bug of ours must not cost the user their turn
         is_for_note = name in ("SessionStart", "SubagentStart")
         replies = report_missing_note(error) if is_for_note else report_without_record(name, error)
-    return _merge(client_event(name), known, replies)
+    reply = _merge(client_event(name), known, replies)
+    return guest.translate_reply(reply) if guest else reply
 
 
 def _merge(event: str, payload: JsonObject, replies: list[Reply]) -> JsonObject:

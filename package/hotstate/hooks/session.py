@@ -5,7 +5,9 @@ from hotstate.note.deliver import deliver
 
 
 def inject_note(event: Event) -> Reply:
-    trigger = "subagent" if event.name == "SubagentStart" else event.field("source")
+    trigger = event.field("source")
+    if event.name == "SubagentStart" or event.subagent:
+        trigger = "subagent"
     text, body = deliver(event.snapshot, trigger)
     if body.problems:
         return Reply(text, "hotstate: part of the memory is not in the note. Run doctor.")

@@ -3,6 +3,7 @@
 import json
 import os
 
+from hotstate.bundle.checkout import ancestors
 from hotstate.bundle.context import Context
 from hotstate.client_table import CLAUDE
 from hotstate.clients.plugin import (
@@ -11,11 +12,7 @@ from hotstate.clients.plugin import (
     folders_that_give_trust,
     newest_version,
 )
-from hotstate.clients.running_chat import value_at
-from hotstate.errors import UserError
-from hotstate.fs.files import read_file
-from hotstate.fs.text_file import TextFile
-from hotstate.json_types import JsonObject
+from hotstate.clients.running_chat import read_settings, value_at
 
 
 class ClaudePlugin(PluginSupport):
@@ -24,13 +21,15 @@ class ClaudePlugin(PluginSupport):
 
     def trusts(self, context: Context) -> bool:
         folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~")
-        projects = _read(os.path.join(folder, ".claude.json")).get("projects")
+        projects = read_settings(os.path.join(folder, ".claude.json")).get("projects")
         trusted = {
             os.path.normcase(os.path.normpath(path))
             for path in (projects if isinstance(projects, dict) else ())
             if value_at(projects, path, "hasTrustDialogAccepted") is True
         }
-        return any(os.path.normcase(path) in trusted for path in folders_that_give_trust(context))
+        # Outside a repository it asks no more, once a folder above is trusted.
+        folders = folders_that_give_trust(context) if context.checkout else ancestors(context.cwd)
+        return any(os.path.normcase(path) in trusted for path in folders)
 
     def add_trust(self, home: str, folder: str) -> None:
         with open(os.path.join(home, ".claude.json"), "w", encoding="utf-8") as file:
@@ -47,20 +46,13 @@ class ClaudePlugin(PluginSupport):
         return {event for event, _, _ in ours(HookFile(CLAUDE).open(Plan(folder)))}
 
     def installed(self) -> InstalledPlugin | None:
-        enabled = _read(os.path.join(CLAUDE.home(), "settings.json")).get("enabledPlugins")
+        enabled = read_settings(os.path.join(CLAUDE.home(), "settings.json")).get("enabledPlugins")
         for key in enabled if isinstance(enabled, dict) else ():
             name, _, marketplace = key.partition("@")
             if name == "hotstate" and value_at(enabled, key):
                 versions = os.path.join(CLAUDE.home(), "plugins", "cache", marketplace, name)
                 return InstalledPlugin(newest_version(versions))
         return None
-
-
-def _read(path: str) -> JsonObject:
-    try:
-        return dict(json.loads(TextFile(read_file(os.path.realpath(path), path)).text or "{}"))
-    except (ValueError, TypeError):
-        raise UserError(f"{path} is not a valid JSON object.") from None
 
 
 PLUGIN = ClaudePlugin()

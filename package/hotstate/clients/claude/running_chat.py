@@ -2,10 +2,20 @@
 
 import os
 
-from hotstate.clients.running_chat import RunningChat, number_at, records_from_end, transcript_tail
+from hotstate.client_table import CLAUDE
+from hotstate.clients.running_chat import (
+    RunningChat,
+    number_at,
+    read_settings,
+    records_from_end,
+    transcript_tail,
+    value_at,
+)
+from hotstate.fs.files import read_file
 from hotstate.json_types import JsonObject
 
 _RESERVED_TOKENS = 33_000  # it compacts this far below the window
+_OUTPUT_TOKENS = 20_000  # a percentage is taken of the window without these
 _COUNTS = (
     "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens",
 )  # fmt: skip
@@ -21,10 +31,29 @@ class ClaudeChat(RunningChat):
 
     def compaction_limit(self, payload: JsonObject) -> int:
         window = number_at(payload, "context_window", "context_window_size")
-        configured = os.environ.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "")
-        if configured.isdecimal():
-            window = min(window, int(configured))
-        return window - _RESERVED_TOKENS
+        window = min(window, _configured_window(str(payload.get("model"))) or window)
+        limit = window - _RESERVED_TOKENS
+        percent = os.environ.get("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "").partition(".")[0]
+        if percent.isdecimal() and int(percent):
+            return min(limit, (window - _OUTPUT_TOKENS) * int(percent) // 100)
+        return limit
+
+
+def _configured_window(model: str) -> int:
+    """The variable wins, then the nearest settings file. 0 if nothing is set."""
+    configured = os.environ.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "")
+    if configured.isdecimal():
+        return int(configured)
+    project = os.path.join(os.environ.get(CLAUDE.start_folder_variable, ""), CLAUDE.folder)
+    files = [os.path.join(project, name) for name in ("settings.local.json", "settings.json")]
+    for path in (*files, os.path.join(CLAUDE.home(), "settings.json")):
+        if b"autoCompactWindow" in (read_file(os.path.realpath(path), path) or b""):
+            settings = read_settings(path)
+            own = value_at(settings, "modelSettings", model.partition("[")[0])
+            window = number_at(own, "autoCompactWindow") or number_at(settings, "autoCompactWindow")
+            if window:
+                return window
+    return 0
 
 
 CHAT = ClaudeChat()

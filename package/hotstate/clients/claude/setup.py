@@ -65,4 +65,7 @@ def hook_entry(launch: Launch, event: str) -> JsonObject:
     if os.name == "nt":  # with `args` there is no shell, so neither Git Bash nor PowerShell sees it
         entry["command"], *args = launch.windows_argv(event)
         entry["args"] = [*args, "hook", event]
+        entry["bash"] = launch.posix_hook(event)
+    # Copilot CLI reads these two keys. It ignores `args`, and denies a call if its hook fails.
+    entry["powershell"] = f"{launch.windows_hook(event)}; exit 0"
     return entry | {"timeout": 30, **launch.label(event)}

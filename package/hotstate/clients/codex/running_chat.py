@@ -24,6 +24,12 @@ class CodexChat(RunningChat):
                 return value_at(record, "payload", "item", "status") == "completed"
         return False  # a command that the sandbox may have refused gets no record
 
+    def last_compaction(self, payload: JsonObject) -> str:
+        """The session hook runs after the main chat's, but not after a subagent's."""
+        tail = transcript_tail(payload) if payload.get("agent_id") else b""
+        found = (r for r in records_from_end(tail, b'"compacted"') if r.get("type") == "compacted")
+        return str(next(found, {}).get("timestamp", ""))
+
     def tokens_in_use(self, payload: JsonObject) -> int:
         """Two kinds of record have it, and either may be a request behind. The last is right."""
         for record in records_from_end(transcript_tail(payload), b'"total_tokens"'):

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+from dataclasses import replace
 
 from hotstate.bundle.context import Context
 from hotstate.client_table import CODEX
@@ -50,7 +51,7 @@ def diagnose(context: Context, hooks: Settings, root: str, has_mcp: bool) -> lis
     switch = "hooks" if "hooks" in features else "codex_hooks"  # its older name
     if features.get(switch) is False:
         findings.append(failure("hooks", "Hooks are off.", f"Remove {switch} from [features]."))
-    findings += trust_of_hooks(user, hooks, root).values()
+    findings += _one_for_each_cause(trust_of_hooks(user, hooks, root))
     if not has_mcp:
         findings += _sandbox(context, user, project, root)
     return findings
@@ -66,6 +67,18 @@ def trust_of_hooks(user: JsonObject, hooks: Settings, root: str) -> dict[str, Fi
         expected = trust_hash(name, groups(hooks, event)[number], position)
         findings[event] = _hook_trust(event, table(states, _same_key(key)), expected)
     return findings
+
+
+def _one_for_each_cause(findings: dict[str, Finding]) -> list[Finding]:
+    """The session hook comes first, so its level stands for the others."""
+    by_cause: dict[str, list[str]] = {}
+    for event, finding in findings.items():
+        by_cause.setdefault(finding.message.replace(f"{event} hook", "{}"), []).append(event)
+    merged = []
+    for message, (first, *others) in by_cause.items():
+        also = f" The same goes for {', '.join(others)}." if others else ""
+        merged.append(replace(findings[first], message=message.format(f"{first} hook") + also))
+    return merged
 
 
 def trust_hash(event_name: str, group: JsonObject, position: int) -> str:
@@ -104,24 +117,38 @@ def _hook_trust(event: str, state: JsonObject, expected: str) -> Finding:
 
 
 def _sandbox(context: Context, user: JsonObject, project: JsonObject, root: str) -> list[Finding]:
-    mode = project.get("sandbox_mode", user.get("sandbox_mode"))
-    limits = table(user, "sandbox_workspace_write") | table(project, "sandbox_workspace_write")
-    roots = limits["writable_roots"] if isinstance(limits.get("writable_roots"), list) else []
-    writable = [context.cwd, *(os.path.join(root, ".codex", str(folder)) for folder in roots)]
-    if mode == "read-only":
-        message, fix = "The sandbox is read-only, so the agent can't save.", "Run `init --mcp`."
-    elif mode == "danger-full-access" or any(
-        is_within(context.bundle.root, os.path.realpath(folder)) for folder in writable
-    ):
-        return []
+    """With `default_permissions`, Codex ignores `sandbox_mode` and `writable_roots`."""
+    if profile := str(project.get("default_permissions", user.get("default_permissions", ""))):
+        own = table(user, "permissions", profile) | table(project, "permissions", profile)
+        mode = str(own.get("extends", profile)).removeprefix(":")
+        access = table(own, "filesystem")
+        writable = [os.path.expanduser(path) for path in access if access[path] == "write"]
+        name = profile
+        setting = "add to your Codex config:"
+        if profile.startswith(":"):  # a built-in profile can't be changed
+            name = "hotstate"
+            setting += (
+                f' default_permissions = "{name}", [permissions.{name}] extends = "{profile}",'
+            )
+        path = json.dumps(context.bundle.root, ensure_ascii=False)
+        setting += f' [permissions.{name}.filesystem] {path} = "write"'
     else:
-        message = (
-            "Codex started in this folder can read the memory, but its sandbox can't write it."
+        mode = str(project.get("sandbox_mode", user.get("sandbox_mode")))
+        limits = table(user, "sandbox_workspace_write") | table(project, "sandbox_workspace_write")
+        roots = limits["writable_roots"] if isinstance(limits.get("writable_roots"), list) else []
+        writable = [os.path.join(root, ".codex", str(p)) for p in roots if mode != "read-only"]
+        setting = (
+            f'add to .codex/config.toml: [sandbox_workspace_write] writable_roots = ["../{BUNDLE}"]'
         )
-        fix = (
-            "Start Codex in the project's root, run `init --mcp`, or add to .codex/config.toml: "
-            f'[sandbox_workspace_write] writable_roots = ["../{BUNDLE}"]'
-        )
+    writable += [] if mode == "read-only" else [context.cwd]
+    is_writable = any(is_within(context.bundle.root, os.path.realpath(path)) for path in writable)
+    if is_writable or mode == "danger-full-access":
+        return []
+    if mode == "read-only":
+        fix = f"Run `init --mcp`, or {setting}" if profile else "Run `init --mcp`."
+        return [warning("sandbox", "The sandbox is read-only, so the agent can't save.", fix)]
+    message = "Codex started in this folder can read the memory, but its sandbox can't write it."
+    fix = f"Start Codex in the project's root, run `init --mcp`, or {setting}"
     return [warning("sandbox", message, fix)]
 
 

@@ -1,19 +1,18 @@
 """Drives `opencode run` against a mock of the Chat Completions API."""
 
 import json
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from hotstate.client_table import OPENCODE
-from hotstate.clients.headless import SUMMARY, HeadlessClient, ToolCall
+from hotstate.clients.headless import SUMMARY, ChatCompletionsClient
 from hotstate.clients.live_check import Run
 from hotstate.json_types import JsonObject
 
 FULL_CONTEXT = 99_000
 
 
-class OpenCode(HeadlessClient):
+class OpenCode(ChatCompletionsClient):
     def __init__(self, binary: str, cwd: str, home: str) -> None:
         super().__init__(binary, cwd, home)
         provider = {
@@ -33,16 +32,6 @@ class OpenCode(HeadlessClient):
     def say(self, prompt: str, resume: bool = False) -> str:
         self.environment["OPENCODE_CONFIG_CONTENT"] = json.dumps(self.config)
         return self.run("run", *["--continue"] * resume, stdin=prompt)
-
-    def stream(self, text: str, call: ToolCall | None, tokens: int) -> list[JsonObject]:
-        delta: JsonObject = {"role": "assistant", "content": text}
-        if call:
-            function = {"name": call[0], "arguments": json.dumps(call[1])}
-            tool = {"index": 0, "id": f"call_{os.urandom(4).hex()}", "type": "function"}
-            delta = {"role": "assistant", "tool_calls": [tool | {"function": function}]}
-        end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
-        usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
-        return [{"choices": [{"index": 0, "delta": delta}]}, {"choices": [end], "usage": usage}]
 
 
 def play_events(run: Run) -> Iterator[tuple[str, str]]:

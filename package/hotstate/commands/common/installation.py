@@ -6,7 +6,7 @@ import re
 
 from hotstate.bundle.checkout import ancestors
 from hotstate.bundle.context import Context
-from hotstate.client_table import CLIENTS, Client
+from hotstate.client_table import CLIENTS, HOSTS, Client
 from hotstate.clients.interface import setup_of
 from hotstate.clients.plugin import InstalledPlugin, plugin_support_of
 from hotstate.commands.common.transaction import DENIED
@@ -37,7 +37,7 @@ def main_folder(context: Context) -> str:
 def installed_clients(plan: Plan) -> list[Client]:
     return [
         client
-        for client in CLIENTS.values()
+        for client in HOSTS
         if os.path.isdir(program_of(plan.root, client))
         or re.search(TAG, _text(plan, client.hook_file))
     ]

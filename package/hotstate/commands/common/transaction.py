@@ -115,7 +115,8 @@ def explain_write_error(error: OSError, context: Context) -> str:
         f"{cause} If this is an agent's sandbox, it can write only where the chat started. "
         "Options: ask for approval to run this command outside the sandbox; start the client in "
         "the project's root; use the MCP tools (`init --mcp`); or have the user add to "
-        f"Codex's config.toml: [sandbox_workspace_write] writable_roots = [{folder}]. "
+        f"Codex's config.toml: [sandbox_workspace_write] writable_roots = [{folder}], or with "
+        f'default_permissions, [permissions.NAME.filesystem] {folder} = "write". '
         "Otherwise make the folder writable, or close the program that holds the file."
     )
 
