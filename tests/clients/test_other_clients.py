@@ -319,3 +319,24 @@ def test_a_request_that_was_rewound_in_claude_is_not_in_the_recap(project, claud
     claude.say("Make it blue.", "/compact", "Make it wide.")
     texts = [message["text"] for message in project.json("recap")["messages"]]
     assert texts == ["Build the heron page.", "Make it blue.", "Make it wide."]
+
+
+@pytest.mark.parametrize("name", ["claude", "opencode", "copilot"])
+def test_the_off_variable_reaches_the_hooks(project, request, name):
+    client = request.getfixturevalue(name)
+    client.environment["HOTSTATE_OFF"] = "1"
+    seen = client.say(QUESTION)
+    assert QUESTION in seen
+    assert not any(text in seen for text in (POLICY, ANSWER, "could not start"))
+
+
+def test_the_off_variable_reaches_the_hooks_of_codex(project, start_codex):
+    codex = start_codex(project.root)
+    codex.stop()
+    codex.environment["HOTSTATE_OFF"] = "1"
+    codex.say(codex.new_chat(), QUESTION)
+    assert POLICY not in words(codex.model.turns)
+    codex.stop()
+    del codex.environment["HOTSTATE_OFF"]
+    codex.say(codex.new_chat(), QUESTION)
+    assert POLICY in words(codex.model.turns)

@@ -139,9 +139,3 @@ def personal_context() -> Context:
     context = Context(personal_root(), personal_root())
     context.is_personal, context.checkout, context.branch, context.chat = True, None, "", ""
     return context
-
-
-def opts_out(manifest: str) -> bool:
-    """Whether a project's manifest has the line `personal = false`."""
-    lines = (line.partition("#")[0] for line in manifest.split("\n"))
-    return any("".join(line.split()).lower() == "personal=false" for line in lines)

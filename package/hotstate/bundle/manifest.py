@@ -1,12 +1,16 @@
-"""The bundle's format version."""
+"""The bundle's format version and settings."""
 
+import os
 import re
 
 from hotstate.errors import UserError
+from hotstate.fs.files import Folder
 from hotstate.fs.text_file import TextFile
 from hotstate.layout import BUNDLE, MANIFEST
 
 FORMAT = 1
+OFF_VARIABLE = "HOTSTATE_OFF"
+ON_REQUEST = "on-request"  # as the value of `share`
 NEWER = "is of a newer format than this program knows (upgrade hotstate)"
 
 
@@ -27,3 +31,30 @@ def error_of(manifest: bytes) -> str:
 def refuse_newer(manifest: bytes | None) -> None:
     if manifest is not None and error_of(manifest) == NEWER:
         raise UserError(f"{BUNDLE}/{MANIFEST} {NEWER}. Nothing was changed.")
+
+
+def setting(manifest: str, key: str) -> str:
+    """The value of a key, in lowercase and without quotes. "" if it is not there."""
+    for line in manifest.lower().split("\n"):
+        name, _, value = line.partition("#")[0].partition("=")
+        if name.strip().strip("\"'") == key:
+            return value.strip().strip("\"'")
+    return ""
+
+
+def with_setting(manifest: str, key: str, value: str) -> str:
+    """The line goes first, where it can't become part of a table."""
+    others = (line for line in manifest.splitlines(keepends=True) if not setting(line, key))
+    return f'{key} = "{value}"\n{"".join(others)}'
+
+
+def reason_for_off(bundle: Folder) -> str:
+    """What has switched the hooks off, or ""."""
+    if is_off_for_this_run():
+        return f"{OFF_VARIABLE} is set"
+    is_off = setting(TextFile(bundle.read_if_possible(MANIFEST)).text, "enabled") == "false"
+    return f"{BUNDLE}/{MANIFEST} has enabled = false" if is_off else ""
+
+
+def is_off_for_this_run() -> bool:
+    return os.environ.get(OFF_VARIABLE, "") not in ("", "0", "false")

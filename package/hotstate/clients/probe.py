@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hotstate.bundle.context import Context
+from hotstate.bundle.manifest import OFF_VARIABLE
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import Client
 from hotstate.clients.interface import setup_of
@@ -112,7 +113,7 @@ def _fault_of(context: Context, event: str, line: str, environment: dict[str, st
             shell_command(line),
             input=json.dumps({"session_id": event, **payload}).encode(),
             cwd=context.root,
-            env=os.environ | environment | roots,
+            env=os.environ | environment | roots | {OFF_VARIABLE: ""},
             stderr=subprocess.DEVNULL,
             timeout=30,
         )

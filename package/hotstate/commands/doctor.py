@@ -9,6 +9,7 @@ from hotstate import __version__
 from hotstate.bundle.activity import CHATS_FOLDER
 from hotstate.bundle.context import Context
 from hotstate.bundle.copy_location import SYNCED
+from hotstate.bundle.manifest import reason_for_off
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import Client, guests_of
 from hotstate.clients.interface import guest_setup_of, setup_of
@@ -25,9 +26,10 @@ from hotstate.install.finding import FAIL, Finding, failure, ok, warning
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
-from hotstate.layout import BUNDLE
+from hotstate.layout import BUNDLE, MANIFEST
 from hotstate.markdown.entry import SECRET, UNREADABLE, Entry
 from hotstate.memory.problems import CONFLICT_COPY, FILE_MISSING, LOST, WIPED, Problem
+from hotstate.memory.sharing import is_shared
 from hotstate.memory.store import Store
 from hotstate.note.compile import compile_note, overflowing_workstreams
 from hotstate.recovery.restore import entries_only_in
@@ -89,6 +91,12 @@ def run(context: Context, live: bool = False) -> Diagnosis:
                 Context(context.root, context.cwd, installation.program_of(main, client)), guest
             )
     findings += _check_store(context) + _check_safety_copy(context) + _check_git(context)
+    if reason := reason_for_off(context.bundle):
+        whom = " for the whole team" if MANIFEST in reason and is_shared(context.root) else ""
+        off = warning(
+            "off", f"Every hook is off{whom}: {reason}.", "Remove that to switch them on."
+        )
+        return Diagnosis([off, *findings], [off] if live else None)
     return Diagnosis(findings, _check_delivery(context, main, plugins) if live else None)
 
 

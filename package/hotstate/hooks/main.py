@@ -6,6 +6,7 @@ import sys
 import threading
 
 from hotstate.bundle.context import client_of, locate
+from hotstate.bundle.manifest import is_off_for_this_run, reason_for_off
 from hotstate.client_table import CLIENTS, client_behind
 from hotstate.errors import UserError
 from hotstate.event_table import client_event, handlers_for
@@ -40,6 +41,8 @@ def respond(
     name: str, payload: JsonObject | UserError, program: str, plugin_client: str = ""
 ) -> JsonObject:
     """If the event could not be read, `payload` is the error. The note is sent even then."""
+    if is_off_for_this_run():
+        return {}
     known = payload if isinstance(payload, dict) else {}
     guest = None
     try:
@@ -57,6 +60,8 @@ def respond(
                 return {}
         else:
             event = Event(name, known, locate(os.getcwd(), program, own_project_only=True))
+            if reason_for_off(event.context.bundle):
+                return {}
             replies = run_handlers(handlers_for(name, event.context.features()), event)
         if isinstance(payload, UserError):
             replies += report_without_record(name, payload)

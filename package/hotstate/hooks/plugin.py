@@ -2,14 +2,20 @@
 
 import os
 
+from hotstate.bundle.checkout import ancestors, find_checkout
 from hotstate.bundle.context import Context, find_root, locate
+from hotstate.bundle.copy_location import COPIES, CopyLocation
+from hotstate.bundle.manifest import reason_for_off
 from hotstate.client_table import Client
 from hotstate.clients.plugin import plugin_support_of
 from hotstate.errors import UserError
 from hotstate.event_table import EDITS, NOTE, OPTIONAL_FEATURES, Handler, handlers_for
+from hotstate.fs.files import is_within
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.handlers import run_handlers
 from hotstate.json_types import JsonObject
+from hotstate.layout import BUNDLE
+from hotstate.note.invocation import command
 from hotstate.plugin_cache import keep_compiled
 
 
@@ -19,9 +25,17 @@ def respond_as_plugin(
     """Returns None where the plugin has nothing to do."""
     support = plugin_support_of(client)
     start = support.start_folder()
-    if not start or find_root(os.path.realpath(start)) is None:
+    if not start:
         return None
+    if find_root(os.path.realpath(start)) is None:
+        return (
+            _report_wiped(os.path.realpath(start), program, client)
+            if name == "SessionStart"
+            else None
+        )
     context = locate(start, program)
+    if reason_for_off(context.bundle):
+        return None
     context.client = client
     if not support.trusts(context):
         warning = (
@@ -32,6 +46,21 @@ def respond_as_plugin(
         keep_compiled(program)
     handlers = _handlers_left_to_plugin(name, context, client)
     return run_handlers(handlers, Event(name, payload, context)) if handlers else None
+
+
+def _report_wiped(start: str, program: str, client: Client) -> list[Reply] | None:
+    """`git clean -x` takes the bundle, but not its safety copy."""
+    checkout = find_checkout(start)
+    for root in ancestors(start) if checkout else ():
+        context = Context(root, start, program)
+        if checkout and is_within(root, checkout.top) and CopyLocation(context).bundle_was_wiped():
+            text = (
+                f"hotstate: {BUNDLE} is gone, but has a safety copy. To restore it, run "
+                f"`{command(context)} init` in the project's root. If it was meant, delete .git/{COPIES}/."
+            )
+            is_trusted = plugin_support_of(client).trusts(context)
+            return [Reply(f"{text} Tell the user." if is_trusted else "", text)]
+    return None
 
 
 def _handlers_left_to_plugin(name: str, context: Context, client: Client) -> list[Handler]:

@@ -46,7 +46,7 @@ export const Hotstate = async ({ directory, client }) => {
           const { systemMessage, hookSpecificOutput } = JSON.parse(output)
           resolve(warn(session_id, systemMessage, hookSpecificOutput ?? {}))
         } catch {
-          resolve({})
+          resolve(event === "SessionStart" ? { additionalContext: FAILED } : {})
         }
       })
       child.stdin.on("error", () => {})
@@ -61,7 +61,8 @@ export const Hotstate = async ({ directory, client }) => {
     "experimental.chat.system.transform": async ({ sessionID, model }, { system }) => {
       limits.set(sessionID, compactionLimit(model?.limit))
       const source = subagents.has(sessionID) ? "subagent" : compacted.has(sessionID) ? "compact" : ""
-      const note = (await hook("SessionStart", sessionID, { source })) || FAILED
+      const note = await hook("SessionStart", sessionID, { source })
+      if (!note) return // hotstate is switched off
       // Some providers take only one system message.
       system.push([system.pop(), note].filter(Boolean).join("\n\n"))
     },

@@ -1,0 +1,49 @@
+import shutil
+
+import pytest
+
+from hotstate.clients.codex.plugin import PLUGIN
+from hotstate.hooks.main import respond
+from support import PACKAGE, git, needs_git
+
+
+def trust(project, tmp_path, monkeypatch):
+    (tmp_path / "codex-home").mkdir()
+    PLUGIN.add_trust(str(tmp_path / "codex-home"), str(project.root))
+    monkeypatch.chdir(project.root)
+
+
+@pytest.mark.parametrize("switch", ["variable", "manifest"])
+def test_every_hook_is_silent_and_commands_work(installed, tmp_path, monkeypatch, switch):
+    installed.save("policy", "Ask first.", "--before", "git push")
+    if switch == "variable":
+        monkeypatch.setenv("HOTSTATE_OFF", "1")
+    else:
+        installed.append("manifest.toml", "enabled = false  # for now\r\n")
+    assert installed.hook() == ""
+    assert installed.tool("git push", event="PreToolUse") == ""
+    monkeypatch.chdir(installed.root)
+    assert respond("SessionStart", {}, str(PACKAGE), "codex") == {}
+    assert not (installed.bundle / "runtime/chats").exists()
+    assert "Ask first." in installed.note()
+    report = installed.call("doctor")[1]
+    assert "Every hook is off" in report
+    assert "gave the right answer" in report
+
+
+def test_zero_is_not_off(installed, monkeypatch):
+    monkeypatch.setenv("HOTSTATE_OFF", "0")
+    assert "Project memory" in installed.hook()
+
+
+@needs_git
+def test_the_plugin_says_when_the_bundle_is_gone(project, tmp_path, monkeypatch):
+    git(project.root, "init")
+    project.save("policy", "Use pnpm.")
+    trust(project, tmp_path, monkeypatch)
+    shutil.rmtree(project.bundle)
+    assert (
+        "has a safety copy" in respond("SessionStart", {}, str(PACKAGE), "codex")["systemMessage"]
+    )
+    shutil.rmtree(project.root / ".git/hotstate")
+    assert respond("SessionStart", {}, str(PACKAGE), "codex") == {}
