@@ -7,6 +7,7 @@ from hotstate import __version__, layout
 from hotstate.bundle import watch
 from hotstate.bundle.context import Context
 from hotstate.bundle.copy_location import CopyLocation
+from hotstate.bundle.manifest import ON_REQUEST, setting
 from hotstate.fs.files import Folder, UnreadableFile
 from hotstate.fs.text_file import TextFile, normalize_line_ends
 
@@ -73,6 +74,11 @@ class Snapshot:
         return layout.RETIREMENTS.encode() in (
             self.context.bundle.read_if_possible(".gitignore") or b""
         )
+
+    @property
+    def shares_on_request(self) -> bool:
+        """Whether new entries stay private until the user publishes them."""
+        return setting(self.text_file(layout.MANIFEST).text, "share") == ON_REQUEST
 
     def text_file(self, name: str) -> TextFile:
         """A file is decoded on first use: the session hook only hashes most of them."""

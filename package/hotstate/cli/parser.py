@@ -104,7 +104,7 @@ def _settings(option: Option) -> JsonObject:
         settings["metavar"] = option.metavar
     if option.is_positional:  # a command checks its positional choices itself, with better errors
         if option.joins_words or option.repeatable:
-            settings["nargs"] = "+"
+            settings["nargs"] = "+" if option.required else "*"
         elif option.reads_stdin or not option.required:
             settings["nargs"] = "?"
         return settings

@@ -71,7 +71,7 @@ def apply(draft: Draft, entry: Entry) -> Entry:
     return entry
 
 
-def _find_all(find: Callable[[str], Entry], words: list[str]) -> list[Entry]:
+def find_all(find: Callable[[str], Entry], words: list[str]) -> list[Entry]:
     """Several must be ids, or a text without its quotes could remove an entry for each word."""
     if len(words) == 1:
         return [find(words[0])]
@@ -88,14 +88,14 @@ def _find_all(find: Callable[[str], Entry], words: list[str]) -> list[Entry]:
 
 
 def _forget(draft: Draft, words: list[str]) -> list[Entry]:
-    found = _find_all(draft.find, words)
+    found = find_all(draft.find, words)
     for entry in sorted(found, key=lambda entry: -entry.start):  # items before their introduction
         apply(draft, draft.current(entry))
     return found
 
 
 def _purge(draft: Draft, words: list[str]) -> tuple[list[Entry], list[str]]:
-    found = _find_all(lambda word: find_anywhere(draft, word), words)
+    found = find_all(lambda word: find_anywhere(draft, word), words)
     # This archives a hand-written HOT_STATE.md now, so that the purge covers that copy too.
     write_hot_state(draft.snapshot, compile_note(draft, DEFAULT_WORKSTREAM).body)
     note_purge(draft.context.bundle)

@@ -45,10 +45,13 @@ def _promote(draft: Draft, old: Entry, kind: str) -> Entry:
         raise UserError(f"{old.id} is a {kind} already. Nothing was changed.")
     new = old.revised(old.full_text, kind, updated=today(), path=old.value("path"))
     new.number = ""  # it is in the text now, as is the context
+    new.is_published = old.is_published or old.is_kept_private
     duplicate = find_duplicate(draft, kind, new.text)
     draft.rewrite(old, None)
     if duplicate is None or duplicate is old:
         draft.add(new)
+    elif duplicate.is_published and not new.is_published and draft.snapshot.shares_on_request:
+        new = duplicate  # adopting a candidate is no request to change the team's entry
     else:
         fields = dict(new.meta)
         if duplicate.expired(today()):

@@ -90,6 +90,9 @@ def _save(draft: Draft, request: Request, count_again: bool) -> Change:
     if old is None:
         if duplicate is None:
             return _add(draft, kind, text, fields)
+        if duplicate.is_published and draft.snapshot.shares_on_request:
+            draft.notices.append("The team has this entry already. To change it, use `edit`.")
+            return Change(duplicate, UNCHANGED)
         return _save_again(draft, duplicate, fields, count_again)
 
     if "\n" in old.text:
@@ -159,13 +162,15 @@ def _add(draft: Draft, kind: str, text: str, fields: dict[str, str]) -> Change:
     entry = draft.new_entry(kind, text, fields)
     draft.log_event("added", entry)
     draft.add(entry)
+    if entry.is_kept_private and draft.snapshot.shares_on_request:
+        draft.notices.append("It is private. Only if the user says so, `share ID` publishes it.")
     return Change(entry, ADDED)
 
 
 def _replace(draft: Draft, old: Entry, kind: str, text: str, fields: dict[str, str]) -> Change:
     inherited = {"replaces": old.chain_id} | _inherited_fields(draft, old)
     entry = draft.new_entry(kind, text, inherited | fields)
-    entry.is_kept_private = old.is_kept_private
+    entry.is_kept_private, entry.is_published = old.is_kept_private, old.is_published
     draft.log_event("added", entry)
     if (old.heading or old.gives_context or old.number) and kind == old.kind:
         # The correction stays in its place. Introductions and front matter, unlike headings, do

@@ -66,7 +66,8 @@ class Review(Result):
 
     def _item_lines(self, item: Item) -> list[str]:
         entry = item.entry
-        lines = [f"{entry.id}  {entry.kind}  {entry.date or 'undated'}  {summary(entry, 600)}"]
+        kind = f"{entry.owner} {entry.kind}".lstrip()
+        lines = [f"{entry.id}  {kind}  {entry.date or 'undated'}  {summary(entry, 600)}"]
         lines += [f"    {reason}" for reason in item.reasons]
         if self.reach.of(entry.id):
             lines.append(f"    delivered to {self.reach.describe(entry.id)}")

@@ -56,7 +56,8 @@ def _report_wiped(start: str, program: str, client: Client) -> list[Reply] | Non
         if checkout and is_within(root, checkout.top) and CopyLocation(context).bundle_was_wiped():
             text = (
                 f"hotstate: {BUNDLE} is gone, but has a safety copy. To restore it, run "
-                f"`{command(context)} init` in the project's root. If it was meant, delete .git/{COPIES}/."
+                f"`{command(context)} init` in the project's root. "
+                f"If it was meant, delete .git/{COPIES}/."
             )
             is_trusted = plugin_support_of(client).trusts(context)
             return [Reply(f"{text} Tell the user." if is_trusted else "", text)]

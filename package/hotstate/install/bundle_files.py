@@ -5,10 +5,10 @@ import re
 
 from hotstate.bundle import manifest
 from hotstate.fs.files import Folder
-from hotstate.fs.text_file import normalize_line_ends
+from hotstate.fs.text_file import TextFile, normalize_line_ends
 from hotstate.install.plan import Plan
 from hotstate.install.program import FORMATTER_GUARD, template, template_names
-from hotstate.layout import BUNDLE, INDEX, MANIFEST, SHARED_FILES
+from hotstate.layout import BUNDLE, INDEX, KIND_FILES, MANIFEST, PRIVATE_FILES, SHARED_FILES
 from hotstate.memory import sharing
 from hotstate.memory.sharing import IGNORE_ALL
 
@@ -42,6 +42,10 @@ def install(plan: Plan, bundle: Folder, is_off_branch: bool) -> None:
     for name, data in FORMATTER_GUARD.items():
         if bundle.read(name) is None:
             plan.write(f"{BUNDLE}/{name}", data)
+    if manifest.setting(TextFile(found).text, "share") == manifest.ON_REQUEST:
+        for kind, name in PRIVATE_FILES.items():  # for hand edits
+            if bundle.read(name) is None:
+                plan.write(f"{BUNDLE}/{name}", template(f"bundle/{KIND_FILES[kind]}"))
     for source in template_names("bundle"):
         name = source.removeprefix("bundle/")
         bundle.path(name)  # refuses a link

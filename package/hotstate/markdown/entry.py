@@ -38,6 +38,7 @@ class Entry:
     changed: tuple[str, ...] = ()  # watched files that are not as they were
     check_anchors: Callable[[str], list[str]] | None = None  # whoever loads the entry sets this
     is_kept_private = False  # it is of a shared kind, but in a file that git never tracks
+    is_published = False  # it is in a file that the team shares
     _typed_id = _match_key = _folded = ""
 
     def __init__(
@@ -115,6 +116,11 @@ class Entry:
     @property
     def file(self) -> str:
         return (PRIVATE_FILES if self.is_kept_private else KIND_FILES)[self.kind]
+
+    @property
+    def owner(self) -> str:
+        """For listings. It is "" in a bundle that is not shared."""
+        return "team" if self.is_published else "private" if self.is_kept_private else ""
 
     @property
     def chain_id(self) -> str:
@@ -250,6 +256,7 @@ class Entry:
         copy.lead_ins = self.lead_ins
         copy.check_anchors = self.check_anchors
         copy.is_kept_private = self.is_kept_private and not kind
+        copy.is_published = self.is_published
         return copy
 
     def masked(self, text: str) -> str:
@@ -268,6 +275,7 @@ class Entry:
             "changed": list(map(self.masked, self.changed)),
             "outdated": self.outdated,
             "held": self.withheld_reason or None,
+            "shared": self.is_published,
         }
         for field in FIELDS.values():
             if field.json_key:

@@ -58,7 +58,7 @@ class Draft(Store):
         self.record["final"] = True
 
     def add(self, entry: Entry) -> None:
-        entry.is_kept_private = self._is_for_private_file(entry)
+        self._choose_file(entry)
         self._append(entry.file, layout.plural(entry.kind).title(), entry)
 
     def add_all(self, entries: list[Entry]) -> None:
@@ -67,7 +67,8 @@ class Draft(Store):
             for entry in entries:
                 self.add(entry)
             return
-        entries[0].is_kept_private = self._is_for_private_file(entries[0])
+        for entry in entries:
+            self._choose_file(entry)
         self.check_writable(entries[0].file)
         self.document(entries[0].file).append_with_context(entries)
         self.invalidate()
@@ -142,6 +143,13 @@ class Draft(Store):
             record = journal.new_record(action) | self.record | {"files": files}
             with journal.recorded(bundle, record):
                 replace_files(replacements)
+            if self.snapshot.shares_on_request and (
+                team := list(filter(self.is_team_file, contents))
+            ):
+                self.notices.append(
+                    f"This changed the team's {', '.join(team)}. It reaches them with your next "
+                    f"commit of {layout.BUNDLE}."
+                )
             self._replaced = {name: old for name, (old, _) in contents.items()}
             self._adopt({name: new for name, (_, new) in contents.items()})
 
@@ -151,11 +159,13 @@ class Draft(Store):
         store.documents = {n: d for n, d in self.documents.items() if n not in self._replaced}
         return store
 
-    def _is_for_private_file(self, entry: Entry) -> bool:
+    def _choose_file(self, entry: Entry) -> None:
         """On a branch from before sharing, a new shared file would block the checkout back."""
-        return entry.kind in layout.SHARED_KINDS and (
-            entry.is_kept_private or self.snapshot.is_off_branch
+        is_held_back = self.snapshot.shares_on_request and not entry.is_published
+        entry.is_kept_private = entry.kind in layout.SHARED_KINDS and (
+            entry.is_kept_private or is_held_back or self.snapshot.is_off_branch
         )
+        entry.is_published = self.is_team_file(entry.file)
 
     def _append(self, name: str, title: str, entry: Entry) -> None:
         self.check_writable(name)

@@ -107,6 +107,9 @@ class Store:
         }
         return {name: warning for name, warning in warnings.items() if warning}
 
+    def is_team_file(self, name: str) -> bool:
+        return name in layout.SHARED_MEMORY and layout.RETIREMENTS in self.snapshot.files
+
     def check_writable(self, name: str) -> None:
         if (read_error := self.snapshot.read_errors.get(name, MISSING)) != MISSING:
             raise UnreadableFile(name, read_error)
@@ -139,6 +142,11 @@ class Store:
         verdicts = self._verdicts_of_team(document)
         is_kept_private = document.name in layout.PRIVATE_FILES.values()
         check_anchors = self.anchors.reasons
+        is_published = self.is_team_file(document.name)
+        of_team = set()
+        if is_kept_private and entries:
+            team = (e for e in self._entries or () if e.kind == document.kind)
+            of_team = {e.duplicate_key() for e in team if not e.withheld_reason}
         seen: dict[tuple[str | None, ...], Entry] = {}
         for entry in reversed(entries):
             reason = entry.parse_error
@@ -153,7 +161,9 @@ class Store:
             if not reason:
                 key = entry.duplicate_key()
                 newer = seen.setdefault(key, entry)
-                if newer is not entry and not entry.number:  # a step may be repeated
+                if key in of_team and not entry.pinned:
+                    reason = DUPLICATE
+                elif newer is not entry and not entry.number:  # a step may be repeated
                     if entry.pinned and not newer.pinned:
                         newer.withheld_reason, seen[key] = DUPLICATE, entry
                     else:
@@ -161,6 +171,8 @@ class Store:
             entry.withheld_reason, entry.check_anchors = reason, check_anchors
             if is_kept_private:
                 entry.is_kept_private = True
+            elif is_published:
+                entry.is_published = True
         return entries
 
     def _verdicts_of_team(self, document: Document) -> dict[Entry, str]:

@@ -24,6 +24,7 @@ _CLIENT_TAG = r"(?i)<(?=/?(?:system|hook_|developer|user_instructions|environmen
 def flags_of(entry: Entry, is_listing: bool = False, with_outdated: bool = True) -> list[str]:
     """What a reader must know besides the text. A listing also has what only its owner needs."""
     flags = [entry.withheld_reason] if is_listing and entry.withheld_reason else []
+    flags += [entry.owner] if is_listing and entry.owner else []
     flags += _labels(entry, listed_only=False)
     if with_outdated and (reasons := entry.outdated):
         listed = "; ".join(reasons if is_listing else reasons[:2])

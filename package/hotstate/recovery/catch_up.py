@@ -101,7 +101,7 @@ def kept_private_notice(name: str, count: int) -> str:
     entries = counted(count, "entry", "entries")
     return (
         f"The team's {name} replaced your private one. Your {entries} from it still apply, from "
-        f"{layout.BUNDLE}/private/, which git ignores. `promote ENTRY KIND` publishes one."
+        f"{layout.BUNDLE}/private/, which git ignores. `share ID` publishes one."
     )
 
 

@@ -17,7 +17,7 @@ from hotstate.note.compile import compile_note
 from hotstate.search.related import Related
 from hotstate.search.similar import CONTRADICTION, Similar, has_negation
 from hotstate.text.dates import add_days, today
-from hotstate.text.words import statement_key, text_key
+from hotstate.text.words import statement_key, terms, text_key
 
 # How serious a concern is, worst first.
 OUTDATED, WITHHELD, EXPIRED, REPEATED, REVERSED, CANDIDATE, OTHER, NEW = range(8)
@@ -40,7 +40,7 @@ def find_concerns(store: Store) -> list[Concern]:
     concerns = _safe_to_archive(store)
     needless = {concern.entry for concern in concerns}
     entries = [entry for entry in store.live() if entry not in needless]
-    concerns += _of_single_entries(entries) + _of_pairs(entries)
+    concerns += _of_single_entries(entries) + _of_pairs(entries) + _against_the_team(entries)
     for entry, glob in policies_to_scope(store, compile_note(store)):
         advice = f"policies crowd the note, so try: {scope_command(entry, glob)}"
         concerns.append(Concern(entry, OTHER, advice))
@@ -130,6 +130,20 @@ def _of_pairs(entries: list[Entry]) -> list[Concern]:
     for old, new in reversed_by.items():
         why = f"perhaps reversed by {new.id}: {summary(new, 100)}"
         found.append(Concern(old, REVERSED, why, in_tidy=False))
+    return found
+
+
+def _against_the_team(entries: list[Entry]) -> list[Concern]:
+    """My rules that seem to disagree with one of the team's: by a negation, or on one subject."""
+    team = Related([entry for entry in entries if entry.kind == "policy" and entry.is_published])
+    mine = [e for e in entries if e.kind in ("policy", "preference") and not e.is_published]
+    found = []
+    for entry in mine[-_NEWEST_COMPARED:] if team.entries else ():
+        for rule in team.sharing_rare_terms(entry)[:3]:
+            is_opposite = has_negation(rule.full_text) != has_negation(entry.full_text)
+            if is_opposite or len(terms(rule.text) & terms(entry.text)) > 1:
+                why = f"may disagree with the team's {rule.id}: {summary(rule, 300)}"
+                found.append(Concern(entry, REVERSED, why, in_tidy=False))
     return found
 
 

@@ -247,7 +247,13 @@ COMMANDS = {
         Option("--chat", "a chat's id, or this (default: the latest other that did work)", "ID"),
         Option("--until", "only the user's messages up to this number", "N", value_type=INTEGER),
     ),
-    "share": Command("let git track policies, decisions, lessons and facts"),
+    "share": Command(
+        "publish entries to your team, through git",
+        Option("entries", "the private entries to publish; with none, set up sharing", "ID",
+               repeatable=True),
+        _flag("--on-request", "keep every entry private until it is published by its id"),
+        _flag("--dry-run", "list what would be published, and change nothing"),
+    ),
     "mcp": Command(
         "serve the memory over MCP on stdio",
         Option("--profile", "read can change nothing (default: write)", choices=["read", "write"]),
@@ -257,9 +263,9 @@ COMMANDS = {
 }
 # How `--help` lists the commands.
 GROUPS = {
-    "Every day": ("remember", "state", "update", "search", "list", "show", "edit", "forget"),
-    "Past chats": ("recap", "evidence"),
-    "Review and repair": ("review", "note", "report", "promote", "log", "undo", "restore", "tidy"),
-    "Setup": ("init", "import", "share", "doctor", "status", "build", "mcp", "uninstall"),
+    "Start with these": ("remember", "state", "search", "review", "doctor"),
+    "More on entries": ("list", "show", "edit", "forget", "update", "promote", "import", "share"),
+    "Past chats and changes": ("recap", "evidence", "log", "undo", "restore", "report"),
+    "Setup and checks": ("init", "note", "status", "build", "tidy", "mcp", "uninstall"),
 }
 # fmt: on

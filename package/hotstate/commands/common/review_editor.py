@@ -12,9 +12,10 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.watch import GONE, parse_watched
 from hotstate.commands import edit, forget, state
 from hotstate.commands.common.concerns import archive_all
+from hotstate.commands.common.publishing import publish
 from hotstate.commands.common.render import entries_json, summary, with_notices
 from hotstate.commands.common.result import Result
-from hotstate.commands.common.review_file import DROP, Choice, ReviewFile
+from hotstate.commands.common.review_file import DROP, SHARE, Choice, ReviewFile
 from hotstate.commands.common.review_list import Item, mark_as_kept
 from hotstate.commands.common.transaction import explain_write_error, save
 from hotstate.commands.common.validation import read_input
@@ -34,6 +35,7 @@ class Settled(Result):
     kept: list[Entry] = field(default_factory=list)
     corrected: list[Entry] = field(default_factory=list)
     dropped: list[Entry] = field(default_factory=list)
+    shared: list[Entry] = field(default_factory=list)
     passed_over: list[Entry] = field(default_factory=list)  # they changed while the editor was open
     notices: list[str] = field(default_factory=list)
 
@@ -44,6 +46,7 @@ class Settled(Result):
     def describe(self) -> str:
         lines = [f"Dropped {entry.id}: {summary(entry)}" for entry in self.dropped]
         lines += [f"Corrected {entry.id}: {summary(entry)}" for entry in self.corrected]
+        lines += [f"Published {entry.id}: {summary(entry)}" for entry in self.shared]
         if lines or self.kept:
             counts = f"{len(self.kept):,}, corrected {len(self.corrected):,}"
             lines.append(f"Kept {counts}, dropped {len(self.dropped):,}. `undo` reverses it.")
@@ -126,13 +129,18 @@ def _apply(draft: Draft, choices: list[Choice]) -> Settled:
         elif choice.word == DROP:
             drops.append(entry)
         else:
-            keeps.append((entry, choice.text))
+            keeps.append((entry, choice))
     winners = [entry.chain_id for entry, _ in keeps if entry.withheld_reason == CONFLICT]
     if len(set(winners)) < len(winners):
         raise UserError("Two versions in conflict are both kept: keep only one of them")
     _drop(draft, drops)
-    for entry, text in keeps:
-        (settled.kept if text is None else settled.corrected).append(_keep(draft, entry, text))
+    to_publish = []
+    for entry, choice in keeps:
+        kept = _keep(draft, entry, choice.text)
+        (settled.kept if choice.text is None else settled.corrected).append(kept)
+        to_publish += [kept] if choice.word == SHARE else []
+    if to_publish:
+        settled.shared = publish(draft, list(map(draft.current, to_publish)))
     mark_as_kept(draft, settled.kept + settled.corrected)
     settled.dropped = drops
     return settled

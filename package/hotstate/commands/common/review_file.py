@@ -9,14 +9,15 @@ from hotstate.commands.common.review_list import Item
 from hotstate.errors import UserError
 from hotstate.markdown.entry import Entry
 
-KEEP, SKIP, DROP = "keep", "skip", "drop"
-_WORDS = {form: word for word in (KEEP, SKIP, DROP) for form in (word, word[0])}
+KEEP, SKIP, DROP, SHARE = "keep", "skip", "drop", "share"
+_WORDS = {form: word for word in (KEEP, SKIP, DROP) for form in (word, word[0])} | {SHARE: SHARE}
 _INDENT = "    "
 _HELP = """\
 # Change the word before an id, or correct the text after it. Then save and close.
 #   keep  it is right: clear its flags, and don't list it again until something changes
 #   skip  decide later (a deleted line does the same)
 #   drop  move it to the archive
+#   share keep it, and publish it to your team (for a private entry of a shared memory)
 # A corrected text is saved and kept. Further lines of an entry are indented.
 # Closing without saving changes nothing, and `undo` reverses all of it.
 """
@@ -42,9 +43,8 @@ class ReviewFile:
         lines = [_HELP]
         for label, item in self._items.items():
             entry, (first, *rest) = item.entry, _text_of(item.entry).split("\n")
-            about = (
-                f"{entry.kind}, {entry.date or 'undated'}, delivered to {reach.describe(entry.id)}"
-            )
+            kind = f"{entry.owner} {entry.kind}"
+            about = f"{kind}, {entry.date or 'undated'}, delivered to {reach.describe(entry.id)}"
             under = [f"under: {entry.masked(entry.heading)}"] if entry.heading else []
             lines += [f"# {brief(remark, 400)}" for remark in (about, *under, *item.reasons)]
             lines.append(f"{SKIP if item.rank < NEW else KEEP} {label} {first}")
@@ -76,13 +76,13 @@ class ReviewFile:
             is_corrected = word != DROP and typed.split() not in ([], _text_of(entry).split())
             if word != SKIP or is_corrected:
                 choices.append(
-                    Choice(entry, KEEP if is_corrected else word, typed if is_corrected else None)
+                    Choice(entry, KEEP if word == SKIP else word, typed if is_corrected else None)
                 )
         return choices
 
     def _fault(self, word: str, name: str) -> str:
         if word.lower() not in _WORDS:
-            return "must start with keep, skip or drop, or be indented"
+            return "must start with keep, skip, drop or share, or be indented"
         return "names an entry a second time" if name in self._items else "has no id from this list"
 
 
