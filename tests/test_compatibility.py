@@ -6,6 +6,7 @@ leading dot, so that git and the clients ignore the settings inside it.
 
 import json
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -164,7 +165,9 @@ def test_the_upgrade_rewrites_no_memory_file(name, upgraded):
 @of_every_release
 def test_the_stored_commands_keep_every_byte_and_their_position(name, upgraded, file):
     stored = FIXTURES / name / ("dot-" + file[1:] if file.startswith(".") else file)
-    assert (upgraded.root / file).read_bytes() == stored.read_bytes()
+    # These two lines stand beside a stored command: for Copilot CLI, and for Codex's MCP server.
+    added = rb'(?m)^(?: *"powershell": ".*; exit 0",|env_vars = .*)\r?\n'
+    assert re.sub(added, b"", (upgraded.root / file).read_bytes()) == stored.read_bytes()
 
 
 def test_the_optional_hooks_still_work(upgraded):

@@ -147,7 +147,8 @@ def test_with_a_project_hook_as_well_codex_gets_everything_once(project, codex_w
     codex = codex_with(project.root, trusts=is_trusted[trusted])
     codex.model.script += [shell("cat tax.py"), shell("touch x")]
     codex.say(codex.new_chat(), "Hello.")
-    assert [context_of(codex).count(text) for text in (POLICY, LESSON, "Not run yet")] == [1, 1, 1]
+    seen = words(codex.model.turns[-1])
+    assert [seen.count(text) for text in (POLICY, LESSON, "Not run yet")] == [1, 1, 1]
 
 
 def test_with_a_project_hook_as_well_claude_gets_everything_once(project, claude, marketplaces):

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from hotstate.layout import SHARED_MEMORY
-from support import TOKEN, git, needs_git, snapshot
+from support import TOKEN, Project, git, needs_git, snapshot
 
 pytestmark = needs_git
 
@@ -98,3 +98,39 @@ def test_review_shows_a_disagreement_and_can_publish(mine, tmp_path, monkeypatch
     assert f"Published {fact}" in mine.run("review", "--edit")
     assert "Our API listens" in team_text(mine)
     assert "Push the branch" not in team_text(mine)
+
+
+def test_a_week_in_two_clones(mine, tmp_path):
+    git(tmp_path, "clone", "--bare", mine.root, "origin")
+    git(mine.root, "remote", "add", "origin", tmp_path / "origin")
+    git(tmp_path, "clone", "origin", "theirs")
+    theirs = Project(tmp_path.resolve() / "theirs")
+    theirs.run("init")
+    for day in range(5):
+        for name, own in (("a", mine), ("b", theirs)):
+            own.save("fact", f"Private {name}{day}.")
+            own.append("private/lessons.md", f"- Typed {name}{day}.\n")
+            own.run("state", "--next", f"Step {name}{day}.")
+            assert is_clean(own)
+            git(own.root, "pull", "--rebase", "origin", "main")
+            git(own.root, "checkout", "-b", f"work{day}")
+            own.save("decision", f"Branch {name}{day}.")
+            git(own.root, "reset", "--hard")
+            git(own.root, "checkout", "main")
+            own.run("share", own.save("policy", f"Public {name}{day}.")["id"])
+            if day == 3:  # published, but reset before the commit
+                git(own.root, "reset", "--hard")
+                own.tool("ls")
+                assert f"Public {name}3." in own.run("search", "--all", f"{name}3")
+                own.run("restore")
+                own.run("share", f"Public {name}3.")
+            own.commit()
+            git(own.root, "push", "origin", "main")
+    git(mine.root, "pull", "--rebase", "origin", "main")
+    public = {f"Public {name}{day}." for name in "ab" for day in range(5)}
+    for name, own in (("a", mine), ("b", theirs)):
+        private = {f"{w} {name}{day}." for w in ("Private", "Typed", "Branch") for day in range(5)}
+        assert set(own.texts()) - {"An old rule."} == public | private
+        assert "Problems" not in own.note()
+    history = git(tmp_path / "origin", "log", "--all", "-p")
+    assert not any(word in history for word in ("Private a", "Typed b", "Branch a", "old rule"))

@@ -10,6 +10,7 @@ from hotstate.bundle.copy_location import CopyLocation
 from hotstate.bundle.manifest import ON_REQUEST, setting
 from hotstate.fs.files import Folder, UnreadableFile
 from hotstate.fs.text_file import TextFile, normalize_line_ends
+from hotstate.text.strings import short_hash
 
 MISSING = "is missing"
 _REQUIRED = (
@@ -17,7 +18,8 @@ _REQUIRED = (
     *layout.KIND_FILES.values(),
     layout.state_file(layout.DEFAULT_WORKSTREAM),
 )
-_FOLDERS_WITH_EXTRAS = ("canonical", "decisions", "candidates", "references")
+REFERENCE_FOLDERS = ("canonical", "decisions", "candidates", "references")
+_TASKS_IN_THE_NOTE = 40
 _MARKS = ("conflict", "konflikt", "conflit", "競合", "-desktop-", "-laptop-", "macbook")
 
 
@@ -32,17 +34,24 @@ class Snapshot:
         bundle, states = context.bundle, state_files(context.bundle)
         others = [
             name
-            for folder in _FOLDERS_WITH_EXTRAS
+            for folder in REFERENCE_FOLDERS
             for name in bundle.listing(folder)
             if name not in _REQUIRED and is_reference(name)
         ]
-        self.conflict_copies = find_conflict_copies(others + states, [*_REQUIRED, *states[:200]])
+        self.conflict_copies = find_conflict_copies(others + states, [*_REQUIRED, *states])
         self.extras = [name for name in others if name not in self.conflict_copies]
         optional = [name for name in bundle.listing("private") if name in layout.ENTRY_FILES]
-        optional += [name for name in states if name not in self.conflict_copies]
+        tasks = [name for name in states if name not in self.conflict_copies]
+        # A hook reads only the newest tasks, so that a thousand old ones don't slow it down.
+        self.old_tasks: set[str] = set()
+        if len(tasks) > _TASKS_IN_THE_NOTE:
+            tasks.sort(key=bundle.modified, reverse=True)
+            self.old_tasks = set(tasks[_TASKS_IN_THE_NOTE:]) - set(_REQUIRED)
+        self.unread_tasks = self.old_tasks if context.is_hook else set()
+        optional += [name for name in tasks if name not in self.unread_tasks]
         for name in dict.fromkeys((*_REQUIRED, *optional, layout.RETIREMENTS)):
             self._load(name)
-        self.lost = {name: bundle.modified(name) for name in bundle.listing(layout.LOST_FOLDER)}
+        self.lost = {name: bundle.modified(name) for name in bundle.walk(layout.LOST_FOLDER)}
         self.copy = CopyLocation(context)
         self.was_wiped = self.copy.bundle_was_wiped()
         self.is_off_branch = self._is_off_branch()
@@ -125,9 +134,16 @@ class Snapshot:
     def digest(self) -> str:
         if not self._digest:
             troubles = (sorted(self.read_errors.items()), self.conflict_copies, self.lost)
-            inputs = (__version__, troubles, self.was_wiped, self.extras, self.watched)
+            inputs = (
+                __version__,
+                troubles,
+                self.was_wiped,
+                self.extras,
+                self.watched,
+                len(self.old_tasks),
+            )
             total = hashlib.sha256(ascii(inputs).encode())
-            for name in sorted(self.files):
+            for name in sorted(self.files.keys() - self.old_tasks):
                 data = normalize_line_ends(self.files[name])
                 total.update(f"{name!a} {len(data)}\n".encode())
                 total.update(data)
@@ -137,7 +153,20 @@ class Snapshot:
     def sync_mark(self) -> bytes:
         """Changes whenever the baseline and the safety copy need a refresh."""
         copy_id = self.context.bundle.read_if_possible(layout.COPY_ID) or b""
-        return f"{self.digest()} {self.copy.position()} ".encode() + copy_id
+        return self.content_mark() + f" {self.copy.position()} ".encode() + copy_id
+
+    def content_mark(self) -> bytes:
+        """Unlike the digest, it also changes when a reference is edited."""
+        times = [(name, self.context.bundle.modified(name)) for name in self.references()]
+        return f"{self.digest()} {short_hash(ascii(times))}".encode()
+
+    def references(self) -> list[str]:
+        """The files among `extras`, and those in its folders."""
+        bundle = self.context.bundle
+        found = (name for extra in self.extras for name in list(bundle.walk(extra)) or [extra])
+        return [
+            n for n in found if is_reference(n) and os.path.isfile(os.path.join(bundle.root, n))
+        ]
 
 
 def _may_have_field(data: bytes, key: str) -> bool:
@@ -157,21 +186,27 @@ def is_reference(name: str) -> bool:
 def find_conflict_copies(names: list[str], originals: list[str]) -> dict[str, str]:
     """Each such copy among `names`, with the file that it is a copy of."""
     copies = {}
-    for original in sorted(originals, key=len, reverse=True):
+    suspects = [name for name in names if name.endswith(".md") and not _is_our_task_name(name)]
+    for original in sorted(originals, key=len, reverse=True) if suspects else ():
         stem = original.removesuffix(".md")
-        for name in names:
-            if name.startswith(stem) and name.endswith(".md") and name != original:
-                added = name[len(stem) : -len(".md")].lower()
+        for name in suspects:
+            if name.startswith(stem) and name != original:
+                added = name[len(stem) : -len(".md")]
                 if _is_added_by_sync(added, is_state=name.startswith("state/")):
                     copies[name] = original
     return copies
 
 
+def _is_our_task_name(name: str) -> bool:
+    is_plain = " " not in name and "(" not in name and ".sync-conflict" not in name
+    return name.startswith("state/") and is_plain and name == name.lower()
+
+
 def _is_added_by_sync(added: str, is_state: bool) -> bool:
     """As in "policy (conflicted copy)", "current 2" and "facts.sync-conflict-2026"."""
-    if added.startswith((" (", "(", ".sync-conflict", "-desktop-", "-laptop-")):
+    if added.startswith((" (", "(", ".sync-conflict", "-DESKTOP-", "-LAPTOP-")):
         return True
     if added.startswith(" ") and added.strip().isdecimal():
         return True
     # We name a workstream with dashes, and its task may be about conflicts.
-    return (added.startswith(" ") or not is_state) and any(mark in added for mark in _MARKS)
+    return (added.startswith(" ") or not is_state) and any(mark in added.lower() for mark in _MARKS)

@@ -21,7 +21,7 @@ from hotstate.commands.common import installation
 from hotstate.commands.common.result import Result
 from hotstate.errors import NothingChanged, UserError
 from hotstate.fs.files import Folder, is_link
-from hotstate.install import git, interpreter, program
+from hotstate.install import git, interpreter, merge_driver, program
 from hotstate.install.finding import FAIL, Finding, failure, ok, warning
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
@@ -90,7 +90,10 @@ def run(context: Context, live: bool = False) -> Diagnosis:
             findings += _check_guest(
                 Context(context.root, context.cwd, installation.program_of(main, client)), guest
             )
-    findings += _check_store(context) + _check_safety_copy(context) + _check_git(context)
+    programs = [installation.program_of(main, client) for client in clients]
+    programs += [plugin.program for plugin in plugins.values()]
+    programs += [context.program] if context.is_plugin else []
+    findings += _check_store(context) + _check_safety_copy(context) + _check_git(context, programs)
     if reason := reason_for_off(context.bundle):
         whom = " for the whole team" if MANIFEST in reason and is_shared(context.root) else ""
         off = warning(
@@ -187,6 +190,9 @@ def _check_program(copy: str, project: str) -> list[Finding]:
         ]
     recorded = os.fsdecode(Folder(copy).read(program.PYTHON) or b"").strip()
     if recorded and interpreter.probe_python([recorded]):
+        if not program.is_compiled_for(copy, recorded):
+            message = "The program was compiled for another Python, so every hook is slower."
+            return [*findings, warning("python", message, "Run `init`.")]
         return [*findings, ok("python", "The recorded interpreter runs.")]
     if any(interpreter.probe_python([path]) for path in interpreter.on_path(project)):
         message = "The recorded interpreter is gone or too old; the hook falls back to PATH."
@@ -282,8 +288,20 @@ def _own_words(entry: Entry) -> str:
     return f"{entry.text} {entry.meta}"
 
 
-def _check_git(context: Context) -> list[Finding]:
+def _check_git(context: Context, programs: list[str]) -> list[Finding]:
+    if context.checkout and not git.ask(context.root, "rev-parse", "--git-dir"):
+        message = (
+            "Git does not answer here, so doctor could not check that private files are ignored."
+        )
+        return [warning("git", message, "Run `git status`, and fix what it says.")]
     exposed = git.exposed_files(context.root)
+    if (
+        not exposed
+        and is_shared(context.root)
+        and not merge_driver.is_registered(context, programs)
+    ):
+        message = "The merge driver is missing or outdated, so a merge may bring old entries back."
+        return [warning("git", message, "Run `init`.")]
     if not exposed:
         return []
     message = f"Git tracks, or would add, {counted(len(exposed), 'private file')} of the memory."

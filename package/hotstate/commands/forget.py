@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.copy_location import COPIES
 from hotstate.commands.common.render import ONE_LINE_HINT, brief, whole, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
@@ -17,7 +16,12 @@ from hotstate.markdown.entry import Entry
 from hotstate.memory.draft import Draft
 from hotstate.memory.purge import erase, find_anywhere
 from hotstate.note.compile import compile_note, write_hot_state
-from hotstate.recovery.safety_copy import erase_in_other_copies, is_fresh, note_purge
+from hotstate.recovery.safety_copy import (
+    copies_without_a_bundle,
+    erase_in_copy,
+    is_fresh,
+    note_purge,
+)
 from hotstate.text.secrets import mask
 
 
@@ -104,20 +108,22 @@ def _purge(draft: Draft, words: list[str]) -> tuple[list[Entry], list[str]]:
 
 def _erase(draft: Draft, entry: Entry) -> list[str]:
     files, eraser = erase(draft, entry)
-    try:
-        erase_in_other_copies(draft.snapshot.copy, eraser)
-    except (OSError, UserError):
-        draft.notices.append(
-            f"An older safety copy in .git/{COPIES}/ holds it too, and can't be written from here. "
-            "Delete that folder."
-        )
+    for copy in copies_without_a_bundle(draft.snapshot.copy):
+        try:
+            erase_in_copy(copy, eraser)
+        except (OSError, UserError):
+            draft.notices.append(
+                f"An older safety copy holds it too, and can't be written from here: {copy.root}. "
+                "Delete that one folder."
+            )
     _mention_other_work_trees(draft, entry)
     _mention_empty_heading(draft, entry)
     return files
 
 
 def _mention_other_work_trees(draft: Draft, entry: Entry) -> None:
-    for copy in draft.snapshot.copy.others():
+    removed = {copy.root for copy in draft.snapshot.copy.of_removed_worktrees()}
+    for copy in (copy for copy in draft.snapshot.copy.others() if copy.root not in removed):
         texts = (TextFile(copy.read_if_possible(name)).text for name in ENTRY_FILES)
         if any(entry.text.partition("\n")[0] in text for text in texts):
             draft.notices.append(

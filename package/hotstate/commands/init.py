@@ -134,6 +134,8 @@ def run(
 
     features = {client: features[client.host] for client in named}
     result = Installed(root, features, plan.changes(), dry_run, plan.notices)
+    first = Context(main, root, installation.program_of(main, chosen[0]))
+    result.changes |= merge_driver.planned_changes(first)
     if not dry_run:
         installation.apply(plan)
         if not in_worktree:
@@ -155,6 +157,10 @@ def _set_up_for_plugin(context: Context, dry_run: bool) -> Installed:
     _check_folder(plan, plan.root, [])
     _set_up_bundle(plan, dry_run)
     result = Installed(plan.root, {}, plan.changes(), dry_run, plan.notices)
+    if is_shared(plan.root):
+        result.changes |= merge_driver.planned_changes(
+            Context(plan.root, plan.root, context.program)
+        )
     if not dry_run:
         installation.apply(plan)
         served = locate(context.cwd, context.program)
@@ -176,6 +182,12 @@ def _set_up_bundle(plan: Plan, dry_run: bool) -> None:
         plan.notices.append(
             "This branch is from before `share`. If another branch tracks the hook settings or "
             "the skill that are created here, delete them before you switch back."
+        )
+    has_documents = any(os.path.exists(os.path.join(plan.root, n)) for n in ("AGENTS.md", "docs"))
+    if has_documents and not snapshot.files:
+        plan.notices.append(
+            "Your own documents stay the source. Rather than import one, save a short entry that "
+            "points to it, with --path or --when."
         )
     bundle_files.install(plan, context.bundle, snapshot.is_off_branch)
 
@@ -200,7 +212,7 @@ def _set_up_client(plan: Plan, client: Client, options: InstallOptions, in_workt
     if in_worktree:
         plan.write(f"{client.program}/.gitignore", IGNORE_ALL)
     skill = installation.skill_of(client)
-    bundle_files.write_unless_edited(plan, skill, program.template(installation.SKILL))
+    bundle_files.write_unless_tracked(plan, skill, program.template(installation.SKILL))
     setup_of(client).install(plan, options, in_worktree)
 
 

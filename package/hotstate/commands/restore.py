@@ -9,6 +9,7 @@ from hotstate.commands.common.render import with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.json_types import JsonObject
+from hotstate.layout import DEFAULT_WORKSTREAM, ENTRY_FILES, state_file
 from hotstate.memory.draft import Draft
 from hotstate.memory.losses import Loss, new_losses, recorded_losses
 from hotstate.memory.sharing import guard_private_files
@@ -25,7 +26,7 @@ class Restored(Result):
         return {"done": self.done, "notices": self.notices}
 
     def describe(self) -> str:
-        nothing = "Nothing is lost. `search --all` finds single entries that were deleted by hand."
+        nothing = "Nothing is lost. `search --all` finds text that a person or git removed."
         return with_notices(self.done or ([] if self.notices else [nothing]), self.notices)
 
 
@@ -35,6 +36,7 @@ def run(context: Context, accept: bool = False) -> Restored:
         steps = [
             Restoration.from_own_copy,
             Restoration.from_lost_files,
+            Restoration.from_reset,
             Restoration.from_conflict_copies,
             Restoration.from_removed_worktrees,
         ]
@@ -44,8 +46,10 @@ def run(context: Context, accept: bool = False) -> Restored:
 def restore_missing_files(context: Context) -> list[str]:
     """For `init`, before it would create them empty. Returns what the user should be told."""
     snapshot = Snapshot(context)
+    created = (*ENTRY_FILES, state_file(DEFAULT_WORKSTREAM))
     if not snapshot.was_wiped and not any(
-        loss.file not in snapshot.files for loss in _losses(snapshot)
+        loss.lost and loss.file not in snapshot.files and loss.file in created
+        for loss in _losses(snapshot)
     ):
         return []
     steps = [Restoration.from_own_copy, lambda step: step.from_lost_files(only_deleted=True)]

@@ -66,7 +66,7 @@ class ChatRecord:
         return self.values.setdefault(name, [])
 
     def forget_deliveries(self) -> None:
-        for name in ("delivered", "note", "pending", "asked", "guessed"):
+        for name in ("delivered", "note", "pending", "guessed"):
             self.values.pop(name, None)
 
     def add_reached(self, delivery_keys: list[str]) -> None:

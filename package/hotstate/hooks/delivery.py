@@ -99,3 +99,4 @@ def reset(event: Event) -> None:
     if event.context.chat:
         with event.chat_record() as record:
             record.forget_deliveries()
+            record.values.pop("asked", None)

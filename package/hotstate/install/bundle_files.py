@@ -6,6 +6,7 @@ import re
 from hotstate.bundle import manifest
 from hotstate.fs.files import Folder
 from hotstate.fs.text_file import TextFile, normalize_line_ends
+from hotstate.install import git
 from hotstate.install.plan import Plan
 from hotstate.install.program import FORMATTER_GUARD, template, template_names
 from hotstate.layout import BUNDLE, INDEX, KIND_FILES, MANIFEST, PRIVATE_FILES, SHARED_FILES
@@ -52,9 +53,20 @@ def install(plan: Plan, bundle: Folder, is_off_branch: bool) -> None:
         if is_off_branch and name in SHARED_FILES:
             continue
         if name == INDEX:
-            write_unless_edited(plan, f"{BUNDLE}/{name}", template(source))
+            write_unless_tracked(plan, f"{BUNDLE}/{name}", template(source))
         elif plan.read(f"{BUNDLE}/{name}") is None:
             plan.write(f"{BUNDLE}/{name}", template(source))
+
+
+def write_unless_tracked(plan: Plan, name: str, text: bytes) -> None:
+    """Teammates may have different releases, and must not rewrite each other's files in turn."""
+    old = plan.read(name)
+    if not (old and sharing.is_shared(plan.root) and git.ask(plan.root, "ls-files", name)):
+        write_unless_edited(plan, name, text)
+    elif not normalize_line_ends(old).startswith(text):
+        plan.notices.append(
+            f"Kept the team's {name}. To get this release's, delete it and run `init`."
+        )
 
 
 def write_unless_edited(plan: Plan, name: str, text: bytes | None) -> None:

@@ -17,16 +17,38 @@ from hotstate.text.strings import short_hash
 _ATTRIBUTES = "info/attributes"  # it overrides the tracked `merge=union`
 
 
+def planned_changes(context: Context) -> dict[str, str]:
+    """What `install` would change in git's own folder."""
+    checkout, program = find_checkout(context.root), context.installed_program()
+    if not checkout or not checkout.common or not program:
+        return {}
+    changes = {}
+    if _stored(context, checkout) != [_command(program, checkout)]:
+        changes[".git/config"] = "changed"
+    if not _has_attributes(context, checkout):
+        changes[f".git/{_ATTRIBUTES}"] = "changed"
+    return changes
+
+
+def is_registered(context: Context, programs: list[str]) -> bool:
+    """Whether git would run one of `programs`. True where there can be no driver."""
+    checkout = find_checkout(context.root)
+    if not checkout or not checkout.common or not programs:
+        return True
+    commands = [[_command(program, checkout)] for program in programs]
+    return _stored(context, checkout) in commands and _has_attributes(context, checkout)
+
+
 def install(context: Context) -> list[str]:
     """Returns what the user should be told."""
     checkout, program = find_checkout(context.root), context.installed_program()
     if not checkout or not checkout.common or not program:
         return []
-    key, command = f"merge.{_name(context, checkout)}.driver", _command(program)
-    if git.ask(context.root, "config", "--local", "--get", key) != [command]:
+    key, command = f"merge.{_name(context, checkout)}.driver", _command(program, checkout)
+    if _stored(context, checkout) != [command]:
         git.ask(context.root, "config", "--local", key, command)
     with contextlib.suppress(OSError, UserError):
-        if git.ask(context.root, "config", "--local", "--get", key) == [command]:
+        if _stored(context, checkout) == [command]:
             _write_attributes(context, checkout, wanted=True)
             return []
     return ["Git's config can't be written from here, so merges stay line by line. Run `init`."]
@@ -55,11 +77,26 @@ def _name(context: Context, checkout: Checkout) -> str:
     return f"hotstate-{short_hash(folder)}" if folder else "hotstate"
 
 
-def _command(program: str) -> str:
+def _stored(context: Context, checkout: Checkout) -> list[str]:
+    key = f"merge.{_name(context, checkout)}.driver"
+    return git.ask(context.root, "config", "--local", "--get", key)
+
+
+def _has_attributes(context: Context, checkout: Checkout) -> bool:
+    lines = (Folder(checkout.common).read_if_possible(_ATTRIBUTES) or b"").splitlines()
+    return any(line.endswith(f" merge={_name(context, checkout)}".encode()) for line in lines)
+
+
+def _command(program: str, checkout: Checkout) -> str:
     """Git runs it with sh, on Windows too. If our program fails, git merges as it did before."""
     launcher = shlex.quote(os.path.join(program, "run").replace(os.sep, "/"))
     if is_plugin(program):
         launcher = plugin_launcher(program, "run.sh", shlex.quote)
+    elif os.path.basename(checkout.common) == ".git":  # so it survives a move of the project
+        relative = os.path.relpath(os.path.join(program, "run"), checkout.common)
+        launcher = (
+            f'"$(git rev-parse --git-common-dir)"/{shlex.quote(relative.replace(os.sep, "/"))}'
+        )
     launcher = launcher.replace("%", "%%")
     ours = f"sh {launcher} merge-driver %O %A %B %P 2>/dev/null"
     return f"{ours} || git merge-file --union %A %O %B"

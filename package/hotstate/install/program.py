@@ -74,6 +74,12 @@ def compile_bytecode(program: str, python: str) -> None:
     subprocess.run([*command, os.path.join(program, "hotstate")], capture_output=True, check=False)
 
 
+def is_compiled_for(program: str, python: str) -> bool:
+    command = [python, "-I", "-S", "-c", "import sys; print(sys.implementation.cache_tag)"]
+    tag = subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+    return os.path.exists(os.path.join(program, "hotstate", "__pycache__", f"__init__.{tag}.pyc"))
+
+
 def altered(program: str) -> list[str]:
     """The files of a copy that are missing, changed or added since it was installed."""
     copy = Folder(program)

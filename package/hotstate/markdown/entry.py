@@ -115,7 +115,8 @@ class Entry:
 
     @property
     def file(self) -> str:
-        return (PRIVATE_FILES if self.is_kept_private else KIND_FILES)[self.kind]
+        """The text of a task or a reference is in no file of entries."""
+        return (PRIVATE_FILES if self.is_kept_private else KIND_FILES).get(self.kind, "")
 
     @property
     def owner(self) -> str:

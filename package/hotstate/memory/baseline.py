@@ -1,19 +1,34 @@
 """The memory files as a writer last saw them. Comparing shows what changed without a command."""
 
 import os
+from collections.abc import Iterator
 
 from hotstate import layout
-from hotstate.bundle.snapshot import MISSING, Snapshot
+from hotstate.bundle.snapshot import MISSING, REFERENCE_FOLDERS, Snapshot, is_reference
 from hotstate.fs.atomic import write_copy
-from hotstate.fs.files import modified_ns
+from hotstate.fs.files import UnreadableFile, modified_ns
+from hotstate.fs.text_file import TextFile
+from hotstate.markdown.document import Document
 
 POSITION = "position"  # beside the files: where git's HEAD was
-BASELINE_FILES = {**layout.ENTRY_FILES, layout.state_file(layout.DEFAULT_WORKSTREAM): "state"}
+_FIXED_FILES = (*layout.ENTRY_FILES, layout.state_file(layout.DEFAULT_WORKSTREAM))
+LARGEST_REFERENCE = 2 << 20  # a larger one is only in the safety copy
 
 
-def flat_name(folder: str, name: str) -> str:
+def kept_name(folder: str, name: str) -> str:
     """The name under which `folder` keeps a version of the file `name`."""
-    return f"{folder}/{name.replace('/', '-')}"
+    is_flat = name in _FIXED_FILES  # as release 1.1 named them
+    return f"{folder}/{name.replace('/', '-') if is_flat else name}"
+
+
+def original_name(folder: str, kept: str) -> str:
+    fixed = {kept_name(folder, name): name for name in _FIXED_FILES}
+    return fixed.get(kept) or kept.removeprefix(f"{folder}/")
+
+
+def document_of(name: str, data: bytes | None) -> Document:
+    other = "state" if name.startswith("state/") else "reference"
+    return Document(name, TextFile(data), layout.ENTRY_FILES.get(name, other))
 
 
 class Baseline:
@@ -40,7 +55,7 @@ class Baseline:
         if name not in self._files:
             if self.is_in_runtime:
                 self._files[name] = self._bundle.read_if_possible(
-                    flat_name(layout.BASELINE_FOLDER, name)
+                    kept_name(layout.BASELINE_FOLDER, name)
                 )
             else:
                 self._files[name] = (
@@ -48,15 +63,38 @@ class Baseline:
                 )
         return self._files[name]
 
+    def changes(self, snapshot: Snapshot) -> Iterator[tuple[str, bytes | None]]:
+        """Each readable file that differs from the baseline, with its bytes."""
+        earlier = self._bundle.walk(layout.BASELINE_FOLDER)
+        names = [original_name(layout.BASELINE_FOLDER, name) for name in earlier]
+        if not self.is_in_runtime and snapshot.copy.folder:
+            names = list(snapshot.copy.folder.walk())
+        names = [name for name in (*names, *snapshot.files) if _is_task_or_reference(name)]
+        for name in dict.fromkeys(
+            (*_FIXED_FILES, layout.RETIREMENTS, *names, *snapshot.references())
+        ):
+            is_unreadable = snapshot.read_errors.get(name, MISSING) != MISSING
+            is_elsewhere = snapshot.is_off_branch and name in layout.SHARED_FILES
+            if is_unreadable or is_elsewhere or name in snapshot.unread_tasks:
+                continue
+            try:
+                data = snapshot.files.get(name)
+                if data is None and _is_task_or_reference(name):
+                    data = self._bundle.read(name, LARGEST_REFERENCE)
+            except UnreadableFile:
+                continue
+            if data != self.read(name):
+                yield name, data
+
     def has_git_moved(self) -> bool:
         return self._snapshot.copy.position() != self.position
 
     def was_changed_by_git(self, name: str) -> bool:
-        """By a checkout, a merge or the like. What those remove is still in git's history."""
+        """By a checkout, a merge or the like. That is no accident."""
         checkout = self._snapshot.copy.checkout
         if not checkout or name not in layout.SHARED_MEMORY or self.was_private:
             return False
-        if self._snapshot.is_off_branch or checkout.branch != self.branch:
+        if checkout.branch != self.branch:
             return True
         if not self._snapshot.files.get(name, b"empty").strip():
             return False  # an emptied file is an accident, even if it was committed
@@ -65,16 +103,19 @@ class Baseline:
 
     def update(self, snapshot: Snapshot) -> None:
         """The caller holds the lock, and has recorded what was lost."""
-        for name in (*BASELINE_FILES, layout.RETIREMENTS):
-            data = snapshot.files.get(name)
-            is_unreadable = snapshot.read_errors.get(name, MISSING) != MISSING
-            is_elsewhere = snapshot.is_off_branch and name in layout.SHARED_FILES
-            if is_unreadable or is_elsewhere:
-                data = self.read(name)
-            if data != self.read(name) or not self.is_in_runtime:
-                write_copy(self._bundle, flat_name(layout.BASELINE_FOLDER, name), data)
+        changes = dict(self.changes(snapshot))
+        if not self.is_in_runtime:
+            changes = self._files | changes
+        for name, data in changes.items():
+            write_copy(self._bundle, kept_name(layout.BASELINE_FOLDER, name), data)
             self._files[name] = data
         position = self.position if snapshot.is_off_branch else snapshot.copy.position()
         if position != self.position or not self.is_in_runtime:
             write_copy(self._bundle, f"{layout.BASELINE_FOLDER}/{POSITION}", position.encode())
         self.position, self.is_in_runtime = position, True
+
+
+def _is_task_or_reference(name: str) -> bool:
+    folder = name.partition("/")[0]
+    is_text = name.endswith(".md") if folder == "state" else folder in REFERENCE_FOLDERS
+    return is_text and name not in layout.ENTRY_FILES and is_reference(name)

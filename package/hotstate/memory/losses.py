@@ -1,11 +1,13 @@
-"""Entries that left their file without a command. Reading this changes nothing."""
+"""Text that left its file without a command. Reading this changes nothing.
 
-from hotstate.bundle.snapshot import MISSING
-from hotstate.fs.text_file import TextFile
-from hotstate.layout import LOST_FOLDER, RETIREMENTS, SHARED_MEMORY
+The rule: once a command or hook has seen a text, it can be found again, whoever removed it.
+"""
+
+from hotstate.bundle.snapshot import is_reference
+from hotstate.layout import ENTRY_FILES, LOST_FOLDER, RETIREMENTS
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import Entry
-from hotstate.memory.baseline import BASELINE_FILES, flat_name
+from hotstate.memory.baseline import document_of, original_name
 from hotstate.memory.store import Store
 from hotstate.text.words import terms
 
@@ -17,34 +19,41 @@ class Loss:
 
     def __init__(self, file: str, good: Document, entries: list[Entry]) -> None:
         self.file, self.good, self.entries = file, good, entries
-        self.is_accident = False  # a line or two that a person deletes is a save
+        self.is_accident = (
+            False  # a line or two that a person deletes is a save, and so is git's change
+        )
+        self.lost = entries  # without those that are there in another wording, or that git took
+        self.is_by_git = False
         self.was_replaced_by_pull = False  # a teammate's shared file took a private one's place
 
 
 def new_losses(store: Store) -> list[Loss]:
-    """Those since a writer last saw the files."""
+    """Those since a writer last saw the files. An earlier wording counts too."""
     snapshot, baseline = store.snapshot, store.baseline
+    changes = dict(baseline.changes(snapshot))
+    changes.pop(RETIREMENTS, None)
     losses = []
-    for name, kind in BASELINE_FILES.items():
-        before, now = baseline.read(name), snapshot.files.get(name, b"")
-        is_unreadable = snapshot.read_errors.get(name, MISSING) != MISSING
-        if (
-            not before
-            or is_unreadable
-            or now.startswith(before)
-            or baseline.was_changed_by_git(name)
-        ):
+    texts: set[str] = set()
+    for name, data in changes.items():
+        before = baseline.read(name)
+        if not before or (data or b"").startswith(before):
             continue
-        is_emptied = not snapshot.text_file(name).text.strip()
-        if (kind == "state" and not is_emptied) or store.document(name).read_error:
-            continue  # a state is rewritten all the time, and a damaged file is reported as that
-        good = Document(name, TextFile(before), kind)
-        if gone := _not_reworded(missing_entries(store, good.entries), good, store.document(name)):
+        good = document_of(name, before)
+        now = store.document(name) if name in snapshot.files else document_of(name, data)
+        if now.read_error or not good.is_text:
+            continue  # a damaged file is reported as that
+        if not texts:  # it may have moved to another file, or the file may have been renamed
+            others = (document_of(n, new) for n, new in changes.items() if n not in ENTRY_FILES)
+            texts = {e.words for e in _present(store) + [e for d in others for e in d.entries]}
+        if gone := [entry for entry in good.entries if entry.words not in texts]:
             loss = Loss(name, good, gone)
-            is_most = len(gone) > 1 and 2 * len(gone) > len(good.entries)
-            loss.is_accident = is_emptied or is_most
-            is_shared_now = name in SHARED_MEMORY and RETIREMENTS in snapshot.files
-            loss.was_replaced_by_pull = is_shared_now and baseline.was_private
+            loss.is_by_git = baseline.was_changed_by_git(name)
+            lost = [] if loss.is_by_git else _not_reworded(missing_entries(store, gone), good, now)
+            is_most = name in ENTRY_FILES and len(lost) > 1 and 2 * len(lost) > len(good.entries)
+            loss.is_accident = bool(lost) and (is_most or not now.text.strip())
+            is_shared_now = store.is_team_file(name) and baseline.was_private
+            loss.was_replaced_by_pull = bool(lost) and is_shared_now
+            loss.lost = lost
             losses.append(loss)
     return losses
 
@@ -52,21 +61,25 @@ def new_losses(store: Store) -> list[Loss]:
 def recorded_losses(store: Store) -> list[Loss]:
     """The accidents that a writer has seen, and that nobody has yet restored or accepted."""
     losses = []
-    for name, kind in BASELINE_FILES.items():
-        kept = flat_name(LOST_FOLDER, name)
-        if kept in store.snapshot.lost:
-            good = Document(name, TextFile(store.context.bundle.read_if_possible(kept)), kind)
-            loss = Loss(name, good, missing_entries(store, good.entries))
-            loss.is_accident = True
-            losses.append(loss)
+    bundle = store.context.bundle
+    for kept in filter(is_reference, store.snapshot.lost):
+        name = original_name(LOST_FOLDER, kept)
+        good = document_of(name, bundle.read_if_possible(kept))
+        missing = missing_entries(store, good.entries)
+        if good.kind == "reference":
+            back = {
+                entry.words for entry in document_of(name, bundle.read_if_possible(name)).entries
+            }
+            missing = [entry for entry in missing if entry.words not in back]
+        loss = Loss(name, good, missing)
+        loss.is_accident = True
+        losses.append(loss)
     return losses
 
 
 def missing_entries(store: Store, earlier: list[Entry]) -> list[Entry]:
     """Those that are in no file now, in any wording, and that the team has not retired."""
-    present = list(store.entries)
-    for name in store.snapshot.workstreams():
-        present += store.state(name).document.entries
+    present = _present(store)
     ids = {entry.stored_id for entry in present} - {""}
     candidates = [entry for entry in earlier if entry.stored_id not in ids]
     if not candidates:
@@ -74,6 +87,11 @@ def missing_entries(store: Store, earlier: list[Entry]) -> list[Entry]:
     texts = {entry.words for entry in present}
     ids |= store.retirements.ids
     return [entry for entry in candidates if entry.words not in texts and entry.id not in ids]
+
+
+def _present(store: Store) -> list[Entry]:
+    tasks = (store.state(name).document for name in store.snapshot.workstreams())
+    return store.entries + [entry for task in tasks for entry in task.entries]
 
 
 def _not_reworded(gone: list[Entry], before: Document, now: Document) -> list[Entry]:

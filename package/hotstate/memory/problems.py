@@ -48,7 +48,7 @@ def _accidents(store: Store) -> list[Problem]:
     counts: Counter[str] = Counter()
     for loss in recorded_losses(store) + new_losses(store):
         if loss.is_accident or loss.was_replaced_by_pull:
-            counts[loss.file] += len(loss.entries)
+            counts[loss.file] += len(loss.lost)
     for name, count in counts.items():
         if count:
             detail = f"lost {counted(count, 'entry', 'entries')} at once"

@@ -6,6 +6,7 @@ import re
 
 from hotstate import layout
 from hotstate.bundle.snapshot import Snapshot
+from hotstate.bundle.workstreams import parked_tasks
 from hotstate.errors import UserError
 from hotstate.fs.atomic import TEMPORARY_SUFFIX, Replacement, replace_files
 from hotstate.fs.files import UnreadableFile
@@ -72,7 +73,7 @@ class Eraser:
         lines: list[str] = []
         journal.map_texts(lines.append, record.get("files"))
         changed_lines = "\n".join(lines)
-        holds_it = self._pattern.search(changed_lines) or any(
+        holds_it = self._pattern.search(f"{changed_lines} {[*record.get('files', ())]}") or any(
             f"id={own}" in changed_lines for own in self._ids
         )
         if events == record["events"] and not holds_it:
@@ -100,7 +101,13 @@ def find_anywhere(draft: Draft, wanted: str) -> Entry:
         lost = [entry for loss in recorded_losses(draft) for entry in loss.entries]
         found = list({e.id: e for e in matching(_wordings(draft) + lost, wanted)}.values())
         if not found:
-            raise
+            if not _is_in_a_file(draft, wanted):
+                raise
+            if not _is_distinctive(wanted):
+                raise UserError(
+                    "Only a task or a reference has that. Give more of its words."
+                ) from None
+            return Entry("text", wanted, "", "", "", {})
     entry = only_match(found, wanted, lambda entry: f"{entry.id}  {entry.text}")
     if any(live.id == entry.id for live in draft.entries):
         raise UserError(
@@ -108,6 +115,12 @@ def find_anywhere(draft: Draft, wanted: str) -> Entry:
             "erases all its wordings, then save its present text again."
         )
     return entry
+
+
+def _is_in_a_file(draft: Draft, text: str) -> bool:
+    bundle = draft.context.bundle
+    names = (name for name in bundle.walk() if name not in _NOT_MEMORY)
+    return any(text in TextFile(bundle.read_if_possible(name)).text for name in names)
 
 
 def erase(draft: Draft, entry: Entry) -> tuple[list[str], Eraser]:
@@ -132,25 +145,42 @@ def erase(draft: Draft, entry: Entry) -> tuple[list[str], Eraser]:
     successors = [other.text for other in draft.entries if other.chain_id == entry.chain_id]
     kept = {text for text in texts if any(text in successor for successor in successors)}
     kept |= {other.text for other in draft.entries}
-    eraser = Eraser(ids, texts, kept)
+    new_names = _new_task_names(draft, Eraser(ids, texts, kept))
+    eraser = Eraser(ids, texts | new_names.keys(), kept)
     replacements = _erase_everywhere(draft, eraser, entry)
+    for old, new in new_names.items():
+        bundle, file = draft.context.bundle, layout.state_file(old)
+        data = replacements[file].new if file in replacements else bundle.read(file)
+        replacements[layout.state_file(new)] = Replacement(
+            bundle.path(layout.state_file(new)), None, data
+        )
+        replacements.pop(file, None)
+        replacements[file] = Replacement(bundle.path(file), bundle.read(file), None)
     replace_files(list(replacements.values()))
     event = {"what": "purged", "id": entry.id, "kind": entry.kind}
     with journal.recorded(draft.context.bundle, journal.new_record("purge") | {"events": [event]}):
         draft.reload(Snapshot(draft.context))
-    return sorted(replacements), eraser
+    return sorted(replacements.keys() - set(map(layout.state_file, new_names))), eraser
+
+
+def _new_task_names(draft: Draft, eraser: Eraser) -> dict[str, str]:
+    """A parked task is named after its objective, which may hold the text."""
+    names = {}
+    for name in parked_tasks(draft.snapshot):
+        subject = draft.state(name).view().subject.encode()
+        if eraser.from_text(subject, is_note=False) != subject:
+            names[name] = f"task-{draft.new_id()}"
+    return names
 
 
 def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, Replacement]:
     bundle, edited = draft.context.bundle, draft.contents()
     replacements = {}
     # The entry's own lines go last, so that a purge that was cut short can be run again.
-    for name in sorted(
-        set(bundle.walk()) - {LOCK, layout.HOT_STATE}, key=lambda name: (name in edited, name)
-    ):
+    for name in sorted(set(bundle.walk()) - {LOCK}, key=lambda name: (name in edited, name)):
         try:
             if name.endswith(TEMPORARY_SUFFIX) or name.startswith(
-                (layout.INDEX_FOLDER, layout.BASELINE_FOLDER, layout.NOTE_CHECKS)
+                (layout.INDEX_FOLDER, layout.BASELINE_FOLDER, layout.NOTE_CHECKS, layout.HOT_STATE)
             ):
                 os.unlink(bundle.path(name))
                 continue
@@ -169,8 +199,9 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
         elif name not in _NOT_MEMORY:
             new, unerased = eraser.from_text(new, is_note="HOT_STATE" in name), new
             if new != unerased and not name.startswith("archive/"):
+                place = eraser.from_text(name.encode(), is_note=False).decode()
                 draft.notices.append(
-                    f"Another text in {name} quoted it, and now says {MARK} there."
+                    f"Another text in {place} quoted it, and now says {MARK} there."
                 )
             if entry.text in TextFile(new).text:
                 draft.notices.append(f"The same words stay in {name}, as part of another text.")

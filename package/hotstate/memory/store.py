@@ -78,10 +78,13 @@ class Store:
 
     def archived(self) -> list[Entry]:
         entries = []
+        present = {entry.words for entry in self.live()}
         for stored in (
             self.document(layout.VANISHED).entries + self.document(layout.ARCHIVE).entries
         ):
             entry = stored.revised(kind=stored.meta.get("kind", "fact"))
+            if "vanished" in entry.meta and entry.words in present:
+                continue  # it came back, as when git returns to a branch
             entry.set_context((stored.meta["under"],) if "under" in stored.meta else ())
             entry.withheld_reason = ARCHIVED
             entry.start, entry.end = stored.start, stored.end

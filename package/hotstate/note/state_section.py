@@ -129,13 +129,17 @@ def _joined(texts: Texts) -> str:
 
 def render_other_workstreams(store: Store, workstream: str) -> str:
     parked = parked_tasks(store.snapshot)
-    others = [name for name in store.snapshot.workstreams() if name != workstream]
+    old = store.snapshot.old_tasks
+    others = [
+        n for n in store.snapshot.workstreams() if n != workstream and state_file(n) not in old
+    ]
     names = [name for name in others if name not in parked and store.state(name).is_open()]
     lines = ""
     if names:
         listed = one_line(mask(", ".join(names)), 120)
         lines += f"Other open workstreams ({len(names)}), not this chat's: {listed}\n"
-    if names := [name for name in parked if name != workstream]:
+    if names := [name for name in parked if name in others]:
         listed = one_line(mask(", ".join(names[:_PARKED_NAMED])), 120)
-        lines += f"Parked tasks ({len(names)}), for `state --resume NAME` if asked: {listed}\n"
+        count = f"{len(names)} or more" if old else len(names)
+        lines += f"Parked tasks ({count}), for `state --resume NAME` if asked: {listed}\n"
     return lines

@@ -10,14 +10,15 @@ from hotstate.fs.atomic import Replacement, replace_files, write_copy
 from hotstate.fs.files import Folder
 from hotstate.markdown.document import Document, format_entry
 from hotstate.markdown.entry import Entry
-from hotstate.memory.baseline import flat_name
+from hotstate.memory.baseline import kept_name
 from hotstate.memory.draft import archived_copy
-from hotstate.memory.losses import new_losses, recorded_losses
+from hotstate.memory.losses import Loss, new_losses, recorded_losses
 from hotstate.memory.retirements import with_lines
 from hotstate.memory.store import Store
 from hotstate.recovery.safety_copy import refresh_safety_copy
 from hotstate.text.strings import counted, size
 
+BY_GIT = "git"
 _MOST_VANISHED_BYTES = 1 << 20
 
 
@@ -28,21 +29,21 @@ def record_hand_changes(store: Store) -> list[str]:
     recorded = {loss.file: loss for loss in recorded_losses(store)}
     for name, loss in recorded.items():
         if not loss.entries:  # they are all back
-            writes[flat_name(layout.LOST_FOLDER, name)] = None
+            writes[kept_name(layout.LOST_FOLDER, name)] = None
     vanished: list[Entry] = []
     for loss in new_losses(store):
+        lost = set(loss.lost) if loss.is_accident or loss.was_replaced_by_pull else set()
+        vanished += [_labelled(entry, loss) for entry in loss.entries if entry not in lost]
         if loss.was_replaced_by_pull:
             name = layout.PRIVATE_FILES[loss.good.kind]
-            writes[name] = with_entries_of(store.document(name), loss.good, loss.entries)
-            notices.append(kept_private_notice(loss.file, len(loss.entries)))
+            writes[name] = with_entries_of(store.document(name), loss.good, loss.lost)
+            notices.append(kept_private_notice(loss.file, len(loss.lost)))
         elif loss.is_accident:
             earlier = recorded.get(loss.file)
             kept = loss.good.file.data
             if earlier and earlier.entries:
-                kept = with_entries_of(earlier.good, loss.good, loss.entries)
-            writes[flat_name(layout.LOST_FOLDER, loss.file)] = kept
-        else:
-            vanished += loss.entries
+                kept = with_entries_of(earlier.good, loss.good, loss.lost)
+            writes[kept_name(layout.LOST_FOLDER, loss.file)] = kept
     if vanished:
         writes[layout.VANISHED] = with_vanished(store, vanished)
     if lines := _lines_for_entries_put_back(store):
@@ -86,15 +87,19 @@ def with_vanished(store: Store, entries: list[Entry]) -> bytes:
     """The oldest are dropped when the file grows too large. A deleted secret is not kept."""
     old = store.document(layout.VANISHED)
     copies = [archived_copy(e, "vanished") for e in entries if not e.has_secret()]
-    blocks = ["\n".join(old.lines[entry.start : entry.end]) for entry in old.entries]
+    again = {copy.words for copy in copies}  # as when git goes back and forth between branches
+    earlier = [entry for entry in old.entries if entry.words not in again]
+    blocks = ["\n".join(old.lines[entry.start : entry.end]) for entry in earlier]
     blocks += ["\n".join(format_entry(copy)) for copy in copies]
-    kept, room = [], max(_MOST_VANISHED_BYTES, sum(map(size, blocks[len(old.entries) :])))
+    kept, room = [], max(_MOST_VANISHED_BYTES, sum(map(size, blocks[len(earlier) :])))
     for block in reversed(blocks):
         room -= size(block)
         if room < 0:
             break
         kept.append(block)
-    return "\n".join(["# Entries that were deleted by hand", "", *reversed(kept), ""]).encode()
+    return "\n".join(
+        ["# Text that left its file without a command", "", *reversed(kept), ""]
+    ).encode()
 
 
 def kept_private_notice(name: str, count: int) -> str:
@@ -103,6 +108,11 @@ def kept_private_notice(name: str, count: int) -> str:
         f"The team's {name} replaced your private one. Your {entries} from it still apply, from "
         f"{layout.BUNDLE}/private/, which git ignores. `share ID` publishes one."
     )
+
+
+def _labelled(entry: Entry, loss: Loss) -> Entry:
+    source = entry.meta.get("source", "") if loss.file in layout.ENTRY_FILES else loss.file
+    return entry.revised(source=source, by=BY_GIT if loss.is_by_git else "")
 
 
 def _standalone(entry: Entry) -> Entry:

@@ -13,13 +13,15 @@ from hotstate.bundle.workstreams import TIME_FORMAT, Stamp, name_for_parked
 from hotstate.fs.files import Folder
 from hotstate.fs.text_file import TextFile
 from hotstate.install import git
+from hotstate.markdown.comment import escape
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import Entry
-from hotstate.memory.baseline import BASELINE_FILES, POSITION, flat_name
+from hotstate.memory.baseline import POSITION, document_of, kept_name
 from hotstate.memory.losses import Loss, missing_entries, new_losses, recorded_losses
 from hotstate.memory.state import State
 from hotstate.memory.store import Store
 from hotstate.recovery.catch_up import (
+    BY_GIT,
     kept_private_notice,
     with_entries_of,
     with_vanished,
@@ -79,12 +81,9 @@ class Restoration:
             count = 0
             for name in copy.walk():
                 data = copy.read_if_possible(name) or b""
-                if (
-                    name in layout.SHARED_MEMORY
-                ):  # their branch may never be merged, so they stay private
-                    count += self._merge_entries(
-                        layout.PRIVATE_FILES[layout.ENTRY_FILES[name]], data
-                    )
+                if name in layout.SHARED_MEMORY:  # their branch may never be merged
+                    source = document_of(name, data)
+                    count += self._keep_private(source, never_committed(self.store, source.entries))
                 elif name in layout.ENTRY_FILES or name.startswith(("state/", "references/")):
                     count += self._merge_file(name, data)
             self.used_copies.append(copy)
@@ -92,12 +91,26 @@ class Restoration:
                 name = os.path.basename(copy.root)
                 self.lines.append(f"Restored {counted(count, 'item')} from the removed {name}.")
 
+    def from_reset(self) -> None:
+        """What git took before it was ever committed, as `git reset --hard` does."""
+        archived = self.store.archived()
+        taken = never_committed(self.store, [e for e in archived if e.meta.get("by") == BY_GIT])
+        for kind in layout.SHARED_KINDS:
+            copies = [e.revised(by="", vanished="", under="") for e in taken if e.kind == kind]
+            for copy in copies:
+                copy.meta.pop("kind", None)
+            if count := self._keep_private(document_of(layout.KIND_FILES[kind], None), copies):
+                entries = counted(count, "entry", "entries")
+                self.lines.append(
+                    f"Restored {entries} that git had taken to {layout.PRIVATE_FILES[kind]}."
+                )
+
     def from_lost_files(self, only_deleted: bool = False) -> None:
         for loss in recorded_losses(self.store):
             if only_deleted and self.current(loss.file) is not None:
                 continue
             self._put_back(loss)
-            self.writes[flat_name(layout.LOST_FOLDER, loss.file)] = None
+            self.writes[kept_name(layout.LOST_FOLDER, loss.file)] = None
             count = counted(len(loss.entries), "entry", "entries")
             self.lines.append(f"Restored {count} to {loss.file}.")
 
@@ -116,7 +129,7 @@ class Restoration:
             count = counted(len(entries), "entry", "entries")
             self.lines.append(f"Accepted the loss of {count}. `search --all` still finds them.")
         for loss in losses:
-            self.writes[flat_name(layout.LOST_FOLDER, loss.file)] = None
+            self.writes[kept_name(layout.LOST_FOLDER, loss.file)] = None
         if self.store.snapshot.was_wiped:
             self.writes[layout.COPY_ID] = self.store.snapshot.copy.read(layout.COPY_ID)
             self.lines.append("Accepted the bundle as it is. The safety copy follows it again.")
@@ -125,6 +138,10 @@ class Restoration:
     def _put_back(self, loss: Loss) -> None:
         """The good file returns as it was, with the entries that are new since then at its end."""
         name, good = loss.file, loss.good
+        if good.kind == "reference":
+            is_free = not (self.current(name) or b"").strip()
+            self.writes[name if is_free else self._free_name(name)] = good.file.data
+            return
         if good.kind == "state" or (
             name in layout.SHARED_MEMORY and self.store.snapshot.is_off_branch
         ):
@@ -176,6 +193,16 @@ class Restoration:
             self.writes[name] = with_entries_of(now, source, new)
         return len(new)
 
+    def _keep_private(self, source: Document, entries: list[Entry]) -> int:
+        """Those that are here in any wording, or were forgotten, stay away."""
+        forgotten = self.store.document(layout.ARCHIVE).entries
+        known = {key for entry in forgotten for key in (entry.id, entry.words)}
+        new = [e for e in missing_entries(self.store, entries) if known.isdisjoint((e.id, e.words))]
+        name = layout.PRIVATE_FILES[source.kind]
+        if new:
+            self.writes[name] = with_entries_of(document_of(name, self.current(name)), source, new)
+        return len(new)
+
     def _merge_state(self, name: str, data: bytes) -> int:
         """Two tasks can't be merged, so if the place is taken this one is parked."""
         state, now = (
@@ -218,9 +245,25 @@ def vanished_entries(store: Store) -> list[Entry]:
 
 
 def entries_only_in(store: Store, copy: Folder) -> list[Entry]:
-    files = {name: TextFile(copy.read_if_possible(name)) for name in BASELINE_FILES}
-    documents = (Document(name, file, BASELINE_FILES[name]) for name, file in files.items())
-    return missing_entries(store, [entry for document in documents for entry in document.entries])
+    """What only that copy has. A shared entry that was ever committed is git's, and the team's."""
+    found = []
+    for name in (*layout.ENTRY_FILES, layout.state_file(layout.DEFAULT_WORKSTREAM)):
+        missing = missing_entries(store, document_of(name, copy.read_if_possible(name)).entries)
+        found += never_committed(store, missing) if name in layout.SHARED_MEMORY else missing
+    return found
+
+
+def never_committed(store: Store, entries: list[Entry]) -> list[Entry]:
+    if not entries:
+        return []
+    files = [f"{layout.BUNDLE}/{name}" for name in layout.SHARED_MEMORY]
+    options = ("--all", "--format=", "--patch", "--no-color", "--no-ext-diff", "--no-textconv")
+    history = git.output(store.context.root, "log", *options, "--", *files).decode(errors="replace")
+    return [
+        entry
+        for entry in entries
+        if not all(line.strip() in history for line in escape(entry.text).split("\n"))
+    ]
 
 
 def _tracked_files(context: Context, copy: Folder) -> dict[str, bytes] | None:

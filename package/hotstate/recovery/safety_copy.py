@@ -56,29 +56,31 @@ def note_purge(bundle: Folder) -> None:
         write_copy(bundle, COPY_ID, b"%s %s\n" % (old.split()[0], os.urandom(4).hex().encode()))
 
 
-def erase_in_other_copies(location: CopyLocation, eraser: "Eraser") -> None:
-    """These follow no bundle of ours, so nothing else would ever rewrite them."""
+def copies_without_a_bundle(location: CopyLocation) -> list[Folder]:
+    """Nothing else would ever rewrite these."""
     wiped = [location.folder] if location.folder and location.bundle_was_wiped() else []
-    for copy in wiped + location.of_removed_worktrees():
-        for name in set(copy.walk()) - set(_OWN_FILES):
-            data = copy.read_if_possible(name) or b""
-            if name == JOURNAL:
-                erased = eraser.from_journal(data)
-            elif name in ENTRY_FILES or name.startswith("archive/"):
-                erased = eraser.from_entry_file(
-                    Document(name, TextFile(data), ENTRY_FILES.get(name, "state"))
-                )
-            else:
-                erased = eraser.from_text(data, is_note=False)
-            if erased != data:
-                write_copy(copy, name, erased)
+    return wiped + location.of_removed_worktrees() + location.of_earlier_places()
+
+
+def erase_in_copy(copy: Folder, eraser: "Eraser") -> None:
+    for name in set(copy.walk()) - set(_OWN_FILES):
+        data = copy.read_if_possible(name) or b""
+        if name == JOURNAL:
+            erased = eraser.from_journal(data)
+        elif name in ENTRY_FILES or name.startswith("archive/"):
+            kind = ENTRY_FILES.get(name, "state")
+            erased = eraser.from_entry_file(Document(name, TextFile(data), kind))
+        else:
+            erased = eraser.from_text(data, is_note=False)
+        if erased != data:
+            write_copy(copy, name, erased)
 
 
 def is_fresh(snapshot: Snapshot) -> bool:
     """A commit alone changes the mark, but not what the copy holds."""
     copy = snapshot.copy
     is_same_bundle = copy.read(COPY_ID) == snapshot.context.bundle.read_if_possible(COPY_ID)
-    return is_same_bundle and (copy.read(SYNCED) or b"").startswith(snapshot.digest().encode())
+    return is_same_bundle and (copy.read(SYNCED) or b"").startswith(snapshot.content_mark())
 
 
 def remove_copy(copy: Folder) -> None:

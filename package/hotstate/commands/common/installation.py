@@ -13,6 +13,7 @@ from hotstate.commands.common.transaction import DENIED
 from hotstate.compat import launch_1_0
 from hotstate.errors import NothingChanged, UserError
 from hotstate.event_table import EDIT_EVENT, EDITS, FEATURES_FILE
+from hotstate.install import git
 from hotstate.install.finding import Finding, warning
 from hotstate.install.launch import TAG
 from hotstate.install.plan import Plan
@@ -65,6 +66,9 @@ def stored_tag(plan: Plan) -> str:
     shared = [name for name, setup in setups.items() if not setup.HOOK_FILE_IS_PERSONAL]
     servers = [name for setup in setups.values() for name in setup.SERVER_FILES]
     found = _first_match(plan, TAG, [*shared, *servers, *setups])
+    for name in shared if not found else ():  # a sparse checkout has it only in git's index
+        tracked = git.output(plan.root, "cat-file", "blob", f":./{name}").decode(errors="replace")
+        found = found or "".join(re.findall(TAG, tracked)[:1])
     for folder in ancestors(plan.root)[1:]:
         if found and _first_match(Plan(folder), found, list(setups)):
             return ""
