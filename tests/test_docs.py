@@ -20,16 +20,22 @@ def commands(name):
     return [shlex.split(line, comments=True) for line in lines]
 
 
-def test_the_readmes_commands_run_and_its_note_is_the_demos(empty):
-    demo, install, check = commands("README.md")
-    assert commands("README.ja.md") == [demo, install, check]
+def test_the_readmes_commands_run_and_its_note_is_the_demos():
+    demo, check = commands("README.md")
+    assert commands("README.ja.md") == [demo, check]
     output = subprocess.check_output([sys.executable, *demo[1:]], cwd=ROOT).decode()
     (excerpt,) = blocks("README.md", "text")
     printed, shown = (re.sub(r"\b[0-9a-f]{8}\b|\d", "0", t).splitlines() for t in (output, excerpt))
     assert [line for line in shown if line not in printed] == ["...", "..."]
-    subprocess.check_output([sys.executable, install[1], empty.root], cwd=ROOT)
+    assert shlex.join(check) in (ROOT / ".ci/run").read_text(), "CI runs the second"
+
+
+@pytest.mark.parametrize("page", ["README.md", "README.ja.md"])
+def test_the_readmes_project_install_works(empty, page):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    (installer,) = re.findall(r"`python3 (\S+) /path/to/project`", text)
+    subprocess.check_output([sys.executable, installer, empty.root], cwd=ROOT)
     assert "Nothing is saved yet." in empty.hook()
-    assert shlex.join(check) in (ROOT / ".ci/run").read_text(), "CI runs the third"
 
 
 def test_the_commands_of_daily_use_run_in_order(project):
@@ -58,11 +64,16 @@ def test_every_option_is_in_its_own_row_of_the_reference(name):
     assert flags == set(re.findall(r"--[a-z-]+", row.split("` | ")[0]))
 
 
-def test_every_link_leads_to_a_file():
+def test_every_link_leads_to_a_file_and_a_heading():
     links = [
-        (page, link)
+        (page.parent / (name or page.name), anchor)
         for page in PAGES
-        for link in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8"))
+        for name, anchor in re.findall(
+            r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+        )
     ]
     assert len(links) > 20
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+    for page, anchor in links:
+        headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+        anchors = [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+        assert not anchor or anchor in anchors, page

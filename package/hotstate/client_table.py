@@ -1,6 +1,15 @@
 """The one table of clients. The rest of what is specific to a client is in `clients/<name>/`.
 
 Every hook imports this module, so it holds plain facts only.
+
+To add a client:
+1. Add a `Client` here, and `clients/<name>/` with `setup.py` (see `clients/interface.py`),
+   `transcripts.py`, `running_chat.py` and, with `has_plugin`, `plugin.py`. `install/` does most of
+   a setup's work, and `clients/headless.py` most of a driver's for `doctor --live`.
+2. Hooks speak the JSON of Codex and Claude Code. Another protocol needs an adapter, such as
+   `template/opencode.js`. A client that runs another's entries is a guest (`guest_of`).
+3. Name it in `package/install.py`, `template/bundle/index.md` and docs/clients.md. Test it in
+   `tests/clients/` with the real client, whose version is pinned in `tools/check.py`.
 """
 
 import os

@@ -2,6 +2,13 @@
 
 The installer reads it to write a client's hook entries, and `hooks/main.py` to answer an event.
 Several features may share an event. The client then still has one entry for it.
+
+To add a feature:
+1. Write a function in `hooks/` that takes an `Event` and returns a `Reply` or None.
+2. Add it to `OPTIONAL_FEATURES`, and to `HANDLERS` for each event. Its first row needs an event
+   that is no other feature's first.
+3. A new event also goes in `STATUS_LINES`, `package/hooks/*.json` and `template/opencode.js`.
+4. Add the flag to docs/commands.md and the usage text in `package/install.py`.
 """
 
 NOTE = "note"  # the one feature that is always on

@@ -1,6 +1,8 @@
 """The one table of an entry's fields, and how `key=value key="quoted value" flag` is read.
 
-Every field, known or not, is checked for secrets and masked in output.
+Every field, known or not, is checked for secrets and masked in output. The table decides
+inheritance, import, the index and display. A new field needs a row here, an `Option` with the same
+key, and rows in docs/commands.md and docs/file-format.md. A test names what is missing.
 """
 
 import json

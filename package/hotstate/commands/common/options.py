@@ -2,6 +2,9 @@
 
 `cli/parser.py` builds the command line from it, and `schema.py` the JSON that `update` and the MCP
 tools take. An option's `key` is its name in that JSON, and the name of the command's parameter.
+
+To add an option: add an `Option` here (`cli_only` keeps it from `update` and MCP), a parameter to
+the command's `Request` or else its `run`, and the flag to the command's row in docs/commands.md.
 """
 
 from collections.abc import Sequence
