@@ -39,9 +39,11 @@ def test_the_readmes_project_install_works(empty, page):
 
 
 def test_the_commands_of_daily_use_run_in_order(project):
+    subprocess.check_output([sys.executable, ROOT / "package/install.py", project.root])
     (project.root / "package.json").write_text("{}")
     for command in commands("docs/daily-use.md"):
-        project.run(*command[1:])
+        status, output = project.call(*command[1:])
+        assert status == 0 or (command[1] == "doctor" and "not trusted" in output), output
     assert "The API listens on 8443." in project.texts()
 
 
