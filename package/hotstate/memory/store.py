@@ -151,6 +151,7 @@ class Store:
             team = (e for e in self._entries or () if e.kind == document.kind)
             of_team = {e.duplicate_key() for e in team if not e.withheld_reason}
         seen: dict[tuple[str | None, ...], Entry] = {}
+        texts = Counter([entry.text for entry in entries])
         for entry in reversed(entries):
             reason = entry.parse_error
             if verdicts:
@@ -161,7 +162,7 @@ class Store:
                     entry.changed = self._changed_files(entry)
             if has_secret and reason != RETIRED and "secret" not in entry.meta:
                 reason = SECRET if entry.has_secret() else reason
-            if not reason:
+            if not reason and (of_team or texts[entry.text] > 1):
                 key = entry.duplicate_key()
                 newer = seen.setdefault(key, entry)
                 if key in of_team and not entry.pinned:
@@ -229,8 +230,10 @@ def _flag_conflicting_versions(entries: list[Entry]) -> None:
     in_effect = [
         e for e in entries if e.stored_id and e.withheld_reason not in (RETIRED, DUPLICATE)
     ]
-    for entry in in_effect:
-        chain_id = entry.meta.get("replaces") or entry.stored_id
+    chain_ids = [entry.meta.get("replaces") or entry.stored_id for entry in in_effect]
+    if len(set(chain_ids)) == len(chain_ids):
+        return
+    for entry, chain_id in zip(in_effect, chain_ids, strict=True):
         earlier = first.setdefault(chain_id, entry)
         if earlier.text != entry.text and earlier.words != entry.words:
             disputed.add(chain_id)
