@@ -75,7 +75,7 @@ class History:
                     self.huge_records += b'"user"' in line[:1500]
                 elif early_bytes < 0 or part.may_have_request_or_edit(line):
                     self._add_record(part, position, line)
-                elif b'"assistant' in line[:1500]:
+                elif line.find(b'"assistant', 0, 1500) >= 0:
                     self._skipped_reply = line
         return self
 

@@ -98,7 +98,7 @@ def _changed_files(context: Context, history: History) -> list[str]:
     """By edit tools, newest first; then by the recent commands, as far as their words show."""
     folder = history.transcript.origin.folder
     names: list[str] = []
-    for path in reversed(history.edited_files()):
+    for path in dict.fromkeys(reversed(history.edited_files())):
         call = Call(context.workspace, folder)
         call.add_path(call.written, path)
         names += list(call.written) or ([] if BUNDLE in path else [path])

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from hotstate.client_table import CODEX
@@ -37,7 +36,9 @@ _SHELL_TOOLS = ("exec_command", "shell", "shell_command")
 _QUOTED = r'"?\s*:\s*("(?:\\.|[^"\\])*")'  # what follows a key in a script
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$"
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
-_LONGEST_NOTICE = 8000  # of a record with an answer, or with the failure of a patch
+_HEAD = 500  # a record's type and role come before its text, within this many bytes
+_WANTED = re.compile(rb'"(?:user"|FileChange"|apply_patch"|update_plan|request_user_input)')
+_ROLLBACK = re.compile(rb'"thread_rolled_back"')
 
 
 def find_transcripts() -> Iterator[Transcript]:
@@ -61,10 +62,10 @@ class Rollout(Transcript):
         return Origin(str(meta["cwd"]), str(meta.get("id") or self.chat), is_background)
 
     def may_have_request_or_edit(self, line: bytes) -> bool:
-        start = line[:500]  # a record's type and role come before its text
-        if b'call_output"' in start:
-            return len(line) < _LONGEST_NOTICE and bool(re.search(rb"answers|patch|blocked", line))
-        return bool(re.search(rb'"user"|"FileChange"|"apply_patch"|update_plan|user_input', start))
+        start = line[:_HEAD]
+        if b'call_output"' in start:  # an answer, or the failure of a patch, says so at once
+            return b"answers" in start or b"patch" in start or b"blocked" in start
+        return bool(_WANTED.search(start))
 
     def base(self) -> tuple[Transcript, int] | None:
         """A revert or a fork starts a new file, which points into the old one."""
@@ -76,17 +77,17 @@ class Rollout(Transcript):
 
     def withdrawn(self) -> list[range]:
         """Older versions stayed in the same file, and recorded how many turns they dropped."""
-        marker = b'"thread_rolled_back"'
-        if not any(self.records_with({marker}, Counter(), lambda _: None)):
+        if not any(_ROLLBACK.search(line, 0, _HEAD) for _, line in self.records()):
             return []
         prompts: list[int] = []
         ranges = []
         for position, line in self.records():
-            count = re.search(rb'"num_turns": ?([1-9]\d*)', line) if marker in line[:500] else None
+            is_rollback = _ROLLBACK.search(line, 0, _HEAD)
+            count = re.search(rb'"num_turns": ?([1-9]\d*)', line) if is_rollback else None
             if count and (dropped := prompts[-int(count[1]) :]):
                 ranges.append(range(dropped[0], position))
                 del prompts[-len(dropped) :]
-            elif b'"user"' in line[:500]:
+            elif b'"user"' in line[:_HEAD]:
                 speech = read_record(self, line).speech or ()
                 prompts += [position for speaker, text in speech if speaker == USER and text][:1]
         return ranges
