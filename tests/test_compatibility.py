@@ -18,7 +18,9 @@ from support import ROOT, TOKEN, Project, day, posix_only, snapshot
 
 FIXTURES = ROOT / "tests/fixtures"
 INSTALLATIONS = ["release-1.0/private", "release-1.0/shared"]
-of_every_release = pytest.mark.parametrize("name", [*INSTALLATIONS, "release-1.1/project"])
+of_every_release = pytest.mark.parametrize(
+    "name", [*INSTALLATIONS, "release-1.1/project", "release-1.2/project"]
+)
 SURFACE = json.loads((FIXTURES / "release-1.0/surface.json").read_bytes())
 
 ENTRY = "id kind text heading added source pinned expires expired changed"
@@ -167,7 +169,8 @@ def test_the_stored_commands_keep_every_byte_and_their_position(name, upgraded, 
     stored = FIXTURES / name / ("dot-" + file[1:] if file.startswith(".") else file)
     # These two lines stand beside a stored command: for Copilot CLI, and for Codex's MCP server.
     added = rb'(?m)^(?: *"powershell": ".*; exit 0",|env_vars = .*)\r?\n'
-    assert re.sub(added, b"", (upgraded.root / file).read_bytes()) == stored.read_bytes()
+    now, before = (upgraded.root / file).read_bytes(), stored.read_bytes()
+    assert before in (now, re.sub(added, b"", now))
 
 
 def test_the_optional_hooks_still_work(upgraded):
