@@ -13,7 +13,18 @@ CORE_TESTS = (
     *(f"--ignore=tests/{name}" for name in ("clients", "mcp", "tools", "memory/test_model.py")),
 )
 LOCALES = {"cp1252": "C.UTF-8", "cp932": "ja_JP.UTF-8"}
-_NEEDS = {"wine": "wine and wine64", "localedef": "locales", "micromamba": "micromamba"}
+_NEEDS = {
+    "wine": "wine and wine64",
+    "localedef": "locales",
+    "micromamba": "micromamba",
+    "unshare": "util-linux",
+    "ip": "iproute2",
+}
+# Wine starts network services of its own, so it gets a network that has only loopback.
+_WINE = (
+    *("unshare", "--map-root-user", "--net"),
+    *("sh", "-c", 'ip link set lo up && exec wine "$@"', "wine"),
+)
 
 
 def check(folder: Path, python: Path, arguments: list[str]) -> int:
@@ -77,11 +88,11 @@ def _wine(folder: Path, locale: str, *command: str) -> int:
     environment, quiet = _environment(folder, locale), subprocess.DEVNULL
     # Start Wine's services first, or they would inherit the pipe and hold it open.
     subprocess.call(
-        ["wine", "cmd", "/c", "exit"], env=environment, stdin=quiet, stdout=quiet, stderr=quiet
+        [*_WINE, "cmd", "/c", "exit"], env=environment, stdin=quiet, stdout=quiet, stderr=quiet
     )
     # Windows Python dies at start if its output is a regular file, so it gets a pipe.
     with subprocess.Popen(
-        ["wine", *command],
+        [*_WINE, *command],
         cwd=ROOT,
         env=environment,
         stdin=quiet,
