@@ -29,6 +29,18 @@ def test_every_hook_is_silent_and_commands_work(installed, tmp_path, monkeypatch
     report = installed.call("doctor")[1]
     assert "Every hook is off" in report
     assert "gave the right answer" in report
+    assert "Nothing was tested" in installed.call("doctor", "--live")[1]
+    assert "Every hook is off" in installed.run("note", "--command", "git push")
+    assert "no chat gets the note" in installed.run("init")
+
+
+def test_init_says_when_the_plugin_would_do(empty, tmp_path):
+    assert "You have the plugin" not in empty.run("init", "--dry-run")
+    (tmp_path / "codex-home").mkdir()
+    (tmp_path / "codex-home/config.toml").write_text('[plugins."hotstate@hotstate"]\n')
+    assert "You have the plugin" not in empty.run("init", "--dry-run", "--host", "opencode")
+    assert "You have the plugin" in empty.run("init")
+    assert "You have the plugin" not in empty.run("init")
 
 
 def test_zero_is_not_off(installed, monkeypatch):

@@ -86,7 +86,10 @@ def locate(cwd: str, program: str = "", own_project_only: bool = False) -> Conte
         elif own_project_only or root is None:
             return Context(home, home, program)
     if root is None:
-        raise UserError(f"No {BUNDLE} in {cwd} or above it. Run `hotstate init` in the project.")
+        raise UserError(
+            f"No {BUNDLE} in {cwd} or above it. Run `hotstate init` in the project, or with the "
+            'plugin, tell the agent to "set up supplementary memory".'
+        )
     return Context(root, cwd, program)
 
 

@@ -99,7 +99,8 @@ def run(context: Context, live: bool = False) -> Diagnosis:
         off = warning(
             "off", f"Every hook is off{whom}: {reason}.", "Remove that to switch them on."
         )
-        return Diagnosis([off, *findings], [off] if live else None)
+        untested = replace(off, message="Nothing was tested, because every hook is off.")
+        return Diagnosis([off, *findings], [untested] if live else None)
     return Diagnosis(findings, _check_delivery(context, main, plugins) if live else None)
 
 

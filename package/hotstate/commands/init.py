@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from hotstate.bundle.context import Context, find_root, locate
+from hotstate.bundle.manifest import reason_for_off
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import CLIENTS, DEFAULT_CLIENT, PROGRAM, Client
 from hotstate.clients.interface import guest_setup_of, setup_of
@@ -36,6 +37,7 @@ class Installed(Result):
     notices: list[str]
     note: str = ""
     command: str = ""
+    reason_for_off: str = ""
 
     @property
     def next_steps(self) -> list[str]:
@@ -65,7 +67,10 @@ class Installed(Result):
         ]
         lines += dict.fromkeys(self.notices)
         if not self.dry_run:
-            lines += ["", "Each chat will begin with this note:", "", self.note, ""]
+            if self.reason_for_off:
+                lines.append(f"Every hook is off, so no chat gets the note: {self.reason_for_off}.")
+            else:
+                lines += ["", "Each chat will begin with this note:", "", self.note, ""]
             off = [
                 f for f in OPTIONAL_FEATURES if any(f not in on for on in self.features.values())
             ]
@@ -132,6 +137,11 @@ def run(
         if not in_worktree:
             program.install(plan, client, python, options)
 
+    if not installed and installation.installed_plugins().keys() >= set(named):
+        plan.notices.append(
+            "You have the plugin, so this project needs no hooks of its own. "
+            "`uninstall` removes them and keeps the memory, which the plugin then serves."
+        )
     features = {client: features[client.host] for client in named}
     result = Installed(root, features, plan.changes(), dry_run, plan.notices)
     first = Context(main, root, installation.program_of(main, chosen[0]))
@@ -166,7 +176,10 @@ def _set_up_for_plugin(context: Context, dry_run: bool) -> Installed:
         served = locate(context.cwd, context.program)
         if is_shared(plan.root):
             result.notices += merge_driver.install(served)
-        result.notices.append("The plugin loads it in every chat, once the project is trusted.")
+        result.notices.append(
+            "The plugin loads it in every chat, once the project is trusted and, in Codex, "
+            "the hotstate hooks are approved in /hooks."
+        )
         _build_note(result, served)
     return result
 
@@ -222,7 +235,7 @@ def _build_note(result: Installed, context: Context) -> None:
     except UserError as error:  # all is installed, and the hook compiles the note by itself
         result.notices.append(f"Warning: {error}")
     result.note = compile_note(Store(Snapshot(context))).text
-    result.command = command(context)
+    result.command, result.reason_for_off = command(context), reason_for_off(context.bundle)
 
 
 def _check_folder(plan: Plan, main: str, new_clients: list[str]) -> None:

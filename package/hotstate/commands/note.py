@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from hotstate.anchors.record import checked_store
 from hotstate.bundle.context import Context
+from hotstate.bundle.manifest import reason_for_off
 from hotstate.bundle.workstreams import choose_workstream
 from hotstate.commands.common.render import summary
 from hotstate.commands.common.result import Result
@@ -70,6 +71,8 @@ class Arrivals(Result):
         if not lines:
             hint = "" if self.explain else " --explain gives the near misses."
             lines.append(f"Nothing would arrive beyond the note.{hint}")
+        if reason := reason_for_off(self.preview.context.bundle):
+            lines.append(f"Every hook is off here: {reason}.")
         for feature in sorted(self.preview.features - self.preview.context.features()):
             lines.append(f"The feature {feature} is off here. `init --{feature}` turns it on.")
         for entry in self._considered() if self.explain else ():
