@@ -45,7 +45,8 @@ def test_a_cue_is_never_stale_after_a_hand_edit_or_a_purge(project):
     assert LESSON in project.tool("cat src/tax.py")
     project.write("fact", project.read("fact").replace("half to even", "half up"))
     assert "half up" in project.tool("cat src/tax.py")
-    project.run("forget", "half up", "--purge")
+    project.write("fact", project.read("fact").replace("half up", "half down"))
+    project.run("forget", "half down", "--purge")
     assert all(b"tax.py" not in data for data in snapshot(project.bundle).values())
     assert project.tool("cat src/tax.py", chat="two") == ""
 

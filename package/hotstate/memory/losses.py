@@ -19,9 +19,9 @@ class Loss:
 
     def __init__(self, file: str, good: Document, entries: list[Entry]) -> None:
         self.file, self.good, self.entries = file, good, entries
-        self.is_accident = (
-            False  # a line or two that a person deletes is a save, and so is git's change
-        )
+        self.rewordings: dict[Entry, Entry] = {}  # the entry that each of these became
+        # A line or two that a person deletes is a save, and so is git's change.
+        self.is_accident = False
         self.lost = entries  # without those that are there in another wording, or that git took
         self.is_by_git = False
         self.was_replaced_by_pull = False  # a teammate's shared file took a private one's place
@@ -48,7 +48,9 @@ def new_losses(store: Store) -> list[Loss]:
         if gone := [entry for entry in good.entries if entry.words not in texts]:
             loss = Loss(name, good, gone)
             loss.is_by_git = baseline.was_changed_by_git(name)
-            lost = [] if loss.is_by_git else _not_reworded(missing_entries(store, gone), good, now)
+            missing = missing_entries(store, gone)
+            loss.rewordings = _rewordings(missing, good, now)
+            lost = [] if loss.is_by_git else [e for e in missing if e not in loss.rewordings]
             is_most = name in ENTRY_FILES and len(lost) > 1 and 2 * len(lost) > len(good.entries)
             loss.is_accident = bool(lost) and (is_most or not now.text.strip())
             is_shared_now = store.is_team_file(name) and baseline.was_private
@@ -94,18 +96,18 @@ def _present(store: Store) -> list[Entry]:
     return store.entries + [entry for task in tasks for entry in task.entries]
 
 
-def _not_reworded(gone: list[Entry], before: Document, now: Document) -> list[Entry]:
+def _rewordings(gone: list[Entry], before: Document, now: Document) -> dict[Entry, Entry]:
     """Typed text has no id. If new text has most of its words, it was edited and not lost."""
-    old_texts = {entry.text for entry in before.entries} if gone else set()
-    new = [entry for entry in now.entries if gone and entry.text not in old_texts]
-    if len(gone) * len(new) > _MOST_COMPARISONS:
-        return gone
-    unused, lost = [terms(entry.text) for entry in new], []
-    for entry in gone:
+    typed = [entry for entry in gone if not entry.stored_id]
+    old_texts = {entry.text for entry in before.entries} if typed else set()
+    new = [entry for entry in now.entries if typed and entry.text not in old_texts]
+    if len(typed) * len(new) > _MOST_COMPARISONS:
+        return {}
+    unused, pairs = {entry: terms(entry.text) for entry in new}, {}
+    for entry in typed:
         own = terms(entry.text)
-        alike = [other for other in unused if 2 * len(own & other) > len(own | other)]
-        if alike and not entry.stored_id:
-            unused.remove(alike[0])
-        else:
-            lost.append(entry)
-    return lost
+        alike = [e for e, other in unused.items() if 2 * len(own & other) > len(own | other)]
+        if alike:
+            pairs[entry] = alike[0]
+            del unused[alike[0]]
+    return pairs

@@ -135,6 +135,9 @@ def erase(draft: Draft, entry: Entry) -> tuple[list[str], Eraser]:
     ]
     copies += [e for e in archived if e.chain_id == entry.chain_id]
     ids = {entry.id, *(copy.id for copy in copies)}
+    while earlier := [e for e in archived if e.meta.get("became") in ids and e.id not in ids]:
+        copies += earlier  # wordings of a typed entry, each of which had another id
+        ids |= {wording.id for wording in earlier}
     texts = {e.text for e in (entry, *draft.entries, *copies, *_wordings(draft)) if e.id in ids}
     for name in (*layout.ENTRY_FILES, layout.ARCHIVE, layout.VANISHED, *draft.snapshot.lost):
         document = draft.document(name)

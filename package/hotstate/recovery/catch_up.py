@@ -112,7 +112,8 @@ def kept_private_notice(name: str, count: int) -> str:
 
 def _labelled(entry: Entry, loss: Loss) -> Entry:
     source = entry.meta.get("source", "") if loss.file in layout.ENTRY_FILES else loss.file
-    return entry.revised(source=source, by=BY_GIT if loss.is_by_git else "")
+    became = loss.rewordings[entry].id if entry in loss.rewordings else ""
+    return entry.revised(source=source, by=BY_GIT if loss.is_by_git else "", became=became)
 
 
 def _standalone(entry: Entry) -> Entry:

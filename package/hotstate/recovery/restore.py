@@ -96,7 +96,8 @@ class Restoration:
         archived = self.store.archived()
         taken = never_committed(self.store, [e for e in archived if e.meta.get("by") == BY_GIT])
         for kind in layout.SHARED_KINDS:
-            copies = [e.revised(by="", vanished="", under="") for e in taken if e.kind == kind]
+            labels = dict.fromkeys(("by", "became", "vanished", "under"), "")
+            copies = [entry.revised(**labels) for entry in taken if entry.kind == kind]
             for copy in copies:
                 copy.meta.pop("kind", None)
             if count := self._keep_private(document_of(layout.KIND_FILES[kind], None), copies):
