@@ -1,11 +1,15 @@
+import compileall
 import os
 import shutil
+from pathlib import Path
+from py_compile import PycInvalidationMode
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from hotstate.client_table import CLIENTS
-from support import Project, rollout, with_bundle
+from hotstate.install import program
+from support import PACKAGE, Project, rollout, with_bundle
 
 settings.register_profile(
     "seeded",
@@ -27,6 +31,7 @@ def no_real_client(monkeypatch, tmp_path):
         "CLAUDE_PROJECT_DIR",
         "COPILOT_PROJECT_DIR",
         "HOTSTATE_OFF",
+        "PYTHONDONTWRITEBYTECODE",
         "PYTHONUTF8",
         "PYTHONIOENCODING",
     ):
@@ -37,6 +42,31 @@ def no_real_client(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data-home"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+
+
+@pytest.fixture(scope="session")
+def bytecode(tmp_path_factory):
+    """The compiled modules by name. They are checked by hash, so they suit any copy."""
+    folder = shutil.copytree(
+        PACKAGE / "hotstate",
+        tmp_path_factory.mktemp("bytecode") / "hotstate",
+        ignore=shutil.ignore_patterns("__pycache__", "template"),
+    )
+    compileall.compile_dir(folder, quiet=1, invalidation_mode=PycInvalidationMode.CHECKED_HASH)
+    return {path.relative_to(folder.parent): path.read_bytes() for path in folder.rglob("*.pyc")}
+
+
+@pytest.fixture(autouse=True)
+def compile_once(request, monkeypatch):
+    """Compiling is half of the time of `init`. The mark `compiles` keeps the real step."""
+
+    def copy_bytecode(folder, python):
+        for name, data in request.getfixturevalue("bytecode").items():
+            Path(folder, name).parent.mkdir(exist_ok=True)
+            Path(folder, name).write_bytes(data)
+
+    if not request.node.get_closest_marker("compiles"):
+        monkeypatch.setattr(program, "compile_bytecode", copy_bytecode)
 
 
 @pytest.fixture

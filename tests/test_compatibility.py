@@ -8,13 +8,14 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from hotstate.bundle.context import personal_root
-from support import ROOT, TOKEN, Project, day, posix_only, snapshot
+from support import ROOT, TOKEN, Project, day, snapshot
 
 FIXTURES = ROOT / "tests/fixtures"
 INSTALLATIONS = ["release-1.0/private", "release-1.0/shared"]
@@ -105,11 +106,19 @@ def name(request):
     return request.param
 
 
+@pytest.fixture(scope="session")
+def upgrades():
+    return {}
+
+
 @pytest.fixture
-def upgraded(name, tmp_path):
-    project = restore(name, tmp_path / "project")
-    project.run("init")
-    return project
+def upgraded(name, upgrades, tmp_path, tmp_path_factory):
+    """A copy of the installation, which is upgraded only once."""
+    if name not in upgrades:
+        project = restore(name, tmp_path_factory.mktemp("upgraded"))
+        project.run("init")
+        upgrades[name] = project.root
+    return Project(shutil.copytree(upgrades[name], tmp_path.resolve() / "project"))
 
 
 @pytest.fixture
@@ -153,24 +162,17 @@ def test_the_upgrade_rewrites_no_memory_file(name, upgraded):
     assert memory.items() <= snapshot(upgraded.bundle).items()
 
 
-@pytest.mark.parametrize(
-    "file",
-    [
-        ".codex/hooks.json",
-        ".codex/config.toml",
-        # On Windows, init rewrites this one in the form that runs there.
-        pytest.param(".claude/settings.local.json", marks=posix_only),
-        ".mcp.json",
-        "opencode.json",
-    ],
-)
 @of_every_release
-def test_the_stored_commands_keep_every_byte_and_their_position(name, upgraded, file):
-    stored = FIXTURES / name / ("dot-" + file[1:] if file.startswith(".") else file)
+def test_the_stored_commands_keep_every_byte_and_their_position(name, upgraded):
+    files = [".codex/hooks.json", ".codex/config.toml", ".mcp.json", "opencode.json"]
+    if os.name != "nt":  # on Windows, init rewrites this one in the form that runs there
+        files.append(".claude/settings.local.json")
     # These two lines stand beside a stored command: for Copilot CLI, and for Codex's MCP server.
     added = rb'(?m)^(?: *"powershell": ".*; exit 0",|env_vars = .*)\r?\n'
-    now, before = (upgraded.root / file).read_bytes(), stored.read_bytes()
-    assert before in (now, re.sub(added, b"", now))
+    for file in files:
+        stored = FIXTURES / name / ("dot-" + file[1:] if file.startswith(".") else file)
+        now = (upgraded.root / file).read_bytes()
+        assert stored.read_bytes() in (now, re.sub(added, b"", now)), file
 
 
 def test_the_optional_hooks_still_work(upgraded):

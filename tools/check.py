@@ -2,6 +2,7 @@
 
 usage: python tools/check.py [--windows] [arguments for pytest]
 
+`-m slow` runs the tests that are otherwise left out to save time, most of them with real clients.
 The hook tests also run on the newest CPython that micromamba or PATH has. Everything that it
 installs goes in .check/. With --windows it runs the core tests on Windows CPython under Wine
 instead, and the stored Windows command under PowerShell.
@@ -17,7 +18,17 @@ from checkout import ROOT
 
 WORK = ROOT / ".check"
 NEWEST_KNOWN = (3, 15)  # .github/workflows/check.yml names it too
-PYTEST = ("-m", "pytest", "-q", "-n", "auto", "-m", "not powershell")
+PYTEST = (
+    "-m",
+    "pytest",
+    "-q",
+    "-n",
+    "auto",
+    "--dist",
+    "worksteal",
+    "-m",
+    "not powershell and not slow",
+)
 TEST_PACKAGES = (
     "hypothesis==6.177.3",
     "pytest==9.2.0",

@@ -39,7 +39,7 @@ def check(folder: Path, python: Path, arguments: list[str]) -> int:
             print(f"Windows CPython, {code_page}:", flush=True)
             probe = f"import locale, sys; sys.exit(locale.getpreferredencoding() != {code_page!r})"
             failed |= _wine(folder, locale, "python", "-c", probe)
-            tests = ["-q", "-p", "no:cacheprovider", "-m", "not powershell"]
+            tests = ["-q", "-p", "no:cacheprovider", "-m", "not powershell and not slow"]
             failed |= _wine(
                 folder, locale, "python", "-m", "pytest", *tests, *(arguments or CORE_TESTS)
             )

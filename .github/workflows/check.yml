@@ -23,6 +23,7 @@ jobs:
         if: runner.os == 'Linux'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: python tools/check.py
+      - run: python tools/check.py -m slow
       - name: The stored Windows command, under this runner's PowerShells
         run: python tools/check.py -m powershell
       - run: python tools/build_release.py

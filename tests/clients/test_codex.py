@@ -93,6 +93,7 @@ def test_the_sandboxed_agent_saves_as_our_texts_say_and_has_it_after_compaction(
     assert "supplementary-memory" in words(codex.model.turns[0])
 
 
+@pytest.mark.slow
 def test_from_a_subfolder_the_error_names_ways_out_and_they_work(project, start_codex):
     project.run("init", "--mcp")
     codex = start_codex(arrange(project, "subfolder"))
@@ -256,6 +257,7 @@ def test_a_decision_from_before_a_compaction_is_found_saved_and_verified(
     assert project.json("show", "Otter")["evidence"]["status"] == "verified"
 
 
+@pytest.mark.slow
 def test_doctor_calls_a_hooks_file_rejected_exactly_when_codex_does(project, start_codex):
     path = project.root / ".codex/hooks.json"
     content, codex = json.loads(path.read_bytes()), start_codex(project.root, trust=False)

@@ -23,6 +23,7 @@ def project(empty):
     return empty
 
 
+@pytest.mark.slow
 def test_the_note_comes_once_after_each_event_beside_claude(project, copilot, claude):
     assert claude.say("Hello.").count(POLICY) == 1
     first = copilot.say("When are Kafka offsets committed?")
@@ -40,6 +41,7 @@ def test_the_note_comes_once_after_each_event_beside_claude(project, copilot, cl
     assert compacted.count(POLICY) == 1
 
 
+@pytest.mark.slow
 def test_a_resume_straight_after_a_compaction_has_one_note(project, copilot):
     copilot.say("First.")
     copilot.say("/compact", resume=True)
@@ -68,6 +70,7 @@ def test_cues_holds_and_its_own_task(project, copilot):
     assert "## State (workstream mine" in copilot.say("Again.", resume=True)
 
 
+@pytest.mark.slow
 def test_a_chat_is_carried_on_in_codex_and_back(project, copilot, start_codex, monkeypatch):
     monkeypatch.setenv("COPILOT_HOME", copilot.settings)
     command = printed_command(project.note())
@@ -97,6 +100,7 @@ def test_a_chat_is_carried_on_in_codex_and_back(project, copilot, start_codex, m
     assert "> Carry on, and make it blue." in copilot.say("Take over.")
 
 
+@pytest.mark.slow
 def test_the_plugin_follows_its_trust_and_yields_to_the_project(project, copilot, monkeypatch):
     copilot.run("plugin", "marketplace", "add", str(ROOT))
     copilot.run("plugin", "install", "hotstate@hotstate")
@@ -125,6 +129,7 @@ def test_no_fault_of_ours_denies_a_call(project, copilot, tmp_path):
     assert hooks["PreToolUse"][0]["hooks"][0]["powershell"].endswith("; exit 0")
 
 
+@pytest.mark.slow
 def test_doctor_proves_delivery(empty, binary, monkeypatch):
     git(empty.root, "init")
     assert "start Copilot CLI" in empty.run("init", "--host", "copilot")

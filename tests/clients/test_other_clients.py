@@ -14,6 +14,7 @@ from support import Project, crowd, git, printed_command, shell
 
 POLICY, STEP = "Use pnpm. 日本語も。", "Make the refund test pass."
 QUESTION, ANSWER = "When are Kafka offsets committed?", "Kafka offsets are committed by hand."
+OPENCODE = pytest.param("opencode", marks=pytest.mark.slow)  # each start takes several seconds
 
 
 @pytest.fixture
@@ -54,6 +55,7 @@ def test_claude_gets_the_note_after_every_event_from_a_subfolder(project, claude
     assert cleared.count(POLICY) == 1
 
 
+@pytest.mark.slow
 def test_what_claudes_agent_saves_reaches_codex(project, claude, start_codex):
     command = printed_command(claude.say("First."))
     claude.calls += [
@@ -78,6 +80,7 @@ def test_claude_recalls_and_briefs_its_subagents(project, claude):
 
 
 @pytest.mark.parametrize("name", ["claude", "opencode"])
+@pytest.mark.slow
 def test_a_worktree_gets_the_note_when_doctor_says_so(project, request, name):
     client = request.getfixturevalue(name)
     git(project.root, "commit", "--allow-empty", "-m", "Start")
@@ -90,6 +93,7 @@ def test_a_worktree_gets_the_note_when_doctor_says_so(project, request, name):
     assert client.say("First.").count(POLICY) == 1
 
 
+@pytest.mark.slow
 def test_a_decision_in_claude_is_found_past_a_compaction(project, claude, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(claude.home / ".claude"))
     claude.say("We choose the heron queue.")
@@ -113,6 +117,7 @@ def bash(command):
     return "bash", {"command": command, "description": "Run"}
 
 
+@pytest.mark.slow
 def test_opencode_gets_a_fresh_yet_steady_note_after_every_event(project, opencode):
     opencode.calls += [
         bash("true"),
@@ -152,6 +157,7 @@ def test_opencode_recalls_saves_and_briefs_its_subagents(project, opencode):
     assert POLICY in system_prompt(child)
 
 
+@pytest.mark.slow
 def test_a_message_typed_while_claude_works_is_evidence_too(project, claude, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(claude.home / ".claude"))
     claude.calls.append(("Bash", {"command": "sleep 2"}))
@@ -167,7 +173,7 @@ def test_a_message_typed_while_claude_works_is_evidence_too(project, claude, mon
     assert [hit["speaker"] for hit in project.json("evidence", "crane")["hits"]] == ["user"]
 
 
-@pytest.mark.parametrize("name", ["claude", "opencode"])
+@pytest.mark.parametrize("name", ["claude", OPENCODE])
 def test_a_buried_lesson_arrives_with_its_file_and_a_command_is_held_once(project, request, name):
     client = request.getfixturevalue(name)
     file = project.root / "tax.py"
@@ -201,7 +207,10 @@ def shell_call(name, command):
     return ("Bash", {"command": command}) if name == "claude" else bash(command)
 
 
-@pytest.mark.parametrize(("name", "limit"), [("claude", 967_000), ("opencode", 96_000)])
+@pytest.mark.parametrize(
+    ("name", "limit"),
+    [("claude", 967_000), pytest.param("opencode", 96_000, marks=pytest.mark.slow)],
+)
 def test_the_reminder_comes_before_an_automatic_compaction(request, name, limit):
     client = request.getfixturevalue(name)
     client.sizes = [limit - room for room in (45_000, 35_000, 25_000, 15_000, 5_000, -3_000)]
@@ -214,6 +223,7 @@ def test_the_reminder_comes_before_an_automatic_compaction(request, name, limit)
 
 
 @pytest.mark.parametrize("name", ["claude", "opencode"])
+@pytest.mark.slow
 def test_a_chat_that_was_cut_off_is_recapped_in_codexs_sandbox(request, name, start_codex):
     client = request.getfixturevalue(name)
     client.calls += [shell_call(name, "echo x > made.txt"), shell_call(name, "exit 3")]
@@ -228,6 +238,7 @@ def test_a_chat_that_was_cut_off_is_recapped_in_codexs_sandbox(request, name, st
         assert part in words(codex.model.turns[-1]["input"][-4:])
 
 
+@pytest.mark.slow
 def test_a_codex_chat_that_was_cut_off_is_recapped_in_claude(project, claude, start_codex):
     codex = start_codex(project.root)
     patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: new.py\n+x\n*** End Patch\nEOF"
@@ -252,6 +263,7 @@ def test_claude_reaches_past_its_own_compaction(claude):
 
 
 @pytest.mark.parametrize("name", ["claude", "opencode"])
+@pytest.mark.slow
 def test_doctor_proves_delivery_and_runs_nothing_else_of_the_project(
     empty, binary, monkeypatch, name
 ):
@@ -274,13 +286,14 @@ def test_doctor_proves_delivery_and_runs_nothing_else_of_the_project(
         assert "did not reach" in empty.refuse("doctor", "--live")
 
 
+@pytest.mark.slow
 def test_opencode_passes_on_a_failure_of_a_hook_once(project, opencode):
     (project.root / ".opencode/hooks/hotstate/hotstate/hooks/cues.py").write_text("1 / 0")
     opencode.calls += [bash("true"), bash("true")]
     assert opencode.say("First.").count("ZeroDivisionError in cues.py") == 1
 
 
-@pytest.mark.parametrize("name", ["codex", "claude", "opencode"])
+@pytest.mark.parametrize("name", ["codex", "claude", OPENCODE])
 def test_a_lesson_arrives_by_its_sign_and_a_held_edit_writes_nothing(project, request, name):
     project.write(
         "fact", '- Amounts are whole cents. <!-- when="Float" -->\n' + project.read("fact")
@@ -321,7 +334,9 @@ def test_a_request_that_was_rewound_in_claude_is_not_in_the_recap(project, claud
     assert texts == ["Build the heron page.", "Make it blue.", "Make it wide."]
 
 
-@pytest.mark.parametrize("name", ["claude", "opencode", "copilot"])
+@pytest.mark.parametrize(
+    "name", ["claude", OPENCODE, pytest.param("copilot", marks=pytest.mark.slow)]
+)
 def test_the_off_variable_reaches_the_hooks(project, request, name):
     client = request.getfixturevalue(name)
     client.environment["HOTSTATE_OFF"] = "1"
@@ -330,6 +345,7 @@ def test_the_off_variable_reaches_the_hooks(project, request, name):
     assert not any(text in seen for text in (POLICY, ANSWER, "could not start"))
 
 
+@pytest.mark.slow
 def test_the_off_variable_reaches_the_hooks_of_codex(project, start_codex):
     codex = start_codex(project.root)
     codex.stop()

@@ -82,6 +82,7 @@ def test_codex_gets_the_note_cues_and_the_skill_also_in_its_worktree(
 
 
 @pytest.mark.parametrize("source", ["checkout", "zip"])
+@pytest.mark.slow
 def test_claude_gets_the_note_only_in_a_trusted_project(project, claude, marketplaces, source):
     install_in_claude(claude, marketplaces[source])
     before = snapshot(project.root)
@@ -136,6 +137,7 @@ def test_codex_serves_no_untrusted_project(project, codex_with, tmp_path):
 
 
 @pytest.mark.parametrize("trusted", ["all", "plugin", "note of the project"])
+@pytest.mark.slow
 def test_with_a_project_hook_as_well_codex_gets_everything_once(project, codex_with, trusted):
     project.run("init")
     project.save("policy", "Ask me.", "--before", "touch x")
@@ -151,6 +153,7 @@ def test_with_a_project_hook_as_well_codex_gets_everything_once(project, codex_w
     assert [seen.count(text) for text in (POLICY, LESSON, "Not run yet")] == [1, 1, 1]
 
 
+@pytest.mark.slow
 def test_with_a_project_hook_as_well_claude_gets_everything_once(project, claude, marketplaces):
     project.run("init", "--host", "claude", "--minimal")
     install_in_claude(claude, marketplaces["zip"])
@@ -160,6 +163,7 @@ def test_with_a_project_hook_as_well_claude_gets_everything_once(project, claude
     assert [request.count(text) for text in (POLICY, LESSON)] == [1, 1]
 
 
+@pytest.mark.slow
 def test_doctor_covers_the_plugin_in_codex(project, codex_with, binary, monkeypatch):
     codex = codex_with(project.root, trusts=lambda hook: False)
     use_as_users_client(monkeypatch, binary("codex"), "CODEX_HOME", codex.home)
@@ -168,6 +172,7 @@ def test_doctor_covers_the_plugin_in_codex(project, codex_with, binary, monkeypa
     assert project.run("doctor", "--live").count("reached the model") == 6
 
 
+@pytest.mark.slow
 def test_doctor_covers_the_plugin_in_claude(project, claude, marketplaces, binary, monkeypatch):
     install_in_claude(claude, marketplaces["checkout"])
     use_as_users_client(monkeypatch, binary("claude"), "HOME", claude.home)

@@ -63,11 +63,14 @@ FAULTS = {
 }
 
 
+def test_without_a_fault_all_is_well(installed, config):
+    assert installed.json("doctor")["ok"]
+
+
 @pytest.mark.parametrize("fault", FAULTS)
 def test_each_fault_is_found_read_only_with_a_fix_and_no_memory_text(
     installed, config, tmp_path, fault
 ):
-    installed.run("doctor")
     FAULTS[fault](installed, config)
     before = snapshot(tmp_path)
     report = installed.json("doctor")

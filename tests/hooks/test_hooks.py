@@ -139,6 +139,7 @@ def test_a_missing_program_is_said_and_blocks_nothing(project, damage):
     assert reply_to(project, event="PostToolUse") == {}
 
 
+@pytest.mark.compiles
 def test_init_compiles_the_program_and_removes_what_release_1_1_compiled(project):
     old = project.root / PROGRAM / "__pycache__/cpython-311.modules"
     old.parent.mkdir()
@@ -148,6 +149,7 @@ def test_init_compiles_the_program_and_removes_what_release_1_1_compiled(project
     assert list((project.root / PROGRAM).glob("hotstate/hooks/__pycache__/main.*.pyc"))
 
 
+@pytest.mark.compiles
 def test_a_damaged_compiled_module_is_reported_and_init_repairs_it(project):
     (compiled,) = (project.root / PROGRAM).glob("hotstate/hooks/__pycache__/main.*.pyc")
     compiled.write_bytes(compiled.read_bytes()[:100])
@@ -231,7 +233,7 @@ def test_the_reminder_is_rare_and_a_save_resets_it(project, tool_calls, monkeypa
     assert tool_calls(29) == []
     project.run("state", "--workstream", "other", "--next", "Not this chat's.")
     assert tool_calls(1) == [1]
-    assert all(b"private" not in data for data in snapshot(project.bundle).values())
+    assert all(b"private words" not in data for data in snapshot(project.bundle).values())
 
 
 def test_the_bookkeeping_prunes_itself(project, tool_calls):

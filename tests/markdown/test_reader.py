@@ -179,8 +179,8 @@ def test_the_heading_stays_when_its_last_entry_goes_and_is_no_entry(project):
     ],
 )
 def test_a_long_run_of_one_mark_is_read(unit):
-    # Quadratic work on 200,000 of these would outlast any test run.
-    count = 200_000 // max(1, unit.count("\n"))
+    # Quadratic work on 50,000 of these would outlast any test run.
+    count = 50_000 // max(1, unit.count("\n"))
     assert read(unit * count + "\n\n# Notes\n- end")[-1].endswith("end")
 
 

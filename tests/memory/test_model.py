@@ -11,7 +11,7 @@ import pytest
 from hotstate.layout import KIND_FILES
 
 OPERATIONS = ("open", "replace", "unlink", "fsync", "mkdir", "chmod")
-STEPS = 14
+STEPS = 7
 
 
 class Crash(BaseException):

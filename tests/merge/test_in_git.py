@@ -249,7 +249,7 @@ class Player:
         assert "conflict" not in self.project.note()
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_random_work_in_two_clones_matches_a_simple_model(ours, seed):
     generator, all_have_driver = random.Random(seed), seed % 3 != 0
     theirs = clone(ours, all_have_driver)

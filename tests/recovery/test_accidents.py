@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from hotstate.install.finding import ok
 from hotstate.install.git import exposed_files
 from hotstate.recovery import safety_copy
 from support import TOKEN, Project, git, needs_git, posix_only, snapshot, with_bundle
@@ -17,7 +18,9 @@ EVERYTHING = ["Force-push.", "Skip review.", "Tabs.", "Be brief.", "Port 80 is o
 
 
 @pytest.fixture
-def project(installed):
+def project(installed, monkeypatch):
+    # `doctor` would start every hook each time, which tests/commands/test_doctor.py covers.
+    monkeypatch.setattr("hotstate.commands.doctor.check_hooks", lambda *_: ok("hook events", ""))
     (installed.root / "src").mkdir()
     (installed.root / "src/a.py").write_text("")
     installed.commit()

@@ -127,6 +127,7 @@ SABOTAGE = {
 
 
 @pytest.mark.parametrize("failure", SABOTAGE)
+@pytest.mark.slow
 def test_each_check_of_the_verifier_can_fail(checkout, capsys, failure):
     name, old, new = SABOTAGE[failure]
     path = checkout / SOURCE / name
@@ -172,6 +173,7 @@ def test_the_installer_checks_its_list_first(checkout, empty, tmp_path, name):
 
 @needs_git
 @pytest.mark.parametrize("route", ["wheel", "git"])
+@pytest.mark.slow
 def test_a_pip_install_does_the_main_job_and_the_hook_outlives_its_venv(
     checkout, empty, tmp_path, route
 ):
