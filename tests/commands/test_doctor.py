@@ -130,6 +130,7 @@ FIXED_BY_COMMANDS = {
 
 
 @needs_git
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", FIXED_BY_COMMANDS)
 def test_every_command_that_doctor_prints_fixes_its_finding(installed, config, fault):
     def fixes():

@@ -11,7 +11,6 @@ import pytest
 from hotstate.layout import KIND_FILES
 
 OPERATIONS = ("open", "replace", "unlink", "fsync", "mkdir", "chmod")
-STEPS = 7
 
 
 class Crash(BaseException):
@@ -107,13 +106,17 @@ def next_command(generator, model, text, history):
     return generator.choice(choices + [(["undo"], history[-1])] * 2 if history else choices)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_every_promise_holds_after_every_step_and_every_fault(project, tmp_path, monkeypatch, seed):
+@pytest.mark.parametrize(
+    ("seed", "steps"), [(1, 7), *(pytest.param(n, 14, marks=pytest.mark.slow) for n in (0, 1))]
+)
+def test_every_promise_holds_after_every_step_and_every_fault(
+    project, tmp_path, monkeypatch, seed, steps
+):
     generator, faults = random.Random(seed), Faults(project, tmp_path / "crashed", monkeypatch)
     if seed % 2:
         project.run("share")
     model, history, ever_saved, injected = {"next": ""}, [], set(), 0
-    for step in range(STEPS):
+    for step in range(steps):
         text = f"E{step:02}x " + generator.choice(["plain", "日本語", "two\n```\nlines\n```"])
         if generator.random() < 0.2 and "\n" not in text:
             project.append("fact", f"- {text}\n")

@@ -249,7 +249,9 @@ class Player:
         assert "conflict" not in self.project.note()
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 6))]
+)
 def test_random_work_in_two_clones_matches_a_simple_model(ours, seed):
     generator, all_have_driver = random.Random(seed), seed % 3 != 0
     theirs = clone(ours, all_have_driver)
