@@ -211,5 +211,5 @@ def test_the_fast_and_the_slow_path_agree(lines):
         return [(e.text, e.heading, e.id, e.added, e.meta, e.start, e.end) for e in found]
 
     fast = entries()
-    with mock.patch.object(Outline, "_is_simple", return_value=False):
+    with mock.patch("hotstate.markdown.reader._is_simple", return_value=False):
         assert entries() == fast

@@ -67,18 +67,15 @@ class Outline:
         lines, entries, kind = self._scanner.lines, self.entries, self._kind
         sections, at, last = self._sections, 0, len(lines) - 1
         known_fields: dict[str, dict[str, str]] = {}
-        known_dates = {"": ""}
         is_in_list = False  # the block before was an item, and no introduction is in force
         while at <= last:
             # Nearly every line of a large file is a bullet between two others: take those fast.
             match = _ONE_LINER.fullmatch(lines[at]) if is_in_list else None
-            if match and at < last and lines[at + 1].startswith("- ") and self._is_simple(match):
-                text, stored_id, added, rest = match.groups("")
+            text, stored_id, added, rest = match.groups("") if match else ("", "", "", "")
+            if text and at < last and lines[at + 1].startswith("- ") and _is_simple(text, added):
                 if rest not in known_fields:
                     known_fields[rest] = parse_fields(rest)
-                if added not in known_dates:
-                    known_dates[added] = iso_date(added)
-                added, meta = known_dates[added], known_fields[rest]
+                added, meta = iso_date(added), known_fields[rest]
                 entry = Entry(kind, text.rstrip(), "", stored_id, added, meta, at, at + 1)
                 if sections.context:
                     entry.context, entry.heading = sections.context, sections.heading
@@ -93,12 +90,6 @@ class Outline:
                 is_in_list = is_item and sections.innermost_level != INTRODUCTION
             else:
                 at += 1
-
-    def _is_simple(self, bullet: re.Match[str]) -> bool:
-        """Whether the fast path reads this one-line bullet exactly as `_read_block` would."""
-        if not bullet[3] and bullet[1].rstrip("*_ ").endswith((":", "：")):
-            return False  # it may introduce the items below it
-        return bullet[1][-1] != "`"  # a comment that follows a backtick is code
 
     def _read_block(self, at: int) -> int:
         """Read whatever starts at line `at`; return where the next block may start."""
@@ -313,6 +304,13 @@ class Outline:
         for entry in self.entries:
             if not inside.isdisjoint(range(entry.start, entry.end)):
                 entry.parse_error = CONFLICT
+
+
+def _is_simple(text: str, added: str) -> bool:
+    """Whether the fast path reads this one-line bullet exactly as `_read_block` would."""
+    if not added and text.rstrip("*_ ").endswith((":", "：")):
+        return False  # it may introduce the items below it
+    return text[-1] != "`"  # a comment that follows a backtick is code
 
 
 def _parts_of(fields: dict[str, str]) -> tuple[str, str, dict[str, str]]:

@@ -25,7 +25,8 @@ def private_key_end(lines: list[str], start: int) -> int:
 
 def conflict_spans(lines: list[str]) -> list[range]:
     """The lines of each git conflict. One that is not closed ends where the next begins."""
-    starts = [at for at, line in enumerate(lines) if line[:8] in ("<<<<<<< ", "<<<<<<<")]
+    marked = (at for at, line in enumerate(lines) if "<<<<<<<" in line)
+    starts = [at for at in marked if lines[at][:8] in ("<<<<<<< ", "<<<<<<<")]
     spans = []
     for start, limit in pairwise([*starts, len(lines)]):
         ends = (at + 1 for at in range(start, limit) if lines[at].startswith(">>>>>>>"))
