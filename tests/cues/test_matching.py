@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from hotstate.cues.call import read_call
-from hotstate.cues.index import build_index
+from hotstate.cues.index import MOST_HOLDERS, build_index
 from hotstate.cues.match import best_matches
 from hotstate.cues.shell import commands_in, is_run_by
 from hotstate.markdown.entry import Entry
@@ -178,3 +178,10 @@ def test_what_is_no_cue(command, output):
 def test_windows_paths_in_other_spellings(path):
     payload = {"tool_name": "Bash", "tool_input": {"command": f"cat {path}"}}
     assert read_call(payload, r"C:\Users\me\p", r"C:\Users\me\p", True).files == ["src/a.ts"]
+
+
+def test_of_too_many_entries_with_a_word_the_newest_are_found():
+    entries = [Entry("fact", f"Lease {n}, lease.", "", str(n), "", {}) for n in range(80)]
+    index = build_index(entries)
+    assert [int(entry.id) for entry in index.holding("LEASE")] == [*range(80)][::-1][:MOST_HOLDERS]
+    assert [entry.id for entry in index.entries()] == [entry.id for entry in entries]

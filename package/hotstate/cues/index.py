@@ -1,7 +1,7 @@
 """The entries that may be shown, in a form that can be searched without parsing any Markdown.
 
-It is one line of text for each entry, so a search is a plain `find`. A tool hook can't afford to
-parse thousands of entries, and here it only builds the few `Entry` objects that it finds.
+It is one line of text for each entry, newest first, so a search is a plain `find`. A tool hook
+can't afford to parse thousands of entries, and here it only builds the few that it finds.
 """
 
 import re
@@ -80,22 +80,21 @@ class EntryIndex:
         return self._find(self.data, b"\n")[::-1]
 
     def _find(self, searched: bytes, needle: bytes, limit: int = -1) -> list[Entry]:
-        """From the end, so that of too many the newest are kept."""
+        """Of too many, the newest are kept."""
         found: list[Entry] = []
-        at = searched.rfind(needle) if needle else -1
+        at = searched.find(needle) if needle else -1
         while at >= 0 and len(found) != limit:
-            start = searched.rfind(b"\n", 0, at) + 1
+            start, end = searched.rfind(b"\n", 0, at) + 1, searched.index(b"\n", at)
             if start not in self._parsed:
-                line = self.data[start : self.data.index(b"\n", at)]
-                self._parsed[start] = _parse_line(line.decode(errors="replace"))
+                self._parsed[start] = _parse_line(self.data[start:end].decode(errors="replace"))
                 self._parsed[start].check_anchors = self.check_anchors
             found.append(self._parsed[start])
-            at = searched.rfind(needle, 0, start)
+            at = searched.find(needle, end + 1)
         return found
 
 
 def build_index(entries: list[Entry]) -> EntryIndex:
-    return EntryIndex("".join(map(_format_line, entries)).encode(errors="replace"))
+    return EntryIndex("".join(map(_format_line, reversed(entries))).encode(errors="replace"))
 
 
 def _format_line(entry: Entry) -> str:

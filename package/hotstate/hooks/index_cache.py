@@ -18,7 +18,7 @@ from hotstate.text.strings import short_hash
 if TYPE_CHECKING:
     from hotstate.memory.store import Store
 
-_FORMAT = 2  # of the index; a project and the plugin may have different releases
+_FORMAT = 3  # of the index; a project and the plugin may have different releases
 _KEPT = 4  # chats with different tasks have different notes, and each gets a file
 
 
