@@ -80,7 +80,8 @@ class Entry:
     def folded(self) -> str:
         """`search_text`, in the form in which a search term is looked for."""
         if not self._folded:
-            text = self.search_text if self.heading or self.meta else self.text
+            is_plain = not (self.heading or self.number or "when" in self.meta)
+            text = self.text if is_plain else self.search_text
             self._folded = text.lower() if text.isascii() else normalize_letters(text).casefold()
         return self._folded
 

@@ -36,6 +36,7 @@ class Ranking:
         self.terms = wanted + self._unspaced
         self.scores: dict[int, float] = {}
         self.holders: dict[str, Counter[int]] = {}
+        self._pairs: dict[int, set[tuple[str, str]]] = {}  # the adjacent stems of a text
         if self.terms and texts:
             self._score(wanted)
             self._add_phrases(query)
@@ -108,9 +109,8 @@ class Ranking:
     def _add_phrases(self, query: str) -> None:
         """Among the best, prefer words side by side, and a path or code exactly as typed."""
         best = self._best_first()[:_RERANKED]
-        pairs = {position: set(pairwise(stems(self._texts[position]))) for position in best}
         wanted = list(dict.fromkeys(pairwise(self._stems)))[:MAX_QUERY_TERMS]
-        self._add([(Counter(n for n in best if p in pairs[n]), 1) for p in wanted], PAIR_WEIGHT)
+        self._add([(self._with_pair(pair, best), 1) for pair in wanted], PAIR_WEIGHT)
         tokens = (token.strip("`'\"()[],.:;?!") for token in query.casefold().split())
         literals = [t for t in tokens if _is_literal(t)]
         if not literals:
@@ -119,6 +119,14 @@ class Ranking:
             text = self._texts[position].casefold()
             found = sum(literal in text for literal in literals)
             self.scores[position] += LITERAL_WEIGHT * found / len(literals)
+
+    def _with_pair(self, pair: tuple[str, str], positions: list[int]) -> Counter[int]:
+        first, second = (self.holders.get(term, ()) for term in pair)
+        with_both = [n for n in positions if n in first and n in second]
+        for position in with_both:
+            if position not in self._pairs:
+                self._pairs[position] = set(pairwise(stems(self._texts[position])))
+        return Counter(n for n in with_both if pair in self._pairs[n])
 
 
 def rarity(holders: int, total: int) -> float:

@@ -25,6 +25,7 @@ class Related:
         self.entries = entries
         self._folded: list[str] = []
         self._holders: dict[str, list[int]] = {}
+        self._subjects: dict[Entry, set[str]] = {}
 
     def holding(self, term: str) -> list[int]:
         """The positions of the entries whose text contains `term`, also inside a longer word."""
@@ -50,10 +51,10 @@ class Related:
         """The others that share a word, name or sign that hardly any third one has, best first."""
         most = 2 + len(self.entries) // 100
         scores: Counter[Entry] = Counter()
-        for term in sorted(_subject(entry), key=lambda term: (-len(term), term))[: 2 * _MOST_TERMS]:
+        for term in longest_first(self._subject(entry))[: 2 * _MOST_TERMS]:
             found = self.holding(term)
             others = (self.entries[n] for n in found[::-1] if len(found) <= most + _COMPARED)
-            holders = [other for other in others if other is not entry and term in _subject(other)]
+            holders = [e for e in others if e is not entry and term in self._subject(e)]
             if len(holders) <= most:
                 scores.update(dict.fromkeys(holders, most + 1 - len(holders)))
         return [other for other, score in scores.most_common() if score > 1]
@@ -66,12 +67,12 @@ class Related:
         """
         if old.kind != "decision":
             return None
-        own = _subject(old)
+        own = self._subject(old)
         rare = 2 + len(self.entries) // 100
         best, best_score = None, 0.0
         later = (self.entries[n] for n in self.by_shared_terms(own))
         for entry in islice((entry for entry in later if _is_later(entry, old)), _COMPARED):
-            counts = [len(self.holding(term)) for term in own & _subject(entry)]
+            counts = [len(self.holding(term)) for term in own & self._subject(entry)]
             score = sum(1 / max(count, 2) for count in counts)
             is_close = bool(counts) and (min(counts) <= rare or len(counts) >= max(2, len(own) / 3))
             if is_close and score > best_score:
@@ -81,7 +82,7 @@ class Related:
     def by_shared_terms(self, wanted: set[str]) -> list[int]:
         """Positions of the entries that hold any of the terms. Rare terms count most."""
         scores: dict[int, float] = {}
-        for term in sorted(wanted, key=lambda term: (-len(term), term))[:_MOST_TERMS]:
+        for term in longest_first(wanted)[:_MOST_TERMS]:
             holders = self.holding(term)
             rarity = math.log(1 + len(self.entries) / max(1, len(holders)))
             for position in holders:
@@ -89,9 +90,15 @@ class Related:
         newest_first = sorted(scores, reverse=True)
         return sorted(newest_first, key=scores.__getitem__, reverse=True)
 
+    def _subject(self, entry: Entry) -> set[str]:
+        if entry not in self._subjects:
+            text = " ".join([entry.full_text[:600], *entry.signs])
+            self._subjects[entry] = terms(text) - _GENERIC
+        return self._subjects[entry]
 
-def _subject(entry: Entry) -> set[str]:
-    return terms(" ".join([entry.full_text[:600], *entry.signs])) - _GENERIC
+
+def longest_first(found: set[str]) -> list[str]:
+    return sorted(found, key=lambda term: (-len(term), term))
 
 
 def _is_later(entry: Entry, old: Entry) -> bool:

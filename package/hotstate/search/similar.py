@@ -4,13 +4,14 @@ import re
 from collections import Counter
 
 from hotstate.markdown.entry import Entry
-from hotstate.search.related import Related
+from hotstate.search.related import Related, longest_first
 from hotstate.text.words import terms
 
 NEAR_DUPLICATE, CONTRADICTION = "near-duplicate", "may contradict"
 _SHORTLIST = 20
 _NEGATIONS = frozenset(["not", "no", "never", "don", "doesn", "isn", "cannot", "avoid", "without"])
 _NEGATED_CLAUSE = r"(?:\b(?:not|no|never|cannot|avoid|without)\b|n['’]t\b)([^,.;]{0,40})"
+_JAPANESE_NEGATIONS = ("ない", "ません", "禁止", "不要", "不可", "避け")
 _FILLERS = _NEGATIONS | {"alway", "must", "use"}
 
 
@@ -21,11 +22,11 @@ class Similar:
     def to(self, text: str) -> list[tuple[Entry, str]]:
         """The entries most like `text`, closest first, each with its relation to it."""
         own = terms(text) - _FILLERS
-        longest = sorted(own, key=lambda term: (-len(term), term))[:12]
+        longest = longest_first(own)[:12]
         rarest = sorted(map(self.related.holding, longest), key=len)[:8]
         counts = Counter(position for holders in rarest for position in holders)
         found = []
-        for position, _ in counts.most_common(_SHORTLIST):
+        for position, _ in counts.most_common()[:_SHORTLIST]:
             entry = self._entries[position]
             other = terms(entry.text) - _FILLERS
             overlap = 2 * len(own & other) / (len(own) + len(other))
@@ -53,7 +54,7 @@ def negated_terms(text: str) -> set[str]:
     """The terms that follow a negation; "" stands for one whose object is not known."""
     clauses = re.findall(_NEGATED_CLAUSE, text.casefold())
     found = {term for clause in clauses for term in terms(clause)} - _FILLERS
-    return found | ({""} if re.search("ない|ません|禁止|不要|不可|避け", text) else set())
+    return found | ({""} if any(word in text for word in _JAPANESE_NEGATIONS) else set())
 
 
 def has_negation(text: str) -> bool:

@@ -12,7 +12,10 @@ STOPWORDS = frozenset(
     while who whom whose why will with would you your""".split()
 )
 
-_PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum() and code != ord("_")}
+# It lists the letters too: `str.translate` is slow for each character that a table lacks.
+_PUNCTUATION = {
+    code: code if chr(code).isalnum() or chr(code) == "_" else 32 for code in range(128)
+}
 # Thai, Japanese, Chinese and Korean, as first and last code points.
 _UNSPACED = (
     (0x0E00, 0x0E7F), (0x3005, 0x3005), (0x3041, 0x30FA), (0x30FC, 0x30FC), (0x3400, 0x9FFF),
@@ -47,6 +50,8 @@ class _WithoutAccents(dict[int, str]):
 
 
 _WITHOUT_ACCENTS = _WithoutAccents()
+# No accented letter starts with one of these bytes in UTF-8. Japanese text has no others.
+_NOT_ACCENTED = bytes([*range(0xC3), *range(0xE3, 0x100)])
 _SPACED_ONLY, _UNSPACED_ONLY = _Keep(unspaced=False), _Keep(unspaced=True)
 
 
@@ -54,7 +59,9 @@ def normalize_letters(text: str) -> str:
     """Full-width letters and half-width kana become their ordinary forms, and é becomes e."""
     if text.isascii():
         return text
-    return unicodedata.normalize("NFKC", text).translate(_WITHOUT_ACCENTS)
+    text = unicodedata.normalize("NFKC", text)
+    may_have_accents = text.encode(errors="replace").translate(None, _NOT_ACCENTED)
+    return text.translate(_WITHOUT_ACCENTS) if may_have_accents else text
 
 
 def text_key(text: str) -> str:
