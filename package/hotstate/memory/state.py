@@ -89,7 +89,7 @@ class State:
         items = [entry for entry in self.section("todo") if _is_done(entry) == done]
         if not done:
             texts = (e for field in ("objective", "work", "next") for e in self.section(field))
-            items += [entry for entry in texts if re.search(_NESTED_BOX, entry.text)]
+            items += [entry for entry in texts if _holds_open_box(entry.text)]
         return items
 
     def open_count(self) -> int:
@@ -245,7 +245,15 @@ def without_done_lines(text: str) -> str:
 
 
 def unboxed(text: str) -> str:
-    return re.sub(_BOX, "", text)
+    return re.sub(_BOX, "", text) if _starts_with_box(text) else text
+
+
+def _starts_with_box(text: str) -> bool:
+    return text.startswith("[") and bool(re.match(_BOX, text))
+
+
+def _holds_open_box(text: str) -> bool:
+    return "[" in text and bool(re.search(_NESTED_BOX, text))
 
 
 def reason_to_withhold(entry: Entry) -> str:
@@ -255,15 +263,13 @@ def reason_to_withhold(entry: Entry) -> str:
 
 
 def _is_item(entry: Entry, section: str) -> bool:
-    if re.match(_BOX, entry.text):
-        return True
-    return section == "notes" and bool(re.search(_NESTED_BOX, entry.text))
+    return _starts_with_box(entry.text) or (section == "notes" and _holds_open_box(entry.text))
 
 
 def _is_done(entry: Entry) -> bool:
-    if re.search(_NESTED_BOX, entry.text):
+    if _holds_open_box(entry.text):
         return False
-    if re.match(_BOX, entry.text):
+    if _starts_with_box(entry.text):
         return not entry.text[1].isspace()
     return without_done_lines(entry.text) != entry.text  # a title over items that are all done
 

@@ -22,6 +22,7 @@ class NotShown:
         self._waiting = _waiting_line(waiting)
         self._references = store.snapshot.extras
         self._by_kind: dict[str, list[Entry]] = {kind: [] for kind in KIND_FILES}
+        self._changed: list[Entry] = []
         self._hidden = {"expired": 0, RETIRED: 0, DUPLICATE: 0}
         for entry in store.entries:
             if entry.withheld_reason:
@@ -31,10 +32,12 @@ class NotShown:
                 self._hidden["expired"] += 1
             elif entry not in waiting:
                 self._by_kind[entry.kind].append(entry)
+                if entry.changed:
+                    self._changed.append(entry)
 
     def reserved_bytes(self) -> int:
         """Enough for the line, whichever entries are left out."""
-        return size(self._line(self._by_kind, {})) + _TOPIC_BYTES
+        return size(self._line((), {})) + _TOPIC_BYTES
 
     def render(self, shown: Collection[Entry], room: int) -> str:
         left_out = {
@@ -43,17 +46,17 @@ class NotShown:
         }
         kinds = [kind for kind, entries in left_out.items() if entries and kind != "candidate"]
         found = {kind: topics(left_out[kind], min(8, 16 // len(kinds))) for kind in kinds}
-        while size(self._line(left_out, found)) > room and any(found.values()):
+        while size(self._line(shown, found)) > room and any(found.values()):
             longest_list = max(found.values(), key=len)
             longest_list.pop()
-        return self._line(left_out, found)
+        return self._line(shown, found)
 
-    def _line(self, left_out: dict[str, list[Entry]], found: dict[str, list[str]]) -> str:
+    def _line(self, shown: Collection[Entry], found: dict[str, list[str]]) -> str:
         parts = []
-        for kind, entries in left_out.items():
-            if entries:
+        for kind, entries in self._by_kind.items():
+            if count := len(entries) - sum(entry.kind == kind for entry in shown):
                 about = f" ({', '.join(found[kind])})" if found.get(kind) else ""
-                parts.append(counted(len(entries), kind, plural(kind)) + about)
+                parts.append(counted(count, kind, plural(kind)) + about)
         for reason, count in self._hidden.items():
             if count:
                 parts.append(f"{count:,} {'repeated' if reason == DUPLICATE else reason}")
@@ -63,7 +66,7 @@ class NotShown:
             parts.append(f"{count_text} ({one_line(mask(names), 60)})")
         if not parts:
             return self._waiting
-        changed = sum(1 for entries in left_out.values() for entry in entries if entry.changed)
+        changed = sum(entry not in shown for entry in self._changed)
         warning = f" {changed:,} of these depend on files that changed." if changed else ""
         return f"{self._waiting}Not shown: {', '.join(parts)}.{warning}\n"
 
@@ -72,7 +75,7 @@ def _waiting_line(entries: Collection[Entry]) -> str:
     counts = Counter(glob for entry in entries for glob in entry.paths)
     if not counts:
         return ""
-    scopes = ", ".join(f"{glob} ({count})" for glob, count in counts.most_common(40))
+    scopes = ", ".join(f"{glob} ({count})" for glob, count in counts.most_common()[:40])
     return f"More rules arrive when you read or edit: {one_line(scopes, _SCOPE_BYTES)}\n"
 
 
@@ -86,7 +89,7 @@ def topics(entries: list[Entry], wanted: int) -> list[str]:
         counts = Counter(subject for subjects in remaining for subject in subjects)
         if not counts:
             break
-        best = counts.most_common(1)[0][0]
+        best = max(counts, key=counts.__getitem__)
         chosen.append(best)
         remaining = [subjects for subjects in remaining if best not in subjects]
     return chosen
@@ -99,6 +102,6 @@ def _subjects(heading: str, text: str) -> list[str]:
     subjects += [word for word in words_in(text) if is_path(word)]
     subjects += identifiers_in(text)
     # A capital letter marks a name, unless it starts a sentence or the whole word is stressed.
-    subjects += re.findall(r"(?:(?<=[a-z,] )|(?<=[ぁ-ん、]))[A-Z][a-z]{2,}[A-Za-z0-9]*", text)
+    subjects += re.findall(r"[A-Z](?:(?<=[a-z,] .)|(?<=[ぁ-ん、].))[a-z]{2,}[A-Za-z0-9]*", text)
     short = [subject for subject in dict.fromkeys(subjects) if 0 < size(subject) <= 30]
     return [subject for subject in short if subject.isprintable() and "<" not in subject]

@@ -1,7 +1,5 @@
 """The entries' part of the note: what each costs, and how they are laid out."""
 
-from copy import copy
-
 from hotstate.layout import KIND_FILES, plural
 from hotstate.markdown.entry import Entry
 from hotstate.note.body import NOTE_BYTES
@@ -45,7 +43,11 @@ class Page:
         missing = [other for other in passage.entries if other not in self.lines]
         if sum(size(other.text) for other in missing) > min(at_most, self.room):
             return False
-        before = {name: copy(value) for name, value in vars(self).items() if name != "_passages"}
+        before = {
+            name: value.copy() if isinstance(value, dict | set) else value
+            for name, value in vars(self).items()
+            if name != "_passages"
+        }
         self._arriving_whole = entry.passage
         is_whole = all(self.add(other, reason) for other in missing)
         self._arriving_whole = ""
