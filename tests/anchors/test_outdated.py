@@ -99,6 +99,26 @@ def test_what_was_never_there_is_not_flagged_until_it_has_come_and_gone(project)
     assert list(flags(project).values()) == [["src/export.py is gone"]]
 
 
+def test_every_entry_keeps_its_flag_however_many_are_looked_up(installed):
+    names = [f"src/m{number}.py" for number in range(15)]
+    for name in names:
+        put(installed, name)
+    installed.append("fact", "".join(f"- See {name} first.\n" for name in names))
+    installed.run("build")
+    shutil.rmtree(installed.root / "src")
+    note = installed.hook()
+    assert [name for name in names if f"Check: {name} is gone" not in note] == []
+
+
+def test_a_typed_entry_stays_covered_when_a_command_changes_its_context(project):
+    put(project, "scripts/seed.sh")
+    project.append("fact", f"\nThese hold on staging.\n\n- {SCRIPT}\n")
+    project.run("search", "anything")
+    project.run("edit", "These hold on staging.", "--text", "These hold everywhere.")
+    (project.root / "scripts/seed.sh").unlink()
+    assert flags(project) == {SCRIPT: [GONE]}
+
+
 def test_a_typed_entry_is_covered_after_the_next_command(project):
     put(project, "scripts/seed.sh")
     project.append("fact", f"- {SCRIPT}\n")

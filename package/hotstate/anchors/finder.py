@@ -115,6 +115,8 @@ class Finder:
 
 def best_files(counts: dict[str, int], most: int = MOST_FILES) -> list[str]:
     """Where a name is used most. Tests, docs and examples come last."""
+    if len(counts) < 2:
+        return list(counts)
     return sorted(counts, key=lambda f: (bool(re.search(_SIDE_FILE, f)), -counts[f], f))[:most]
 
 

@@ -1,7 +1,6 @@
 """Give every entry a row in the record that `bundle/anchors.py` checks. Only commands do this."""
 
 import contextlib
-import hashlib
 from collections.abc import Collection
 
 from hotstate.bundle.context import Context
@@ -10,7 +9,9 @@ from hotstate.bundle.snapshot import Snapshot
 from hotstate.errors import UserError
 from hotstate.fs.atomic import write_copy
 from hotstate.fs.lock import WriteLock
+from hotstate.fs.text_file import digest_of
 from hotstate.layout import ANCHORS, ENTRY_FILES, MANIFEST, NOTE_CHECKS
+from hotstate.markdown.document import Document
 from hotstate.markdown.entry import Entry
 from hotstate.memory.sharing import guard_private_files
 from hotstate.memory.store import Store
@@ -27,13 +28,11 @@ def update_record(
 
     With `retry`, names that were not found are looked for in the files that changed since.
     """
-    rows, files = store.anchors.rows, store.snapshot.files
+    rows, snapshot = store.anchors.rows, store.snapshot
     # An empty row for a file's content says that each of its entries has a row.
-    file_keys = {
-        name: hashlib.sha256(files[name]).hexdigest()[:12] for name in ENTRY_FILES if name in files
-    }
-    changed = [name for name, key in file_keys.items() if key not in rows]
-    entries = [*fresh, *(entry for name in changed for entry in store.document(name).entries)]
+    file_keys = {n: snapshot.file_digest(n)[:12] for n in ENTRY_FILES if n in snapshot.files}
+    changed = [store.document(name) for name, key in file_keys.items() if key not in rows]
+    entries = [*fresh, *(entry for document in changed for entry in _may_lack_row(document, rows))]
     missing = {key: entry for entry in entries if (key := entry.anchor_key) not in rows}
     mark = '"search"' if retry else '"unfinished"'
     searching = [key for key, row in rows.items() if mark in row]
@@ -51,6 +50,17 @@ def update_record(
             rows[key] = ""
         else:
             rows.pop(key, None)
+
+
+def _may_lack_row(document: Document, rows: dict[str, str]) -> list[Entry]:
+    """If all had a row before this command: those that it wrote, and those without a stored id.
+
+    The id of a typed entry changes with the heading above it.
+    """
+    if not document.splices or digest_of(document.file.data or b"")[:12] not in rows:
+        return document.entries
+    written = {line for _, _, lines in document.splices for line in lines}
+    return [e for e in document.entries if not e.stored_id or document.lines[e.end - 1] in written]
 
 
 def write_record(store: Store) -> None:

@@ -4,19 +4,21 @@ The record has a checksum, then one line for each entry: its `Entry.anchor_key`,
 A row has `anchors`, the `branch` that they were found on, and a `search` while that is not over.
 """
 
+import hashlib
 import json
 import os
+from functools import cached_property
 
 from hotstate.bundle.context import Context
 from hotstate.fs.files import Folder, UnreadableFile
 from hotstate.json_types import JsonObject
 from hotstate.layout import ANCHORS, MAX_FILE_BYTES
-from hotstate.text.strings import short_hash
 
 # The types of anchor: a path that the entry gives in full, the end of a path, or a name in a file.
 PATH, PATH_END, TEXT = "path", "end", "text"
 MAX_SEARCHED_FILE_BYTES = 1 << 20
 HOOK_READ_BYTES = 8 << 20
+_MOST_SEARCHES = 10
 
 
 class Anchors:
@@ -27,27 +29,43 @@ class Anchors:
         self._rows: dict[str, str] | None = None
         self._contents: dict[str, bytes | None] = {}
         self._bytes_left = HOOK_READ_BYTES if context.is_hook else 1 << 30
-        self.stored = b""  # the file as it was read
+        self._searches_left = _MOST_SEARCHES
         self.checked: dict[str, list[str]] = {}  # each row that was checked, with its reasons
 
     @property
     def rows(self) -> dict[str, str]:
-        """The text of each row, by key. A damaged record counts as empty, and is made again."""
+        """The text of each row, by key."""
         if self._rows is None:
-            self.stored = self._context.bundle.read_if_possible(ANCHORS, 4 * MAX_FILE_BYTES) or b""
-            checksum, _, text = self.stored.decode(errors="replace").partition("\n")
-            lines = text.splitlines() if checksum == short_hash(text) else []
-            self._rows = {line[:12]: line[13:] for line in lines}
+            self._rows = {line[:12]: line[13:] for line in self._text.splitlines()[1:]}
         return self._rows
 
+    @cached_property
+    def stored(self) -> bytes:
+        """The file as it was read."""
+        return self._context.bundle.read_if_possible(ANCHORS, 4 * MAX_FILE_BYTES) or b""
+
+    @cached_property
+    def _text(self) -> str:
+        """A damaged record counts as empty, and is made again."""
+        is_whole = self.stored[:13] == _checksum_line(self.stored[13:])
+        return self.stored.decode(errors="replace") if is_whole else ""
+
     def encode(self) -> bytes:
-        text = "".join([f"{key} {row}\n" for key, row in self.rows.items()])
-        return f"{short_hash(text)}\n{text}".encode()
+        data = "".join([f"{key} {row}\n" for key, row in self.rows.items()]).encode()
+        return _checksum_line(data) + data
 
     def reasons(self, key: str) -> list[str]:
         """What is gone of the entry with this key, and from where."""
-        row = self.rows.get(key)
+        row = self._row(key)
         return self.check(row) if row else []
+
+    def _row(self, key: str) -> str:
+        """A tool hook needs only a few rows. To search for those is quicker than to split all."""
+        if self._rows is not None or not self._searches_left:
+            return self.rows.get(key, "")
+        self._searches_left -= 1
+        start = self._text.find(f"\n{key} ") + 1
+        return self._text[start + 13 : self._text.index("\n", start)] if start else ""
 
     def check(self, row: str) -> list[str]:
         if row not in self.checked:
@@ -99,6 +117,10 @@ class Anchors:
             except UnreadableFile:
                 self._contents[name] = None
         return self._contents[name]
+
+
+def _checksum_line(data: bytes) -> bytes:
+    return hashlib.sha256(data).hexdigest()[:12].encode() + b"\n"
 
 
 def count_word(data: bytes, word: bytes, most: int) -> int:

@@ -9,7 +9,7 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.copy_location import CopyLocation
 from hotstate.bundle.manifest import ON_REQUEST, setting
 from hotstate.fs.files import Folder, UnreadableFile
-from hotstate.fs.text_file import TextFile, normalize_line_ends
+from hotstate.fs.text_file import TextFile, digest_of
 from hotstate.text.strings import short_hash
 
 MISSING = "is missing"
@@ -30,6 +30,7 @@ class Snapshot:
         self.read_errors: dict[str, str] = {}
         self.watched: dict[str, str] = {}  # each watched file, with its digest
         self._decoded: dict[str, TextFile] = {}
+        self._file_digests: dict[str, str] = {}
         self._digest = ""
         bundle, states = context.bundle, state_files(context.bundle)
         others = [
@@ -103,6 +104,7 @@ class Snapshot:
             self.files[name] = data
         self.read_errors.pop(name, None)
         self._decoded.pop(name, None)
+        self._file_digests.pop(name, None)
         self._digest = ""
 
     def with_files(self, files: dict[str, bytes | None]) -> "Snapshot":
@@ -131,6 +133,11 @@ class Snapshot:
     def last_change(self) -> float:
         return max(map(self.context.bundle.modified, self.files), default=0.0)
 
+    def file_digest(self, name: str) -> str:
+        if name not in self._file_digests:
+            self._file_digests[name] = digest_of(self.files[name])
+        return self._file_digests[name]
+
     def digest(self) -> str:
         if not self._digest:
             troubles = (sorted(self.read_errors.items()), self.conflict_copies, self.lost)
@@ -141,13 +148,9 @@ class Snapshot:
                 self.extras,
                 self.watched,
                 len(self.old_tasks),
+                [(n, self.file_digest(n)) for n in sorted(self.files.keys() - self.old_tasks)],
             )
-            total = hashlib.sha256(ascii(inputs).encode())
-            for name in sorted(self.files.keys() - self.old_tasks):
-                data = normalize_line_ends(self.files[name])
-                total.update(f"{name!a} {len(data)}\n".encode())
-                total.update(data)
-            self._digest = total.hexdigest()
+            self._digest = hashlib.sha256(ascii(inputs).encode()).hexdigest()
         return self._digest
 
     def sync_mark(self) -> bytes:

@@ -1,6 +1,7 @@
 """The one place where a file's bytes become text."""
 
 import codecs
+import hashlib
 
 from hotstate.text.strings import unix_lines
 
@@ -53,3 +54,8 @@ def normalize_line_ends(data: bytes) -> bytes:
         data = file.raw_text.encode() if file.encoding else data
     data = data.removeprefix(codecs.BOM_UTF8)
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def digest_of(data: bytes) -> str:
+    """Equal for files that differ only in their line ends or BOM."""
+    return hashlib.sha256(normalize_line_ends(data)).hexdigest()

@@ -1,7 +1,6 @@
 """Questions for git. Nothing here stages or commits."""
 
 import os
-import shlex
 import subprocess
 
 from hotstate.layout import BUNDLE, RETIREMENTS, SHARED_FILES
@@ -42,5 +41,7 @@ def exposed_files(project: str) -> list[str]:
 
 
 def untrack_command(project: str, exposed: list[str]) -> str:
+    import shlex  # every save imports this module, and never needs it
+
     names = shlex.join(exposed[:20]) if is_shared(project) else f"-r {BUNDLE}"
     return f"git rm --cached {names} --ignore-unmatch"
