@@ -1,12 +1,11 @@
 """The files that entries depend on, stored as `watch="src/a.py@1f2e3d4c|b.toml@5a6b7c8d"`."""
 
-import hashlib
 import os
 
 from hotstate.bundle.context import Context
 from hotstate.errors import UserError
 from hotstate.fs.files import Folder, UnreadableFile, is_within
-from hotstate.fs.text_file import normalize_line_ends
+from hotstate.fs.text_file import digest_of
 from hotstate.layout import BUNDLE
 from hotstate.markdown.fields import parse_fields
 
@@ -20,7 +19,7 @@ def digest(workspace: Folder, name: str) -> str:
         data = workspace.read(name, MAX_WATCHED_BYTES)
     except UnreadableFile:
         return GONE
-    return GONE if data is None else hashlib.sha256(normalize_line_ends(data)).hexdigest()[:12]
+    return GONE if data is None else digest_of(data)[:12]
 
 
 def parse_watched(field: str) -> dict[str, str]:

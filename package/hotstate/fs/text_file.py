@@ -57,8 +57,5 @@ def normalize_line_ends(data: bytes) -> bytes:
 
 
 def digest_of(data: bytes) -> str:
-    """Equal for files that differ only in their line ends or BOM.
-
-    Every hook hashes the whole memory. SHA-256 takes twice as long where the CPU lacks help for it.
-    """
-    return hashlib.blake2b(normalize_line_ends(data)).hexdigest()
+    """Equal for files that differ only in their line ends or BOM."""
+    return hashlib.sha256(normalize_line_ends(data)).hexdigest()
