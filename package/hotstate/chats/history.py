@@ -72,10 +72,10 @@ class History:
             for position, line in standing(part.records(), part.withdrawn(), end):
                 early_bytes -= len(line) + 1
                 if len(line) >= MAX_MESSAGE_BYTES - 1:
-                    self.huge_records += b'"user"' in line[:1500]
+                    self.huge_records += b'"user"' in line[: part.head_bytes]
                 elif early_bytes < 0 or part.may_have_request_or_edit(line):
                     self._add_record(part, position, line)
-                elif line.find(b'"assistant', 0, 1500) >= 0:
+                elif b'"assistant' in line[: part.head_bytes]:
                     self._skipped_reply = line
         return self
 

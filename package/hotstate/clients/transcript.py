@@ -62,6 +62,7 @@ class Transcript:
     """One chat that is kept as a file of JSON lines. A client's subclass reads the records."""
 
     compaction_marker = b""  # lowercase bytes that every record of a compaction has
+    head_bytes = 1500  # a record's type and role come before its text, within this many bytes
 
     def __init__(self, client: str, chat: str, path: str) -> None:
         self.client, self.chat, self.path = client, chat, path
@@ -206,7 +207,8 @@ def read_record(transcript: Transcript, line: bytes) -> Record:
         if speech is not None:
             record.speech = [(speaker, _encodable(text)) for speaker, text in speech]
         record.steps = [
-            replace(step, text=_encodable(step.text)) for step in transcript.steps(data)
+            step if step.text.isascii() else replace(step, text=_encodable(step.text))
+            for step in transcript.steps(data)
         ]
     return record
 

@@ -27,6 +27,16 @@ def lines_of(path: str) -> Iterator[tuple[int, bytes]]:
             offset += len(line)
 
 
+def contains(path: str, needle: bytes) -> bool:
+    with open(path, "rb") as file:
+        edge = b""
+        while chunk := file.read(_CHUNK):
+            if needle in chunk or needle in edge + chunk[: len(needle)]:
+                return True
+            edge = chunk[-len(needle) :]
+    return False
+
+
 def lines_with(
     path: str, needles: set[bytes], skipped: Counter[str], advance: Callable[[int], None]
 ) -> Iterator[tuple[int, bytes]]:

@@ -53,7 +53,7 @@ class ClaudeTranscript(Transcript):
         return Origin(str(record["cwd"]), self.chat, bool(record.get("isSidechain")))
 
     def may_have_request_or_edit(self, line: bytes) -> bool:
-        start = line[:1500]  # a record's type and role come before its text
+        start = line[: self.head_bytes]
         if b'"tool_result"' in start:  # an edit may have failed, or the user may have answered
             return bool(re.search(rb'_error>|_error": ?true|answered|said:|"type": ?"text"', start))
         if b'"tool_use"' in start:
@@ -70,7 +70,7 @@ class ClaudeTranscript(Transcript):
         prompts: list[int] = []
         last: bytes | None = None
         for position, line in self.records():
-            start = line[:1500]
+            start = line[: self.head_bytes]
             if re.search(rb'"isSidechain": ?true', start) or not (own := _id_in(line, "uuid")):
                 continue
             is_first = re.search(rb'"parentUuid": ?null', line) and not _is_compaction(line)

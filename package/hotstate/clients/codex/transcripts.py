@@ -25,6 +25,7 @@ from hotstate.clients.transcript import (
     text_in,
     transcript_files,
 )
+from hotstate.fs.scan import contains
 from hotstate.json_types import JsonObject
 from hotstate.text.client_text import typed_part
 
@@ -36,9 +37,14 @@ _SHELL_TOOLS = ("exec_command", "shell", "shell_command")
 _QUOTED = r'"?\s*:\s*("(?:\\.|[^"\\])*")'  # what follows a key in a script
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$"
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
-_HEAD = 500  # a record's type and role come before its text, within this many bytes
-_WANTED = re.compile(rb'"(?:user"|FileChange"|apply_patch"|update_plan|request_user_input)')
-_ROLLBACK = re.compile(rb'"thread_rolled_back"')
+# The first value of "type", "role" or "name" (all end in e) that says what a record is.
+# The last line has the most common records, so that the search stops early in those.
+_KIND = re.compile(
+    rb'e": ?"(?:(?P<wanted>user"|FileChange"|apply_patch"|update_plan|request_user_input)'
+    rb'|(?P<output>function_call_output"|custom_tool_call_output")'
+    rb'|CommandExecution"|exec_command"|reasoning"|token_count"|token_usage_record")'
+)
+_ROLLBACK = b'"thread_rolled_back"'
 
 
 def find_transcripts() -> Iterator[Transcript]:
@@ -50,6 +56,7 @@ def find_transcripts() -> Iterator[Transcript]:
 
 class Rollout(Transcript):
     compaction_marker = b'"compacted"'
+    head_bytes = 500
     _base: object = None
 
     def origin_in(self, record: JsonObject) -> Origin:
@@ -62,10 +69,11 @@ class Rollout(Transcript):
         return Origin(str(meta["cwd"]), str(meta.get("id") or self.chat), is_background)
 
     def may_have_request_or_edit(self, line: bytes) -> bool:
-        start = line[:_HEAD]
-        if b'call_output"' in start:  # an answer, or the failure of a patch, says so at once
+        kind = _KIND.search(line, 0, self.head_bytes)
+        if kind and kind["output"]:  # an answer, or the failure of a patch, says so at once
+            start = line[: self.head_bytes]
             return b"answers" in start or b"patch" in start or b"blocked" in start
-        return bool(_WANTED.search(start))
+        return bool(kind and kind["wanted"])
 
     def base(self) -> tuple[Transcript, int] | None:
         """A revert or a fork starts a new file, which points into the old one."""
@@ -77,17 +85,17 @@ class Rollout(Transcript):
 
     def withdrawn(self) -> list[range]:
         """Older versions stayed in the same file, and recorded how many turns they dropped."""
-        if not any(_ROLLBACK.search(line, 0, _HEAD) for _, line in self.records()):
+        if not contains(self.path, _ROLLBACK):
             return []
         prompts: list[int] = []
         ranges = []
         for position, line in self.records():
-            is_rollback = _ROLLBACK.search(line, 0, _HEAD)
+            is_rollback = _ROLLBACK in line[: self.head_bytes]
             count = re.search(rb'"num_turns": ?([1-9]\d*)', line) if is_rollback else None
             if count and (dropped := prompts[-int(count[1]) :]):
                 ranges.append(range(dropped[0], position))
                 del prompts[-len(dropped) :]
-            elif b'"user"' in line[:_HEAD]:
+            elif b'"user"' in line[: self.head_bytes]:
                 speech = read_record(self, line).speech or ()
                 prompts += [position for speaker, text in speech if speaker == USER and text][:1]
         return ranges

@@ -42,7 +42,7 @@ class Events(Transcript):
 
     def may_have_request_or_edit(self, line: bytes) -> bool:
         wanted = rb'"user\.message"|"fileEdits"|[Uu]ser (?:re|sel|feed)|todo|ask_user|exit_plan'
-        return bool(re.search(wanted, line[:1500]))
+        return bool(re.search(wanted, line[: self.head_bytes]))
 
     def speech(self, record: JsonObject) -> Speech | None:
         """Other types repeat these, or hold the system prompt and the replies of hooks."""
