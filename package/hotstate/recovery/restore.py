@@ -95,8 +95,8 @@ class Restoration:
         """What git took before it was ever committed, as `git reset --hard` does."""
         archived = self.store.archived()
         taken = never_committed(self.store, [e for e in archived if e.meta.get("by") == BY_GIT])
+        labels = dict.fromkeys(("by", "became", "vanished", "under"), "")
         for kind in layout.SHARED_KINDS:
-            labels = dict.fromkeys(("by", "became", "vanished", "under"), "")
             copies = [entry.revised(**labels) for entry in taken if entry.kind == kind]
             for copy in copies:
                 copy.meta.pop("kind", None)
