@@ -178,9 +178,10 @@ def test_the_heading_stays_when_its_last_entry_goes_and_is_no_entry(project):
         "a\n- b\n\n",
     ],
 )
-def test_a_long_run_of_one_mark_is_read(unit):
-    # Quadratic work on 50,000 of these would outlast any test run.
-    count = 50_000 // max(1, unit.count("\n"))
+@pytest.mark.parametrize("length", [50_000, pytest.param(200_000, marks=pytest.mark.slow)])
+def test_a_long_run_of_one_mark_is_read(unit, length):
+    # Quadratic work on so many of these would outlast any test run.
+    count = length // max(1, unit.count("\n"))
     assert read(unit * count + "\n\n# Notes\n- end")[-1].endswith("end")
 
 
