@@ -1,7 +1,6 @@
 """Questions for git. Nothing here stages or commits."""
 
 import os
-import subprocess
 
 from hotstate.layout import BUNDLE, RETIREMENTS, SHARED_FILES
 from hotstate.memory.sharing import is_shared
@@ -12,6 +11,8 @@ _SETTINGS = ("core.fsmonitor=false", "core.quotePath=false", "protocol.allow=nev
 
 def output(folder: str, *arguments: str, stdin: str = "") -> bytes:
     """What git prints; nothing if there is no git or no repository."""
+    import subprocess  # slow to import, and a save with nothing to search for never asks git
+
     command = ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
     environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
     try:
