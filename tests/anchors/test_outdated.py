@@ -171,6 +171,26 @@ def test_a_search_that_runs_out_of_time_is_finished_by_later_commands(project, m
     assert list(flags(project).values()) == [["rare_name is no longer in src/m11.py"]]
 
 
+def test_new_names_do_not_hold_up_a_search_that_is_under_way(project, monkeypatch):
+    for number in range(12):
+        put(project, f"src/m{number:02}.py", f"name_{number:02} = 1")
+    checks = []
+
+    def is_late(_):
+        checks.append(1)
+        return len(checks) > 4
+
+    monkeypatch.setattr(finder.Finder, "is_late", is_late)
+    for number in range(10):
+        checks.clear()
+        project.save("fact", f"name_{number:02} is set once.")
+    for number in range(2):
+        put(project, f"src/m{number:02}.py")
+    assert list(flags(project).values()) == [
+        [f"name_{number:02} is no longer in src/m{number:02}.py"] for number in range(2)
+    ]
+
+
 @posix_only
 def test_no_link_is_followed(installed, tmp_path):
     put(installed, "src/a.py", "load_all")

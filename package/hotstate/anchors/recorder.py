@@ -81,7 +81,11 @@ class Recorder:
         by_commit: dict[str, list[JsonObject]] = {"": []}
         for row in rows:
             by_commit.setdefault(row["search"]["commit"], []).append(row)
-        self._search_now(finder, by_commit.pop(""))
+        now = by_commit.pop("")
+        under_way = [row for row in now if row["search"]["last"]]
+        not_begun = [row for row in now if not row["search"]["last"]]
+        for group in (under_way, not_begun):  # apart, or each new name would restart all of them
+            self._search_now(finder, group)
         finished = []
         for commit, group in by_commit.items():
             if finder.is_late():
