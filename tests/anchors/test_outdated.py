@@ -191,6 +191,22 @@ def test_new_names_do_not_hold_up_a_search_that_is_under_way(project, monkeypatc
     ]
 
 
+def test_a_file_is_not_searched_again_for_a_name_that_it_lacked(project, monkeypatch):
+    put(project, "src/a.py", "load_all")
+    project.save("fact", "load_later will read the rest.")
+    searched = []
+    count_names = finder.Finder._count_names
+
+    def watch(self, data):
+        if b"load_all" in data:
+            searched.extend(self._by_word)
+        return count_names(self, data)
+
+    monkeypatch.setattr(finder.Finder, "_count_names", watch)
+    project.save("fact", "load_all reads every row.")
+    assert searched == [b"load_all"]
+
+
 @posix_only
 def test_no_link_is_followed(installed, tmp_path):
     put(installed, "src/a.py", "load_all")

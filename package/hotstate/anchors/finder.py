@@ -22,13 +22,17 @@ _UPDATE_FILE = rb'\W{0,9}\s*"(?:remember|edit|forget|state)"'  # it quotes the e
 
 
 class Finder:
-    """Trees share most of their contents, so each content is read once, for all of `names`."""
+    """Trees share most of their contents, so each content is read once for one set of names."""
 
-    def __init__(self, names: set[str], deadline: float) -> None:
+    def __init__(self, deadline: float) -> None:
         self._deadline = deadline
         self._is_started = False
         self._counts: dict[str, dict[str, int]] = {}  # by the version of a file, then by name
         self._by_word: dict[bytes, list[str]] = {}
+
+    def look_for(self, names: set[str]) -> None:
+        """Each name adds to the time that a file takes, so give only those that are needed."""
+        self._counts, self._by_word = {}, {}
         for name in names:
             if words := name.encode().translate(_TO_SPACES).split():
                 self._by_word.setdefault(max(words, key=len), []).append(name)

@@ -21,6 +21,7 @@ class Recorder:
     def __init__(self, store: Store, seconds: float) -> None:
         self._store, self._context, self._anchors = store, store.context, store.anchors
         self._deadline = time.monotonic() + seconds
+        self._finder = Finder(self._deadline)
         self._work_tree: WorkTree | None = None
 
     def record(self, missing: dict[str, Entry], searching: list[str], fresh: set[str]) -> None:
@@ -44,7 +45,8 @@ class Recorder:
             return
         names = {anchor["name"] for anchor in lost if anchor["type"] == TEXT}
         tree = self._tree_now()
-        hits, _, is_over = Finder(names, self._deadline).scan(tree, "") if names else ({}, "", True)
+        self._finder.look_for(names)
+        hits, _, is_over = self._finder.scan(tree, "") if names else ({}, "", True)
         for anchor in lost if is_over else ():
             name = anchor["name"]
             found = (
@@ -76,8 +78,6 @@ class Recorder:
 
     def _search(self, rows: list[JsonObject]) -> None:
         """What a commit lacks is then looked for in the files as they are, for a few days."""
-        wanted = {n for r in rows for n, place in r["search"]["names"].items() if place != IN_PATHS}
-        finder = Finder(wanted, self._deadline)
         by_commit: dict[str, list[JsonObject]] = {"": []}
         for row in rows:
             by_commit.setdefault(row["search"]["commit"], []).append(row)
@@ -85,19 +85,22 @@ class Recorder:
         under_way = [row for row in now if row["search"]["last"]]
         not_begun = [row for row in now if not row["search"]["last"]]
         for group in (under_way, not_begun):  # apart, or each new name would restart all of them
-            self._search_now(finder, group)
+            self._search_now(group)
         finished = []
+        in_commits = [row for group in by_commit.values() for row in group]
+        self._finder.look_for(_wanted_names(in_commits))
         for commit, group in by_commit.items():
-            if finder.is_late():
+            if self._finder.is_late():
                 break
-            if finder.advance(group, CommitTree(self._context.workspace, commit)):
+            if self._finder.advance(group, CommitTree(self._context.workspace, commit)):
                 finished += group
         for row in finished:
             row["search"] |= {"commit": "", "last": ""}
-        self._search_now(finder, finished)
+        self._search_now(finished)
 
-    def _search_now(self, finder: Finder, rows: list[JsonObject]) -> None:
-        if rows and finder.advance(rows, self._tree_now()):
+    def _search_now(self, rows: list[JsonObject]) -> None:
+        self._finder.look_for(_wanted_names(rows))
+        if rows and self._finder.advance(rows, self._tree_now()):
             oldest_day = today(-_DAYS_TO_APPEAR)
             for row in rows:
                 row["search"].pop("unfinished", None)
@@ -108,3 +111,7 @@ class Recorder:
         if self._work_tree is None:
             self._work_tree = WorkTree(self._context.workspace, bool(self._context.checkout))
         return self._work_tree
+
+
+def _wanted_names(rows: list[JsonObject]) -> set[str]:
+    return {n for row in rows for n, place in row["search"]["names"].items() if place != IN_PATHS}
