@@ -100,7 +100,7 @@ class Bench:
         missed = target is not None and value > target
         self.missed |= missed
         goal = f"(at most {target}{', MISSED' if missed else ''})" if target else ""
-        print(f"  {what:<34}{value:8.2f} {unit:<7}{goal}", flush=True)
+        print(f"  {what:<38}{value:8.2f} {unit:<8}{goal}", flush=True)
 
 
 def _name(generator: random.Random) -> str:
@@ -146,13 +146,15 @@ def long_chat(project: Path) -> str:
 
 def fill(project: Path, size: int) -> None:
     generator = random.Random(size)
-    (project / "src").mkdir()
+    (project / "src/ledger").mkdir(parents=True)
+    (project / "src/ledger/rounding.py").write_text("class LeaseExpiredError(Exception): ...\n")
+    (project / "Makefile").write_text("soak-test:\n")
     for name in _FUNCTIONS:
         source = f"def {name}():\n" + "    total = add(total, next_row())\n" * 120
         (project / "src" / f"{name}.py").write_text(source)
     for number in range(size):
         kind = "policy" if number < 5 else generator.choice(("fact", "fact", "decision", "lesson"))
-        added = f"2026-{1 + 12 * number // size:02}-{1 + number % 28:02}"
+        added = f"2025-{1 + 12 * number // size:02}-{1 + number % 28:02}"
         with (project / BUNDLE / KIND_FILES[kind]).open("a", encoding="utf-8") as file:
             file.write(
                 f'- {sentence(generator)} <!-- id={number:08x} added={added} source="user" -->\n'
@@ -170,7 +172,7 @@ def settle(bench: Bench) -> None:
     while record.read_bytes() != before:
         before = record.read_bytes()
         bench.once(f"{RUN} review")
-    assert before.count(b'"files"') >= 40
+    assert before.count(b'"files"') >= 40 and b'"search"' not in before
     bench.once(f"{RUN} build")
 
 
@@ -208,7 +210,26 @@ def speed(scratch: Path) -> bool:
                 min(journal.once(f"{RUN} {name.format(os.urandom(4).hex())}") for _ in range(5))
             )
         bench.report(f"journal: {name.split()[0]}", costs[1] / costs[0], "times", 10)
-    return missed or bench.missed
+    return large_project(scratch) or missed or bench.missed
+
+
+def large_project(scratch: Path) -> bool:
+    """A search stops by the clock, so its limit is in seconds."""
+    print("50,000 files of 6 KB")
+    bench = Bench(scratch / "large")
+    for number in range(50_000):
+        folder = bench.project / f"src/part{number // 50}"
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"m{number}.py").write_text(f"def load_{number}():\n" + "    add(1, 2)\n" * 430)
+    subprocess.run(["git", "add", "src"], cwd=bench.project, check=True)
+    plain = statistics.median(bench.once(f"{RUN} remember fact 'Note {n}.'") for n in range(5))
+    saves = [bench.once(f"{RUN} remember fact 'Call load_49999 first.'")]
+    record = bench.project / BUNDLE / ANCHORS
+    while b'm49999.py"]' not in record.read_bytes() and len(saves) < 200:
+        saves.append(bench.once(f"{RUN} remember fact 'Call load_{len(saves)} next.'"))
+    bench.report("what a search adds to a save", statistics.median(saves) - plain, "seconds", 1)
+    bench.report("until a name is recorded", len(saves), "saves", None)
+    return bench.missed
 
 
 def _batch_of_edits(bench: Bench) -> float:
@@ -251,6 +272,13 @@ def _operations(bench: Bench) -> dict[str, Callable[[int], float]]:
         type_by_hand(f'Scoped by hand {round_}. <!-- path="new{round_}/**" -->')
         return shell("PostToolUse", f"cat new{round_}/a.py", f"Scoped by hand {round_}.")(round_)
 
+    def remember(round_: int) -> float:
+        """Each entry names something, so each save searches. The store keeps its size."""
+        text = sentence(random.Random(-round_ - 1))
+        elapsed = bench.once(f"{RUN} remember decision {shlex.quote(text)}", expect="Saved")
+        bench.once(f"{RUN} undo")
+        return elapsed
+
     log = (
         "\n".join(
             f"tests/test_{word}.py::test_{word}_{n} PASSED" for n, word in enumerate(_WORDS * 20)
@@ -266,12 +294,9 @@ def _operations(bench: Bench) -> dict[str, Callable[[int], float]]:
         ),
         "tool hook, after an error": shell("PostToolUse", "uv run pytest -x tests/", "clock", log),
         "prompt hook": hook("UserPromptSubmit", "40 seconds", prompt=question),
+        "remember": remember,
         "hook after a hand edit": session_after_edit,
         "search": lambda n: bench.once(f"{RUN} search 'webhook retry timeout'", expect="webhook"),
-        "remember": lambda n: bench.once(
-            f"{RUN} remember decision {shlex.quote(sentence(random.Random(-n - 1)))}",
-            expect="Saved",
-        ),
         "tool hook, first after a change": tool_after_edit,
     }
 
