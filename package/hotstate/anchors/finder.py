@@ -6,6 +6,7 @@ as they are), the version of the `last` file that was read, and the `hits` so fa
 
 import re
 import time
+from collections.abc import Iterable
 
 from hotstate.anchors.names import IN_CODE, IN_PATHS
 from hotstate.anchors.trees import Tree, is_manifest
@@ -30,10 +31,10 @@ class Finder:
         self._counts: dict[str, dict[str, int]] = {}  # by the version of a file, then by name
         self._by_word: dict[bytes, list[str]] = {}
 
-    def look_for(self, names: set[str]) -> None:
+    def look_for(self, names: Iterable[str]) -> None:
         """Each name adds to the time that a file takes, so give only those that are needed."""
         self._counts, self._by_word = {}, {}
-        for name in names:
+        for name in set(names):
             if words := name.encode().translate(_TO_SPACES).split():
                 self._by_word.setdefault(max(words, key=len), []).append(name)
 
@@ -45,7 +46,7 @@ class Finder:
         for row in rows:
             self._add_paths(row, tree)
             self._add_names_in_named_files(row, tree)
-        rows = [row for row in rows if set(row["search"]["names"].values()) - {IN_PATHS}]
+        rows = [row for row in rows if names_in_contents([row])]
         if not rows:
             return True
         hits, last, is_over = self.scan(tree, min(row["search"]["last"] for row in rows))
@@ -106,7 +107,7 @@ class Finder:
     def _add_names_in_named_files(self, row: JsonObject, tree: Tree) -> None:
         """The entry says where these are, so it is outdated even if they have only moved."""
         named = [f for anchor in row["anchors"] if anchor["type"] != TEXT for f in anchor["files"]]
-        names = [name for name, place in row["search"]["names"].items() if place != IN_PATHS]
+        names = names_in_contents([row])
         if not named or not names:
             return
         known = tree.versions()
@@ -115,6 +116,11 @@ class Finder:
         for name in names:
             if files := [file for file in versions if name in self._counts[versions[file]]]:
                 _add_anchor(row, name, TEXT, files[:MOST_FILES])
+
+
+def names_in_contents(rows: list[JsonObject]) -> list[str]:
+    """The wanted names that only reading the files can find."""
+    return [n for row in rows for n, place in row["search"]["names"].items() if place != IN_PATHS]
 
 
 def best_files(counts: dict[str, int], most: int = MOST_FILES) -> list[str]:

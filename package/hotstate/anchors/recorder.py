@@ -3,9 +3,9 @@
 import json
 import time
 
-from hotstate.anchors.finder import MOST_FILES, Finder, best_files
+from hotstate.anchors.finder import MOST_FILES, Finder, best_files, names_in_contents
 from hotstate.anchors.history import History
-from hotstate.anchors.names import IN_PATHS, names_in
+from hotstate.anchors.names import names_in
 from hotstate.anchors.trees import CommitTree, WorkTree
 from hotstate.bundle.anchors import PATH_END, TEXT
 from hotstate.json_types import JsonObject
@@ -88,7 +88,7 @@ class Recorder:
             self._search_now(group)
         finished = []
         in_commits = [row for group in by_commit.values() for row in group]
-        self._finder.look_for(_wanted_names(in_commits))
+        self._finder.look_for(names_in_contents(in_commits))
         for commit, group in by_commit.items():
             if self._finder.is_late():
                 break
@@ -99,7 +99,7 @@ class Recorder:
         self._search_now(finished)
 
     def _search_now(self, rows: list[JsonObject]) -> None:
-        self._finder.look_for(_wanted_names(rows))
+        self._finder.look_for(names_in_contents(rows))
         if rows and self._finder.advance(rows, self._tree_now()):
             oldest_day = today(-_DAYS_TO_APPEAR)
             for row in rows:
@@ -111,7 +111,3 @@ class Recorder:
         if self._work_tree is None:
             self._work_tree = WorkTree(self._context.workspace, bool(self._context.checkout))
         return self._work_tree
-
-
-def _wanted_names(rows: list[JsonObject]) -> set[str]:
-    return {n for row in rows for n, place in row["search"]["names"].items() if place != IN_PATHS}
