@@ -225,7 +225,8 @@ def large_project(scratch: Path) -> bool:
     plain = statistics.median(bench.once(f"{RUN} remember fact 'Note {n}.'") for n in range(5))
     saves = [bench.once(f"{RUN} remember fact 'Call load_49999 first.'")]
     record = bench.project / BUNDLE / ANCHORS
-    while b'm49999.py"]' not in record.read_bytes() and len(saves) < 200:
+    while b'm49999.py"]' not in record.read_bytes():
+        assert len(saves) < 200, "the search does not finish"
         saves.append(bench.once(f"{RUN} remember fact 'Call load_{len(saves)} next.'"))
     bench.report("what a search adds to a save", statistics.median(saves) - plain, "seconds", 1)
     bench.report("until a name is recorded", len(saves), "saves", None)
