@@ -1,6 +1,7 @@
 import compileall
 import os
 import shutil
+import sys
 from pathlib import Path
 from py_compile import PycInvalidationMode
 
@@ -90,6 +91,27 @@ def installation(tmp_path_factory):
 @pytest.fixture
 def installed(installation, tmp_path):
     return Project(shutil.copytree(installation, tmp_path.resolve() / "project"))
+
+
+EDITOR = """
+import pathlib, subprocess, sys
+file = pathlib.Path(sys.argv[1])
+text = file.read_text(encoding="utf-8")
+{script}
+file.write_bytes(text.encode({encoding!r}))
+"""
+
+
+@pytest.fixture
+def editor(tmp_path, monkeypatch):
+    """Sets the script that `review --edit` runs on its `text`."""
+
+    def use(script="", encoding="utf-8"):
+        program = tmp_path / "editor.py"
+        program.write_text(EDITOR.format(script=script, encoding=encoding), encoding="utf-8")
+        monkeypatch.setenv("VISUAL", f'"{sys.executable}" "{program}"')
+
+    return use
 
 
 @pytest.fixture

@@ -89,6 +89,11 @@ class Project:
     def texts(self, *options):
         return [entry["text"] for entry in self.json("list", *options)["entries"]]
 
+    def concerns(self, words):
+        """What `review` lists for a reason with these words: each text, with that reason."""
+        listed = self.json("review")["entries"]
+        return {e["text"]: why for e in listed for why in e["reasons"] if words in why}
+
     def file(self, name):
         return self.bundle / KIND_FILES.get(name, name)
 

@@ -66,8 +66,6 @@ CALLS = [
     ("status", 0, STATUS),
     ("doctor", 1, "ok findings live"),  # no client trusts the scratch project
     ("import text.txt --allow-secret", 0, "entries"),
-    ("tidy", 0, "archive review"),
-    ("tidy --apply", 0, "archive review"),
     ("log --limit 2", 0, "changes"),
     (f"report --days 7 --date {day(0)} --format compact", 0, REPORT),
     ("report --format markdown", 0, REPORT),
@@ -77,6 +75,7 @@ CALLS = [
     ("uninstall", 0, "changes"),
 ]  # fmt: skip
 CHECKED_BELOW = {"report --output", "mcp --profile", "mcp --evidence", "doctor --live"}
+REMOVED = {"tidy --apply"}  # docs/CHANGELOG.md has the upgrade step
 
 BATCH = {
     "forget": ["dashed"],
@@ -217,7 +216,7 @@ def test_every_command_keeps_its_options_exit_code_and_keys(upgraded, reference,
 def test_the_calls_above_use_every_option_of_release_1_0():
     used = {f"{line.split()[0]} {word}" for line, _, _ in CALLS for word in line.split()}
     for command, options in SURFACE["options"].items():
-        assert {f"{command} {option}" for option in options} <= used | CHECKED_BELOW
+        assert {f"{command} {option}" for option in options} <= used | CHECKED_BELOW | REMOVED
 
 
 def test_report_output_and_doctor_live(upgraded, monkeypatch):

@@ -21,7 +21,7 @@ READERS = [
     "state",
     "build",
     "log",
-    "tidy",
+    "review",
     "report",
     "evidence x",
     "doctor",

@@ -149,17 +149,14 @@ def test_import_loses_no_word_makes_only_candidates_and_can_be_repeated(project)
     assert "Deploys need a ticket." in project.note()
 
 
-def test_tidy_changes_nothing_until_applied_and_then_only_archives(project):
+def test_review_names_the_repeated_the_expired_and_the_reversed(project):
     lines = ["Same.", "same", "Gone. <!-- expires=2001-01-01 -->", "Port is 80.", "Port is 81."]
     project.write("fact", "".join(f"- {line}\n" for line in lines))
     before = project.memory()
-    proposed = project.json("tidy")
+    assert list(project.concerns("repeated")) == ["Same."]
+    assert list(project.concerns("expired")) == ["Gone."]
+    assert list(project.concerns("reversed")) == ["Port is 80."]
     assert project.memory() == before
-    assert {entry["text"] for entry in proposed["archive"]} == {"Same.", "Gone."}
-    assert "may contradict" in proposed["review"][0]["why"]
-    project.run("tidy", "--apply")
-    assert project.texts() == ["same", "Port is 80.", "Port is 81."]
-    assert len(project.texts("--all")) == 5
 
 
 def test_undo_walks_back_through_every_kind_of_change(project):
@@ -291,14 +288,9 @@ def test_a_repeated_line_never_displaces_a_pinned_or_permanent_one(project):
         "c <!-- expires=2099-01-01 -->",
     ]
     project.write("fact", "".join(f"- {line}\n" for line in lines))
-    for _ in range(2):
-        entries = project.json("list")["entries"]
-        assert [(e["text"], e["pinned"]) for e in entries][:3] == [
-            ("A", True),
-            ("B", False),
-            ("C", False),
-        ]
-        project.run("tidy", "--apply")
+    entries = [(e["text"], e["pinned"]) for e in project.json("list")["entries"]]
+    assert entries[:3] == [("A", True), ("B", False), ("C", False)]
+    assert list(project.concerns("repeated")) == ["A"]
 
 
 def test_undo_after_a_revert_by_hand_does_not_reach_further_back(project):

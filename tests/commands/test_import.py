@@ -45,8 +45,8 @@ def test_a_file_adopted_in_one_step_reads_as_if_it_were_pasted(project):
     assert project.save("policy", "Mine.")["heading"] is None
 
 
-def test_tidy_points_out_what_the_client_loads_anyway(project):
+def test_review_points_out_what_the_client_loads_anyway(project):
     write(project, "AGENTS.md", "## Tools\n- Use pnpm.\n## Never\n- Skip the tests.\n")
     for text in ("use pnpm", "Skip the tests."):
         project.save("policy", text)
-    assert [entry["text"] for entry in project.json("tidy")["review"]] == ["use pnpm"]
+    assert list(project.concerns("only repeats")) == ["use pnpm"]

@@ -1,26 +1,6 @@
-import sys
-
 import pytest
 
 from support import PACKAGE, crowd, day, days_later, git, needs_git, posix_only
-
-EDITOR = """
-import pathlib, subprocess, sys
-file = pathlib.Path(sys.argv[1])
-text = file.read_text(encoding="utf-8")
-{script}
-file.write_bytes(text.encode({encoding!r}))
-"""
-
-
-@pytest.fixture
-def editor(tmp_path, monkeypatch):
-    def use(script="", encoding="utf-8"):
-        program = tmp_path / "editor.py"
-        program.write_text(EDITOR.format(script=script, encoding=encoding), encoding="utf-8")
-        monkeypatch.setenv("VISUAL", f'"{sys.executable}" "{program}"')
-
-    return use
 
 
 def reasons(project, *options):

@@ -93,8 +93,6 @@ def test_a_retired_last_entry_does_not_come_back(clones, retire):
     assert "Gamma is three." not in merged
     assert "Delta is four." in merged
     assert "Gamma" not in theirs.note()
-    theirs.run("tidy", "--apply")
-    assert "Gamma" not in theirs.read("fact")
     theirs.save("fact", "Gamma is three.")
     assert "Gamma is three." in merge(ours, theirs)
 

@@ -109,12 +109,12 @@ def test_a_named_workstream_keeps_its_chat_when_the_task_changes(project, as_cha
     assert (project.json("state")["workstream"], task(project)) == ("mine", whole(LOGIN))
 
 
-def test_parked_tasks_do_not_pile_up_and_tidy_offers_to_close_old_ones(project):
+def test_parked_tasks_do_not_pile_up_and_review_offers_to_close_old_ones(project):
     for number in range(20):
         project.run("state", "--objective", f"Ticket {number}")
     assert project.note().count("ticket-") == 3
-    assert "--finish" not in project.run("tidy")
+    assert "--finish" not in project.run("review")
     with days_later(15):
-        advice = project.json("tidy")["review"][0]["why"]
+        advice = project.concerns("To close it")["Ticket 0"]
     project.run(*advice.partition("To close it: ")[2].split())
     assert len(project.json("state")["parked"]) == 18

@@ -214,9 +214,8 @@ def test_only_what_can_no_longer_arrive_is_called_pushed_out(project):
 def test_crowded_policies_that_name_a_folder_get_a_working_suggestion(project):
     project.append("policy", "".join(f"- In src/m{n}/ {'keep it so ' * 9}\n" for n in range(18)))
     assert "--path 'src/m17/**'" in project.run("remember", "policy", "Be kind.")
-    suggestions = [e["why"].partition("try: ")[2] for e in project.json("tidy")["review"]]
-    for command in filter(None, suggestions):
-        project.run(*shlex.split(command))
+    for advice in project.concerns("try: ").values():
+        project.run(*shlex.split(advice.partition("try: ")[2]))
     assert "keep it so" not in project.note()
 
 

@@ -69,7 +69,7 @@ def test_a_secret_in_any_field_is_withheld_and_never_printed(project, key):
         "search ask",
         "show a1",
         "report",
-        "tidy",
+        "review",
         "note --explain",
         "edit a1 --pin",
     )

@@ -143,7 +143,7 @@ def test_a_paragraph_is_edited_as_a_paragraph(project):
 
 def test_a_repeated_step_of_a_numbered_list_is_no_duplicate(project):
     project.write("policy", "Release:\n1. Test\n2. Migrate\n3. Test\n")
-    project.run("tidy", "--apply")
+    assert project.concerns("repeated") == {}
     assert "- Release:\n  - 1. Test\n  - 2. Migrate\n  - 3. Test\n" in project.note()
 
 

@@ -1,4 +1,4 @@
-"""What is wrong with entries, or may be. `review` and `tidy` both list these."""
+"""What is wrong with entries, or may be. `review` lists these."""
 
 from dataclasses import dataclass
 
@@ -31,13 +31,10 @@ class Concern:
     entry: Entry
     rank: int
     why: str
-    is_safe_to_archive: bool = False  # the note never shows it, or shows the same words
-    in_tidy: bool = True  # `tidy` lists what it always did, and no more
-    in_review: bool = True
 
 
 def find_concerns(store: Store) -> list[Concern]:
-    concerns = _safe_to_archive(store)
+    concerns = _expired_or_repeated(store)
     needless = {concern.entry for concern in concerns}
     entries = [entry for entry in store.live() if entry not in needless]
     concerns += _of_single_entries(entries) + _of_pairs(entries) + _against_the_team(entries)
@@ -46,9 +43,7 @@ def find_concerns(store: Store) -> list[Concern]:
         concerns.append(Concern(entry, OTHER, advice))
     concerns += _in_rule_files(store) + _old_parked_tasks(store)
     for entry in store.live():
-        concerns += [
-            Concern(entry, OUTDATED, f"outdated: {why}", in_tidy=False) for why in entry.outdated
-        ]
+        concerns += [Concern(entry, OUTDATED, f"outdated: {why}") for why in entry.outdated]
     return concerns
 
 
@@ -62,7 +57,7 @@ def archive_all(draft: Draft, entries: list[Entry]) -> None:
     draft.invalidate()
 
 
-def _safe_to_archive(store: Store) -> list[Concern]:
+def _expired_or_repeated(store: Store) -> list[Concern]:
     found = []
     kept: dict[tuple[str | None, ...], Entry] = {}
     on = today()
@@ -81,7 +76,7 @@ def _safe_to_archive(store: Store) -> list[Concern]:
                 found.append(
                     (entry, REPEATED, f"repeated: merges into {original.id}, which says the same")
                 )
-    return [Concern(*concern, is_safe_to_archive=True) for concern in found]
+    return [Concern(*concern) for concern in found]
 
 
 def _of_single_entries(entries: list[Entry]) -> list[Concern]:
@@ -90,27 +85,23 @@ def _of_single_entries(entries: list[Entry]) -> list[Concern]:
         if entry.withheld_reason == CONFLICT:
             found.append(Concern(entry, WITHHELD, "two versions conflict"))
         if entry.withheld_reason in (SECRET, UNREADABLE):
-            found.append(
-                Concern(entry, WITHHELD, f"withheld: {entry.withheld_reason}", in_tidy=False)
-            )
+            found.append(Concern(entry, WITHHELD, f"withheld: {entry.withheld_reason}"))
         if entry.changed:
             found.append(
                 Concern(entry, OUTDATED, entry.masked(f"{', '.join(entry.changed)} changed"))
             )
         if entry.kind in ("lesson", "decision") and not (entry.may_be_cued or entry.heading):
             advice = "names nothing that a cue could match: add signs with `edit --when`"
-            found.append(Concern(entry, NEW, advice, in_tidy=False))
+            found.append(Concern(entry, NEW, advice))
         if entry.resolved:
             found.append(Concern(entry, OTHER, "a resolved lesson"))
         if entry.kind == "candidate":
-            found.append(
-                Concern(entry, CANDIDATE, "a candidate, waiting for `promote`", in_tidy=False)
-            )
+            found.append(Concern(entry, CANDIDATE, "a candidate, waiting for `promote`"))
     return found
 
 
 def _of_pairs(entries: list[Entry]) -> list[Concern]:
-    """Of two that disagree, `tidy` lists the newer, and `review` the one that may have to go."""
+    """Of two that disagree, the older one is listed: it may have to go."""
     similar = Similar(entries)
     decisions = Related([e for e in entries if e.kind == "decision" and not e.withheld_reason])
     found, compared = [], set()
@@ -122,14 +113,15 @@ def _of_pairs(entries: list[Entry]) -> list[Concern]:
             reversed_by.setdefault(entry, newer)
         for other, relation in similar.to(entry.text):
             if other not in compared:
-                why = f"{relation} {other.id}: {summary(other, 60)}"
-                found.append(Concern(entry, REPEATED, why, in_review=relation != CONTRADICTION))
-                if relation == CONTRADICTION and other.chain_id != entry.chain_id:
+                if relation != CONTRADICTION:
+                    why = f"{relation} {other.id}: {summary(other, 60)}"
+                    found.append(Concern(entry, REPEATED, why))
+                elif other.chain_id != entry.chain_id:
                     reversed_by[other] = entry
                 break
     for old, new in reversed_by.items():
         why = f"perhaps reversed by {new.id}: {summary(new, 100)}"
-        found.append(Concern(old, REVERSED, why, in_tidy=False))
+        found.append(Concern(old, REVERSED, why))
     return found
 
 
@@ -143,7 +135,7 @@ def _against_the_team(entries: list[Entry]) -> list[Concern]:
             is_opposite = has_negation(rule.full_text) != has_negation(entry.full_text)
             if is_opposite or len(terms(rule.text) & terms(entry.text)) > 1:
                 why = f"may disagree with the team's {rule.id}: {summary(rule, 300)}"
-                found.append(Concern(entry, REVERSED, why, in_tidy=False))
+                found.append(Concern(entry, REVERSED, why))
     return found
 
 

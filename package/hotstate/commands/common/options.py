@@ -223,9 +223,6 @@ COMMANDS = {
         _flag("--all", "list every entry"),
         Option("--limit", "at most this many entries (default 40)", "N", value_type=INTEGER),
     ),
-    "tidy": Command(
-        "the older, shorter form of review", _flag("--apply", "archive what is proposed")
-    ),
     "log": Command(
         "show each change, and earlier states",
         Option("--limit", "only the last N changes", "N", value_type=INTEGER),
@@ -269,6 +266,6 @@ GROUPS = {
     "Start with these": ("remember", "state", "search", "review", "doctor"),
     "More on entries": ("list", "show", "edit", "forget", "update", "promote", "import", "share"),
     "Past chats and changes": ("recap", "evidence", "log", "undo", "restore", "report"),
-    "Setup and checks": ("init", "note", "status", "build", "tidy", "mcp", "uninstall"),
+    "Setup and checks": ("init", "note", "status", "build", "mcp", "uninstall"),
 }
 # fmt: on

@@ -57,8 +57,7 @@ def mark_as_kept(draft: Draft, entries: list[Entry]) -> None:
 def _concerns_by_entry(store: Store) -> dict[Entry, list[Concern]]:
     found: dict[Entry, list[Concern]] = {entry: [] for entry in store.live()}
     for concern in find_concerns(store):
-        if concern.in_review:
-            found.setdefault(concern.entry, []).append(concern)
+        found.setdefault(concern.entry, []).append(concern)
     return found
 
 
