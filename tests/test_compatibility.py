@@ -161,7 +161,7 @@ def test_the_upgrade_rewrites_no_memory_file(name, upgraded):
     assert memory.items() <= snapshot(upgraded.bundle).items()
 
 
-@of_every_release
+@pytest.mark.parametrize("name", ["release-1.1/project", "release-1.2/project"])
 def test_the_stored_commands_keep_every_byte_and_their_position(name, upgraded):
     files = [".codex/hooks.json", ".codex/config.toml", ".mcp.json", "opencode.json"]
     if os.name != "nt":  # on Windows, init rewrites this one in the form that runs there
@@ -189,8 +189,10 @@ def test_the_optional_hooks_still_work(upgraded):
 
 def test_an_upgrade_keeps_what_was_on_and_says_how_to_get_the_rest(tmp_path):
     project = restore("release-1.0/private", tmp_path)
-    before = json.loads((project.root / ".codex/hooks.json").read_bytes())["hooks"]
     assert "init --cues" in project.run("init")
+    before = json.loads((project.root / ".codex/hooks.json").read_bytes())["hooks"]
+    assert all(str(groups).count("statusMessage") == 1 for groups in before.values())
+    assert "up() {" not in str(before), "the commands of 1.0 are replaced"
     assert project.json("init", "--cues")["hosts"]["codex"] == ["cues", "mcp", "recall", "remind"]
     after = json.loads((project.root / ".codex/hooks.json").read_bytes())["hooks"]
     assert before.items() < after.items()

@@ -35,12 +35,9 @@ MATCHERS = {  # the tools for which the client sends an event
 class Handler:
     """`function` in `hooks/<module>.py` takes an `Event` and returns a `Reply` or None."""
 
-    def __init__(
-        self, feature: str, event: str, module: str, function: str, on_request: bool = False
-    ) -> None:
+    def __init__(self, feature: str, event: str, module: str, function: str) -> None:
         self.feature, self.event = feature, event
         self.module, self.function = module, function
-        self.on_request = on_request  # release 1.0 had no such entry, and an upgrade adds none
 
 
 # A feature's first row names its main event. Where there is no list of the features that are on,
@@ -61,7 +58,7 @@ HANDLERS = (
     Handler(CUES, "PostToolUse", "cues", "add_cues"),
     Handler(CUES, FAILURE_EVENT, "cues", "add_cues"),
     Handler(REMIND, "PostToolUse", "remind", "ask_for_checkpoint"),
-    Handler(REMIND, FAILURE_EVENT, "remind", "ask_for_checkpoint", on_request=True),
+    Handler(REMIND, FAILURE_EVENT, "remind", "ask_for_checkpoint"),
     Handler(RECALL, "UserPromptSubmit", "safety_copy", "catch_up_on_changes"),
     Handler(CUES, "PostToolUse", "safety_copy", "catch_up_on_changes"),
     Handler(REMIND, "PostToolUse", "safety_copy", "catch_up_on_changes"),
@@ -93,13 +90,9 @@ def handlers_for(event: str, features: set[str]) -> list[Handler]:
     return list({handler.function: handler for handler in chosen}.values())  # each runs once
 
 
-def events_of(features: set[str], requested: set[str]) -> list[str]:
-    """The events that the note and `features` need. `requested` were asked for just now."""
-    wanted = {
-        handler.event
-        for handler in HANDLERS
-        if handler.feature in (requested if handler.on_request else (NOTE, *features))
-    }
+def events_of(features: set[str]) -> list[str]:
+    """The events that the note and `features` need."""
+    wanted = {handler.event for handler in HANDLERS if handler.feature in (NOTE, *features)}
     return [event for event in ALL_EVENTS if event in wanted]
 
 

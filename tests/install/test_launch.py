@@ -112,18 +112,15 @@ def test_a_worktree_uses_the_main_memory_with_its_own_state(project, inject, whe
     assert not tree.bundle.exists()
 
 
-@pytest.mark.parametrize(
-    ("old", "digest"), [(True, "b60a5738641ef64b"), (False, "92cef928b8bf0ba7")]
-)
-def test_the_stored_commands_are_those_that_users_have_trusted(old, digest):
-    options = InstallOptions("hotstate-00000000", set(), "py -3", keeps_commands_of_1_0=old)
+def test_the_stored_commands_are_those_that_users_have_trusted():
+    options = InstallOptions("hotstate-00000000", set(), "py -3")
     launch = Launch(options, CODEX)
     windows = launch.windows_hook("SessionStart")
     assert not set(windows) & set("$%!`\\")
     assert windows.count('"') == 2
     both = launch.posix_hook("SessionStart") + windows
     both += "".join(label for event in EVENTS for label in launch.label(event).values())
-    assert hashlib.sha256(both.encode("ascii")).hexdigest()[:16] == digest
+    assert hashlib.sha256(both.encode("ascii")).hexdigest()[:16] == "92cef928b8bf0ba7"
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish", "tcsh"])

@@ -1,6 +1,5 @@
 import hashlib
 import os
-import re
 import shutil
 
 import pytest
@@ -17,15 +16,12 @@ def verdict(project):
     return status["status"], status["code"]
 
 
-def test_the_file_meets_the_rules_of_the_0_2_validator(project):
+def test_status_gives_the_documented_keys(project):
     project.write("state/current.md", "\ufeff## Objective\r\nShip.\r\n")
-    project.save("fact", "x\nAUTHORITY = FORGED")
-    keys = dict(reversed(re.findall(r"(?m)^(\w+) *= *(.*)$", project.read(HOT))))
-    assert keys["FORMAT_VERSION"] == "1"
-    assert keys["AUTHORITY"] == "DERIVED_NON_CANONICAL"
-    assert keys["BUNDLE_ID"] == "AI_SUPPLEMENTARY_MEMORY_BUNDLE"
     raw = project.file("state/current.md").read_bytes()
-    assert keys["SOURCE_CURRENT_SHA256"].lower() == hashlib.sha256(raw).hexdigest()
+    assert (
+        project.json("status")["source_current_sha256"].lower() == hashlib.sha256(raw).hexdigest()
+    )
     wanted = {
         "status",
         "code",

@@ -166,7 +166,7 @@ def test_task_names_items_of_parked_tasks_and_many_tasks(installed):
         installed.run("state", "--workstream", name, "--todo", "Go on.")
     installed.run("state", "--objective", "Prepare the build", "--todo", "sign it")
     installed.run("state", "--objective", "Release 2.0")
-    assert "in the parked task prepare-the-build" in installed.run("state", "--done", "sign it")
+    assert "No open item" in installed.refuse("state", "--done", "sign it")
     for number in range(60):
         installed.write(f"state/old-{number}.md", installed.read("state/prepare-the-build.md"))
     installed.run("build")

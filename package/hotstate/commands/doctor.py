@@ -146,7 +146,6 @@ def _install_options(plan: Plan, client: Client) -> InstallOptions:
         installation.stored_tag(plan) or "hotstate-00000000",
         installation.installed_features(plan, client),
         installation.stored_windows_python(plan) or interpreter.windows_name(""),
-        keeps_commands_of_1_0=installation.has_commands_of_1_0(plan, client),
     )
 
 
@@ -214,9 +213,6 @@ def _check_hook(client: Client, plan: Plan) -> Finding:
         if Plan(plan.root).read_text(file).bom:
             cause = "the text has a BOM, so the client can't read it"
         return failure("hook", f"In {file} {cause}.", "Run `init` to repair it.")
-    if options.keeps_commands_of_1_0:
-        switch = "For the shorter, named ones: `uninstall`, install again, and approve them."
-        return ok("hook", f"Configured in {file}, with the commands of release 1.0. {switch}")
     return ok("hook", f"Configured in {file}.")
 
 

@@ -125,8 +125,7 @@ def run(
     copies = list(dict.fromkeys(chosen + installed))
     for client in copies:
         on = installation.installed_features(main_plan, client)
-        is_old = installation.has_commands_of_1_0(main_plan, client)
-        options = InstallOptions(tag, on, windows_python, keeps_commands_of_1_0=is_old)
+        options = InstallOptions(tag, on, windows_python)
         Folder(root).path(client.program)  # refuses a link: a copy finds its project by its path
         if client in chosen:
             options = _with_request(options, asked, minimal, is_new=client not in installed)
@@ -215,10 +214,10 @@ def _with_request(
 ) -> InstallOptions:
     if minimal:
         kept = current.features - {*OPTIONAL_FEATURES, EDITS}
-        return replace(current, features=kept | asked, requested=asked, removes_others=True)
+        return replace(current, features=kept | asked, removes_others=True)
     if is_new:
         asked = asked | set(OPTIONAL_FEATURES)
-    return replace(current, features=current.features | asked, requested=asked)
+    return replace(current, features=current.features | asked)
 
 
 def _set_up_client(plan: Plan, client: Client, options: InstallOptions, in_worktree: bool) -> None:

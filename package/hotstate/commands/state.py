@@ -168,32 +168,17 @@ def _change_sections(draft: Draft, state: State, request: Request) -> None:
         text = checked_text(draft, text, request.allow_secret)
         state.add_todo(unboxed(text) or text, secret_field(text))
     for fragment in request.done:
-        _tick(draft, state, fragment)
+        _tick(state, fragment)
 
 
-def _tick(draft: Draft, state: State, fragment: str) -> None:
+def _tick(state: State, fragment: str) -> None:
     still_open = matching(state.todos(done=False), fragment)
     exact = [e for e in state.section("todo") if text_key(unboxed(e.text)) == text_key(fragment)]
     still_open = [entry for entry in still_open if entry in exact or not exact]
     if still_open:
         state.tick(only_match(still_open, fragment, label), fragment)
     elif not matching(state.todos(done=True), fragment):
-        _tick_in_parked_task(draft, fragment)
-
-
-def _tick_in_parked_task(draft: Draft, fragment: str) -> None:
-    for name, stamp in parked_tasks(draft.snapshot).items():
-        task = draft.state(name)
-        if matching(task.todos(done=False), fragment):
-            before = task.view().to_json()
-            _tick(draft, task, fragment)
-            task.write_stamp(stamp)
-            draft.record["events"].append(
-                {"what": "state", "state": task.view().to_json(), "was": before}
-            )
-            draft.notices.append(f"Ticked {fragment!r} in the parked task {name}.")
-            return
-    raise UserError(f"No open item matches {fragment!r}. See the items with `state`.")
+        raise UserError(f"No open item matches {fragment!r}. See the items with `state`.")
 
 
 def _warn_if_another_chats(draft: Draft, stamp: Stamp) -> None:

@@ -1,5 +1,6 @@
-"""Validate HOT_STATE.md, with the statuses and keys of Codex-Auxiliary-Memory 0.2."""
+"""Validate HOT_STATE.md."""
 
+import hashlib
 import os
 from dataclasses import asdict, dataclass
 
@@ -11,7 +12,7 @@ from hotstate.json_types import JsonObject
 from hotstate.layout import DEFAULT_WORKSTREAM, INDEX, MANIFEST, state_file
 from hotstate.note.body import OK, OVERFLOW, PROBLEMS
 from hotstate.note.compile import compile_note, overflowing_workstreams
-from hotstate.note.hot_state import HotStateFile, current_state_hash
+from hotstate.note.hot_state import HotStateFile
 
 _REBUILD = "The hook compiles a fresh note meanwhile; `build` rewrites the file."
 _MESSAGES = {
@@ -63,12 +64,13 @@ def run(context: Context) -> Status:
         if code == OK and not context.chat and overflowing_workstreams(store):
             code = OVERFLOW  # outside a chat, the note of every task counts
         status = "PASS" if code == OK else "DEGRADED"
+    current_task = snapshot.files.get(state_file(DEFAULT_WORKSTREAM), b"")
     return Status(
         status=status,
         code=code,
         message=_MESSAGES.get(code, f"HOT_STATE.md is not as hotstate built it. {_REBUILD}"),
         bytes=len(stored.data or b""),
-        source_current_sha256=current_state_hash(snapshot),
+        source_current_sha256=hashlib.sha256(current_task).hexdigest().upper(),
         project_root=context.root,
         bundle_root=context.bundle.root,
     )

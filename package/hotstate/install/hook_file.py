@@ -54,8 +54,7 @@ class HookFile:
         with suggest_manual_edit(json.dumps(hook_table(wanted, handler), indent=2)):
             settings = self.open(plan)
             for event in wanted:
-                if not (options.keeps_commands_of_1_0 and _is_newer(settings, event, options.tag)):
-                    self._put(plan, settings, event, handler(event))
+                self._put(plan, settings, event, handler(event))
             if options.removes_others:
                 for location in _last_first(ours(settings)):
                     if location[0] not in wanted:
@@ -133,13 +132,6 @@ def ours(settings: Settings) -> list[Location]:
         for position, handler in enumerate(group["hooks"])
         if _is_ours(text := json.dumps(handler)) and (EDIT_EVENT in text) == (event == EDIT_EVENT)
     ]
-
-
-def _is_newer(settings: Settings, event: str, tag: str) -> bool:
-    """A teammate's release 1.0 rewrites only the entries that it knows. The others stay as well."""
-    found = groups(settings, event)
-    own = [found[n]["hooks"][at] for name, n, at in ours(settings) if name == event]
-    return len(own) == 1 and "statusMessage" in own[0] and tag in json.dumps(own[0])
 
 
 def _last_first(locations: list[Location]) -> list[Location]:

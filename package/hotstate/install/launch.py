@@ -10,10 +10,9 @@ import json
 import os
 import re
 import shutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from hotstate.client_table import Client
-from hotstate.compat import launch_1_0
 from hotstate.event_table import FAILURE_EVENT, STATUS_LINES, events_of
 from hotstate.json_types import JsonObject
 
@@ -42,7 +41,6 @@ _POSIX_FIND = (
     'set -- "${1%/*}" $2;done;};u "$s" 1;[ "$p" ]&&'
 )
 # No $ % ! ` \ or inner double quote: PowerShell 5.1, PowerShell 7 and cmd all pass it on whole.
-# The commands of release 1.0 have this code too.
 _WINDOWS_FIND = (
     "import json,os,pathlib,runpy;s=pathlib.Path(START).resolve();up=lambda d:[d,*d.parents];"
     "main=lambda d:up((d/(d/'.git').read_text('utf8')[8:].strip().split('/.git/worktrees/')[0])"
@@ -59,12 +57,10 @@ class InstallOptions:
     tag: str  # random, and the same for all clients of one project
     features: set[str]  # the optional hook features, and "mcp"
     windows_python: str  # the command that starts Python on Windows
-    requested: set[str] = field(default_factory=set)  # the features that were asked for just now
     removes_others: bool = False  # remove our entries for events that no feature needs
-    keeps_commands_of_1_0: bool = False
 
     def events(self, client: Client) -> list[str]:
-        events = events_of(self.features, self.requested)
+        events = events_of(self.features)
         return [e for e in events if e != FAILURE_EVENT or client.sends_failure_event]
 
 
@@ -73,16 +69,14 @@ class Launch:
 
     def __init__(self, options: InstallOptions, client: Client) -> None:
         self._options, self._config, self._program = options, client.hook_file, client.program
-        self._variable, self._is_old = client.start_folder_variable, options.keeps_commands_of_1_0
+        self._variable = client.start_folder_variable
 
     def label(self, event: str) -> dict[str, str]:
         """The key of a hook entry that the client shows as its name."""
-        return {} if self._is_old else {"statusMessage": STATUS_LINES[event]}
+        return {"statusMessage": STATUS_LINES[event]}
 
     def posix_hook(self, event: str) -> str:
         start = f'cd -P "${{{self._variable}:-.}}" && pwd' if self._variable else "pwd -P"
-        if self._is_old:
-            return self._fill(launch_1_0.posix_hook(event), start)
         script = self._fill(f'{_POSIX_FIND}/bin/sh "$p/FOLDER/run" hook {event}||echo "$0"', start)
         reply = json.dumps(_failure_reply(event), separators=(",", ":"))
         return f"/bin/sh -c ': {_TITLE};{script}' '{reply}'"
@@ -99,10 +93,7 @@ class Launch:
     def windows_argv(self, event: str = "") -> list[str]:
         start = f"os.environ.get('{self._variable}','.')" if self._variable else "'.'"
         code = self._fill(_WINDOWS_FIND, start)
-        if self._is_old:
-            code = code.replace("REPLY", repr(launch_1_0.reply(event)))
-        else:
-            code = f"'{_TITLE}';" + code.replace("REPLY", repr(_failure_reply(event)))
+        code = f"'{_TITLE}';" + code.replace("REPLY", repr(_failure_reply(event)))
         return [*self._options.windows_python.split(), "-I", "-S", "-B", "-c", code]
 
     def mcp_argv(self) -> list[str]:

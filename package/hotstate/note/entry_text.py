@@ -14,7 +14,7 @@ _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(0x7F, 0xA0), 0x2028
 _OWN_LINE = (
     r"#+ *(?:Project memory|AI Memory|(?:State|Policies|Preferences|Decisions|Lessons|Facts"
     r"|Problems)(?: \(|$))|Not shown:|Find:|Save:|Task:"
-    r"|(?:FORMAT_VERSION|AUTHORITY|BUNDLE_ID|\w{1,20}_SHA256) *="
+    r"|\w{1,20}_SHA256 *="
 )
 _HEADING = r"#{1,6}(?:\s|$)"
 CHECK_ADVICE = "Check it, then `edit ID --text NEW`, or `edit ID --confirm` if it still holds."

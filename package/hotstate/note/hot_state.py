@@ -7,21 +7,12 @@ from hotstate.bundle.anchors import Anchors
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import normalize_line_ends
-from hotstate.layout import DEFAULT_WORKSTREAM, HOT_STATE, NOTE_CHECKS, state_file
+from hotstate.layout import HOT_STATE, NOTE_CHECKS
 from hotstate.note.body import NOTE_BYTES, Body
 from hotstate.text.dates import today
 from hotstate.text.strings import short_hash, size
 
-# The validator of Codex-Auxiliary-Memory 0.2 wants these, and SOURCE_CURRENT_SHA256.
-_FIXED = {
-    "FORMAT_VERSION": "1",
-    "AUTHORITY": "DERIVED_NON_CANONICAL",
-    "BUNDLE_ID": "AI_SUPPLEMENTARY_MEMORY_BUNDLE",
-}
-_FIXED_CODES = ("FORMAT_VERSION", "AUTHORITY_INVALID", "BUNDLE_ID_INVALID")
 _TITLE = "# AI MEMORY HOT STATE (compiled: edit the memory files, not this one)"
-
-
 _STATE_HEADING = "## State\n"
 
 
@@ -76,15 +67,11 @@ class HotStateFile:
         return all(anchors.check(row) == reasons for row, reasons in json.loads(stored).items())
 
     def verdict(self) -> tuple[str, str]:
-        """The status and its code. Where Codex-Auxiliary-Memory 0.2 had one, the name is kept."""
+        """The status and its code."""
         if self.data is None:
             return "UNVERIFIED", "HOT_STATE_UNREADABLE" if self.unreadable else "HOT_STATE_MISSING"
-        if len(self.data) > 4 * NOTE_BYTES:
-            return "UNVERIFIED", "HOT_STATE_HARD_LIMIT"
-        if self.data.decode(errors="replace").encode() != self.data:
-            return "UNVERIFIED", "HOT_STATE_ENCODING"
         if self.hand_written:
-            return "UNVERIFIED", self._what_was_edited()
+            return "UNVERIFIED", "BODY_HASH_MISMATCH"
         if self.fields.get("SOURCES_SHA256") != self._snapshot.digest():
             return "STALE", "SOURCE_HASH_MISMATCH"
         expiry = self.fields.get("NEXT_EXPIRY", "NONE")
@@ -95,18 +82,9 @@ class HotStateFile:
         code = self.fields.get("MEMORY_STATUS", "")
         return ("PASS" if code == "OK" else "DEGRADED"), code
 
-    def _what_was_edited(self) -> str:
-        lines = f"{self._header}\n{self._body}".split("\n")
-        for (key, value), code in zip(_FIXED.items(), _FIXED_CODES, strict=True):
-            if f"{key} = {value}" not in lines:
-                return code
-        return "BODY_HASH_MISMATCH"
-
 
 def compose(snapshot: Snapshot, body: Body) -> bytes:
     fields = {
-        **_FIXED,
-        "SOURCE_CURRENT_SHA256": current_state_hash(snapshot),
         "SOURCES_SHA256": snapshot.digest(),
         "NEXT_EXPIRY": body.next_expiry or "NONE",
         "CHECKS": short_hash(body.checks),
@@ -118,11 +96,6 @@ def compose(snapshot: Snapshot, body: Body) -> bytes:
     state = _STATE_HEADING + body.state if body.state else ""
     text = body.problems + state + body.entries
     return f"{_with_checksum(header, text)}\n\n{text}".encode()
-
-
-def current_state_hash(snapshot: Snapshot) -> str:
-    raw = snapshot.files.get(state_file(DEFAULT_WORKSTREAM), b"")
-    return hashlib.sha256(raw).hexdigest().upper()
 
 
 def _with_checksum(header: str, body: str) -> str:

@@ -29,7 +29,7 @@ def install(plan: Plan, options: InstallOptions, in_worktree: bool) -> None:
     launch = Launch(options, OPENCODE)
     settings = {
         "features": sorted(options.features - {"mcp"}),
-        "events": events_of(options.features, options.features),
+        "events": events_of(options.features),
         "posix": launch.posix_argv(),
         "windows": launch.windows_argv(),
     }

@@ -10,7 +10,6 @@ from hotstate.client_table import CLIENTS, HOSTS, Client
 from hotstate.clients.interface import setup_of
 from hotstate.clients.plugin import InstalledPlugin, plugin_support_of
 from hotstate.commands.common.transaction import DENIED
-from hotstate.compat import launch_1_0
 from hotstate.errors import NothingChanged, UserError
 from hotstate.event_table import EDIT_EVENT, EDITS, FEATURES_FILE
 from hotstate.install import git
@@ -73,10 +72,6 @@ def stored_tag(plan: Plan) -> str:
         if found and _first_match(Plan(folder), found, list(setups)):
             return ""
     return found
-
-
-def has_commands_of_1_0(plan: Plan, client: Client) -> bool:
-    return launch_1_0.is_in(_text(plan, client.hook_file))
 
 
 def stored_windows_python(plan: Plan) -> str:
