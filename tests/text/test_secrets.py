@@ -29,6 +29,36 @@ SECRETS = [
     "https://hooks.slack.com/" + "workflows/T01/A02/12345/" + "aB3d" * 6,
     "https://hooks.slack.com/" + "triggers/T01/12345/" + "aB3d" * 8,
 ]
+VALUE = "Zq7xLm29" + "vKp4Tt8w"
+NAMED = [
+    "export DB_PASSWORD={}",
+    "PGPASSWORD={} psql",
+    "SESSION_SECRET='{}'",
+    "STRIPE_API_KEY = {}",
+    "Authorization: Bearer {}",
+    "-H 'authorization: Basic {}=='",
+    "X-Api-Key: {}",
+    '"clientSecret": "{}"',
+    "**Password:** `{}`",
+    "mysql --password {}",
+    "Server=db;Password={};",
+    "https://example.com/feed?access_token={}&page=2",
+    "The staging password is {}.",
+    "パスワードは{}です",
+]
+
+
+@pytest.mark.parametrize("form", NAMED)
+def test_a_named_value_is_refused_and_only_the_value_is_masked(project, form):
+    text = form.format(VALUE)
+    assert VALUE not in project.refuse("remember", "fact", "--", text)
+    assert mask(text) == form.replace("{}==", "{}").format("[secret]")
+    assert not find_secret(mask(text))
+
+
+def test_a_variable_with_a_plain_word_or_a_quoted_phrase_is_a_secret():
+    assert mask("DB_PASSWORD=" + "correcthorse") == "DB_PASSWORD=[secret]"
+    assert mask("DB_PASSWORD=" + '"two words"') == 'DB_PASSWORD="[secret]"'
 
 
 @pytest.mark.parametrize("secret", SECRETS)
@@ -57,6 +87,13 @@ def test_a_secret_is_refused_without_an_echo(project, secret):
         "task_test_LoginFlowRegression and db://app:%DB_PASSWORD%@host",
         "ssh://git@example.com:22/x and http://localhost:8080/@me",
         "postgres://app:${PASSWORD}@db and postgres://user:password@host",
+        "DB_PASSWORD=$DB_PASS API_TOKEN=${TOKEN} SECRET=<yours> APP_KEY=... GH_TOKEN=$(gh auth)",
+        "Authorization: Bearer $TOKEN, or Authorization: Bearer YOUR_TOKEN. Bearer tokens expire.",
+        "POSTGRES_PASSWORD=postgres API_KEY=your-key-here JWT_SECRET=changeme TOKEN=xxxxxxxx",
+        "MAX_TOKENS=4096 PASSWORD_MIN_LENGTH=12 USE_TOKEN=true SSH_PRIVATE_KEY=~/.ssh/id_ed25519",
+        "token = sha256sum(body); password=args.password2; API_KEY=process.env.KEY",
+        "The token: sha256-signed. The password is base64-encoded. Set DB_PASSWORD= to clear it.",
+        "DB_PASSWORD=op://vault/db/password and GITHUB_TOKEN: required, SORT_KEY=created",
     ],
 )
 def test_ids_and_prose_pass(text):
@@ -88,7 +125,7 @@ def test_a_typed_secret_is_withheld_named_and_masked_everywhere(project):
 
 
 @pytest.mark.parametrize(
-    "unit", ["sk-", "eyJ", "://a:", "://", "-----BEGIN PRIVATE KEY!", "SG.", "xoxb-"]
+    "unit", ["sk-", "eyJ", "://a:", "://", "-----BEGIN PRIVATE KEY!", "SG.", "xoxb-", "TOKEN=$ "]
 )
 def test_no_pattern_backtracks_on_a_long_run(unit):
     assert find_secret(unit * 300_000) == ""

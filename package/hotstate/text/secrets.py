@@ -1,6 +1,8 @@
-"""Credentials, by known shapes only: guessing from entropy would refuse every commit id."""
+"""Credentials, by a known shape or by their name. Guessing from entropy would refuse commit ids."""
 
 import re
+
+from hotstate.text.named_secrets import named_values
 
 _HAS_DIGIT = r"(?=[\w-]{0,200}\d)"
 _PLACEHOLDER = (
@@ -52,7 +54,7 @@ def find_secret(text: str) -> str:
     for label, marker, pattern in _SHAPES:
         if marker in text and re.search(pattern, text, re.ASCII):
             return label
-    return ""
+    return "a named password, token or key" if named_values(text) else ""
 
 
 def mask(text: str) -> str:
@@ -60,12 +62,16 @@ def mask(text: str) -> str:
         if marker in text:
             hidden = "://[secret]@" if marker == "://" else "[secret]"
             text = re.sub(pattern, hidden, text, flags=re.ASCII)
+    for start, end in reversed(named_values(text)):
+        text = f"{text[:start]}[secret]{text[end:]}"
     return text
 
 
 def secrets_in(text: str) -> list[str]:
     shapes = (pattern for _, marker, pattern in _SHAPES if marker in text)
-    return [found for pattern in shapes for found in re.findall(pattern, text, re.ASCII)]
+    by_shape = [found for pattern in shapes for found in re.findall(pattern, text, re.ASCII)]
+    # A short value may be an ordinary word elsewhere.
+    return by_shape + [text[start:end] for start, end in named_values(text) if end - start >= 8]
 
 
 def secret_lines(text: str) -> list[int]:
