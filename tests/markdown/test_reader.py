@@ -63,7 +63,7 @@ CASES = {
     "indented front matter": ("---\n  when: tests\n---\n- a", ["(when: tests): a"]),
     "archived section": ("# Rules\n- a\n## Archived\n- b", ["a", "Archived: b"]),
     "bold lead-in": ("**禁止**\n- a", ["禁止: a"]),
-    "comments": ("<!-- a\nhint -->\n- a <!-- mine -->", ["a <!-- mine -->"]),
+    "comments": ("<!-- a\nhint -->\n- a <!-- mine -->", ["a"]),
     "words after our comment": ("- a <!-- id=1 --> b", ["a b"]),
     "open comment": ("<!-- oops\n- a <!-- id=1 -->", ["<!-- oops", "a"]),
     "0.2 markers": (

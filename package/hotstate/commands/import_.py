@@ -25,6 +25,7 @@ from hotstate.layout import (
 from hotstate.markdown.entry import Entry
 from hotstate.markdown.fields import FIELDS
 from hotstate.markdown.front_matter import front_matter_end, read_keys, scope_of
+from hotstate.markdown.hidden import split_hidden
 from hotstate.markdown.reader import Outline
 from hotstate.memory.draft import Draft
 from hotstate.text.invisible import visible
@@ -124,7 +125,7 @@ def _as_one_memory(lines: list[str]) -> list[Entry]:
     if "name" not in keys or "".join(keys.get("type", ())).strip("\"'") not in _MEMORY_TYPES:
         return []
     description = " ".join(keys.get("description", ())).strip("\"'")
-    body = "\n".join(lines[end:]).strip()
+    body = split_hidden("\n".join(lines[end:]).strip())[0]
     if text_key(description) not in text_key(body):
         body = f"{body}\n\n({description})".strip()
     entry = Entry("candidate", body, "", "", "", {})

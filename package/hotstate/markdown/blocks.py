@@ -11,6 +11,7 @@ from hotstate.markdown import syntax
 from hotstate.markdown.boilerplate import is_placeholder
 from hotstate.markdown.comment import join_wrapped, split_comment, unescape
 from hotstate.markdown.front_matter import starts_front_matter
+from hotstate.markdown.hidden import split_hidden
 
 PARAGRAPH, ITEM, TITLE = "paragraph", "item", "title"
 OPENING_TAG, CLOSING_TAG = "opening tag", "closing tag"
@@ -20,13 +21,18 @@ _TAG = r"\s*<(/?)(\w[\w.:-]*)(?:\s[^<>]*)?>\s*"
 
 
 class Block:
-    """`kind` is one of the constants above. `text` has no marker and none of our comments."""
+    """`kind` is one of the constants above. `text` has no marker and no comments."""
 
     def __init__(self, kind: str, start: int, end: int, text: str = "", level: int = 0) -> None:
         self.kind, self.start, self.end, self.text = kind, start, end, text
         self.level = level  # of a title
         self.number = ""  # of an item in a numbered list, as in "3."
-        self.comments: list[dict[str, str]] = []
+        self.comments: list[dict[str, str]] = []  # ours
+        self.remarks: list[str] = []  # the user's comments
+
+    def set_text(self, written: str) -> None:
+        shown, self.remarks = split_hidden(written)
+        self.text = unescape(shown)
 
     @property
     def fields(self) -> dict[str, str]:
@@ -72,7 +78,8 @@ class Scanner:
         text, fields = split_comment(self.lines[at][heading.end() :].strip() + rest)
         if text.rstrip("#").endswith(" "):
             text = text.rstrip("#").rstrip()
-        block = Block(TITLE, at, end, text, len(heading[1]))
+        block = Block(TITLE, at, end, level=len(heading[1]))
+        block.set_text(text)
         block.comments = [fields] if fields else []
         return block
 
@@ -119,7 +126,7 @@ class Scanner:
             if at == len(lines) or not self._continues(block, at):
                 break
             text += [""] * (at - end)
-        block.text = unescape("\n".join(line.rstrip() for line in text).strip())
+        block.set_text("\n".join(line.rstrip() for line in text).strip())
         return block
 
     def _continues(self, block: Block, at: int) -> bool:
@@ -193,7 +200,7 @@ class Scanner:
         lines = self.lines
         if not lines[at].lstrip().startswith("<!--"):
             return 0
-        if "-->" in lines[at]:  # text after it on the same line is an entry, comment and all
+        if "-->" in lines[at]:  # text after it on the same line is an entry
             return at + 1 if lines[at].rstrip().partition("-->")[2] == "" else 0
         holds_saved_entries = False
         for end in range(at + 1, len(lines)):

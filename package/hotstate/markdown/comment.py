@@ -4,6 +4,7 @@ import json
 import re
 
 from hotstate.markdown.fields import FIELDS, FLAG, parse_fields
+from hotstate.markdown.hidden import restore_comments, show_comments
 
 _NAMES = {name: f.form for key, f in FIELDS.items() for name in (key, *f.spellings)}
 _KEYS = "|".join(["id", "added", *_NAMES])
@@ -42,11 +43,14 @@ def join_wrapped(lines: list[str], at: int) -> tuple[str, int]:
 
 
 def escape(text: str) -> str:
-    """Keep text that looks like our comment from being read as one."""
-    return re.sub(rf"<(\\*){_OPENING}", r"<\\\1!--", text) if "!--" in text else text
+    """Keep text from being read as a comment. Ours would be read as one even inside code."""
+    if "!--" in text:
+        text = re.sub(rf"<(\\*){_OPENING}", r"<\\\1!--", text)
+    return show_comments(text)
 
 
 def unescape(text: str) -> str:
+    text = restore_comments(text)
     return re.sub(rf"<\\(\\*){_OPENING}", r"<\1!--", text) if "\\!--" in text else text
 
 

@@ -245,11 +245,12 @@ class Document:
         if not bullet and new.text == old.text:  # a paragraph or heading stays one
             kept = [split_comment(line)[0] for line in own]
             yield _with_comment(kept if kept[-1] else kept[:-1], new, "")
+        text = " ".join([escape(new.text), *new.remarks])
         if not bullet and old.gives_context:  # only a paragraph goes on introducing its list
-            yield _with_comment(escape(new.text).split("\n"), new, "")
-        if not bullet and "\n" not in new.text:
+            yield _with_comment(text.split("\n"), new, "")
+        if not bullet and "\n" not in text:
             hashes = own[0].split()[0] + " " if own[0].startswith("#") else ""
-            yield _with_comment([hashes + escape(new.text)], new, "")
+            yield _with_comment([hashes + text], new, "")
         block = format_entry(new, bullet[0] if bullet and bullet[0].endswith(" ") else "- ")
         yield from (block, [*block, GAP], [GAP, *block, GAP])
 
@@ -281,7 +282,7 @@ def _reads_alike(old: Entry, new: Entry) -> bool:
 
 
 def format_entry(entry: Entry, marker: str = "- ") -> list[str]:
-    first, *rest = escape(entry.text).split("\n")
+    first, *rest = "\n".join([escape(entry.text), *entry.remarks]).split("\n")
     marker = "+ " if is_rule(marker + first) else marker
     margin = " " * len(marker)
     return _with_comment(

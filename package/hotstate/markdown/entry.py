@@ -30,6 +30,7 @@ class Entry:
     section = 0  # the line of the heading whose entries belong together; see `passage`
     lead_ins = 0  # how many parts at the end of `context` are lead-ins, not headings
     is_paragraph = False
+    remarks: tuple[str, ...] = ()  # the user's comments in its lines: kept, but never shown
     gives_context = False  # its text is in the context of other entries
     stands_for: tuple[str, ...] = ()  # a context that says all that the entry says
     parse_error = ""  # what the parser found wrong with its lines
@@ -255,7 +256,7 @@ class Entry:
         text = self.text if text is None else text
         copy = Entry(kind or self.kind, text, self.heading, self.id, self.added, meta)
         copy.scope, copy.context, copy.number = self.scope, self.context, self.number
-        copy.lead_ins = self.lead_ins
+        copy.lead_ins, copy.remarks = self.lead_ins, self.remarks
         copy.check_anchors = self.check_anchors
         copy.is_kept_private = self.is_kept_private and not kind
         copy.is_published = self.is_published

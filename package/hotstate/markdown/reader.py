@@ -101,7 +101,7 @@ class Outline:
             self._read_title(block)
         elif block.kind == ITEM:
             self._read_item(block)
-        elif block.kind == PARAGRAPH:
+        elif block.kind == PARAGRAPH and block.text:
             self._read_paragraph(block, previous)
         elif block.kind == CLOSING_TAG:
             self._sections.close_tag(tag_name(block))
@@ -193,6 +193,7 @@ class Outline:
         if entry:
             entry.text, entry.end = f"{entry.text}\n\n{block.text}", block.end
             entry.stored_id, entry.added, entry.meta = _parts_of(block.fields)
+            entry.remarks += tuple(block.remarks)
         else:
             entry = self._add(block)
         if entry and is_before_list and not is_saved_entry and _is_prose(entry.text):
@@ -276,6 +277,7 @@ class Outline:
         entry = Entry(self._kind, block.text, "", *_parts_of(block.fields), block.start, block.end)
         entry.set_context(self._sections.context)
         entry.number, entry.section = block.number, self._sections.section
+        entry.remarks = tuple(block.remarks)
         entry.is_paragraph, entry.lead_ins = block.kind == PARAGRAPH, self._sections.lead_ins
         if not entry.added:  # what a command saved was not part of the pasted text
             entry.scope = self.scope
