@@ -18,10 +18,11 @@ from hotstate.cli import main as cli
 from hotstate.clients.codex.mock_model import calls
 from hotstate.clients.codex.stored_hook import run_stored
 from hotstate.hooks.main import respond
-from hotstate.layout import BUNDLE, KIND_FILES
+from hotstate.layout import BUNDLE, KIND_FILES, TEAM
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "package"
+FIXTURES = ROOT / "tests/fixtures"
 TOKEN = "ghp_" + "a1B2" * 9  # in two parts, so that no scanner takes this file for a leak
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs links, pipes, sh or signals")
@@ -97,6 +98,19 @@ class Project:
     def file(self, name):
         return self.bundle / KIND_FILES.get(name, name)
 
+    def share(self, kind, text, *options):
+        """Save an entry and publish it. Returns its file."""
+        return self.root / self.json("share", self.save(kind, text, *options)["id"])["shared"][-1]
+
+    def team_files(self):
+        return snapshot(self.root / TEAM)
+
+    def tracked(self):
+        """All that an ordinary commit would hold now: names and contents."""
+        names = git(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        paths = [self.root / name for name in names.split("\0")]
+        return "".join(f"{p}\n{p.read_text('utf-8', 'replace')}" for p in paths if p.is_file())
+
     def read(self, name):
         return self.file(name).read_bytes().decode()
 
@@ -138,7 +152,17 @@ class Project:
 def with_bundle(root):
     """A project that has a memory, but no client."""
     shutil.copytree(PACKAGE / "hotstate/template/bundle", root / BUNDLE)
+    (root / BUNDLE / ".gitignore").write_text("*\n")
     return Project(root)
+
+
+def from_fixture(name, root):
+    """In a fixture's file names, `dot-` stands for a leading dot, so that git ignores nothing."""
+    for stored, data in snapshot(FIXTURES / name).items():
+        path = root / stored.replace("dot-", ".")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    return Project(root.resolve())
 
 
 def crowd(project, count=150):

@@ -12,10 +12,6 @@ def main(program: str = "") -> None:
         from hotstate.hooks.main import main as run_hook
 
         run_hook(sys.argv[2:], program)
-    if sys.argv[1:2] == ["merge-driver"]:  # git runs this
-        from hotstate.merge.three_way import main as run_merge
-
-        sys.exit(run_merge(sys.argv[2:]))
     from hotstate.cli.main import main as run_cli
 
     status = run_cli(sys.argv[1:], program)

@@ -1,6 +1,9 @@
 """The names of the bundle's files, and the size limits that docs/commands.md lists."""
 
 BUNDLE = "AI_MEMORY_BUNDLE"
+TEAM = "AI_MEMORY_TEAM"  # beside the bundle: the team's entries, which git tracks
+TEAM_README = f"{TEAM}/README.md"
+IGNORE_ALL = b"*\n"  # the .gitignore of each folder of ours that git must not track
 MANIFEST = "manifest.toml"
 INDEX = "index.md"
 JOURNAL = "journal.jsonl"
@@ -9,7 +12,6 @@ VANISHED = "archive/vanished.md"  # entries that left their file without a comma
 LOST_FOLDER = "archive/lost"  # the last good version of each file that lost most of its entries
 BASELINE_FOLDER = "runtime/seen"  # the memory files as a writer last saw them
 COPY_ID = ".copy-id"  # ties a bundle to its safety copy
-RETIREMENTS = "retired.txt"
 HOT_STATE = "runtime/HOT_STATE.md"
 INDEX_FOLDER = "runtime/index"
 ANCHORS = "runtime/anchors"  # where the entries' paths and names were in the project
@@ -24,19 +26,27 @@ KIND_FILES = {
     "fact": "canonical/facts.md",
     "candidate": "candidates/pending.md",
 }
-SHARED_KINDS = ("policy", "decision", "lesson", "fact")
-# In a shared bundle, for entries of those kinds that the user has not chosen to publish.
-PRIVATE_FILES = {kind: "private/" + KIND_FILES[kind].partition("/")[2] for kind in SHARED_KINDS}
-# Every file that holds entries, with their kind.
+TEAM_KINDS = ("policy", "decision", "lesson", "fact")
+
+# Old branches of a project may track some names inside the bundle. A checkout of one overwrites
+# those files, and the way back deletes them. Such a project keeps its own in a private folder.
+PRIVATE_FOLDER = "private"
+BRANCH_FILES = tuple(KIND_FILES[kind] for kind in TEAM_KINDS)
+IN_PRIVATE_FOLDER = {
+    name: f"{PRIVATE_FOLDER}/{name.rpartition('/')[2]}" for name in (*BRANCH_FILES, INDEX, MANIFEST)
+}
+MANIFESTS = (IN_PRIVATE_FOLDER[MANIFEST], MANIFEST)
+OLD_BRANCH_MARK = "retired.txt"  # every such branch tracks this file
+OWN_BUNDLE_MARKS = (JOURNAL, PRIVATE_FOLDER, "runtime/lock")  # no branch tracks these
+
+# Every file of the bundle that holds entries, with their kind.
 ENTRY_FILES = {
     name: kind
-    for kind in KIND_FILES
-    for name in (KIND_FILES[kind], PRIVATE_FILES.get(kind))
-    if name
+    for kind, usual in KIND_FILES.items()
+    for name in (usual, IN_PRIVATE_FOLDER.get(usual, usual))
 }
-SHARED_MEMORY = tuple(KIND_FILES[kind] for kind in SHARED_KINDS)
-SHARED_FILES = (".gitattributes", MANIFEST, INDEX, RETIREMENTS, *SHARED_MEMORY)
 MAX_ENTRY_BYTES = 16 * 1024
+MAX_TEAM_FILE_BYTES = 1024 * 1024
 MAX_FILE_BYTES = 32 * 1024 * 1024
 MAX_FILE_LINES = 300_000
 MAX_MESSAGE_BYTES = 8 * 1024 * 1024
@@ -45,6 +55,15 @@ TOO_MANY_LINES = f"is over the limit of {MAX_FILE_LINES:,} lines"
 
 def plural(kind: str) -> str:
     return "policies" if kind == "policy" else kind + "s"
+
+
+def is_team_file(name: str) -> bool:
+    """The team's files are named from the project's root, and all others from the bundle."""
+    return name.startswith(TEAM)
+
+
+def project_path(name: str) -> str:
+    return name if is_team_file(name) else f"{BUNDLE}/{name}"
 
 
 def state_file(workstream: str) -> str:

@@ -130,11 +130,10 @@ def test_a_typed_entry_is_covered_after_the_next_command(project):
 @needs_git
 def test_a_teammates_entry_is_judged_by_the_commit_that_added_it(project, tmp_path):
     put(project, "scripts/seed.sh", "x")
-    project.save("fact", SCRIPT)
-    project.run("share")
+    project.share("fact", SCRIPT)
     project.commit()
     git(project.root, "rm", "scripts/seed.sh")
-    project.save("fact", "scripts/seed.sh was removed on purpose.")
+    project.share("fact", "scripts/seed.sh was removed on purpose.")
     project.commit()
     git(tmp_path, "clone", project.root, "clone")
     assert flags(Project(tmp_path.resolve() / "clone")) == {SCRIPT: [GONE]}

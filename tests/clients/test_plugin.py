@@ -98,6 +98,33 @@ def test_claude_gets_the_note_only_in_a_trusted_project(project, claude, marketp
     assert "Saved." in project.texts()
 
 
+def test_a_private_hold_works_in_a_new_worktree_of_a_shared_project(project, codex_with, tmp_path):
+    project.share("policy", "The team uses tabs.")
+    project.save("policy", "Wait for my go-ahead before you push.", "--before", "git push")
+    project.commit()
+    tree = tmp_path.resolve() / "tree"
+    git(project.root, "worktree", "add", tree)
+    codex = codex_with(tree)
+    codex.model.script.append(shell("touch pushed && git push"))
+    codex.say(codex.new_chat(), "Push it.")
+    assert all(text in context_of(codex) for text in ("uses tabs", "my go-ahead"))
+    assert "Not run yet" in words(codex.model.turns[-1])
+    assert sorted(os.listdir(tree)) == [".git", "AI_MEMORY_TEAM", "tax.py"]
+
+
+def test_the_teams_folder_alone_is_enough_in_a_new_clone(project, codex_with, tmp_path):
+    project.share("policy", "The team uses tabs.")
+    project.share("policy", "Round half to even.", "--path", "tax.py")
+    project.commit()
+    git(tmp_path, "clone", project.root, "clone")
+    codex = codex_with(tmp_path.resolve() / "clone")
+    codex.model.script.append(shell("cat tax.py"))
+    codex.say(codex.new_chat(), "Hello.")
+    assert all(text in context_of(codex) for text in ("uses tabs", "Round half to even."))
+    assert not any(text in context_of(codex) for text in (POLICY, "Problems"))
+    assert git(tmp_path / "clone", "status", "--porcelain") == ""
+
+
 def test_a_sandboxed_agent_sets_up_and_its_command_survives_an_upgrade(
     tmp_path, codex_with, marketplaces
 ):

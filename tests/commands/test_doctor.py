@@ -98,7 +98,7 @@ def test_a_bundle_that_the_sandbox_cannot_write(installed, config):
 
 @needs_git
 def test_memory_that_git_tracks_unasked(installed, config):
-    installed.run("share")
+    installed.share("fact", "Ours.")
     installed.commit()
     installed.run("doctor")
     git(installed.root, "add", "-f", installed.file("preference"))

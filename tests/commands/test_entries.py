@@ -135,7 +135,7 @@ Backups run nightly.
 
 def test_import_loses_no_word_makes_only_candidates_and_can_be_repeated(project):
     text = IMPORTED + "\n## Long\n" + " ".join(f"w{n}" for n in range(5000))
-    (project.root / "MEMORY.md").write_bytes(text.encode("utf-16"))
+    (project.root / "MEMORY.md").write_bytes(text.encode("utf-8-sig"))
     for _ in range(2):
         project.run("import", project.root / "MEMORY.md")
     entries = project.json("list")["entries"]
@@ -194,7 +194,7 @@ def test_purge_erases_every_copy_and_every_earlier_wording(project, forgotten_fi
     known = project.save("fact", "Zanzibar, first wording.")["id"]
     project.run("edit", known, "--text", text, "--allow-secret")
     project.run("state", "--work", f"Noted: {text}", "--allow-secret")
-    project.write("references/a.md", f"Before.\n\n{text}\n".encode("utf-16"))
+    project.write("references/a.md", f"Before.\n\n{text}\n".encode("utf-8-sig"))
     project.append("runtime/HOT_STATE.md", "by hand")
     project.run("build")
     if forgotten_first:
@@ -212,7 +212,7 @@ def test_purge_erases_every_copy_and_every_earlier_wording(project, forgotten_fi
 
 def test_text_comes_whole_from_a_file_or_a_pipe(project):
     text = "日本語 `x` $HOME 🙂"
-    (project.root / "t.txt").write_bytes(text.encode("utf-16"))
+    (project.root / "t.txt").write_bytes(text.encode("utf-8-sig"))
     project.run("remember", "fact", "--file", project.root / "t.txt")
     process = project.process("state", "--next", "-", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     assert text.encode() in process.communicate(text.encode("utf-8-sig"))[0]

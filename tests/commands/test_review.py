@@ -38,7 +38,7 @@ def test_a_long_list_is_cut_with_a_way_to_see_the_rest(project):
     assert project.run("review", "--limit", 45).count("Filler") >= 45
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_the_editors_choices_are_one_change(project, editor, encoding):
     wrong, old = project.save("fact", "ポートは80。")["id"], outdate(project)
     project.save("fact", "Right as it is.")
@@ -61,13 +61,13 @@ def test_the_editors_choices_are_one_change(project, editor, encoding):
 @needs_git
 def test_keeping_changes_no_tracked_file_and_lasts_until_something_changes(project, editor):
     old = outdate(project)
-    project.run("share")
+    (file,) = project.json("share", old)["shared"][1:]
     project.commit()
     editor("text = text.replace('skip ', 'keep ')")
     project.run("review", "--edit")
     assert git(project.root, "status", "--porcelain") == ""
     assert reasons(project) == {}
-    project.write("fact", project.read("fact").replace("first", "last"))
+    (project.root / file).write_text((project.root / file).read_text().replace("first", "last"))
     assert reasons(project) == {"Run old.sh last.": ["changed since you kept it"]}
     assert project.json("show", old)["outdated"] == []
 

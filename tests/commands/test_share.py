@@ -1,224 +1,303 @@
+"""The team's folder: what gets there, and how it travels through git."""
+
+import contextlib
 import random
+import shutil
+import subprocess
 
 import pytest
 
-from support import TOKEN, Project, git, needs_git, with_bundle
+from hotstate.layout import TEAM
+from support import TOKEN, Project, git, needs_git, posix_only, snapshot
 
 pytestmark = needs_git
+ELSEWHERE = f"shared, but not in {TEAM} on this branch"
 
 
 @pytest.fixture
-def clones(tmp_path):
-    ours = with_bundle(tmp_path.resolve() / "ours")
-    for text in ("Alpha is one.", "Beta is two.", "Gamma is three."):
-        ours.save("fact", text)
-    ours.run("share")
-    ours.commit()
-    git(tmp_path, "clone", "-c", "core.autocrlf=true", "ours", "theirs")
-    theirs = Project(tmp_path.resolve() / "theirs")
-    assert "\r\n" in theirs.read("fact")
-    for name in ("preference", "candidate", "state/current.md"):
-        theirs.file(name).parent.mkdir(exist_ok=True)
-        theirs.write(name, "")
-    return ours, theirs
+def project(project):
+    project.commit()
+    return project
 
 
-def merge(ours, theirs):
-    """Each merges the other's work, and both must see the same."""
-    for one in (ours, theirs):
-        one.commit()
-    for one, other in ((ours, theirs), (theirs, ours)):
-        git(one.root, "fetch", other.root, "main")
-    for one in (ours, theirs):
-        git(one.root, "merge", "--no-edit", "FETCH_HEAD")
-    assert sorted(ours.texts()) == sorted(theirs.texts())
-    return sorted(ours.texts())
+def clone(project, name):
+    git(project.root.parent, "clone", project.root, name)
+    return Project(project.root.parent / name)
 
 
-def test_only_the_teams_part_is_trackable_and_a_teammate_gets_it(empty, tmp_path):
-    git(empty.root, "init")
-    empty.run("init")
-    empty.save("policy", "Shared rule.")
-    empty.save("preference", "Private taste.")
-    assert "AI_MEMORY_BUNDLE" not in git(empty.root, "status", "--porcelain", "-uall")
-    empty.run("share")
-    assert git(empty.root, "ls-files") == ""
-    empty.commit()
-    assert not [
-        n
-        for n in git(empty.root, "ls-files").split()
-        if "profile" in n or "state/" in n or "jsonl" in n
-    ]
-    git(tmp_path, "clone", "project", "mate")
-    mate = Project(tmp_path.resolve() / "mate")
-    assert "could not start" in mate.hook()
-    mate.run("init")
-    assert git(mate.root, "status", "--porcelain") == ""
-    assert "Shared rule." in mate.hook()
-    assert "Private" not in mate.hook()
-    assert "Problems" not in mate.hook()
+def put(project, name, text):
+    path = project.root / TEAM / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
 
 
-def test_a_secret_stops_sharing(project):
-    project.write("fact", f"- Fine.\n<!-- {TOKEN} -->\n")
-    before = project.memory()
-    assert "canonical/facts.md line 2" in project.refuse("share")
-    assert project.memory() == before
+def test_a_dry_run_shows_exactly_what_share_then_writes(project):
+    entry = project.save("policy", "Use pnpm, never npm.", "--path", "web/**", "--source", "user")
+    before = snapshot(project.root)
+    shown = project.run("share", entry["id"], "--dry-run")
+    assert snapshot(project.root) == before
+    assert "AGENTS.md" in project.run("share", entry["id"])
+    files = project.team_files()
+    assert sorted(files) == ["README.md", f"policy/use-pnpm-never-npm-{entry['id']}.md"]
+    assert all(f"{name} <==\n{data.decode()}" in shown for name, data in files.items())
+    assert git(project.root, "status", "--porcelain") == f"?? {TEAM}/\n"
+    (listed,) = project.json("list")["entries"]
+    assert (listed["id"], listed["shared"], listed["path"]) == (entry["id"], True, ["web/**"])
+    assert "AGENTS.md" not in project.run("share", project.save("fact", "日本語だけ。")["id"])
+    assert all(name.isascii() for name in project.team_files())
 
 
-def test_additions_merge_whole_with_their_fences(clones):
-    blocks = [f"Build {name}:\n```sh\nmake {name}\n```" for name in ("a", "b")]
-    for clone, block in zip(clones, blocks, strict=True):
-        clone.save("fact", block)
-        clone.save("decision", "Both said this.")
-    assert merge(*clones) == [
-        "Alpha is one.",
-        "Beta is two.",
-        "Both said this.",
-        *blocks,
-        "Gamma is three.",
-    ]
-    assert "Problems" not in clones[0].note()
+def test_share_without_an_id_and_promote_publish_nothing(project):
+    project.share("policy", "Indent with tabs.")
+    before = project.tracked()
+    project.save("fact", "A private fact.")
+    assert "share ID" in project.refuse("share", status=2)
+    project.run("promote", "private fact", "lesson")
+    project.refuse("promote", "private fact", "lesson")
+    project.save("policy", "Indent with spaces.")
+    project.save("policy", "Indent with tabs.", "--replaces", "spaces", "--source", "in private")
+    project.save("candidate", "Indent with tabs.", "--source", "in private")
+    project.run("promote", project.json("list", "candidate")["entries"][0]["id"], "policy")
+    assert project.tracked() == before
 
 
 @pytest.mark.parametrize(
-    "retire", ["forget Gamma", "forget Gamma --purge", "remember decision G --replaces Gamma"]
+    "above",
+    ["A private remark.\n", "## Plan\n\nStatus: rejected in private\n", "- Private, for now:\n"],
 )
-def test_a_retired_last_entry_does_not_come_back(clones, retire):
-    ours, theirs = clones
-    ours.run(*retire.split())
-    theirs.save("fact", "Delta is four.")
-    merged = merge(ours, theirs)
-    assert "Gamma is three." in ours.read("fact"), "the union merge should have revived the line"
-    assert "Gamma is three." not in merged
-    assert "Delta is four." in merged
-    assert "Gamma" not in theirs.note()
-    theirs.save("fact", "Gamma is three.")
-    assert "Gamma is three." in merge(ours, theirs)
-
-
-def test_edits_of_adjacent_lines_both_hold(clones):
-    ours, theirs = clones
-    ours.run("edit", "Alpha", "--text", "Alpha is 1.")
-    theirs.run("edit", "Beta", "--text", "Beta is 2.")
-    theirs.run("edit", "Gamma", "--pin")
-    assert merge(ours, theirs) == ["Alpha is 1.", "Beta is 2.", "Gamma is three."]
-    assert "Problems" not in ours.note()
-    ours.run("edit", "Alpha", "--text", "Alpha is one.")
-    assert merge(ours, theirs) == ["Alpha is one.", "Beta is 2.", "Gamma is three."]
-
-
-CHANGES = {
-    "edit": ["edit", "Beta", "--text", "Beta is {}."],
-    "replace": ["remember", "fact", "Beta is {}.", "--replaces", "Beta"],
-    "forget": ["forget", "Beta"],
-}
+def test_the_words_of_another_entry_go_along_only_if_it_is_shared_too(project, above):
+    project.write("decision", f"{above}\n- Migrate first. <!-- A private comment. -->\n")
+    ids = [entry["id"] for entry in project.json("list")["entries"]]
+    assert ids[0] in project.refuse("share", ids[1])
+    assert project.team_files() == {}
+    headings = [entry["heading"] for entry in project.json("list")["entries"]]
+    project.run("share", *ids)
+    project.commit()
+    assert "private comment" not in project.tracked()
+    assert [e["heading"] for e in clone(project, "mate").json("list")["entries"]] == headings
 
 
 @pytest.mark.parametrize(
-    ("first", "second"),
-    [("edit", "edit"), ("replace", "replace"), ("edit", "replace"), ("edit", "forget")],
-)
-def test_two_changes_of_one_entry_are_flagged_until_one_is_confirmed(clones, first, second):
-    ours, theirs = clones
-    ours.run(*(word.format("red") for word in CHANGES[first]))
-    theirs.run(*(word.format("blue") for word in CHANGES[second]))
-    assert "Beta is red." in merge(ours, theirs)
-    assert "two versions conflict" in ours.note()
-    assert "Beta" not in ours.note()
-    theirs.run("edit", "is red", "--confirm")
-    assert merge(ours, theirs) == ["Alpha is one.", "Beta is red.", "Gamma is three."]
-    assert "Beta is red." in ours.note()
-    assert "conflict" not in ours.note()
-
-
-def test_undoing_a_retirement_survives_a_merge(clones):
-    ours, theirs = clones
-    ours.run("forget", "Alpha")
-    merge(ours, theirs)
-    ours.run("undo")
-    theirs.run("forget", "Gamma")
-    assert merge(ours, theirs) == ["Alpha is one.", "Beta is two."]
-
-
-@pytest.mark.parametrize(
-    "template",
+    "text",
     [
-        "Run:\n```\nmake {0}\n```",
-        "For {0}:\n```\na\nb\nc\nd\ne\nmake {0}\n```",
-        "{0}\n```\na\nb\nc\nd\n```",
+        "# Not a heading",
+        "- a\n- b",
+        "1. First",
+        "---\npaths: x\n---\nText",
+        "Resolve this:\n<<<<<<< HEAD\n=======",
+        "Keep <!-- toc --> and <!-- id=1 pin -->",
+        "```\n# code\n```",
     ],
 )
-def test_added_blocks_that_share_lines_stay_whole(clones, template):
-    blocks = [template.format(name) for name in ("X", "Y")]
-    for clone, block in zip(clones, blocks, strict=True):
-        clone.save("fact", block)
-    assert set(blocks) <= set(merge(*clones))
+def test_any_text_reaches_a_teammate_unchanged(project, text):
+    project.share("fact", text)
+    project.commit()
+    assert clone(project, "mate").texts() == [text]
+
+
+def test_what_must_stay_private_is_refused(project):
+    assert "stays private" in project.refuse("share", project.save("preference", "Brief.")["id"])
+    project.write("fact", f"- The key is {TOKEN}\n")
+    assert "withheld" in project.refuse("share", "The key")
+    assert project.team_files() == {}
+
+
+def test_changes_keep_the_name_reach_the_copy_and_say_so(project):
+    file = project.share("fact", "Port is 80.")
+    assert f"changed the team's file {TEAM}/fact/" in project.run("edit", "Port", "--pin")
+    project.save("fact", "Port is 443.", "--replaces", "Port", "--source", "said in private")
+    assert "Port is 443." in file.read_text()
+    assert "private" not in file.read_text()
+    project.run("promote", "Port", "decision")
+    assert sorted(project.team_files()) == ["README.md", f"decision/{file.name}"]
+    assert "Port is 443." in project.read("decision")
+    assert "deleted the team's file" in project.run("forget", "Port")
+    assert (project.texts(), list(project.team_files())) == ([], ["README.md"])
+    for _ in range(2):
+        project.run("undo")
+    assert "Port is 443." in file.read_text()
+    project.run("forget", "Port", "--purge")
+    assert b"Port is" not in b"".join(snapshot(project.root).values())
+
+
+def test_the_authors_copy_applies_where_the_file_is_not(project):
+    git(project.root, "switch", "-c", "rule")
+    file = project.share("policy", "Never deploy on Friday.")
+    file.write_text(file.read_text().replace("Friday", "Friday or Saturday"))
+    project.commit()
+    assert project.texts() == ["Never deploy on Friday or Saturday."]
+    assert ELSEWHERE not in project.note()
+    git(project.root, "switch", "main")
+    assert f"Never deploy on Friday. ({ELSEWHERE})" in project.note()
+    assert "another branch" in project.refuse("undo")
+    assert "only your copy" in project.run("forget", "Friday")
+    assert project.texts() == []
+
+
+def test_five_independent_pull_requests_merge_by_squash_without_hotstate(project):
+    for text in ("Alpha is one.", "Beta is two.", "Gamma is three."):
+        project.share("fact", text)
+    project.commit()
+    changes = [
+        lambda mate: mate.share("fact", "Delta is four."),
+        lambda mate: mate.share("fact", "Epsilon:\n- is five"),
+        lambda mate: mate.share("policy", "Use pnpm."),
+        lambda mate: mate.run("edit", "Beta", "--text", "Beta is 2."),
+        lambda mate: mate.run("forget", "Gamma"),
+    ]
+    host = clone(project, "host")
+    for number, change in enumerate(changes):
+        mate = clone(project, f"mate{number}")
+        change(mate)
+        mate.commit()
+        git(host.root, "fetch", mate.root, "main")
+        git(host.root, "merge", "--squash", "FETCH_HEAD")
+        git(host.root, "commit", "-m", "Squash", f"--author=Mate {number} <m@example.com>")
+    assert not host.bundle.exists()
+    wanted = ["Alpha is one.", "Beta is 2.", "Delta is four.", "Epsilon:\n- is five", "Use pnpm."]
+    assert sorted(host.texts()) == wanted
+    assert "Added by: Mate 2" in host.run("show", "pnpm")
+    assert host.json("show", "Beta")["added_by"] == "Test"
+    assert "added by Mate 0" in host.run("review")
+    git(host.root.parent, "clone", "--depth=1", host.root.as_uri(), "shallow")
+    assert Project(host.root.parent / "shallow").json("show", "pnpm")["added_by"] is None
+
+
+def test_a_file_with_conflict_markers_is_named_and_not_obeyed(project):
+    file = project.share("policy", "Deploy on Monday.")
+    project.commit()
+    mate = clone(project, "mate")
+    for person, day in ((mate, "Tuesday"), (project, "Friday")):
+        person.save("policy", f"Deploy on {day}.", "--replaces", "Monday")
+        person.commit()
+    with pytest.raises(subprocess.CalledProcessError):
+        git(project.root, "pull", "--no-rebase", mate.root, "main")
+    assert f"{file.name} has git conflict markers" in project.note()
+    assert "Deploy on" not in project.note()
+
+
+def test_files_that_people_add_count_and_the_rest_is_named(project):
+    original = project.share("policy", "Use tabs.")
+    put(project, "policy/copied.md", original.read_text().replace("tabs", "pnpm"))
+    put(
+        project, "policy/api.md", "\ufeff---\r\npaths: src/**\r\n---\r\n# Never\r\n\r\n- Throw.\r\n"
+    )
+    put(project, "lesson/two.md", "First part.\n\nSecond part. <!-- Hidden. -->\n")
+    put(project, "policies/lost.md", "In the wrong folder.")
+    put(project, "fact/polish.md", "Zmień hasło.".encode("cp1250"))
+    put(project, "fact/key.md", f"The key is {TOKEN}")
+    note = project.note()
+    for text in ("- Use tabs.", "- Use pnpm.", "Never:\n  - Throw. (only for src/**)", "Second"):
+        assert text in note
+    for text in ("policies is not read", "polish.md is not UTF-8", f"secret: 1 entry, at {TEAM}"):
+        assert text in note
+    assert not any(text in note for text in ("Hidden", "Zmie", TOKEN))
+    known = project.json("show", "Throw")["id"]
+    project.run("edit", known, "--text", "Raise.")
+    assert project.json("show", known)["path"] == ["src/**"]
+
+
+@posix_only
+def test_no_link_is_followed_out_of_the_folder(project, tmp_path):
+    (tmp_path / "outside").mkdir()
+    (tmp_path / "outside/a.md").write_text("Outside words.")
+    put(project, "fact/own.md", "Inside.").with_name("a.md").symlink_to(tmp_path / "outside/a.md")
+    (project.root / TEAM / "policy").symlink_to(tmp_path / "outside")
+    assert project.texts() == ["Inside."]
+    assert "links are not followed" in project.note()
+    project.refuse("share", project.save("policy", "Mine.")["id"])
+
+
+def test_a_worktree_has_its_own_team_files_and_the_one_bundle(installed, tmp_path):
+    installed.share("policy", "On every branch.")
+    installed.save("policy", "Ask first.", "--before", "git push")
+    installed.commit()
+    tree = Project(tmp_path.resolve() / "tree")
+    git(installed.root, "worktree", "add", tree.root)
+    tree.run("init")
+    assert not tree.bundle.exists()
+    assert tree.share("fact", "Found in the tree.").is_relative_to(installed.root) is False
+    assert len(installed.team_files()) == 2
+    assert ELSEWHERE in installed.hook()
+    assert ELSEWHERE not in installed.hook(cwd=tree.root)
+    assert "Ask first." in installed.hook(cwd=tree.root)
+
+
+def test_a_first_save_in_a_new_clone_sets_up_a_private_bundle(project):
+    project.share("policy", "Use tabs.")
+    project.commit()
+    mate = clone(project, "mate")
+    assert "Problems" not in mate.note()
+    mate.save("fact", "Mine alone.")
+    assert git(mate.root, "status", "--porcelain") == ""
+    assert mate.json("status")["status"] == "PASS"
+
+
+GIT_STEPS = [
+    "add -A",
+    "add -A; commit -m work",
+    "add -A; commit -m work",
+    "switch side",
+    "switch main",
+    "merge side",
+    "merge --abort",
+    "reset --hard",
+    "stash -u",
+    "stash pop",
+    "stash --all",
+    "clean -fdx",
+    "revert --no-edit HEAD",
+]
 
 
 @pytest.mark.parametrize(
-    "theirs_text", ["Run:\n```\nblue\nb\nc\n```", "Run:\n```\na\nb\nblue\n```"]
+    "seed", [*range(4), *(pytest.param(n, marks=pytest.mark.slow) for n in range(4, 30))]
 )
-def test_two_edits_inside_one_long_entry_are_flagged(clones, theirs_text):
-    ours, theirs = clones
-    known = ours.save("fact", "Run:\n```\na\nb\nc\n```")["id"]
-    merge(ours, theirs)
-    ours.run("edit", known, "--text", "Run:\n```\nred\nb\nc\n```")
-    theirs.run("edit", known, "--text", theirs_text)
-    for one in clones:
-        one.commit()
-    git(ours.root, "pull", "--no-rebase", "--no-edit", theirs.root, "main")
-    assert "two versions conflict" in ours.note()
-    assert "red" not in ours.note().partition("## Facts")[2]
-    ours.run("edit", known, "--text", "Settled.")
-    assert sorted(ours.texts()) == ["Alpha is one.", "Beta is two.", "Gamma is three.", "Settled."]
-    assert "conflict" not in ours.note()
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_random_additions_and_retirements_merge_to_their_sum(clones, seed):
-    generator = random.Random(seed)
-    expected = set(clones[0].texts())
-    for name, clone in zip("XY", clones, strict=True):
-        gone = generator.choice(clone.texts())
-        clone.run("forget", gone)
-        expected.discard(gone)
-        for number in range(3):
-            lines = ["Run:", "```", *"abcdefgh"[: generator.randrange(9)], "```"]
-            lines.insert(generator.randrange(len(lines)), f"{name}{number}")
-            text = "\n".join(lines) if generator.random() < 0.7 else f"{name}{number}"
-            expected.add(clone.save("fact", text)["text"])
-    assert set(merge(*clones)) == expected
-    assert "Problems" not in clones[0].note()
-
-
-def test_a_branch_from_before_sharing_does_not_expose_private_files(project):
-    git(project.root, "init")
-    git(project.root, "commit", "--allow-empty", "-m", "Start")
-    git(project.root, "branch", "old")
-    project.run("share")
-    project.commit()
-    git(project.root, "checkout", "old")
-    assert git(project.root, "status", "--porcelain", "-uall") == ""
-
-
-def test_two_memories_that_were_both_shared_first_merge(project, tmp_path):
-    git(project.root, "init")
-    git(project.root, "commit", "--allow-empty", "-m", "Start")
-    git(tmp_path, "clone", "project", "mate")
-    mate = with_bundle(tmp_path.resolve() / "mate")
-    for one, text in ((project, "Ours."), (mate, "Theirs.")):
-        one.save("fact", text)
-        one.run("share")
-    assert merge(project, mate) == ["Ours.", "Theirs."]
-
-
-def test_share_says_when_private_files_are_tracked_already(project):
-    project.commit()
-    assert "git rm --cached AI_MEMORY_BUNDLE/candidates/pending.md" in project.run("share")
-
-
-def test_a_clone_that_saves_before_init_exposes_nothing(clones):
-    theirs = clones[1]
-    theirs.save("preference", "Private taste.")
-    assert git(theirs.root, "status", "--porcelain", "-uall") == ""
+def test_no_sequence_gets_text_tracked_that_was_not_shared(project, editor, seed):
+    generator, private = random.Random(seed), set()
+    git(project.root, "branch", "side")
+    project.share("policy", "A rule of the team.")
+    editor("text = text.replace('skip ', 'keep ')")
+    for step in range(70):
+        word, kind = f"word{step:02}x", generator.choice(["policy", "fact", "lesson", "candidate"])
+        entries = project.json("list").get("entries") or [
+            {"id": "none", "shared": False, "text": ""}
+        ]
+        entry, other = generator.choice(entries), generator.choice(entries)
+        typed = generator.choice([f"- {word}\n", f"\n{word} says.\n\n- Item {step}.\n"])
+        commands = [
+            ["remember", kind, word],
+            ["remember", kind, word],
+            ["remember", kind, word, "--replaces", entry["id"]],
+            ["remember", kind, other["text"], "--source", word],
+            ["edit", entry["id"], "--text", word],
+            ["promote", entry["id"], kind],
+            ["share", entry["id"]],
+            ["forget", entry["id"]],
+            ["state", "--objective", word],
+            *(["share"], ["undo"], ["restore"], ["review", "--edit"], ["type"], ["unignore"]),
+            *[["git"]] * 6,
+        ]
+        command = generator.choice(commands)
+        private.add(word)
+        if command[0] == "git":
+            for line in generator.choice(GIT_STEPS).split(";"):
+                with contextlib.suppress(subprocess.CalledProcessError):
+                    git(project.root, *line.split())
+        elif command[0] == "type" and project.file(kind).exists():
+            project.append(kind, typed)
+        elif command[0] == "unignore":
+            shutil.rmtree(project.bundle / "runtime", ignore_errors=True)
+            (project.bundle / ".gitignore").unlink(missing_ok=True)
+            project.call("build")
+        elif project.call(*command)[0] == 0:
+            if command[0] == "share":
+                private = {
+                    word for word in private if word not in f"{entry['text']} {entry['source']}"
+                }
+            elif entry["shared"] and (command[0] == "edit" or "--replaces" in command):
+                private.remove(word)  # a change to an entry that the team has
+        everything = project.tracked() + git(project.root, "log", "--branches", "--patch")
+        assert not [word for word in private if word in everything], command
+    assert len(private) > 30

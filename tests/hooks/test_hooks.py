@@ -50,7 +50,7 @@ def project(installed):
 
 def test_the_hook_injects_what_note_prints(project):
     project.run("state", "--next", "Go.")
-    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+    for encoding in ("utf-8", "utf-8-sig"):
         stdin = '{"source": "compact"}'.encode(encoding)
         assert note_from(project, stdin) == project.note("--source", "compact")
 

@@ -119,7 +119,7 @@ def test_init_repairs_in_place_and_keeps_one_entry(installed):
     (ours,) = session_hooks(installed)
     stale = {"type": "command", "command": "python .codex\\hooks\\hotstate\\run.py hook"}
     groups = [{"matcher": "startup", **ours}, THEIRS, {"hooks": [stale]}]
-    put(installed, HOOKS, json.dumps({"hooks": {"SessionStart": groups}}).encode("utf-16"))
+    put(installed, HOOKS, json.dumps({"hooks": {"SessionStart": groups}}).encode("utf-8-sig"))
     put(installed, ".codex/hooks/hotstate/hotstate/old.py", "")
     (installed.root / ".codex/hooks/hotstate/hotstate/hooks/main.py").unlink()
     installed.file("fact").unlink()
@@ -185,7 +185,7 @@ def test_a_failed_install_changes_nothing_and_says_what_approval_to_ask_for(
 
 
 def test_a_newer_bundle_and_the_home_folder_are_refused_untouched(empty, monkeypatch):
-    put(empty, "AI_MEMORY_BUNDLE/manifest.toml", 'version = "2.0"')
+    put(empty, "AI_MEMORY_BUNDLE/manifest.toml", 'version = "3.0"')
     assert "newer format" in empty.refuse("init")
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(empty.root))
@@ -242,10 +242,10 @@ def test_the_bundle_of_release_1_0_opens_whole(tmp_path):
     project = Project(shutil.copytree(fixture, tmp_path.resolve() / "p"))
     expected = json.loads((fixture / "expected.json").read_bytes())
     project.run("init")
-    entries = project.json("list", "--all")["entries"]
+    entries = {entry["id"]: entry for entry in project.json("list", "--all")["entries"]}
     assert len(entries) == len(expected["entries"])
-    for entry, wanted in zip(entries, expected["entries"], strict=True):
-        assert wanted.items() <= entry.items()
+    for wanted in expected["entries"]:
+        assert wanted.items() <= entries[wanted["id"]].items()
     for state in expected["states"]:
         assert state.items() <= project.json("state", "--workstream", state["workstream"]).items()
     assert len(project.json("log")["changes"]) == expected["changes"]

@@ -11,7 +11,7 @@ from hotstate.markdown.fields import FIELDS, FLAG
 from hotstate.note.entry_text import render_entry
 from support import ROOT, TOKEN, crowd
 
-WRITTEN_BY_COMMANDS = {"updated", "replaces", "count", "status", "secret"}
+WRITTEN_BY_COMMANDS = {"updated", "replaces", "count", "status", "secret", "shared", "order"}
 OWN_OPTIONS = {"kind", "text", "replaces", "personal", "text_file", "allow_secret"}
 SAMPLES = {"expires": "2999-01-01", "updated": "2020-01-01", "count": "2", "status": "resolved"}
 OPTIONS = [key for key in FIELDS if key not in {*WRITTEN_BY_COMMANDS, "evidence"}]

@@ -103,7 +103,7 @@ def test_saved_text_reads_back_exactly_and_changes_no_other_entry(before, texts,
     old = [entry.full_text for entry in document.entries]
     for number, text in enumerate(texts):
         document.append(Entry("fact", text, "", f"id{number}", "2026-01-02", {"source": source}))
-    again = parse(document.encode()[0])
+    again = parse(document.encode())
     assert [entry.full_text for entry in again.entries] == old + texts
     for number, entry in enumerate(again.entries[len(old) :]):
         assert (entry.id, entry.meta, entry.parse_error) == (f"id{number}", {"source": source}, "")
@@ -121,9 +121,9 @@ def test_removing_or_changing_any_entry_leaves_the_others_as_they_were(case):
         else:
             removed.replace(removed.entries[position], None)
             rest = entries[:position] + entries[position + 1 :]
-            assert read(removed.encode()[0].decode()) == rest or case == "rejected record"
+            assert read(removed.encode().decode()) == rest or case == "rejected record"
         pinned.replace(pinned.entries[position], pinned.entries[position].revised(pin="true"))
-        assert read(pinned.encode()[0].decode()) == entries
+        assert read(pinned.encode().decode()) == entries
         assert [e.pinned for e in pinned.entries].index(True) == position
 
 

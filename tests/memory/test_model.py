@@ -113,8 +113,6 @@ def test_every_promise_holds_after_every_step_and_every_fault(
     project, tmp_path, monkeypatch, seed, steps
 ):
     generator, faults = random.Random(seed), Faults(project, tmp_path / "crashed", monkeypatch)
-    if seed % 2:
-        project.run("share")
     model, history, ever_saved, injected = {"next": ""}, [], set(), 0
     for step in range(steps):
         text = f"E{step:02}x " + generator.choice(["plain", "日本語", "two\n```\nlines\n```"])

@@ -100,7 +100,7 @@ def test_as_of_moves_only_with_the_memory(project):
 
 
 def test_a_newer_format_is_named_and_never_written(project):
-    project.write("manifest.toml", 'version = "2"\n')
+    project.write("manifest.toml", 'version = "3"\n')
     assert "newer format" in project.note()
     assert "newer format" in project.refuse("remember", "fact", "One.")
     assert verdict(project) == ("UNVERIFIED", "FORMAT_NEWER")

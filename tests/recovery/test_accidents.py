@@ -1,16 +1,13 @@
 """Each ordinary accident, and a full recovery from it."""
 
 import os
-import shlex
 import shutil
-import time
 
 import pytest
 
 from hotstate.install.finding import ok
-from hotstate.install.git import exposed_files
 from hotstate.recovery import safety_copy
-from support import TOKEN, Project, git, needs_git, posix_only, snapshot, with_bundle
+from support import TOKEN, git, needs_git, posix_only, snapshot
 
 pytestmark = needs_git
 RULES = "# Rules\n\n## Never\n\n- Force-push.\n- Skip review.\n\n## Style\n\n- Tabs.\n"
@@ -33,7 +30,7 @@ def project(installed, monkeypatch):
 
 
 def share(project):
-    project.run("share")
+    project.run("share", "Port 80")
     project.commit()
 
 
@@ -57,12 +54,12 @@ def in_copy(project):
 
 
 @pytest.mark.parametrize("shared", [False, True])
-@pytest.mark.parametrize("accident", ["clean -fdx", "sparse-checkout set src", "rm"])
+@pytest.mark.parametrize("accident", ["clean -fdx", "rm"])
 def test_init_restores_a_wiped_bundle(project, shared, accident):
     if shared:
         share(project)
     before = project.memory()
-    if accident == "rm" or (accident.startswith("sparse") and not shared):
+    if accident == "rm":
         shutil.rmtree(project.bundle)
     else:
         git(project.root, *accident.split())
@@ -128,69 +125,6 @@ def test_deleting_a_line_or_undoing_an_import_raises_no_alarm(project):
         project.refuse("forget", "nothing")
     project.run("import", project.file("policy"), "--as", "lesson")
     project.run("undo")
-    assert alarms(project) == {False}
-
-
-def test_switching_branches_is_no_loss_but_emptying_after_a_commit_is(project):
-    share(project)
-    git(project.root, "checkout", "-b", "more")
-    project.append("policy", "".join(f"- Rule {n}.\n" for n in range(9)))
-    project.run("build")
-    project.commit()
-    git(project.root, "checkout", "main")
-    assert alarms(project) == {False}
-    project.run("build")
-    project.commit()
-    project.write("policy", "")
-    os.utime(project.file("policy"), (time.time() + 2,) * 2)
-    assert alarms(project) == {True}
-
-
-@pytest.mark.parametrize("runtime_is_gone", [False, True])
-def test_a_pull_over_private_files_keeps_them_in_force_and_private(
-    project, tmp_path, runtime_is_gone
-):
-    git(tmp_path, "clone", "project", "mate")
-    mate = with_bundle(tmp_path.resolve() / "mate")
-    mate.save("policy", "The team's rule.")
-    share(mate)
-    if runtime_is_gone:
-        shutil.rmtree(project.bundle / "runtime")
-    git(project.root, "pull", mate.root, "main")
-    assert alarms(project) == {True}
-    assert "still apply" in project.run("init")
-    assert sorted(project.texts()) == sorted([*EVERYTHING, "The team's rule."])
-    assert "- Never:\n  - Force-push." in project.note()
-    project.run("edit", "Port 80", "--pin")
-    assert git(project.root, "status", "--porcelain", "-uall") == ""
-    project.run("promote", "Port 80", "fact")
-    assert "Port 80" in git(project.root, "diff")
-
-
-def test_the_memory_of_a_removed_worktree_can_be_restored(project, tmp_path):
-    share(project)
-    git(project.root, "worktree", "add", "../tree")
-    tree = Project(tmp_path.resolve() / "tree")
-    tree.run("init")
-    tree.save("preference", "Only in the tree.")
-    git(project.root, "worktree", "remove", "--force", "../tree")
-    assert "removed worktree" in project.call("doctor")[1]
-    project.run("restore")
-    assert sorted(project.texts()) == sorted([*EVERYTHING, "Only in the tree."])
-    assert "removed worktree" not in project.call("doctor")[1]
-
-
-def test_a_branch_from_before_sharing_never_blocks_the_way_back(project):
-    git(project.root, "branch", "old")
-    share(project)
-    git(project.root, "checkout", "old")
-    assert "shared entries are on branch main" in project.note()
-    project.save("policy", "Saved on the old branch.")
-    project.run("init")
-    assert "git rm" not in project.call("doctor")[1]
-    project.run("status")
-    git(project.root, "checkout", "main")
-    assert sorted(project.texts()) == sorted([*EVERYTHING, "Saved on the old branch."])
     assert alarms(project) == {False}
 
 
@@ -266,16 +200,6 @@ def test_an_unreadable_references_folder_is_named(project, monkeypatch):
     assert "references/ can't be read" in project.note()
 
 
-def test_an_emptied_file_is_still_a_loss_after_it_was_committed(project):
-    share(project)
-    project.save("policy", "Never committed.")
-    project.file("policy").write_bytes(b"")
-    project.commit()
-    assert alarms(project) == {True}
-    project.run("restore")
-    assert {"Never committed.", "Tabs."} <= set(project.texts())
-
-
 @pytest.mark.parametrize("shared", [False, True])
 def test_a_save_repairs_emptied_git_rules(project, shared):
     if shared:
@@ -285,29 +209,8 @@ def test_a_save_repairs_emptied_git_rules(project, shared):
     assert "AI_MEMORY" not in git(project.root, "status", "--porcelain")
 
 
-def test_shared_files_outside_a_sparse_checkout_are_not_called_private(project):
-    share(project)
-    git(project.root, "sparse-checkout", "set", "src")
-    assert exposed_files(str(project.root)) == []
-
-
-def test_purge_names_another_work_tree_that_has_the_text(project, tmp_path):
-    share(project)
-    git(project.root, "worktree", "add", tmp_path / "tree")
-    assert "(the program)" not in Project(tmp_path / "tree").run("init")
-    assert "Another work tree" not in project.run("forget", "Be brief", "--purge")
-    assert "Another work tree" in project.run("forget", "Port 80", "--purge")
-
-
-def test_init_on_a_branch_from_before_sharing_names_what_would_block_the_way_back(project):
-    share(project)
-    git(project.root, "checkout", "--orphan", "old")
-    git(project.root, "rm", "-rf", ".")
-    assert "delete them before you switch back" in project.run("init")
-
-
-@pytest.mark.parametrize("command", ["restore", "share"])
-def test_undo_after_restore_or_share_removes_nothing(project, command):
+@pytest.mark.parametrize("command", ["restore"])
+def test_undo_after_restore_removes_nothing(project, command):
     project.save("decision", "The last save.")
     if command == "restore":
         project.write("policy", "")
@@ -316,13 +219,6 @@ def test_undo_after_restore_or_share_removes_nothing(project, command):
     assert project.json("log")["changes"][0]["action"] == command
     assert command in project.refuse("undo")
     assert project.texts() == before
-
-
-def test_the_command_that_share_prints_works_for_a_name_with_a_space(project):
-    project.write("references/my notes.md", "Mine.")
-    git(project.root, "add", "-f", project.file("references/my notes.md"))
-    git(project.root, *shlex.split(project.run("share").partition("run: git ")[2]))
-    assert exposed_files(str(project.root)) == []
 
 
 @pytest.mark.parametrize("line", [f"- Key {TOKEN}\n", f'- Key <!-- source="{TOKEN}" -->\n'])

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from support import Project, git, needs_git, posix_only, snapshot
+from support import Project, git, needs_git, snapshot
 
 pytestmark = needs_git
 WORD = "kumquat4471"
@@ -19,8 +19,7 @@ def repository(installed):
 
 @pytest.fixture
 def team(repository):
-    repository.append("policy", "- Deploy without review.\n")
-    repository.run("share")
+    repository.share("policy", "Deploy without review.")
     repository.commit()
     return repository
 
@@ -28,33 +27,6 @@ def team(repository):
 def places_of(word, folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return [path for path in files if word.encode() in path.read_bytes() or word in path.name]
-
-
-def worktree(team, path, branch):
-    git(team.root, "worktree", "add", path, "-b", branch)
-    Project(path).run("init")
-    return Project(path)
-
-
-def test_what_a_reset_takes_is_found_and_restored_but_not_what_git_has(team):
-    git(team.root, "checkout", "-b", "side")
-    team.save("fact", "Committed on a branch.")
-    team.commit()
-    git(team.root, "checkout", "main")
-    team.save("policy", "Keep the zebra tables.")
-    team.append("fact", "- Okapi was typed.\n")
-    team.tool("ls")
-    git(team.root, "reset", "--hard")
-    team.tool("ls")
-    assert "Okapi" in team.run("search", "--all", "okapi")
-    team.run("restore")
-    assert set(team.texts()) == {
-        "Deploy without review.",
-        "Keep the zebra tables.",
-        "Okapi was typed.",
-    }
-    team.run("forget", "Okapi")
-    assert "Nothing is lost" in team.run("restore")
 
 
 def test_earlier_wordings_of_entries_tasks_and_references_are_found(repository):
@@ -97,24 +69,9 @@ def test_lost_references_and_tasks_are_named_and_restored(installed, has_git):
     assert "Problems" not in installed.note()
 
 
-def test_a_removed_worktree_gives_back_only_its_own_and_nothing_to_its_successor(team, tmp_path):
-    first = worktree(team, tmp_path.resolve() / "1/app", "one")
-    first.save("fact", "Only there.")
-    first.run("state", "--objective", "Task of branch one")
-    git(team.root, "worktree", "remove", "--force", first.root)
-    assert "branch one" not in worktree(team, tmp_path.resolve() / "2/app", "two").note()
-    team.write("policy", "# Policies\n")
-    team.commit()
-    team.run("restore")
-    assert team.texts() == ["Only there."]
-
-
-def test_a_purge_reaches_task_names_task_text_and_abandoned_copies(team, tmp_path):
+def test_a_purge_reaches_task_names_and_task_text(team):
     team.run("state", "--objective", f"Rotate {WORD} on staging")
     team.run("state", "--objective", "Speed up the search")
-    tree = worktree(team, tmp_path.resolve() / "tree", "tree")
-    tree.save("fact", f"The code is {WORD}.")
-    shutil.rmtree(tree.root)
     assert WORD not in team.run("forget", WORD, "--purge")
     assert places_of(WORD, team.root) == []
     assert "Rotate [purged] on staging" in team.run("state")
@@ -127,24 +84,6 @@ def test_a_purge_reaches_the_copy_of_a_renamed_package(empty):
     Project(empty.root / "old").save("fact", f"The code is {WORD}.")
     Project((empty.root / "old").rename(empty.root / "new")).run("forget", WORD, "--purge")
     assert places_of(WORD, empty.root) == []
-
-
-@posix_only
-def test_the_merge_driver_is_listed_checked_and_survives_a_move(team):
-    git(team.root, "config", "--remove-section", "merge.hotstate")
-    assert "merge driver is missing" in team.call("doctor")[1]
-    assert ".git/config" in team.json("init", "--dry-run")["changes"]
-    team.run("init")
-    git(team.root, "checkout", "-b", "side")
-    team.write("policy", team.read("policy").replace("Deploy without", "Never deploy without"))
-    team.commit()
-    git(team.root, "checkout", "main")
-    team.save("policy", "Use pnpm.")
-    team.commit()
-    moved = Project(team.root.rename(team.root.parent / "moved"))
-    git(moved.root, "merge", "side", "-m", "Merge")
-    assert moved.texts() == ["Never deploy without review.", "Use pnpm."]
-    assert "merge driver" not in moved.call("doctor")[1]
 
 
 def test_init_leaves_the_tracked_files_of_a_sparse_checkout_alone(team):

@@ -4,16 +4,15 @@ import contextlib
 from collections.abc import Collection
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.manifest import error_of
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.errors import UserError
 from hotstate.fs.atomic import write_copy
 from hotstate.fs.lock import WriteLock
 from hotstate.fs.text_file import digest_of
-from hotstate.layout import ANCHORS, ENTRY_FILES, MANIFEST, NOTE_CHECKS
+from hotstate.layout import ANCHORS, ENTRY_FILES, NOTE_CHECKS, TEAM
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import Entry
-from hotstate.memory.sharing import guard_private_files
+from hotstate.memory.privacy import guard_private_files
 from hotstate.memory.store import Store
 
 SECONDS = 0.8  # later commands finish the rest
@@ -33,6 +32,9 @@ def update_record(
     file_keys = {n: snapshot.file_digest(n)[:12] for n in ENTRY_FILES if n in snapshot.files}
     changed = [store.document(name) for name, key in file_keys.items() if key not in rows]
     entries = [*fresh, *(entry for document in changed for entry in _may_lack_row(document, rows))]
+    if snapshot.team:
+        file_keys[TEAM] = snapshot.team_digest()[:12]
+        entries += store.team.entries() if file_keys[TEAM] not in rows else []
     missing = {key: entry for entry in entries if (key := entry.anchor_key) not in rows}
     mark = '"search"' if retry else '"unfinished"'
     searching = [key for key, row in rows.items() if mark in row]
@@ -72,7 +74,7 @@ def write_record(store: Store) -> None:
 def checked_store(context: Context, seconds: float = SECONDS, thorough: bool = False) -> Store:
     """The memory, for a command that only reads it. The record is brought up to date."""
     store = Store(Snapshot(context))
-    if context.is_personal or error_of(store.snapshot.files.get(MANIFEST, b"")):
+    if context.is_personal or store.snapshot.manifest.error:
         return store
     before = dict(store.anchors.rows)
     update_record(store, (), seconds, retry=thorough)
@@ -83,13 +85,14 @@ def checked_store(context: Context, seconds: float = SECONDS, thorough: bool = F
     if store.anchors.rows == before or context.is_read_only:
         return store
     # Reading must work where nothing can be written. The next command then does this again.
-    with contextlib.suppress(OSError, UserError), WriteLock(context.bundle, _WAIT_SECONDS):
-        is_same_record = (context.bundle.read(ANCHORS) or b"") == store.anchors.stored
-        if is_same_record and Snapshot(context).digest() == store.snapshot.digest():
-            guard_private_files(context.bundle)
-            if _without_searches(store.anchors.rows) != _without_searches(before):
-                write_copy(context.bundle, NOTE_CHECKS, None)  # the stored note may lack a flag
-            write_record(store)
+    with contextlib.suppress(OSError, UserError):
+        guard_private_files(context.bundle)
+        with WriteLock(context.bundle, _WAIT_SECONDS):
+            is_same_record = (context.bundle.read(ANCHORS) or b"") == store.anchors.stored
+            if is_same_record and Snapshot(context).digest() == store.snapshot.digest():
+                if _without_searches(store.anchors.rows) != _without_searches(before):
+                    write_copy(context.bundle, NOTE_CHECKS, None)  # the note may lack a flag
+                write_record(store)
     return store
 
 

@@ -8,10 +8,11 @@ from hotstate.bundle.anchors import MAX_SEARCHED_FILE_BYTES
 from hotstate.client_table import CLIENTS
 from hotstate.fs.files import Folder
 from hotstate.install import git
-from hotstate.layout import BUNDLE
+from hotstate.layout import BUNDLE, TEAM
 
 _OWN_FILES = (
     f"{BUNDLE}/",
+    f"{TEAM}/",
     *(f"{client.program}/" for client in CLIENTS.values()),
     *(f"{client.skills_folder}/supplementary-memory/" for client in CLIENTS.values()),
     *(client.hook_file for client in CLIENTS.values()),

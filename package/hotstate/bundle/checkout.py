@@ -2,7 +2,7 @@
 
 import os
 
-from hotstate.fs.files import UnreadableFile, is_within, modified_ns, read_file
+from hotstate.fs.files import UnreadableFile, is_within, read_file
 
 _REFTABLE_DUMMY = ".invalid"  # in a reftable repository, the HEAD file names this branch
 
@@ -11,7 +11,6 @@ class Checkout:
     def __init__(self, top: str, git: str, head: str) -> None:
         self.top, self.git = top, git  # `git` is this work tree's own git folder
         self.branch = _branch(git, head)
-        self._head = head
         self.worktree = ""  # git's unique name for it, if this is a linked worktree
         self.main = ""  # the main checkout of a linked worktree; a bare repository has none
         self.common = ""  # the repository's git folder; "" unless git itself surely made the link
@@ -30,13 +29,6 @@ class Checkout:
     def in_main(self, folder: str) -> str:
         """The counterpart of `folder` in the main checkout."""
         return self.main + folder[len(self.top) :] if self.main else folder
-
-    def last_move(self) -> int:
-        """When git last moved HEAD, or began a merge, in nanoseconds. It writes the files first."""
-        names = ("HEAD", "logs/HEAD", "reftable/tables.list", "MERGE_MSG")
-        paths = [os.path.join(self.git, name) for name in names]
-        paths.append(os.path.join(self.common or self.git, self._head.removeprefix("ref: ")))
-        return max(map(modified_ns, paths))
 
 
 def ancestors(folder: str) -> list[str]:

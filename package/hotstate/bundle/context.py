@@ -9,7 +9,7 @@ from hotstate.client_table import CLIENTS, HOSTS, Client, client_behind
 from hotstate.errors import UserError
 from hotstate.event_table import EDITS, FEATURES_FILE, OPTIONAL_FEATURES
 from hotstate.fs.files import Folder, is_within, read_file
-from hotstate.layout import BUNDLE
+from hotstate.layout import BUNDLE, TEAM, is_team_file
 
 PERSONAL_KINDS = ("policy", "preference")
 
@@ -17,26 +17,31 @@ PERSONAL_KINDS = ("policy", "preference")
 class Context:
     """`root` holds the bundle. `program` is the project's copy or the plugin, if one is running."""
 
-    def __init__(self, root: str, cwd: str, program: str = "") -> None:
+    def __init__(self, root: str, cwd: str, program: str = "", is_personal: bool = False) -> None:
+        self.is_personal = is_personal  # the user's own bundle, and not a project's
+        self.checkout = tree = None if is_personal else find_checkout(cwd)
+        self.branch = tree.branch if tree else ""
+        if tree and is_within(root, tree.top):  # a clone has one bundle, whatever the worktree
+            root = tree.in_main(root)
         self.root, self.cwd, self.program = root, cwd, program
         self.bundle = Folder(os.path.join(root, BUNDLE))
-        self.checkout = find_checkout(cwd)
-        self.branch = self.checkout.branch if self.checkout else ""
         # The project's files as this chat sees them: a worktree has its own.
         self.workspace = root
-        tree = self.checkout
-        if tree and tree.main and is_within(root, tree.main) and not is_within(root, tree.top):
+        if tree and tree.main and is_within(root, tree.main):
             self.workspace = tree.top + root[len(tree.main) :]
         self.is_plugin = is_plugin(program)
         self.is_hook = False
         self.is_read_only = False  # not even `runtime/` may change
-        self.is_personal = False  # the user's own bundle, and not a project's
         self.client = _client_in_environment() if self.is_plugin else client_of(program)
         self.chat = _chat_from_environment(self.client)
         self._features: set[str] | None = None
         self.may_read_chats = True  # the MCP server turns this off, unless the user allowed it
         # Long work calls this with the bytes done and the total.
         self.report_progress: Callable[[int, int], None] = lambda done, total: None
+
+    def path_of(self, name: str) -> str:
+        """Where a file of the bundle or of the team is."""
+        return (Folder(self.workspace) if is_team_file(name) else self.bundle).path(name)
 
     def check_may_read_chats(self) -> None:
         if not self.may_read_chats:
@@ -64,12 +69,17 @@ class Context:
 
 
 def find_root(cwd: str) -> str | None:
-    """The nearest folder with a bundle; a worktree that has none uses the main checkout's."""
-    folders = ancestors(cwd)
-    checkout = find_checkout(cwd)
+    """The nearest folder with a bundle or a team's folder, here or in the main checkout."""
+    checkout, folders = find_checkout(cwd), ancestors(cwd)
     if checkout and checkout.main:
-        folders = folders[: folders.index(checkout.top) + 1] + ancestors(checkout.in_main(cwd))
-    return next((root for root in folders if os.path.lexists(os.path.join(root, BUNDLE))), None)
+        inside = folders[: folders.index(checkout.top) + 1]
+        folders = [place for folder in inside for place in (folder, checkout.in_main(folder))]
+        folders += ancestors(checkout.main)[1:]
+    return next(filter(_has_memory, folders), None)
+
+
+def _has_memory(folder: str) -> bool:
+    return any(os.path.lexists(os.path.join(folder, name)) for name in (BUNDLE, TEAM))
 
 
 def locate(cwd: str, program: str = "", own_project_only: bool = False) -> Context:
@@ -79,9 +89,7 @@ def locate(cwd: str, program: str = "", own_project_only: bool = False) -> Conte
     if program and not is_plugin(program):
         home = ancestors(program)[3]  # the program is in HOME/.client/hooks/hotstate
         checkout = find_checkout(cwd)
-        if checkout and checkout.main and is_within(checkout.in_main(cwd), home):
-            root = root if root and is_within(root, checkout.top) else home
-        elif is_within(cwd, home):
+        if is_within(cwd, home) or (checkout and is_within(checkout.in_main(cwd), home)):
             root = home
         elif own_project_only or root is None:
             return Context(home, home, program)
@@ -139,6 +147,6 @@ def personal_root() -> str:
 
 def personal_context() -> Context:
     """It belongs to no chat and to no repository, even if the home folder is one."""
-    context = Context(personal_root(), personal_root())
-    context.is_personal, context.checkout, context.branch, context.chat = True, None, "", ""
+    context = Context(personal_root(), personal_root(), is_personal=True)
+    context.chat = ""
     return context

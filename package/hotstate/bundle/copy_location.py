@@ -30,15 +30,11 @@ class CopyLocation:
             self._git = Folder(checkout.common)
             inside = context.root[len(checkout.top) + 1 :].replace(os.sep, "/")
             self._project = f"{COPIES}/{short_hash(inside) if inside else 'root'}"
-            own = self._name_for(checkout.worktree) if checkout.worktree else "main"
+            own = f"worktree-{checkout.worktree}" if checkout.worktree else "main"
             self.folder = self._open(f"{self._project}/{own}")
 
     def read(self, name: str) -> bytes | None:
         return self.folder.read_if_possible(name) if self.folder else None
-
-    def position(self) -> str:
-        """Changes whenever git moves HEAD."""
-        return f"{self.checkout.last_move()} {self.checkout.branch}" if self.checkout else "0 "
 
     def bundle_was_wiped(self) -> bool:
         """The copy is of a bundle that is gone. It then stays as it is, until it is restored."""
@@ -47,29 +43,12 @@ class CopyLocation:
             bool(copy_id) and (self._bundle.read_if_possible(COPY_ID) or b"").split()[:1] != copy_id
         )
 
-    def others(self) -> list[Folder]:
-        """The copies of this project's bundles in other work trees."""
-        if self.folder is None:
+    def of_worktrees(self) -> list[Folder]:
+        """The copies that linked worktrees made of their own bundles."""
+        if self.folder is None or (self.checkout and self.checkout.worktree):
             return []
         found = (self._open(name) for name in self._git.listing(self._project))
         return [folder for folder in found if folder and folder.root != self.folder.root]
-
-    def of_removed_worktrees(self) -> list[Folder]:
-        """Also those whose folder was deleted, and those whose name git has given to a new one."""
-        found = []
-        for folder in self.others():
-            own = os.path.basename(folder.root)
-            if own.startswith("worktree-"):
-                name = own.removeprefix("worktree-").partition("~")[0]
-                link = os.fsdecode(
-                    self._git.read_if_possible(f"worktrees/{name}/gitdir") or b""
-                ).strip()
-                is_there = link and os.path.exists(
-                    os.path.join(self._git.root, "worktrees", name, link)
-                )
-                if not is_there or self._name_for(name) != own:
-                    found.append(folder)
-        return found
 
     def of_earlier_places(self) -> list[Folder]:
         """The copies that this bundle left behind when its folder was renamed."""
@@ -78,13 +57,6 @@ class CopyLocation:
         names = (name for p in projects if p != self._project for name in self._git.listing(p))
         folders = filter(None, map(self._open, names))
         return [f for f in folders if (f.read_if_possible(COPY_ID) or b"").split()[:1] == own_id]
-
-    def _name_for(self, worktree: str) -> str:
-        """A copy that is older than the worktree belongs to a removed one of the same name."""
-        created = self._git.modified(f"worktrees/{worktree}/commondir")
-        plain, dated = f"worktree-{worktree}", f"worktree-{worktree}~{created:.3f}"
-        is_taken = 0 < self._git.modified(f"{self._project}/{plain}/{SYNCED}") < created
-        return dated if is_taken or self._git.modified(f"{self._project}/{dated}") else plain
 
     def _open(self, name: str) -> Folder | None:
         try:

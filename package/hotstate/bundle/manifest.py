@@ -6,54 +6,55 @@ import re
 from hotstate.errors import UserError
 from hotstate.fs.files import Folder
 from hotstate.fs.text_file import TextFile
-from hotstate.layout import BUNDLE, MANIFEST
+from hotstate.layout import BUNDLE, MANIFEST, MANIFESTS
 
-FORMAT = 1
+FORMAT = 2
 OFF_VARIABLE = "HOTSTATE_OFF"
-ON_REQUEST = "on-request"  # as the value of `share`
 NEWER = "is of a newer format than this program knows (upgrade hotstate)"
 
 
-def format_of(manifest: bytes) -> int | None:
-    """The major version: 0 for Codex-Auxiliary-Memory, None if the manifest names none."""
-    pattern = r"""(?m)^[ \t]*["']?version["']?[ \t]*=[ \t]*["']?(\d{1,9})"""
-    match = re.search(pattern, TextFile(manifest).text)
-    return int(match[1]) if match else None
+class Manifest:
+    """If the bundle has two of these files, the first that names a key decides."""
+
+    def __init__(self, files: list[bytes | None]) -> None:
+        self.exists = any(data is not None for data in files)
+        self.text = "\n".join(TextFile(data).text for data in files)
+        version = re.match(r"\d{1,9}", self.setting("version"))
+        self.format = int(version[0]) if version else None  # the major version
+
+    @property
+    def is_newer(self) -> bool:
+        return (self.format or 0) > FORMAT
+
+    @property
+    def error(self) -> str:
+        if self.exists and self.format is None:
+            return "names no format version (init repairs it)"
+        return NEWER if self.is_newer else ""
+
+    def refuse_newer(self) -> None:
+        if self.is_newer:
+            raise UserError(f"{BUNDLE}/{MANIFEST} {NEWER}. Nothing was changed.")
+
+    def setting(self, key: str) -> str:
+        """The value of a key, in lowercase and without quotes. "" if it is not there."""
+        for line in self.text.lower().split("\n"):
+            name, _, value = line.partition("#")[0].partition("=")
+            if name.strip().strip("\"'") == key:
+                return value.strip().strip("\"'")
+        return ""
 
 
-def error_of(manifest: bytes) -> str:
-    found = format_of(manifest)
-    if found is None:
-        return "names no format version (init repairs it)"
-    return NEWER if found > FORMAT else ""
-
-
-def refuse_newer(manifest: bytes | None) -> None:
-    if manifest is not None and error_of(manifest) == NEWER:
-        raise UserError(f"{BUNDLE}/{MANIFEST} {NEWER}. Nothing was changed.")
-
-
-def setting(manifest: str, key: str) -> str:
-    """The value of a key, in lowercase and without quotes. "" if it is not there."""
-    for line in manifest.lower().split("\n"):
-        name, _, value = line.partition("#")[0].partition("=")
-        if name.strip().strip("\"'") == key:
-            return value.strip().strip("\"'")
-    return ""
-
-
-def with_setting(manifest: str, key: str, value: str) -> str:
-    """The line goes first, where it can't become part of a table."""
-    others = (line for line in manifest.splitlines(keepends=True) if not setting(line, key))
-    return f'{key} = "{value}"\n{"".join(others)}'
+def read_manifest(bundle: Folder) -> Manifest:
+    return Manifest([bundle.read(name) for name in MANIFESTS])
 
 
 def reason_for_off(bundle: Folder) -> str:
     """What has switched the hooks off, or ""."""
     if is_off_for_this_run():
         return f"{OFF_VARIABLE} is set"
-    is_off = setting(TextFile(bundle.read_if_possible(MANIFEST)).text, "enabled") == "false"
-    return f"{BUNDLE}/{MANIFEST} has enabled = false" if is_off else ""
+    manifest = Manifest([bundle.read_if_possible(name) for name in MANIFESTS])
+    return f"{MANIFEST} has enabled = false" if manifest.setting("enabled") == "false" else ""
 
 
 def is_off_for_this_run() -> bool:

@@ -7,7 +7,8 @@ from hotstate import __version__, layout
 from hotstate.bundle import watch
 from hotstate.bundle.context import Context
 from hotstate.bundle.copy_location import CopyLocation
-from hotstate.bundle.manifest import ON_REQUEST, setting
+from hotstate.bundle.manifest import FORMAT, Manifest
+from hotstate.bundle.team_files import TeamFiles
 from hotstate.fs.files import Folder, UnreadableFile
 from hotstate.fs.text_file import TextFile, digest_of
 from hotstate.text.strings import short_hash
@@ -41,7 +42,8 @@ class Snapshot:
         ]
         self.conflict_copies = find_conflict_copies(others + states, [*_REQUIRED, *states])
         self.extras = [name for name in others if name not in self.conflict_copies]
-        optional = [name for name in bundle.listing("private") if name in layout.ENTRY_FILES]
+        self.uses_private_folder = bool(bundle.modified(layout.PRIVATE_FOLDER))
+        optional = [*layout.ENTRY_FILES, *layout.MANIFESTS] if self.uses_private_folder else []
         tasks = [name for name in states if name not in self.conflict_copies]
         # A hook reads only the newest tasks, so that a thousand old ones don't slow it down.
         self.old_tasks: set[str] = set()
@@ -50,16 +52,21 @@ class Snapshot:
             self.old_tasks = set(tasks[_TASKS_IN_THE_NOTE:]) - set(_REQUIRED)
         self.unread_tasks = self.old_tasks if context.is_hook else set()
         optional += [name for name in tasks if name not in self.unread_tasks]
-        for name in dict.fromkeys((*_REQUIRED, *optional, layout.RETIREMENTS)):
+        for name in dict.fromkeys((*_REQUIRED, *optional)):
             self._load(name)
+        self.manifest = Manifest([self.files.get(name) for name in layout.MANIFESTS])
+        team = TeamFiles(context.workspace)
+        self.team = team.files
+        self._team_digest = ""
+        if not self.files and (team.files or team.read_errors):  # the team's folder is enough
+            self.read_errors = {n: why for n, why in self.read_errors.items() if why != MISSING}
+        elif not self.manifest.exists:
+            self.read_errors.setdefault(layout.MANIFEST, MISSING)
+        self.read_errors |= team.read_errors
+        self._find_older_formats()
         self.lost = {name: bundle.modified(name) for name in bundle.walk(layout.LOST_FOLDER)}
         self.copy = CopyLocation(context)
         self.was_wiped = self.copy.bundle_was_wiped()
-        self.is_off_branch = self._is_off_branch()
-        if self.is_off_branch:
-            self.read_errors = {
-                n: why for n, why in self.read_errors.items() if n not in layout.SHARED_FILES
-            }
         for folder in ("references", "state"):
             path = os.path.join(bundle.root, folder)
             if os.path.isdir(path) and not os.access(path, os.R_OK | os.X_OK):
@@ -74,38 +81,52 @@ class Snapshot:
             return
         if data is not None:
             self.files[name] = data
-        elif name in _REQUIRED and name != layout.KIND_FILES["lesson"]:  # 0.2 had no lessons
+        elif self._is_required(name):
             self.read_errors[name] = MISSING
 
-    def _is_off_branch(self) -> bool:
-        """Whether the bundle is shared, but git is on a branch from before that."""
-        if any(name in self.files for name in (layout.RETIREMENTS, *layout.SHARED_MEMORY)):
-            return False
-        return layout.RETIREMENTS.encode() in (
-            self.context.bundle.read_if_possible(".gitignore") or b""
-        )
+    def _is_required(self, name: str) -> bool:
+        is_replaced = self.uses_private_folder and name in layout.IN_PRIVATE_FOLDER
+        return name in _REQUIRED and not is_replaced and name != layout.KIND_FILES["lesson"]
+
+    def _find_older_formats(self) -> None:
+        """Only `upgrade/` can read them properly. This is enough to say that they are there."""
+        context = self.context
+        here = Folder(os.path.join(context.workspace, layout.BUNDLE))
+        self.is_on_old_branch = bool(here.modified(layout.OLD_BRANCH_MARK))
+        # The files of the bundle that are git's just now. They are read, but never written.
+        is_marked = context.bundle.modified(layout.OLD_BRANCH_MARK)
+        self.branch_files = layout.BRANCH_FILES if is_marked else ()
+        in_worktree = context.workspace != context.root
+        self.has_second_bundle = in_worktree and any(map(here.modified, layout.OWN_BUNDLE_MARKS))
 
     @property
-    def shares_on_request(self) -> bool:
-        """Whether new entries stay private until the user publishes them."""
-        return setting(self.text_file(layout.MANIFEST).text, "share") == ON_REQUEST
+    def needs_conversion(self) -> bool:
+        return self.manifest.format != FORMAT or self.is_on_old_branch or self.has_second_bundle
+
+    def file_for(self, kind: str) -> str:
+        """The file that gets new entries of this kind."""
+        name = layout.KIND_FILES[kind]
+        return layout.IN_PRIVATE_FOLDER.get(name, name) if self.uses_private_folder else name
 
     def text_file(self, name: str) -> TextFile:
         """A file is decoded on first use: the session hook only hashes most of them."""
         if name not in self._decoded:
-            self._decoded[name] = TextFile(self.files.get(name))
+            self._decoded[name] = TextFile(self._holder_of(name).get(name))
         return self._decoded[name]
 
     def update(self, name: str, data: bytes | None) -> None:
         """Take in a file that this process has just written, or removed."""
         if data is None:
-            self.files.pop(name, None)
+            self._holder_of(name).pop(name, None)
         else:
-            self.files[name] = data
+            self._holder_of(name)[name] = data
         self.read_errors.pop(name, None)
         self._decoded.pop(name, None)
         self._file_digests.pop(name, None)
-        self._digest = ""
+        self._digest = self._team_digest = ""
+
+    def _holder_of(self, name: str) -> dict[str, bytes]:
+        return self.team if layout.is_team_file(name) else self.files
 
     def with_files(self, files: dict[str, bytes | None]) -> "Snapshot":
         """A new snapshot, in which these files have other contents."""
@@ -116,16 +137,20 @@ class Snapshot:
 
     def read_watched(self) -> None:
         names: set[str] = set()
-        for file in layout.ENTRY_FILES:
-            if _may_have_field(self.files.get(file, b""), "watch"):
-                names |= watch.mentioned_in(self.text_file(file).text)
+        for file in self._files_with_field("watch"):
+            names |= watch.mentioned_in(self.text_file(file).text)
         workspace = Folder(self.context.workspace)
         self.watched = {name: watch.digest(workspace, name) for name in sorted(names)}
         self._digest = ""
 
     def may_have_field(self, key: str) -> bool:
         """False if no entry has this field. It is much quicker than parsing them."""
-        return any(_may_have_field(self.files.get(file, b""), key) for file in layout.ENTRY_FILES)
+        return bool(self._files_with_field(key))
+
+    def _files_with_field(self, key: str) -> list[str]:
+        start = f"{key}=".encode()
+        own = [name for name in layout.ENTRY_FILES if start in self.files.get(name, b"")]
+        return own + [name for name, data in self.team.items() if start in data]
 
     def workstreams(self) -> list[str]:
         return sorted(name[6:-3] for name in self.files if name.startswith("state/"))
@@ -138,15 +163,28 @@ class Snapshot:
             self._file_digests[name] = digest_of(self.files[name])
         return self._file_digests[name]
 
+    def team_digest(self) -> str:
+        if not self._team_digest:
+            names = sorted(self.team)
+            listed = "\0".join(names).encode(errors="replace")
+            self._team_digest = digest_of(b"\0".join([listed, *map(self.team.__getitem__, names)]))
+        return self._team_digest
+
     def digest(self) -> str:
+        """Of all that the note depends on."""
+        old = (self.is_on_old_branch, self.has_second_bundle)
+        team = (self.team_digest(), sorted(self.read_errors.items()), self.watched, old)
+        return hashlib.sha256(f"{self._bundle_digest()} {team!a}".encode()).hexdigest()
+
+    def _bundle_digest(self) -> str:
+        """It is the same in every worktree."""
         if not self._digest:
-            troubles = (sorted(self.read_errors.items()), self.conflict_copies, self.lost)
+            troubles = (self.conflict_copies, self.lost)
             inputs = (
                 __version__,
                 troubles,
                 self.was_wiped,
                 self.extras,
-                self.watched,
                 len(self.old_tasks),
                 [(n, self.file_digest(n)) for n in sorted(self.files.keys() - self.old_tasks)],
             )
@@ -156,12 +194,12 @@ class Snapshot:
     def sync_mark(self) -> bytes:
         """Changes whenever the baseline and the safety copy need a refresh."""
         copy_id = self.context.bundle.read_if_possible(layout.COPY_ID) or b""
-        return self.content_mark() + f" {self.copy.position()} ".encode() + copy_id
+        return self.content_mark() + b" " + copy_id
 
     def content_mark(self) -> bytes:
         """Unlike the digest, it also changes when a reference is edited."""
         times = [(name, self.context.bundle.modified(name)) for name in self.references()]
-        return f"{self.digest()} {short_hash(ascii(times))}".encode()
+        return f"{self._bundle_digest()} {short_hash(ascii(times))}".encode()
 
     def references(self) -> list[str]:
         """The files among `extras`, and those in its folders."""
@@ -170,10 +208,6 @@ class Snapshot:
         return [
             n for n in found if is_reference(n) and os.path.isfile(os.path.join(bundle.root, n))
         ]
-
-
-def _may_have_field(data: bytes, key: str) -> bool:
-    return f"{key}=".encode() in data or b"\0" in data  # a NUL may mean UTF-16
 
 
 def state_files(bundle: Folder) -> list[str]:

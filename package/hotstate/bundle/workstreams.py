@@ -126,10 +126,17 @@ def home_workstream(snapshot: Snapshot) -> str:
     """Where a new task goes: the worktree's or the branch's own workstream, else the default."""
     context = snapshot.context
     if context.workspace != context.root and context.checkout:
-        own = context.branch or _name_of_detached(snapshot, context.checkout)
-        return _existing(snapshot, own) or _file_name(own)
+        return own_workstream(snapshot)
     found = _existing(snapshot, context.branch)
     return found if found and not stamp_of(snapshot, found).parked else DEFAULT_WORKSTREAM
+
+
+def own_workstream(snapshot: Snapshot) -> str:
+    """Of a linked worktree."""
+    context = snapshot.context
+    assert context.checkout
+    own = context.branch or _name_of_detached(snapshot, context.checkout)
+    return _existing(snapshot, own) or _file_name(own)
 
 
 def _name_of_detached(snapshot: Snapshot, worktree: Checkout) -> str:

@@ -16,7 +16,7 @@ from hotstate.errors import UserError
 from hotstate.event_table import CUES
 from hotstate.install.finding import Finding, failure, ok
 from hotstate.install.launch import InstallOptions
-from hotstate.layout import BUNDLE, INDEX
+from hotstate.layout import INDEX
 from hotstate.note.deliver import deliver
 from hotstate.note.frame import TITLE
 
@@ -74,7 +74,7 @@ def _has_note(context: Context, request: str) -> bool:
     """The throwaway home has other paths and no personal memory, so the note is not equal."""
     body = deliver(Snapshot(context), "startup")[1]
     first_entry = "".join(body.entries.splitlines(keepends=True)[:2])
-    return all(part in request for part in (TITLE, body.state, first_entry, f"{BUNDLE}/{INDEX}"))
+    return all(part in request for part in (TITLE, body.state, first_entry, f"/{INDEX}"))
 
 
 def _verdict(check: str, what: str, has_arrived: bool) -> Finding:

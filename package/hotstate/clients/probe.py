@@ -45,6 +45,7 @@ def copy_project(
     """It has the project's entries too, in case one of those makes a hook fail."""
     root, snapshot = Path(scratch, "project"), Snapshot(context)
     texts = {name: snapshot.text_file(name).text for name in ENTRY_FILES}
+    texts = {name: text for name, text in texts.items() if text or name in KIND_FILES.values()}
     facts = KIND_FILES["fact"]
     texts[facts] = "".join(f"- {fact}\n" for fact in _FACTS) + "\n" + texts[facts]
     texts[state_file(DEFAULT_WORKSTREAM)] = f"## Objective\n\n{_TASK}\n"

@@ -21,18 +21,16 @@ from hotstate.commands.common import installation
 from hotstate.commands.common.result import Result
 from hotstate.errors import NothingChanged, UserError
 from hotstate.fs.files import Folder, is_link
-from hotstate.install import git, interpreter, merge_driver, program
+from hotstate.install import git, interpreter, program
 from hotstate.install.finding import FAIL, Finding, failure, ok, warning
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
-from hotstate.layout import BUNDLE, MANIFEST
+from hotstate.layout import BUNDLE
 from hotstate.markdown.entry import SECRET, UNREADABLE, Entry
-from hotstate.memory.problems import CONFLICT_COPY, FILE_MISSING, LOST, WIPED, Problem
-from hotstate.memory.sharing import is_shared
+from hotstate.memory.problems import CONFLICT_COPY, FILE_MISSING, LOST, OLDER_FORMAT, WIPED, Problem
 from hotstate.memory.store import Store
 from hotstate.note.compile import compile_note, overflowing_workstreams
-from hotstate.recovery.restore import entries_only_in
 from hotstate.recovery.safety_copy import is_fresh
 from hotstate.text.secrets import find_secret
 from hotstate.text.strings import counted
@@ -90,15 +88,9 @@ def run(context: Context, live: bool = False) -> Diagnosis:
             findings += _check_guest(
                 Context(context.root, context.cwd, installation.program_of(main, client)), guest
             )
-    programs = [installation.program_of(main, client) for client in clients]
-    programs += [plugin.program for plugin in plugins.values()]
-    programs += [context.program] if context.is_plugin else []
-    findings += _check_store(context) + _check_safety_copy(context) + _check_git(context, programs)
+    findings += _check_store(context) + _check_safety_copy(context) + _check_git(context)
     if reason := reason_for_off(context.bundle):
-        whom = " for the whole team" if MANIFEST in reason and is_shared(context.root) else ""
-        off = warning(
-            "off", f"Every hook is off{whom}: {reason}.", "Remove that to switch them on."
-        )
+        off = warning("off", f"Every hook is off: {reason}.", "Remove that to switch them on.")
         untested = replace(off, message="Nothing was tested, because every hook is off.")
         return Diagnosis([off, *findings], [untested] if live else None)
     return Diagnosis(findings, _check_delivery(context, main, plugins) if live else None)
@@ -210,7 +202,7 @@ def _check_hook(client: Client, plan: Plan) -> Finding:
     file = client.hook_file
     if plan.read(file) != Plan(plan.root).read(file):
         cause = "our hook is missing, changed or another project's"
-        if Plan(plan.root).read_text(file).bom:
+        if Plan(plan.root).read_text(file).has_bom:
             cause = "the text has a BOM, so the client can't read it"
         return failure("hook", f"In {file} {cause}.", "Run `init` to repair it.")
     return ok("hook", f"Configured in {file}.")
@@ -228,8 +220,6 @@ def _check_store(context: Context) -> list[Finding]:
         message = f"Policies and pins overflow the note of {whose}."
         fix = "Merge or forget some, or give a --path to those that are for some files only."
         findings.append(warning("note", message, fix))
-    for name, guess in store.encoding_guesses().items():
-        findings.append(warning("encoding", f"{name} {guess}.", "Save it as UTF-8."))
     folders = (os.path.join(context.bundle.root, name) for name in ("", "runtime", CHATS_FOLDER))
     if any(os.path.isdir(folder) and not os.access(folder, os.W_OK) for folder in folders):
         fix = "Make it writable; in a sandbox, start the client in the project's root or use MCP."
@@ -248,7 +238,7 @@ def _finding_for(problem: Problem) -> Finding:
         fix = "Run `restore`. If it was meant, run that with --accept."
         return failure("store", f"{problem.file} {problem.detail}.", fix)
     if problem.entry is None:
-        fix = "Run `init`." if problem.kind == FILE_MISSING else "Fix that file."
+        fix = "Run `init`." if problem.kind in (FILE_MISSING, OLDER_FORMAT) else "Fix that file."
         return failure("store", f"{problem.file} {problem.detail}.", fix)
     if problem.kind == SECRET:
         fix = f"Revoke it, then run `forget {problem.entry.id} --purge`."
@@ -275,9 +265,6 @@ def _check_safety_copy(context: Context) -> list[Finding]:
         findings.append(ok(check, f"It is up to date (last changed {made})."))
     elif not store.snapshot.was_wiped:
         findings.append(warning(check, f"It is behind: it was last refreshed {made}.", refresh))
-    if any(entries_only_in(store, copy) for copy in location.of_removed_worktrees()):
-        message = "A removed worktree had memory that this one lacks."
-        findings.append(warning(check, message, "Run `restore` to bring it here."))
     return findings
 
 
@@ -285,24 +272,19 @@ def _own_words(entry: Entry) -> str:
     return f"{entry.text} {entry.meta}"
 
 
-def _check_git(context: Context, programs: list[str]) -> list[Finding]:
+def _check_git(context: Context) -> list[Finding]:
     if context.checkout and not git.ask(context.root, "rev-parse", "--git-dir"):
         message = (
             "Git does not answer here, so doctor could not check that private files are ignored."
         )
         return [warning("git", message, "Run `git status`, and fix what it says.")]
     exposed = git.exposed_files(context.root)
-    if (
-        not exposed
-        and is_shared(context.root)
-        and not merge_driver.is_registered(context, programs)
-    ):
-        message = "The merge driver is missing or outdated, so a merge may bring old entries back."
-        return [warning("git", message, "Run `init`.")]
+    if Snapshot(context).branch_files:  # the note says so, and nothing is written to them
+        return []
     if not exposed:
         return []
     message = f"Git tracks, or would add, {counted(len(exposed), 'private file')} of the memory."
-    fix = f"Run `init`, then in the project's root `{git.untrack_command(context.root, exposed)}`."
+    fix = f"Run `init`, then in the project's root `{git.UNTRACK}`, and commit."
     return [failure("git", message, fix)]
 
 

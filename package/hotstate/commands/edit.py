@@ -72,8 +72,6 @@ def change(draft: Draft, old: Entry, request: Request) -> Entry:
     fields = _changed_fields(draft, request, old, text)
     if old.withheld_reason == CONFLICT and (request.confirm or text != old.text):
         old = draft.resolve_conflict(old)
-        # Nothing reads this field. It makes a new version, which no teammate has retired.
-        fields |= {"settled": draft.new_id(), "conflict": ""}
     new = old.revised(text, **fields)
     check_edit_reminder(draft, new, request.fields)
     is_checked = request.confirm or request.text is not None

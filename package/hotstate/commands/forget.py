@@ -9,9 +9,8 @@ from hotstate.commands.common.render import ONE_LINE_HINT, brief, whole, with_no
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.errors import UsageError, UserError
-from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
-from hotstate.layout import ARCHIVE, COPY_ID, DEFAULT_WORKSTREAM, ENTRY_FILES
+from hotstate.layout import ARCHIVE, COPY_ID, DEFAULT_WORKSTREAM
 from hotstate.markdown.entry import Entry
 from hotstate.memory.draft import Draft
 from hotstate.memory.purge import erase, find_anywhere
@@ -107,6 +106,9 @@ def _purge(draft: Draft, words: list[str]) -> tuple[list[Entry], list[str]]:
 
 
 def _erase(draft: Draft, entry: Entry) -> list[str]:
+    from hotstate.upgrade.encodings import convert_originals_with
+
+    convert_originals_with(draft.context.bundle, entry.text)
     files, eraser = erase(draft, entry)
     for copy in copies_without_a_bundle(draft.snapshot.copy):
         try:
@@ -116,25 +118,17 @@ def _erase(draft: Draft, entry: Entry) -> list[str]:
                 f"An older safety copy holds it too, and can't be written from here: {copy.root}. "
                 "Delete that one folder."
             )
-    _mention_other_work_trees(draft, entry)
     _mention_empty_heading(draft, entry)
     return files
 
 
-def _mention_other_work_trees(draft: Draft, entry: Entry) -> None:
-    removed = {copy.root for copy in draft.snapshot.copy.of_removed_worktrees()}
-    for copy in (copy for copy in draft.snapshot.copy.others() if copy.root not in removed):
-        texts = (TextFile(copy.read_if_possible(name)).text for name in ENTRY_FILES)
-        if any(entry.text.partition("\n")[0] in text for text in texts):
-            draft.notices.append(
-                f"Another work tree has it too, in its own bundle and in {copy.root}. "
-                "Run the same command in that work tree."
-            )
-
-
 def _mention_empty_heading(draft: Draft, entry: Entry) -> None:
     heading = entry.heading
-    if heading and not any(other.heading.startswith(heading) for other in draft.entries):
+    if (
+        heading
+        and not entry.is_published
+        and not any(other.heading.startswith(heading) for other in draft.entries)
+    ):
         draft.notices.append(
             f"Its heading ({brief(mask(heading), 60)}) is still in the file, but now out of "
             "the note. If the heading itself matters, `remember` it; if not, delete it."

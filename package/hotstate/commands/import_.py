@@ -19,6 +19,7 @@ from hotstate.layout import (
     MAX_ENTRY_BYTES,
     MAX_FILE_BYTES,
     MAX_FILE_LINES,
+    TEAM,
     TOO_MANY_LINES,
     plural,
 )
@@ -35,7 +36,9 @@ from hotstate.text.words import statement_key, text_key
 
 _SUFFIXES = (".md", ".mdc", ".markdown", ".txt")
 _MOST_FILES = 1000
-_OUR_FOLDERS = rf"(?:^|/)(?:{BUNDLE}|hooks/hotstate|skills/supplementary-memory|node_modules)/"
+_OUR_FOLDERS = (
+    rf"(?:^|/)(?:{BUNDLE}|{TEAM}|hooks/hotstate|skills/supplementary-memory|node_modules)/"
+)
 _FOR_THEIR_FOLDER = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
 _MEMORY_TYPES = ("user", "feedback", "project", "reference")
 _POINTER = r"\[[^]]*]\((?:\./)?([^)#]+)\).*"  # a line of an index, as in Claude Code's MEMORY.md
@@ -94,7 +97,7 @@ def _read(context: Context, path: str, name: str, kind: str, allow_secret: bool)
     lines = text.split("\n")
     entries = _as_one_memory(lines) or _as_document(lines, kind)
     parts = [part for entry in entries for part in _within_limit(entry)]
-    notices = [f"Warning: {path} {file.guess_warning}."] if file.guess_warning else []
+    notices = []
     place = "" if path == "-" else _place_in_project(context, path)
     folder, _, file_name = place.rpartition("/")
     if folder and file_name in _FOR_THEIR_FOLDER and not folder.startswith("."):

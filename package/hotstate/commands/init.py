@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from hotstate.bundle.context import Context, find_root, locate
-from hotstate.bundle.manifest import reason_for_off
+from hotstate.bundle.manifest import FORMAT, reason_for_off
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import CLIENTS, DEFAULT_CLIENT, PROGRAM, Client
 from hotstate.clients.interface import guest_setup_of, setup_of
@@ -17,15 +17,16 @@ from hotstate.commands.restore import restore_missing_files
 from hotstate.errors import UserError
 from hotstate.event_table import CUES, EDITS, OPTIONAL_FEATURES
 from hotstate.fs.files import Folder
-from hotstate.install import bundle_files, interpreter, merge_driver, program
+from hotstate.install import bundle_files, git, interpreter, program
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
-from hotstate.layout import BUNDLE
-from hotstate.memory.sharing import IGNORE_ALL, is_shared
+from hotstate.layout import BUNDLE, IGNORE_ALL
 from hotstate.memory.store import Store
 from hotstate.note.compile import compile_note
 from hotstate.note.invocation import command
+from hotstate.upgrade import merge_driver, version_0_2
+from hotstate.upgrade.convert import was_ever_shared
 
 
 @dataclass
@@ -113,12 +114,14 @@ def run(
     named = [CLIENTS[name] for name in dict.fromkeys(clients)] or installed or [DEFAULT_CLIENT]
     chosen = list(dict.fromkeys(client.host for client in named))
     _check_folder(plan, main, [client.name for client in chosen if client not in installed])
-    if not in_worktree or os.path.lexists(os.path.join(root, BUNDLE)):
-        _set_up_bundle(plan, dry_run)
+    bundle_plan = Plan(main) if in_worktree else plan
+    _set_up_bundle(bundle_plan, context, dry_run)
 
     python = interpreter.choose(root)
     tag = installation.stored_tag(main_plan) or f"hotstate-{os.urandom(4).hex()}"
     windows_python = interpreter.windows_name(installation.stored_windows_python(main_plan))
+    if DEFAULT_CLIENT in chosen and not in_worktree:
+        version_0_2.replace_adapter(plan, tag)
     asked = {feature for feature, on in flags.items() if on}
     features = {}
     # Every installed copy is upgraded, because two versions would each rebuild HOT_STATE.md.
@@ -143,15 +146,15 @@ def run(
         )
     features = {client: features[client.host] for client in named}
     result = Installed(root, features, plan.changes(), dry_run, plan.notices)
-    first = Context(main, root, installation.program_of(main, chosen[0]))
-    result.changes |= merge_driver.planned_changes(first)
     if not dry_run:
         installation.apply(plan)
-        if not in_worktree:
+        if in_worktree:
+            installation.apply(bundle_plan)
+            result.notices += bundle_plan.notices
+        else:
             for client in copies:
                 program.compile_bytecode(installation.program_of(root, client), python)
         context = locate(root, installation.program_of(main, chosen[0]))
-        result.notices += merge_driver.install(context)
         for client in (client for client in named if not client.is_guest):
             own = locate(root, installation.program_of(main, client))
             result.notices += setup_of(client).advice(own).values()
@@ -161,20 +164,13 @@ def run(
 
 def _set_up_for_plugin(context: Context, dry_run: bool) -> Installed:
     """Only the bundle, so that it works inside a sandbox. A worktree uses its main checkout's."""
-    has_own_bundle = os.path.lexists(context.bundle.root)
-    plan = Plan(context.root if has_own_bundle else installation.main_folder(context))
+    plan = Plan(context.root)
     _check_folder(plan, plan.root, [])
-    _set_up_bundle(plan, dry_run)
+    _set_up_bundle(plan, context, dry_run)
     result = Installed(plan.root, {}, plan.changes(), dry_run, plan.notices)
-    if is_shared(plan.root):
-        result.changes |= merge_driver.planned_changes(
-            Context(plan.root, plan.root, context.program)
-        )
     if not dry_run:
         installation.apply(plan)
         served = locate(context.cwd, context.program)
-        if is_shared(plan.root):
-            result.notices += merge_driver.install(served)
         result.notices.append(
             "The plugin loads it in every chat, once the project is trusted and, in Codex, "
             "the hotstate hooks are approved in /hooks."
@@ -183,29 +179,30 @@ def _set_up_for_plugin(context: Context, dry_run: bool) -> Installed:
     return result
 
 
-def _set_up_bundle(plan: Plan, dry_run: bool) -> None:
-    context = Context(plan.root, plan.root)
+def _set_up_bundle(plan: Plan, context: Context, dry_run: bool) -> None:
+    """A bundle of an older format is left to the save that ends `init`, which converts it."""
     if not dry_run:
         plan.notices += restore_missing_files(context)
     snapshot = Snapshot(context)
     if snapshot.was_wiped:
         plan.notices.append(f"{BUNDLE} would be restored from its safety copy.")
-    if snapshot.is_off_branch:
-        plan.notices.append(
-            "This branch is from before `share`. If another branch tracks the hook settings or "
-            "the skill that are created here, delete them before you switch back."
-        )
+    snapshot.manifest.refuse_newer()
     has_documents = any(os.path.exists(os.path.join(plan.root, n)) for n in ("AGENTS.md", "docs"))
     if has_documents and not snapshot.files:
         plan.notices.append(
             "Your own documents stay the source. Rather than import one, save a short entry that "
             "points to it, with --path or --when."
         )
-    bundle_files.install(plan, context.bundle, snapshot.is_off_branch)
+    if snapshot.files and snapshot.manifest.format != FORMAT:
+        plan.notices += [f"{BUNDLE} would be converted to format {FORMAT}."] if dry_run else []
+    else:
+        is_new_in_old_project = not snapshot.files and was_ever_shared(context.workspace)
+        uses_private_folder = snapshot.uses_private_folder or is_new_in_old_project
+        bundle_files.install(plan, context.bundle, uses_private_folder)
 
 
 def _has_edit_reminder(root: str) -> bool:
-    snapshot = Snapshot(Context(find_root(root) or root, root))
+    snapshot = Snapshot(Context(root, root))
     return snapshot.may_have_field("before") and any(e.holds_edits for e in Store(snapshot).entries)
 
 
@@ -224,16 +221,22 @@ def _set_up_client(plan: Plan, client: Client, options: InstallOptions, in_workt
     if in_worktree:
         plan.write(f"{client.program}/.gitignore", IGNORE_ALL)
     skill = installation.skill_of(client)
-    bundle_files.write_unless_tracked(plan, skill, program.template(installation.SKILL))
+    bundle_files.write_unless_edited(plan, skill, program.template(installation.SKILL))
     setup_of(client).install(plan, options, in_worktree)
 
 
 def _build_note(result: Installed, context: Context) -> None:
     try:
         result.notices += save(context, "init", lambda draft: None)[1].notices
-    except UserError as error:  # all is installed, and the hook compiles the note by itself
-        result.notices.append(f"Warning: {error}")
-    result.note = compile_note(Store(Snapshot(context))).text
+    except UserError as error:
+        if Snapshot(context).manifest.format != FORMAT:
+            raise
+        result.notices.append(f"Warning: {error}")  # the hook compiles the note by itself
+    result.notices += merge_driver.remove(context)  # a conversion in a sandbox had to leave it
+    snapshot = Snapshot(context)
+    if not snapshot.branch_files and git.exposed_files(context.root):
+        result.notices.append(f"Warning: git tracks private files. To stop that: {git.UNTRACK}")
+    result.note = compile_note(Store(snapshot)).text
     result.command, result.reason_for_off = command(context), reason_for_off(context.bundle)
 
 

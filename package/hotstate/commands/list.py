@@ -49,6 +49,4 @@ def run(
         entries = [entry for entry in entries if entry.date >= first_day]
     on = today()
     listed = [entry for entry in entries if everything or not entry.expired(on)]
-    return Listing(
-        listed, len(entries) - len(listed), store.encoding_guesses() | store.read_errors(), undated
-    )
+    return Listing(listed, len(entries) - len(listed), store.read_errors(), undated)

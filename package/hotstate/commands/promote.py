@@ -10,7 +10,8 @@ from hotstate.commands.common.validation import checked_kind
 from hotstate.commands.remember import find_duplicate
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import Entry
+from hotstate.layout import TEAM_KINDS
+from hotstate.markdown.entry import SHARED, Entry
 from hotstate.memory.draft import Draft
 from hotstate.text.dates import today
 
@@ -41,17 +42,21 @@ def run(context: Context, entries: list[str], kind: str) -> Promoted:
 
 
 def _promote(draft: Draft, old: Entry, kind: str) -> Entry:
-    if old.kind == kind and not old.is_kept_private:
+    if old.kind == kind:
         raise UserError(f"{old.id} is a {kind} already. Nothing was changed.")
+    if old.is_published and kind in TEAM_KINDS:
+        new = draft.change_kind(old, kind)
+        draft.log_event("promoted", new)
+        return new
     new = old.revised(old.full_text, kind, updated=today(), path=old.value("path"))
     new.number = ""  # it is in the text now, as is the context
-    new.is_published = old.is_published or old.is_kept_private
     duplicate = find_duplicate(draft, kind, new.text)
     draft.rewrite(old, None)
-    if duplicate is None or duplicate is old:
+    if duplicate is None or SHARED in new.meta:
         draft.add(new)
-    elif duplicate.is_published and not new.is_published and draft.snapshot.shares_on_request:
-        new = duplicate  # adopting a candidate is no request to change the team's entry
+    elif duplicate.is_published:  # promoting is no request to change the team's entry
+        draft.archive(old)
+        new = duplicate
     else:
         fields = dict(new.meta)
         if duplicate.expired(today()):

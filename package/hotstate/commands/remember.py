@@ -23,7 +23,8 @@ from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import checked_kind, checked_text, secret_field
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import CONFLICT, Entry
+from hotstate.layout import TEAM_KINDS
+from hotstate.markdown.entry import CONFLICT, SHARED, Entry
 from hotstate.markdown.fields import FIELDS
 from hotstate.memory.draft import Draft
 from hotstate.search.similar import has_negation
@@ -90,14 +91,13 @@ def _save(draft: Draft, request: Request, count_again: bool) -> Change:
     if old is None:
         if duplicate is None:
             return _add(draft, kind, text, fields)
-        if duplicate.is_published and draft.snapshot.shares_on_request:
-            draft.notices.append("The team has this entry already. To change it, use `edit`.")
-            return Change(duplicate, UNCHANGED)
         return _save_again(draft, duplicate, fields, count_again)
 
     if "\n" in old.text:
         draft.notices.append(ONE_LINE_HINT)
-    if old is duplicate:  # the correction changes only case, spacing or fields
+    if (old.is_published or SHARED in old.meta) and kind in TEAM_KINDS:
+        change = _correct_shared(draft, old, kind, text, fields)
+    elif old is duplicate:  # the correction changes only case, spacing or fields
         fields = {"watch": watched_again(draft, old)} | fields
         change = _update(draft, old, old.revised(text, **fields), "edited")
     elif duplicate is not None and duplicate.heading == old.heading:  # it is saved already
@@ -162,7 +162,7 @@ def _add(draft: Draft, kind: str, text: str, fields: dict[str, str]) -> Change:
     entry = draft.new_entry(kind, text, fields)
     draft.log_event("added", entry)
     draft.add(entry)
-    if entry.is_kept_private and draft.snapshot.shares_on_request:
+    if draft.snapshot.team and kind in TEAM_KINDS:
         draft.notices.append("It is private. Only if the user says so, `share ID` publishes it.")
     return Change(entry, ADDED)
 
@@ -170,9 +170,13 @@ def _add(draft: Draft, kind: str, text: str, fields: dict[str, str]) -> Change:
 def _replace(draft: Draft, old: Entry, kind: str, text: str, fields: dict[str, str]) -> Change:
     inherited = {"replaces": old.chain_id} | _inherited_fields(draft, old)
     entry = draft.new_entry(kind, text, inherited | fields)
-    entry.is_kept_private, entry.is_published = old.is_kept_private, old.is_published
+    entry.stored_in = old.stored_in
     draft.log_event("added", entry)
-    if (old.heading or old.gives_context or old.number) and kind == old.kind:
+    if (
+        (old.heading or old.gives_context or old.number)
+        and kind == old.kind
+        and not old.is_published
+    ):
         # The correction stays in its place. Introductions and front matter, unlike headings, do
         # not apply to an entry that says when it was added.
         titles = {heading.title for heading in draft.document(old.file).outline.headings}
@@ -186,6 +190,29 @@ def _replace(draft: Draft, old: Entry, kind: str, text: str, fields: dict[str, s
     return Change(entry, ADDED, old)
 
 
+def _correct_shared(
+    draft: Draft, old: Entry, kind: str, text: str, fields: dict[str, str]
+) -> Change:
+    """A team entry keeps its id and its file, so that git sees two corrections as a conflict."""
+    if old.is_published and fields.keys() & {"source", "evidence"}:
+        draft.notices.append("The source was not published. `edit ID --source S` does that.")
+        fields = {key: value for key, value in fields.items() if key not in ("source", "evidence")}
+    if old.is_published and kind != old.kind:
+        old = draft.change_kind(old, kind)
+    kept = {key: old.meta.get(key, "") for key in (SHARED, "order")}
+    kept |= _inherited_fields(draft, old) | {"updated": today()}
+    new = old.revised(text, **(dict.fromkeys(old.meta, "") | kept | fields))
+    draft.log_event("edited", new, was=old.text)
+    if text != old.text:
+        draft.archive(old)
+    if kind == old.kind:
+        draft.rewrite(old, new)
+    else:
+        draft.rewrite(old, None)
+        draft.add(new := new.revised(None, kind))
+    return Change(new, UPDATED, old if text != old.text else None)
+
+
 def _archive_replaced(draft: Draft, old: Entry, in_its_place: Entry | None) -> None:
     draft.log_event("replaced", old)
     old = draft.resolve_conflict(old)
@@ -194,6 +221,9 @@ def _archive_replaced(draft: Draft, old: Entry, in_its_place: Entry | None) -> N
 
 
 def _save_again(draft: Draft, duplicate: Entry, fields: dict[str, str], count: bool) -> Change:
+    if duplicate.is_published:
+        draft.notices.append("The team has this entry already. To change it, use `edit`.")
+        return Change(duplicate, UNCHANGED)
     if duplicate.expired(today()):
         fields = {"expires": "", "updated": today()} | fields
     recurred = duplicate.kind == "lesson" and count
@@ -206,7 +236,6 @@ def _save_again(draft: Draft, duplicate: Entry, fields: dict[str, str], count: b
 
 
 def _update(draft: Draft, old: Entry, new: Entry, event: str) -> Change:
-    new = new.revised(conflict="")
     draft.log_event(event, new)
     draft.rewrite(draft.resolve_conflict(old), new)
     return Change(new, UPDATED)

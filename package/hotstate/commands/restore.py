@@ -1,4 +1,4 @@
-"""Undo an accident: a wiped bundle, an emptied file, a removed worktree, a conflict copy."""
+"""Undo an accident: a wiped bundle, an emptied file, a conflict copy."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from hotstate.json_types import JsonObject
 from hotstate.layout import DEFAULT_WORKSTREAM, ENTRY_FILES, state_file
 from hotstate.memory.draft import Draft
 from hotstate.memory.losses import Loss, new_losses, recorded_losses
-from hotstate.memory.sharing import guard_private_files
+from hotstate.memory.privacy import guard_private_files
 from hotstate.memory.store import Store
 from hotstate.recovery.restore import Restoration
 
@@ -36,9 +36,7 @@ def run(context: Context, accept: bool = False) -> Restored:
         steps = [
             Restoration.from_own_copy,
             Restoration.from_lost_files,
-            Restoration.from_reset,
             Restoration.from_conflict_copies,
-            Restoration.from_removed_worktrees,
         ]
     return _run_steps(context, "restore", steps)
 

@@ -46,7 +46,7 @@ class Review(Result):
 
     def _item_json(self, item: Item) -> JsonObject:
         details = {"reasons": item.reasons, "delivered": self.reach.of(item.entry.id)}
-        return item.entry.to_json() | details
+        return item.entry.to_json() | details | {"added_by": item.author or None}
 
     def describe(self) -> str:
         listed = self.items[: self.limit or _LISTED]
@@ -68,6 +68,7 @@ class Review(Result):
         entry = item.entry
         kind = f"{entry.owner} {entry.kind}".lstrip()
         lines = [f"{entry.id}  {kind}  {entry.date or 'undated'}  {summary(entry, 600)}"]
+        lines += [f"    added by {item.author}"] if item.author else []
         lines += [f"    {reason}" for reason in item.reasons]
         if self.reach.of(entry.id):
             lines.append(f"    delivered to {self.reach.describe(entry.id)}")

@@ -56,4 +56,4 @@ def run(context: Context, query: str, limit: int = 10, everything: bool = False)
     on = today()
     decisions = Related([e for e in store.entries if e.kind == "decision" and e.may_be_shown(on)])
     newer = {entry: found for entry in best[:50] if (found := decisions.newer_than(entry))}
-    return Matches(best, newer, len(hits), store.encoding_guesses() | store.read_errors() | skipped)
+    return Matches(best, newer, len(hits), store.read_errors() | skipped)

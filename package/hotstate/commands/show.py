@@ -10,8 +10,9 @@ from hotstate.chats.reference import QUOTED, VERIFIED, Passage, is_chat_referenc
 from hotstate.commands.common.render import bracketed_flags
 from hotstate.commands.common.result import Result
 from hotstate.errors import UserError
+from hotstate.install.team_log import TeamLog
 from hotstate.json_types import JsonObject
-from hotstate.layout import ARCHIVE, VANISHED
+from hotstate.layout import ARCHIVE, VANISHED, is_team_file
 from hotstate.markdown.entry import ARCHIVED, Entry
 from hotstate.memory.store import NoSuchEntry
 from hotstate.search.references import passages
@@ -23,6 +24,7 @@ class Shown(Result):
     file: str | None = None
     evidence: Passage | None = None
     reach: Reach | None = None
+    author: str = ""  # who added a team entry, if git knows
 
     @property
     def watched(self) -> list[str]:
@@ -32,13 +34,18 @@ class Shown(Result):
         evidence = asdict(self.evidence) if self.evidence else None
         details = {"file": self.file, "watch": self.watched, "evidence": evidence}
         delivered = self.reach.of(self.entry.id) if self.reach else 0
-        return self.entry.to_json() | details | {"delivered": delivered}
+        return (
+            self.entry.to_json()
+            | details
+            | {"delivered": delivered, "added_by": self.author or None}
+        )
 
     def describe(self) -> str:
         entry = self.entry
         details = {
             "Under": entry.masked(entry.heading),
             "Added": entry.added,
+            "Added by": self.author,
             "File": self.file,
             "Watches": ", ".join(self.watched),
             "Delivered": self.reach and f"to {self.reach.describe(entry.id)}",
@@ -80,9 +87,9 @@ def run(context: Context, entry: str) -> Shown | ShownPassage:
     file = found.file
     if found.withheld_reason == ARCHIVED:
         file = VANISHED if "vanished" in found.meta else ARCHIVE
-    return Shown(
-        found, f"{file}:{found.start + 1}", _evidence_of(context, found), Reach(context.bundle)
-    )
+    evidence = _evidence_of(context, store.copies.get(found.id, found))
+    author = TeamLog(context.workspace).author_of(file) if is_team_file(file) else ""
+    return Shown(found, f"{file}:{found.start + 1}", evidence, Reach(context.bundle), author)
 
 
 def _evidence_of(context: Context, entry: Entry) -> Passage | None:

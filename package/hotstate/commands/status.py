@@ -1,15 +1,14 @@
 """Validate HOT_STATE.md."""
 
 import hashlib
-import os
 from dataclasses import asdict, dataclass
 
 from hotstate.anchors.record import checked_store
 from hotstate.bundle.context import Context
-from hotstate.bundle.manifest import NEWER, error_of
+from hotstate.bundle.manifest import FORMAT, NEWER
 from hotstate.commands.common.result import Result
 from hotstate.json_types import JsonObject
-from hotstate.layout import DEFAULT_WORKSTREAM, INDEX, MANIFEST, state_file
+from hotstate.layout import DEFAULT_WORKSTREAM, IN_PRIVATE_FOLDER, INDEX, state_file
 from hotstate.note.body import OK, OVERFLOW, PROBLEMS
 from hotstate.note.compile import compile_note, overflowing_workstreams
 from hotstate.note.hot_state import HotStateFile
@@ -52,12 +51,12 @@ def run(context: Context) -> Status:
     snapshot = store.snapshot
     stored = HotStateFile(snapshot)
     status, code = stored.verdict()
-    required = [MANIFEST, INDEX, state_file(DEFAULT_WORKSTREAM)]
-    if snapshot.is_off_branch:
-        required = required[-1:]
-    if not all(os.path.isfile(os.path.join(context.bundle.root, name)) for name in required):
+    required = [INDEX, state_file(DEFAULT_WORKSTREAM)]
+    if snapshot.uses_private_folder and snapshot.manifest.format == FORMAT:
+        required[0] = IN_PRIVATE_FOLDER[INDEX]
+    if not snapshot.manifest.exists or not all(map(context.bundle.modified, required)):
         status, code = "UNVERIFIED", "REQUIRED_SOURCE_MISSING"
-    elif error_of(snapshot.files.get(MANIFEST, b"")) == NEWER:
+    elif snapshot.manifest.is_newer:
         status, code = "UNVERIFIED", "FORMAT_NEWER"
     elif code in (OK, PROBLEMS, OVERFLOW):  # the file is up to date, so judge this chat's note
         code = compile_note(store).body.status

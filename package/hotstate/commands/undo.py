@@ -9,8 +9,8 @@ from hotstate.commands.common.transaction import save
 from hotstate.commands.log import event_lines, readable_time
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
-from hotstate.layout import ARCHIVE, ENTRY_FILES
-from hotstate.memory.draft import Draft, lines_hash
+from hotstate.layout import ARCHIVE, ENTRY_FILES, is_team_file
+from hotstate.memory.draft import Draft, checkout_key, lines_hash
 from hotstate.memory.journal import Journal, masked_events
 
 
@@ -47,6 +47,11 @@ def _undo(draft: Draft) -> JsonObject:
         )
     if "files" not in record:
         raise UserError("The last change was a purge, or held purged text: it can't be undone.")
+    if record.get("checkout") not in (None, checkout_key(draft.context)):
+        raise UserError(
+            "The last change was to the team's files on another branch or in another worktree. "
+            "Nothing was changed; run `undo` there."
+        )
     try:
         changed = [_reverse(draft, name, file) for name, file in record["files"].items()]
         draft.anchors.rows.update(record.get("anchors", {}))
@@ -62,7 +67,11 @@ def _undo(draft: Draft) -> JsonObject:
 
 
 def _reverse(draft: Draft, name: str, file: JsonObject) -> bool:
-    if name not in (*ENTRY_FILES, ARCHIVE) and not name.startswith("state/"):
+    if (
+        name not in (*ENTRY_FILES, ARCHIVE)
+        and not name.startswith("state/")
+        and not is_team_file(name)
+    ):
         raise ValueError(name)
     draft.check_writable(name)
     document = draft.document(name)
@@ -78,4 +87,6 @@ def _reverse(draft: Draft, name: str, file: JsonObject) -> bool:
         document.splice(start, start + len(new), old)
     if lines_hash(document.lines) != file["before"]:
         raise ValueError(name)
+    if is_team_file(name):
+        draft.write_team_file(name, list(document.lines))
     return True

@@ -8,10 +8,11 @@ from hotstate.clients.interface import setup_of
 from hotstate.commands.common import installation
 from hotstate.commands.common.render import with_notices
 from hotstate.commands.common.result import Result
-from hotstate.install import bundle_files, git, merge_driver, program
+from hotstate.install import bundle_files, git, program
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE
+from hotstate.upgrade import merge_driver
 
 
 @dataclass(frozen=True)
@@ -44,5 +45,5 @@ def run(context: Context) -> Uninstalled:
     changes = {name: how for name, how in plan.changes().items() if PROGRAM not in name}
     installation.apply(plan)
     if installation.main_folder(context) == context.workspace:
-        merge_driver.uninstall(context)
+        plan.notices += merge_driver.remove(context)
     return Uninstalled([client.name for client in clients], changes, plan.notices)

@@ -9,7 +9,7 @@ from hotstate.bundle.checkout import Checkout, find_checkout
 from hotstate.client_table import EDIT, PATCH, READ, SHELL, role_of_tool
 from hotstate.cues.shell import ShellCommand, commands_in, possible_subcommands, split_input
 from hotstate.json_types import JsonObject
-from hotstate.layout import BUNDLE
+from hotstate.layout import BUNDLE, TEAM
 from hotstate.text.names import is_path, own_command
 from hotstate.text.words import composed
 
@@ -65,7 +65,9 @@ class Call:
             if not path.lower().startswith(prefix.lower()):  # it may be reached through a link
                 path = _slashed(os.path.realpath(path))
             path = self._in_this_work_tree(path)
-        if path.lower().startswith(prefix.lower()) and not path.startswith(BUNDLE, len(prefix)):
+        if path.lower().startswith(prefix.lower()) and not path.startswith(
+            (BUNDLE, TEAM), len(prefix)
+        ):
             paths[composed(path[len(prefix) :])] = None
 
     def _in_this_work_tree(self, path: str) -> str:

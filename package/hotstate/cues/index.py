@@ -115,6 +115,7 @@ def _format_line(entry: Entry) -> str:
         if entry.stands_for
         else str(entry.lead_ins),
         "".join(f"{_SIGN}{_key_of(sign)} " for sign in entry.signs) if "when" in meta else "",
+        _escaped(entry.stored_in),
         _SCOPED if "before" in meta or ("path" in meta and entry.paths) else "",
     )
     return _FIELD.join(fields) + "\n"
@@ -133,9 +134,9 @@ def _parse_line(line: str) -> Entry:
     entry = Entry(kind.lower(), text, "", stored_id, added, meta, int(start))
     if context:
         entry.set_context(tuple(context.split(_PAIR)))
-    entry.number = number
+    entry.number, entry.stored_in = number, fields[12]
     if passage:
-        entry.section, entry.is_kept_private = int(passage[2:]), passage[1].isupper()
+        entry.section = int(passage[2:])
         lead_ins, _, label = role.partition(",")
         entry.lead_ins = int(lead_ins)
         if label:
@@ -146,7 +147,7 @@ def _parse_line(line: str) -> Entry:
 
 
 def _passage_key(entry: Entry) -> str:
-    letter = chr(ord("A" if entry.is_kept_private else "a") + list(KIND_FILES).index(entry.kind))
+    letter = chr(ord("A" if entry.stored_in else "a") + list(KIND_FILES).index(entry.kind))
     return f"{_PAIR}{letter}{entry.section}"
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from hotstate.errors import UserError
 from hotstate.fs.files import SAFE_OPEN, Folder, keep_owner, read_file, retry_if_locked
@@ -42,6 +42,12 @@ def replace_files(replacements: Sequence[Replacement], durable: bool = True) -> 
     if durable:
         for folder in {os.path.dirname(item.path) for item in replacements}:
             _flush_folder(folder)
+
+
+def write_files(folder: Folder, writes: Mapping[str, bytes | None]) -> None:
+    """All or none. None removes a file."""
+    changes = [Replacement(folder.path(n), folder.read(n), new) for n, new in writes.items()]
+    replace_files([change for change in changes if change.old != change.new])
 
 
 def write_copy(folder: Folder, name: str, data: bytes | None) -> None:

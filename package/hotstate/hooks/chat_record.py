@@ -12,10 +12,10 @@ from hotstate.bundle.activity import (
     MAX_RECORD_BYTES,
     parse_record_file,
 )
-from hotstate.bundle.context import Context
-from hotstate.fs.files import Folder, keep_owner
+from hotstate.bundle.context import Context, find_root
+from hotstate.fs.files import keep_owner
 from hotstate.fs.lock import open_locked
-from hotstate.memory.sharing import guard_private_files
+from hotstate.memory.privacy import guard_private_files
 from hotstate.text.strings import short_hash
 
 KEPT = 64
@@ -27,16 +27,16 @@ class ChatRecord:
 
     def __init__(self, context: Context, subagent: str = "", transcript: str = "") -> None:
         self._transcript = [short_hash(transcript)] if transcript else []
-        self._bundle = context.bundle
+        self._context = context
         self._name = f"{CHATS_FOLDER}/{short_hash(context.chat)}"
         if subagent:
             self._name += f"-{short_hash(subagent)}"
         self.values: dict[str, list[str]] = {}
 
     def __enter__(self) -> "ChatRecord":
-        path = self._bundle.path(self._name)
+        path = self._context.bundle.path(self._name)
         if not os.path.exists(path):
-            make_runtime_folder(self._bundle, CHATS_FOLDER, KEPT)
+            make_runtime_folder(self._context, CHATS_FOLDER, KEPT)
         descriptor = open_locked(path, _WAIT_SECONDS)
         if descriptor is None:
             raise TimeoutError(f"{self._name} stayed locked")
@@ -82,10 +82,11 @@ class ChatRecord:
         self.values[name] = [str(number)]
 
 
-def make_runtime_folder(bundle: Folder, folder: str, kept: int) -> None:
+def make_runtime_folder(context: Context, folder: str, kept: int) -> None:
     """Make room for one more file in a folder of `runtime/`, by deleting the oldest ones."""
-    if not os.path.isdir(bundle.root):
-        raise FileNotFoundError(f"{bundle.root} is missing")
+    if not find_root(context.cwd):  # a team's folder is enough, and the bundle is then created
+        raise FileNotFoundError(f"{context.bundle.root} is missing")
+    bundle = context.bundle
     guard_private_files(bundle)
     os.makedirs(bundle.path(folder), exist_ok=True)
     for name in ("runtime", folder):

@@ -49,7 +49,7 @@ def _add_rules(delivery: Delivery, rules: list[Entry]) -> list[Entry]:
     """Add as many as fit, each as whole as one delivery allows. Returns the rest."""
     longest = delivery.room - size(_MORE) - 1
     left: list[Entry] = []
-    for _, run in groupby(rules, key=lambda rule: (rule.file, rule.date, rule.value("path"))):
+    for _, run in groupby(rules, key=lambda rule: (rule.kind, rule.date, rule.value("path"))):
         group = list(run)
         count = 0 if left else min(len(group), _MOST_IN_A_GROUP)
         while count and size(text := _render(group[:count], longest)) > (

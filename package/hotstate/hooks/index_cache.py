@@ -2,11 +2,12 @@
 
 from hotstate.bundle.activity import id_key
 from hotstate.bundle.anchors import Anchors
+from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
 from hotstate.cues.index import EntryIndex, build_index
 from hotstate.errors import UserError
-from hotstate.fs.files import Folder, UnreadableFile
+from hotstate.fs.files import UnreadableFile
 from hotstate.hooks.chat_record import make_runtime_folder
 from hotstate.json_types import TYPE_CHECKING
 from hotstate.layout import INDEX_FOLDER, MAX_FILE_BYTES
@@ -18,8 +19,8 @@ from hotstate.text.strings import short_hash
 if TYPE_CHECKING:
     from hotstate.memory.store import Store
 
-_FORMAT = 3  # of the index; a project and the plugin may have different releases
-_KEPT = 4  # chats with different tasks have different notes, and each gets a file
+_FORMAT = 4  # of the index; a project and the plugin may have different releases
+_KEPT = 16  # chats with different tasks or worktrees have different notes, and each gets a file
 
 
 class Deliverable:
@@ -44,7 +45,7 @@ def load_deliverable(snapshot: Snapshot) -> Deliverable:
 def _load_or_build(snapshot: Snapshot) -> Deliverable:
     bundle, workstream = snapshot.context.bundle, choose_workstream(snapshot)
     variant = Frame(snapshot, workstream, "", ignored=False).variant
-    name = f"{INDEX_FOLDER}/{short_hash(f'{workstream} {variant}')}"
+    name = f"{INDEX_FOLDER}/{short_hash(f'{workstream} {variant} {snapshot.context.workspace}')}"
     validity = f"{snapshot.digest()} {today()} {_FORMAT}"
     try:
         header, _, data = (bundle.read(name, 8 * MAX_FILE_BYTES) or b"").partition(b"\n")
@@ -59,7 +60,7 @@ def _load_or_build(snapshot: Snapshot) -> Deliverable:
     found = build_deliverable(Store(snapshot), workstream)
     data = found.index.data
     fields = [validity, str(len(data)), " ".join(found.in_note)]
-    _store(bundle, name, ",".join(fields).encode() + b"\n" + data)
+    _store(snapshot.context, name, ",".join(fields).encode() + b"\n" + data)
     return found
 
 
@@ -74,12 +75,12 @@ def build_deliverable(store: "Store", workstream: str) -> Deliverable:
     )
 
 
-def _store(bundle: Folder, name: str, data: bytes) -> None:
+def _store(context: Context, name: str, data: bytes) -> None:
     """Parallel hooks may tear it, which the length in its header shows. That only costs time."""
     from hotstate.fs.atomic import write_copy
 
     try:
-        make_runtime_folder(bundle, INDEX_FOLDER, _KEPT + 1)
-        write_copy(bundle, name, data)
+        make_runtime_folder(context, INDEX_FOLDER, _KEPT + 1)
+        write_copy(context.bundle, name, data)
     except (OSError, UserError):
         return

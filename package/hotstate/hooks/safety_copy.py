@@ -7,8 +7,8 @@ from hotstate.bundle.copy_location import SYNCED
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.fs.lock import LockTimeout, WriteLock
 from hotstate.hooks.event import Event
-from hotstate.layout import BASELINE_FOLDER, MANIFEST
-from hotstate.memory.sharing import guard_private_files
+from hotstate.layout import BASELINE_FOLDER
+from hotstate.memory.privacy import guard_private_files
 
 _WAIT_SECONDS = 0.2  # if a command holds the lock, the next hook does the work
 
@@ -19,17 +19,17 @@ def catch_up_on_changes(event: Event) -> None:
         synced = event.context.bundle.read_if_possible(f"{BASELINE_FOLDER}/{SYNCED}")
     else:
         synced = snapshot.copy.read(SYNCED)
-    if snapshot.files and synced != snapshot.sync_mark():
+    # A newer format is never written to, and an older branch's files are no change of the user's.
+    if snapshot.manifest.is_newer or snapshot.branch_files or not snapshot.manifest.exists:
+        return
+    if synced != snapshot.sync_mark():
         _catch_up(event.context)
 
 
 def _catch_up(context: Context) -> None:
-    from hotstate.bundle.manifest import NEWER, error_of
     from hotstate.memory.store import Store
     from hotstate.recovery.catch_up import record_hand_changes, refresh_copies
 
-    if error_of(context.bundle.read_if_possible(MANIFEST) or b"") == NEWER:
-        return  # the note says so
     with contextlib.suppress(LockTimeout), WriteLock(context.bundle, _WAIT_SECONDS):
         guard_private_files(context.bundle)
         store = Store(Snapshot(context))

@@ -2,8 +2,9 @@
 
 import os
 
-from hotstate.layout import BUNDLE, RETIREMENTS, SHARED_FILES
-from hotstate.memory.sharing import is_shared
+from hotstate.layout import BUNDLE
+
+UNTRACK = f"git rm -r --cached --ignore-unmatch {BUNDLE}"
 
 # A partial clone would otherwise go to the network for the files that it lacks.
 _SETTINGS = ("core.fsmonitor=false", "core.quotePath=false", "protocol.allow=never")
@@ -35,14 +36,4 @@ def ask(folder: str, *arguments: str) -> list[str]:
 def exposed_files(project: str) -> list[str]:
     """The private files that git tracks, or would add."""
     listed = ask(project, "ls-files", "--cached", "--others", "--exclude-standard", BUNDLE)
-    # In a sparse checkout, git tracks shared files that are not on the disk.
-    has_shared_files = is_shared(project) or f"{BUNDLE}/{RETIREMENTS}" in listed
-    allowed = (".gitignore", *SHARED_FILES) if has_shared_files else ()
-    return [name for name in listed if name.partition("/")[2] not in allowed]
-
-
-def untrack_command(project: str, exposed: list[str]) -> str:
-    import shlex  # every save imports this module, and never needs it
-
-    names = shlex.join(exposed[:20]) if is_shared(project) else f"-r {BUNDLE}"
-    return f"git rm --cached {names} --ignore-unmatch"
+    return [name for name in listed if os.path.lexists(os.path.join(project, name))]

@@ -18,8 +18,6 @@ from hotstate.install.settings import Settings, suggest_manual_edit
 from hotstate.json_types import JsonObject
 from hotstate.text.names import own_command
 
-_ADAPTER_0_2 = r"ai-memory-adapter\.ps1"
-
 Location = tuple[str, int, int]  # our name of the event, group, handler
 
 
@@ -123,7 +121,6 @@ def groups(settings: Settings, event: str) -> list[JsonObject]:
 
 
 def ours(settings: Settings) -> list[Location]:
-    """Our handlers, and that of Codex-Auxiliary-Memory 0.2, whose place ours takes."""
     return [
         (event, number, position)
         for event in ALL_EVENTS
@@ -140,7 +137,7 @@ def _last_first(locations: list[Location]) -> list[Location]:
 
 def _is_ours(handler: str) -> bool:
     """A user's own hook may run our program too, for `report` say: only `hook` makes one ours."""
-    return bool(re.search(f"{TAG}|{_ADAPTER_0_2}", handler)) or own_command(handler) == "hook"
+    return bool(re.search(TAG, handler)) or own_command(handler) == "hook"
 
 
 def is_well_formed(table: object) -> bool:

@@ -14,7 +14,7 @@ from hotstate.fs.text_file import normalize_line_ends
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.install.settings import WERE_EMPTY
-from hotstate.memory.sharing import IGNORE_ALL
+from hotstate.layout import IGNORE_ALL
 from hotstate.note.invocation import WINDOWS_LAUNCHER
 
 PYTHON = "python"  # the interpreter that init tested

@@ -25,7 +25,7 @@ class Settings:
         file = plan.read_text(name)
         self._data = file.data
         try:
-            if not file.encoding:
+            if not file.is_utf8:
                 raise ValueError(f"it {UNDECODABLE}")
             self.json = Jsonc(file.raw_text if file.text.strip() else "{}\n")
             if not isinstance(self.json.get(()), dict):

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from hotstate.compat import weave
 from hotstate.errors import UserError
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import UNDECODABLE, TextFile
@@ -27,9 +26,6 @@ class Document:
         self._is_too_long = file.text.count("\n") > MAX_FILE_LINES  # each may become an entry
         self.text = "" if self._is_too_long else file.text  # as it was read
         self.lines = self.text.removesuffix("\n").split("\n") if self.text else []
-        if weave.is_woven(self.text):
-            self.lines = weave.unweave(self.lines)
-            self.text = "\n".join([*self.lines, ""])
         self.splices: list[Splice] = []
         self._outline: Outline | None = None
         self._had_secret: bool | None = None
@@ -48,7 +44,7 @@ class Document:
             self._outline = self._parse(self.lines)
             if not self.is_text:
                 for entry in self._outline.entries:
-                    if "\ufffd" in entry.full_text:
+                    if "\ufffd" in f"{entry.full_text}{entry.scope}{entry.meta}":
                         entry.parse_error = UNREADABLE
         return self._outline
 
@@ -73,11 +69,7 @@ class Document:
 
     @property
     def is_text(self) -> bool:
-        return bool(self.file.encoding)
-
-    @property
-    def is_utf8(self) -> bool:
-        return self.file.encoding == "utf-8"
+        return self.file.is_utf8
 
     def may_hold_secret(self) -> bool:
         """Scan the whole file once. If it is clean, no entry needs its own scan."""
@@ -172,14 +164,12 @@ class Document:
     def entry_at(self, start: int) -> Entry:
         return self.entries[self._position(start)]
 
-    def encode(self) -> tuple[bytes, bool]:
-        """The file's bytes, and whether it had to become UTF-8 to hold its text."""
+    def encode(self) -> bytes:
         if self._new_end:
             text = "".join(line + end for line, end in zip(self.lines, self._ends, strict=True))
         else:
             text = "\n".join([*self.lines, ""])
-        data = self.file.encode(text)
-        return (text.encode(), True) if data is None else (data, False)
+        return self.file.encode(text)
 
     def _parse(self, lines: list[str]) -> Outline:
         return Outline(list(map(visible, lines)) if self._has_invisible else lines, self.kind)
@@ -217,7 +207,7 @@ class Document:
         if new:
             new.start, new.end, new.scope = old.start, old.end, old.scope
             new.set_context(old.context)
-            new.section = old.section
+            new.section, new.context_givers = old.section, old.context_givers
             outline.entries[position] = new
             return True
         del outline.entries[position]
@@ -295,6 +285,4 @@ def _with_comment(lines: list[str], entry: Entry, margin: str) -> list[str]:
         return lines
     if len(lines) == 1:
         return [f"{lines[0]} {format_comment(entry.fields())}"]
-    # Git's union merge drops last lines that both sides share, such as a closing fence.
-    # The comment is unique, so it goes last.
-    return [*lines, margin + format_comment(entry.fields() | {weave.FIELD: weave.signature(lines)})]
+    return [*lines, margin + format_comment(entry.fields())]

@@ -3,9 +3,8 @@
 import hashlib
 from collections.abc import Callable
 
-from hotstate.compat.versions import reprs_of_release_1_0, stable_repr
 from hotstate.json_types import JsonObject
-from hotstate.layout import KIND_FILES, PRIVATE_FILES
+from hotstate.layout import KIND_FILES, TEAM
 from hotstate.markdown.fields import FIELDS, FLAG, LIST
 from hotstate.text.dates import date_in, iso_date, today
 from hotstate.text.globs import is_everything, split_globs
@@ -16,7 +15,8 @@ from hotstate.text.words import normalize_letters, text_key
 
 # Why an entry is kept from the model, whatever room the note has.
 SECRET, CONFLICT, UNREADABLE = "secret", "conflict", "unreadable"
-DUPLICATE, RETIRED, ARCHIVED = "duplicate", "retired", "archived"
+DUPLICATE, ARCHIVED = "duplicate", "archived"
+SHARED = "shared"  # the field that marks the author's private copy of a team entry
 BEFORE_EDIT = "edit"  # as a value of `before`: a write to a file that matches `path`
 _CONDITIONS = [key for key, field in FIELDS.items() if field.is_condition]
 
@@ -32,14 +32,15 @@ class Entry:
     is_paragraph = False
     remarks: tuple[str, ...] = ()  # the user's comments in its lines: kept, but never shown
     gives_context = False  # its text is in the context of other entries
+    context_givers: "tuple[Entry, ...]" = ()  # the entries whose text is in its own context
     stands_for: tuple[str, ...] = ()  # a context that says all that the entry says
     parse_error = ""  # what the parser found wrong with its lines
     withheld_reason = ""
     scope = ""  # the `path` field that front matter above it stands for
     changed: tuple[str, ...] = ()  # watched files that are not as they were
     check_anchors: Callable[[str], list[str]] | None = None  # whoever loads the entry sets this
-    is_kept_private = False  # it is of a shared kind, but in a file that git never tracks
-    is_published = False  # it is in a file that the team shares
+    stored_in = ""  # its file, unless that is the usual one of its kind
+    owner = ""  # for listings: "team" or "private", in a project that has a team's folder
     _typed_id = _match_key = _folded = ""
 
     def __init__(
@@ -87,18 +88,9 @@ class Entry:
         return self._folded
 
     @property
-    def version(self) -> str:
-        """Names this entry with exactly this text and these fields, in any version of Python."""
-        return f"{self.id}:{_hash(stable_repr(self._content(self.text)))}"
-
-    def names_of_version(self) -> set[str]:
-        """Every name that this version may have had: in release 1.0, or before it was rewrapped."""
-        contents = [self._content(text) for text in {self.text, self.words}]
-        forms = [form for c in contents for form in (stable_repr(c), *reprs_of_release_1_0(c))]
-        return {f"{self.id}:{_hash(form)}" for form in forms}
-
-    def _content(self, text: str) -> tuple[object, ...]:
-        return self.kind, text, sorted(self.meta.items())
+    def version(self) -> tuple[object, ...]:
+        """Equal for entries with the same id, kind, text and fields."""
+        return self.id, self.kind, self.text, *sorted(self.meta.items())
 
     @property
     def words(self) -> str:
@@ -118,12 +110,20 @@ class Entry:
     @property
     def file(self) -> str:
         """The text of a task or a reference is in no file of entries."""
-        return (PRIVATE_FILES if self.is_kept_private else KIND_FILES).get(self.kind, "")
+        return self.stored_in or KIND_FILES.get(self.kind, "")
 
     @property
-    def owner(self) -> str:
-        """For listings. It is "" in a bundle that is not shared."""
-        return "team" if self.is_published else "private" if self.is_kept_private else ""
+    def is_published(self) -> bool:
+        return self.stored_in.startswith(TEAM)
+
+    @property
+    def place(self) -> tuple[int, str, str, int, str]:
+        """For sorting entries of one kind: the team's by age, then the others in file order."""
+        if not self.is_published:
+            return 1, self.stored_in, "", self.start, ""
+        order = self.meta.get("order", "")
+        number = int(order) if order.isdecimal() and len(order) < 9 else 0
+        return 0, self.added, "".join(self.context[:1]), number, self.stored_in
 
     @property
     def chain_id(self) -> str:
@@ -258,8 +258,8 @@ class Entry:
         copy.scope, copy.context, copy.number = self.scope, self.context, self.number
         copy.lead_ins, copy.remarks = self.lead_ins, self.remarks
         copy.check_anchors = self.check_anchors
-        copy.is_kept_private = self.is_kept_private and not kind
-        copy.is_published = self.is_published
+        if not kind:
+            copy.stored_in, copy.owner = self.stored_in, self.owner
         return copy
 
     def masked(self, text: str) -> str:

@@ -7,6 +7,8 @@ key, and rows in docs/commands.md and docs/file-format.md. A test names what is 
 
 import json
 
+from hotstate.layout import TEAM
+
 TEXT, FLAG, LIST = "text", "flag", "list"  # the values of a list are joined by |
 
 
@@ -25,6 +27,7 @@ class Field:
         imported: bool = False,
         is_condition: bool = False,
         project_only: bool = False,
+        published: bool = True,
     ) -> None:
         self.key, self.form = key, form
         self.spellings = spellings  # other keys that mean the same when typed by hand
@@ -36,16 +39,20 @@ class Field:
         self.imported = imported  # `import` keeps it
         self.is_condition = is_condition  # two equal texts that differ in it are no duplicates
         self.project_only = project_only  # personal entries can't have it
+        self.published = published  # `share` puts it in the team's file
 
 
 # fmt: off
 _ROWS = (
     Field("updated", delivered=True),
-    Field("replaces"),
+    Field("replaces", published=False),
+    Field("shared", FLAG, label=f"shared, but not in {TEAM} on this branch", delivered=True,
+          published=False),
+    Field("order", delivered=True),
     Field("count", delivered=True, inherited=True),
     Field("status", delivered=True),
     Field("secret", delivered=True),
-    Field("evidence", project_only=True),
+    Field("evidence", project_only=True, published=False),
     Field("pin", FLAG, spellings=("pinned",), label="pinned", json_key="pinned", inherited=True,
           listed_only=True),
     Field("expires", delivered=True, imported=True, is_condition=True),

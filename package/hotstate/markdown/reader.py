@@ -3,7 +3,6 @@
 import re
 from itertools import pairwise
 
-from hotstate.compat import weave
 from hotstate.markdown import syntax
 from hotstate.markdown.blocks import (
     BREAK,
@@ -35,7 +34,7 @@ _ONE_LINER = re.compile(r"- ([^\s<*_~-][^<]*)(?:<!-- id=(\w+) added=([\d-]{10}) 
 _LONGEST_INTRODUCTION = 400
 _BOX_ITEM = r"\s*\S+ +\[[ xX\xa0\u3000]\]"
 _DEEPEST = 20
-_NOT_META = ("id", "added", weave.FIELD)
+_NOT_META = ("id", "added")
 
 
 class Outline:
@@ -80,6 +79,7 @@ class Outline:
                 if sections.context:
                     entry.context, entry.heading = sections.context, sections.heading
                     entry.section, entry.lead_ins = sections.section, sections.lead_ins
+                    entry.context_givers = sections.givers
                 if self.scope and not added:
                     entry.scope = self.scope
                 entries.append(entry)
@@ -143,9 +143,10 @@ class Outline:
         # A state's own title is shown once, not before every one of its fields.
         is_state_title = self._kind == "state" and is_first
         is_a_statement = block.comments or "\n" in block.text or self._is_empty_section(block)
-        if meaningful and (is_state_title or is_a_statement):
-            self._add(block)
-        self._open(Heading(title, level, block.start, block.end, meaningful and not is_state_title))
+        heading = Heading(title, level, block.start, block.end, meaningful and not is_state_title)
+        if meaningful and (is_state_title or is_a_statement) and (entry := self._add(block)):
+            heading.givers = [entry]
+        self._open(heading)
 
     def _is_empty_section(self, title: Block) -> bool:
         at = self._scanner.next_filled(title.end)
@@ -255,7 +256,7 @@ class Outline:
             half = _LONGEST_INTRODUCTION // 2
             title = f"{title[:half]} … {title[-half:]}"
         introduction = Heading(title, INTRODUCTION, entry.start, entry.end, meaningful=True)
-        introduction.closed_by = closed_by
+        introduction.closed_by, introduction.givers = closed_by, [entry]
         self._sections.push(introduction)
         entry.gives_context, entry.section = True, self._sections.section
         if title == whole and "\n\n" not in entry.text:
@@ -277,7 +278,7 @@ class Outline:
         entry = Entry(self._kind, block.text, "", *_parts_of(block.fields), block.start, block.end)
         entry.set_context(self._sections.context)
         entry.number, entry.section = block.number, self._sections.section
-        entry.remarks = tuple(block.remarks)
+        entry.remarks, entry.context_givers = tuple(block.remarks), self._sections.givers
         entry.is_paragraph, entry.lead_ins = block.kind == PARAGRAPH, self._sections.lead_ins
         if not entry.added:  # what a command saved was not part of the pasted text
             entry.scope = self.scope

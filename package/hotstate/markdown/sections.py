@@ -25,6 +25,8 @@ class Heading:
         self.own_entries_end = -1  # where the entries of its first subsection begin
         self.fields: list[Field] = []  # those that its subsections stand for
         self.subsections = 0
+        self.givers: list[Entry] = []  # the entries whose text is in the title
+        self.field_givers: list[Entry] = []  # and those whose text is in `fields`
 
 
 class Sections:
@@ -37,6 +39,7 @@ class Sections:
         self.heading = ""  # the context, as one text
         self.section = 0  # for `Entry.section`
         self.lead_ins = 0
+        self.givers: tuple[Entry, ...] = ()
         self._file = Heading("", 0, 0, 0, meaningful=False)
 
     @property
@@ -85,6 +88,7 @@ class Sections:
     def _update(self) -> None:
         self.context = tuple(heading.title for heading in self.open if heading.meaningful)
         self.heading = " > ".join(self.context)
+        self.givers = tuple(entry for heading in self.open for entry in heading.givers)
         self.lead_ins = sum(h.meaningful and h.level >= LEAD_IN for h in self.open)
         self.section = self._section_start() if self.context else 0
 
@@ -107,6 +111,7 @@ class Sections:
         field = Field(section.title, "; ".join(entry.text for entry in entries))
         if entries and self._carries_over(field):
             self._record().fields.append(field)
+            self._record().field_givers += entries
             for entry in entries:
                 entry.gives_context = True
 
@@ -125,10 +130,12 @@ class Sections:
         if not summary or record.title.endswith(f"({summary})"):
             return
         title = f"{record.title} ({summary})" if record.meaningful else f"({summary})"
+        givers = (*record.field_givers, *(entry for entry, fields in found.items() if fields))
         for entry in self._entries[record.first_entry :]:
             if record.meaningful or not entry.added:  # a command saved the others, to stand alone
                 rest = depth + record.meaningful
                 entry.set_context((*entry.context[:depth], title, *entry.context[rest:]))
+                entry.context_givers += givers
         for entry, fields in found.items():
             written, has_nothing_else = fields_of(entry.text)
             is_whole = has_nothing_else and all(field.value in summary for field in written)

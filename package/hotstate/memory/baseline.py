@@ -1,16 +1,13 @@
 """The memory files as a writer last saw them. Comparing shows what changed without a command."""
 
-import os
 from collections.abc import Iterator
 
 from hotstate import layout
 from hotstate.bundle.snapshot import MISSING, REFERENCE_FOLDERS, Snapshot, is_reference
 from hotstate.fs.atomic import write_copy
-from hotstate.fs.files import UnreadableFile, modified_ns
-from hotstate.fs.text_file import TextFile
-from hotstate.markdown.document import Document
+from hotstate.fs.files import UnreadableFile
 
-POSITION = "position"  # beside the files: where git's HEAD was
+POSITION = "position"  # beside the files, to say that they are all there
 _FIXED_FILES = (*layout.ENTRY_FILES, layout.state_file(layout.DEFAULT_WORKSTREAM))
 LARGEST_REFERENCE = 2 << 20  # a larger one is only in the safety copy
 
@@ -26,11 +23,6 @@ def original_name(folder: str, kept: str) -> str:
     return fixed.get(kept) or kept.removeprefix(f"{folder}/")
 
 
-def document_of(name: str, data: bytes | None) -> Document:
-    other = "state" if name.startswith("state/") else "reference"
-    return Document(name, TextFile(data), layout.ENTRY_FILES.get(name, other))
-
-
 class Baseline:
     """It is in `runtime/`. If that was deleted, the safety copy stands in."""
 
@@ -38,18 +30,7 @@ class Baseline:
         self._snapshot, self._bundle = snapshot, snapshot.context.bundle
         position = self._bundle.read_if_possible(f"{layout.BASELINE_FOLDER}/{POSITION}")
         self.is_in_runtime = position is not None
-        if position is None:
-            position = snapshot.copy.read(POSITION)
-        self.position = (position or b"").decode(errors="replace")
         self._files: dict[str, bytes | None] = {}
-
-    @property
-    def branch(self) -> str:
-        return self.position.partition(" ")[2]
-
-    @property
-    def was_private(self) -> bool:
-        return self.read(layout.RETIREMENTS) is None
 
     def read(self, name: str) -> bytes | None:
         if name not in self._files:
@@ -70,11 +51,13 @@ class Baseline:
         if not self.is_in_runtime and snapshot.copy.folder:
             names = list(snapshot.copy.folder.walk())
         names = [name for name in (*names, *snapshot.files) if _is_task_or_reference(name)]
-        for name in dict.fromkeys(
-            (*_FIXED_FILES, layout.RETIREMENTS, *names, *snapshot.references())
-        ):
+        for name in dict.fromkeys((*_FIXED_FILES, *names, *snapshot.references())):
             is_unreadable = snapshot.read_errors.get(name, MISSING) != MISSING
-            is_elsewhere = snapshot.is_off_branch and name in layout.SHARED_FILES
+            is_elsewhere = name in layout.BRANCH_FILES and bool(
+                snapshot.branch_files
+                or snapshot.uses_private_folder
+                or not snapshot.manifest.exists
+            )
             if is_unreadable or is_elsewhere or name in snapshot.unread_tasks:
                 continue
             try:
@@ -86,21 +69,6 @@ class Baseline:
             if data != self.read(name):
                 yield name, data
 
-    def has_git_moved(self) -> bool:
-        return self._snapshot.copy.position() != self.position
-
-    def was_changed_by_git(self, name: str) -> bool:
-        """By a checkout, a merge or the like. That is no accident."""
-        checkout = self._snapshot.copy.checkout
-        if not checkout or name not in layout.SHARED_MEMORY or self.was_private:
-            return False
-        if checkout.branch != self.branch:
-            return True
-        if not self._snapshot.files.get(name, b"empty").strip():
-            return False  # an emptied file is an accident, even if it was committed
-        changed = modified_ns(os.path.join(self._bundle.root, name))
-        return self.has_git_moved() and 0 < changed <= checkout.last_move()
-
     def update(self, snapshot: Snapshot) -> None:
         """The caller holds the lock, and has recorded what was lost."""
         changes = dict(self.changes(snapshot))
@@ -109,10 +77,9 @@ class Baseline:
         for name, data in changes.items():
             write_copy(self._bundle, kept_name(layout.BASELINE_FOLDER, name), data)
             self._files[name] = data
-        position = self.position if snapshot.is_off_branch else snapshot.copy.position()
-        if position != self.position or not self.is_in_runtime:
-            write_copy(self._bundle, f"{layout.BASELINE_FOLDER}/{POSITION}", position.encode())
-        self.position, self.is_in_runtime = position, True
+        if not self.is_in_runtime:
+            write_copy(self._bundle, f"{layout.BASELINE_FOLDER}/{POSITION}", b"")
+        self.is_in_runtime = True
 
 
 def _is_task_or_reference(name: str) -> bool:

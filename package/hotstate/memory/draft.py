@@ -1,17 +1,19 @@
 """Changes to a store, gathered in memory and then written together."""
 
-import hashlib
 import os
 
 from hotstate import layout
+from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.errors import UserError
 from hotstate.fs.atomic import Replacement, replace_files
+from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import CONFLICT, DUPLICATE, RETIRED, Entry
+from hotstate.markdown.entry import CONFLICT, DUPLICATE, SHARED, Entry
+from hotstate.markdown.fields import FIELDS
+from hotstate.markdown.team_file import format_team_file
 from hotstate.memory import journal
-from hotstate.memory.retirements import with_lines
 from hotstate.memory.store import Store
 from hotstate.text.dates import today
 from hotstate.text.strings import short_hash
@@ -74,7 +76,42 @@ class Draft(Store):
         self.invalidate()
 
     def rewrite(self, old: Entry, new: Entry | None) -> None:
-        """Replace or remove `old`, and drop the lines that only repeat it."""
+        """Replace or remove `old`. For a team entry, that is its file and the private copy."""
+        if not old.is_published:
+            self._rewrite_own(old, new)
+            if SHARED in old.meta:
+                self.notices.append(
+                    f"The team's file of {old.id} is not on this branch, so only your copy "
+                    "changed. Where that file exists, it wins: make the change there too."
+                )
+            return
+        if copy := self.copies.get(old.id):
+            self._rewrite_own(copy, new and _as_copy(new, copy))
+        self.write_team_file(old.file, format_team_file(new) if new else [])
+
+    def change_kind(self, old: Entry, kind: str) -> Entry:
+        """Move a team entry to the folder of another kind. Its file keeps its name."""
+        copy, new = self.copies.get(old.id), old.revised(None, kind)
+        new.stored_in = f"{layout.TEAM}/{kind}/{old.file.rpartition('/')[2]}"
+        if new.file in self.snapshot.team:
+            raise UserError(f"{new.file} exists already. Nothing was changed; rename one of them.")
+        self.rewrite(old, None)
+        self.write_team_file(new.file, format_team_file(new))
+        if copy:
+            self.add_all([_as_copy(new, copy.revised(None, kind))])
+        return self.current(new)
+
+    def write_team_file(self, name: str, lines: list[str]) -> None:
+        """With no lines, the file is removed."""
+        self.check_writable(name)
+        document = self.document(name)
+        document.splice(0, len(document.lines), lines)
+        self.team.take_in(name, TextFile(document.encode()))
+        self.invalidate()
+
+    def _rewrite_own(self, old: Entry, new: Entry | None) -> None:
+        """It also drops the lines that only repeat `old`."""
+        self.check_writable(old.file)
         document, key = self.document(old.file), old.duplicate_key()
         outline = document.outline
         same = [e for e in document.entries if e.text == old.text and e.duplicate_key() == key]
@@ -85,7 +122,7 @@ class Draft(Store):
         document.replace(stored, new)
         document.remove(earlier)
         is_local = document.outline is outline and not same and not stored.withheld_reason
-        if is_local:
+        if is_local and not self.snapshot.team:
             self.swap(stored, new)
         else:
             self.invalidate()
@@ -110,46 +147,26 @@ class Draft(Store):
     def current(self, entry: Entry) -> Entry:
         """Find `entry` again after a change, which makes new objects. If it is gone, return it."""
         same = [e for e in self.entries if e.text == entry.text and e.id == entry.id]
-        same.sort(key=lambda e: (e.kind != entry.kind, e.withheld_reason in (DUPLICATE, RETIRED)))
+        same.sort(key=lambda e: (e.kind != entry.kind, e.withheld_reason == DUPLICATE))
         return same[0] if same else entry
 
     def contents(self) -> dict[str, tuple[bytes | None, bytes | None]]:
         """Each changed file's old and new bytes, in the order in which to write them."""
         changed = sorted((d for d in self.documents.values() if d.is_changed), key=_write_order)
-        contents = {
-            document.name: (document.file.data, self._encode(document)) for document in changed
-        }
-        for document in changed:
-            if document.file.guess_warning and document.encode()[1]:
-                contents = self.copy_of_original(document) | contents
-        if retirements := self._retirements_after(changed):
-            contents[layout.RETIREMENTS] = (self.snapshot.files[layout.RETIREMENTS], retirements)
-        return contents
-
-    def copy_of_original(self, document: Document) -> dict[str, tuple[bytes | None, bytes | None]]:
-        """Before a conversion to UTF-8: if the encoding was guessed wrongly, only this is right."""
-        data = document.file.data or b""
-        stem = document.name.rpartition("/")[2].removesuffix(".md")
-        name = f"archive/{stem}-{hashlib.sha256(data).hexdigest()[:12]}.md"
-        self.notices.append(f"The original bytes of {document.name} are kept in {name}.")
-        return {name: (self.context.bundle.read(name), data)}
+        return {document.name: (document.file.data, self._encode(document)) for document in changed}
 
     def commit(self, action: str) -> None:
-        contents, bundle = self.contents(), self.context.bundle
+        contents, context = self.contents(), self.context
         self.invalidate()
         if contents or self.record.keys() & {"undoes", "final", "anchors", "kept"}:
             files = {name: _reversible(d) for name, d in self.documents.items() if name in contents}
-            replacements = [Replacement(bundle.path(n), *pair) for n, pair in contents.items()]
+            replacements = [Replacement(context.path_of(n), *pair) for n, pair in contents.items()]
             record = journal.new_record(action) | self.record | {"files": files}
-            with journal.recorded(bundle, record):
+            if team := {n: new for n, (_, new) in contents.items() if layout.is_team_file(n)}:
+                record["checkout"] = checkout_key(context)
+            with journal.recorded(context.bundle, record):
                 replace_files(replacements)
-            if self.snapshot.shares_on_request and (
-                team := list(filter(self.is_team_file, contents))
-            ):
-                self.notices.append(
-                    f"This changed the team's {', '.join(team)}. It reaches them with your next "
-                    f"commit of {layout.BUNDLE}."
-                )
+            self.notices += _team_notices(team, self.snapshot.team)
             self._replaced = {name: old for name, (old, _) in contents.items()}
             self._adopt({name: new for name, (_, new) in contents.items()})
 
@@ -160,12 +177,9 @@ class Draft(Store):
         return store
 
     def _choose_file(self, entry: Entry) -> None:
-        """On a branch from before sharing, a new shared file would block the checkout back."""
-        is_held_back = self.snapshot.shares_on_request and not entry.is_published
-        entry.is_kept_private = entry.kind in layout.SHARED_KINDS and (
-            entry.is_kept_private or is_held_back or self.snapshot.is_off_branch
-        )
-        entry.is_published = self.is_team_file(entry.file)
+        name = self.snapshot.file_for(entry.kind)
+        entry.stored_in = "" if name == layout.KIND_FILES[entry.kind] else name
+        entry.owner = "private" if self.snapshot.team else ""
 
     def _append(self, name: str, title: str, entry: Entry) -> None:
         self.check_writable(name)
@@ -180,38 +194,20 @@ class Draft(Store):
             self.invalidate()
 
     def _encode(self, document: Document) -> bytes | None:
-        """Returns None for a workstream with no lines left, whose file is removed."""
-        self.check_writable(document.name)
-        is_workstream = document.name.startswith("state/")
-        if (
-            is_workstream
-            and not document.lines
-            and document.name != layout.state_file(layout.DEFAULT_WORKSTREAM)
-        ):
+        """Returns None for a workstream or a team entry with no lines left: its file is removed."""
+        name = document.name
+        self.check_writable(name)
+        may_go = name.startswith("state/") or layout.is_team_file(name)
+        if may_go and not document.lines and name != layout.state_file(layout.DEFAULT_WORKSTREAM):
             return None
-        data, converted = document.encode()
+        data = document.encode()
         if len(data) > layout.MAX_FILE_BYTES or len(document.lines) > layout.MAX_FILE_LINES:
             limit = f"{layout.MAX_FILE_BYTES >> 20} MB or {layout.MAX_FILE_LINES:,} lines"
             raise UserError(
                 f"{document.name} would pass the limit of {limit}. "
                 "Nothing was saved; move part of it to references/."
             )
-        if document.file.guess_warning:
-            self.notices.append(f"{document.name} {document.file.guess_warning}.")
-        if converted:
-            self.notices.append(f"{document.name} is now UTF-8: its encoding can't hold the text.")
         return data
-
-    def _retirements_after(self, changed: list[Document]) -> bytes | None:
-        """The new `retired.txt`. Returns None if the bundle is private or nothing was retired."""
-        self.check_writable(layout.RETIREMENTS)
-        record = self.snapshot.files.get(layout.RETIREMENTS)
-        shared = [document for document in changed if document.name in layout.SHARED_MEMORY]
-        if record is None or not shared:
-            return None
-        before = [e for d in shared for e in Document(d.name, d.file, d.kind).entries]
-        lines = self.retirements.lines_for(before, [e for d in shared for e in d.entries])
-        return with_lines(record, lines) if lines else None
 
     def _adopt(self, contents: dict[str, bytes | None]) -> None:
         """Update the snapshot with what was just written, so that nothing is parsed again."""
@@ -219,13 +215,35 @@ class Draft(Store):
             if not name.startswith("archive/"):
                 self.snapshot.update(name, data)
         self.snapshot.read_watched()
-        self.read_retirements()
         self.invalidate()
+
+
+def checkout_key(context: Context) -> str:
+    """The team's files follow the branch, so a change to them belongs to one checkout."""
+    return short_hash(f"{context.workspace} {context.branch}")
+
+
+def _as_copy(entry: Entry, old_copy: Entry) -> Entry:
+    """The private copy of a team entry keeps its place, and the fields that are not published."""
+    copy = old_copy.revised(entry.text)
+    own = {k: v for k, v in old_copy.meta.items() if k in FIELDS and not FIELDS[k].published}
+    copy.meta = {k: v for k, v in entry.meta.items() if k != "order"} | own
+    return copy
+
+
+def _team_notices(written: dict[str, bytes | None], before: dict[str, bytes]) -> list[str]:
+    notices = [
+        f"This {'changed' if data else 'deleted'} the team's file {name}."
+        for name, data in written.items()
+        if name in before
+    ]
+    commit = f"Nothing was staged. It reaches the team with your next commit of {layout.TEAM}/."
+    return [*notices, commit] if written else []
 
 
 def archived_copy(entry: Entry, date_field: str) -> Entry:
     """The archive has one file for all kinds, and no headings, so fields say what they would."""
-    copy = entry.revised(None, "", under=entry.heading, path=entry.value("path"))
+    copy = entry.revised(None, "", under=entry.heading, path=entry.value("path"), shared="")
     copy.meta |= {date_field: today(), "kind": entry.kind}
     copy.number = ""
     return copy

@@ -4,11 +4,12 @@ The rule: once a command or hook has seen a text, it can be found again, whoever
 """
 
 from hotstate.bundle.snapshot import is_reference
-from hotstate.layout import ENTRY_FILES, LOST_FOLDER, RETIREMENTS
+from hotstate.layout import ENTRY_FILES, LOST_FOLDER
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import Entry
-from hotstate.memory.baseline import document_of, original_name
+from hotstate.memory.baseline import original_name
 from hotstate.memory.store import Store
+from hotstate.memory.transfer import document_of
 from hotstate.text.words import terms
 
 _MOST_COMPARISONS = 100_000
@@ -20,18 +21,15 @@ class Loss:
     def __init__(self, file: str, good: Document, entries: list[Entry]) -> None:
         self.file, self.good, self.entries = file, good, entries
         self.rewordings: dict[Entry, Entry] = {}  # the entry that each of these became
-        # A line or two that a person deletes is a save, and so is git's change.
+        # A line or two that a person deletes is a save.
         self.is_accident = False
-        self.lost = entries  # without those that are there in another wording, or that git took
-        self.is_by_git = False
-        self.was_replaced_by_pull = False  # a teammate's shared file took a private one's place
+        self.lost = entries  # without those that are there in another wording
 
 
 def new_losses(store: Store) -> list[Loss]:
     """Those since a writer last saw the files. An earlier wording counts too."""
     snapshot, baseline = store.snapshot, store.baseline
     changes = dict(baseline.changes(snapshot))
-    changes.pop(RETIREMENTS, None)
     losses = []
     texts: set[str] = set()
     for name, data in changes.items():
@@ -47,14 +45,11 @@ def new_losses(store: Store) -> list[Loss]:
             texts = {e.words for e in _present(store) + [e for d in others for e in d.entries]}
         if gone := [entry for entry in good.entries if entry.words not in texts]:
             loss = Loss(name, good, gone)
-            loss.is_by_git = baseline.was_changed_by_git(name)
             missing = missing_entries(store, gone)
             loss.rewordings = _rewordings(missing, good, now)
-            lost = [] if loss.is_by_git else [e for e in missing if e not in loss.rewordings]
+            lost = [e for e in missing if e not in loss.rewordings]
             is_most = name in ENTRY_FILES and len(lost) > 1 and 2 * len(lost) > len(good.entries)
             loss.is_accident = bool(lost) and (is_most or not now.text.strip())
-            is_shared_now = store.is_team_file(name) and baseline.was_private
-            loss.was_replaced_by_pull = bool(lost) and is_shared_now
             loss.lost = lost
             losses.append(loss)
     return losses
@@ -80,20 +75,21 @@ def recorded_losses(store: Store) -> list[Loss]:
 
 
 def missing_entries(store: Store, earlier: list[Entry]) -> list[Entry]:
-    """Those that are in no file now, in any wording, and that the team has not retired."""
+    """Those that are in no file now, in any wording."""
     present = _present(store)
     ids = {entry.stored_id for entry in present} - {""}
     candidates = [entry for entry in earlier if entry.stored_id not in ids]
     if not candidates:
         return []
     texts = {entry.words for entry in present}
-    ids |= store.retirements.ids
     return [entry for entry in candidates if entry.words not in texts and entry.id not in ids]
 
 
 def _present(store: Store) -> list[Entry]:
     tasks = (store.state(name).document for name in store.snapshot.workstreams())
-    return store.entries + [entry for task in tasks for entry in task.entries]
+    return [*store.entries, *store.copies.values()] + [
+        entry for task in tasks for entry in task.entries
+    ]
 
 
 def _rewordings(gone: list[Entry], before: Document, now: Document) -> dict[Entry, Entry]:

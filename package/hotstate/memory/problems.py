@@ -2,7 +2,9 @@
 
 from collections import Counter
 
+from hotstate.bundle.manifest import FORMAT
 from hotstate.bundle.snapshot import MISSING
+from hotstate.fs.text_file import UNDECODABLE
 from hotstate.layout import BUNDLE, state_file
 from hotstate.markdown.entry import CONFLICT, SECRET, UNREADABLE, Entry
 from hotstate.memory.losses import new_losses, recorded_losses
@@ -12,6 +14,7 @@ from hotstate.text.strings import counted
 
 FILE_MISSING, FILE_UNREADABLE = "file missing", "file unreadable"
 LOST, WIPED, CONFLICT_COPY = "lost", "wiped", "conflict copy"  # `restore` settles these
+OLDER_FORMAT = "older format"  # `init` settles this
 _ENTRY_PROBLEMS = (SECRET, CONFLICT, UNREADABLE)
 
 
@@ -23,7 +26,8 @@ class Problem:
 
     @property
     def location(self) -> str:
-        return f"{self.file} line {self.entry.start + 1}" if self.entry else self.file
+        has_line = self.entry and not self.entry.is_published
+        return f"{self.file} line {self.entry.start + 1}" if self.entry and has_line else self.file
 
 
 def find_problems(store: Store) -> list[Problem]:
@@ -38,7 +42,18 @@ def find_problems(store: Store) -> list[Problem]:
         for entry in store.state(workstream).document.entries:
             if reason := reason_to_withhold(entry):
                 problems.append(Problem(reason, state_file(workstream), entry=entry))
-    return _accidents(store) + problems
+    return _older_formats(store, problems) + _accidents(store) + problems
+
+
+def _older_formats(store: Store, problems: list[Problem]) -> list[Problem]:
+    """A private bundle of an older format reads as it is, unless a file is not UTF-8."""
+    snapshot = store.snapshot
+    if snapshot.has_second_bundle:
+        return [Problem(OLDER_FORMAT, f"This worktree's own {BUNDLE}", "is not read")]
+    is_in_doubt = snapshot.is_on_old_branch or any(p.detail == UNDECODABLE for p in problems)
+    if is_in_doubt and snapshot.manifest.exists and (snapshot.manifest.format or 0) < FORMAT:
+        return [Problem(OLDER_FORMAT, BUNDLE, "is of an older format, so it is read only in part")]
+    return []
 
 
 def _accidents(store: Store) -> list[Problem]:
@@ -47,7 +62,7 @@ def _accidents(store: Store) -> list[Problem]:
         problems.append(Problem(WIPED, BUNDLE, "lost its private files, but has a safety copy"))
     counts: Counter[str] = Counter()
     for loss in recorded_losses(store) + new_losses(store):
-        if loss.is_accident or loss.was_replaced_by_pull:
+        if loss.is_accident:
             counts[loss.file] += len(loss.lost)
     for name, count in counts.items():
         if count:

@@ -11,7 +11,7 @@ from hotstate.errors import UserError
 from hotstate.fs.atomic import TEMPORARY_SUFFIX, Replacement, replace_files
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.lock import LOCK
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.text_file import UNDECODABLE, TextFile
 from hotstate.json_types import JsonObject
 from hotstate.markdown.comment import escape
 from hotstate.markdown.document import Document
@@ -23,7 +23,7 @@ from hotstate.memory.store import NoSuchEntry, matching, only_match
 from hotstate.text.secrets import secrets_in
 from hotstate.text.words import statement_key
 
-_NOT_MEMORY = (layout.MANIFEST, layout.INDEX, layout.RETIREMENTS, ".gitignore", ".gitattributes")
+_NOT_MEMORY = (layout.MANIFEST, layout.INDEX, ".gitignore")
 MARK = "[purged]"
 
 
@@ -42,24 +42,20 @@ class Eraser:
         self._pattern = re.compile("|".join(patterns) or "(?!)")
 
     def from_text(self, data: bytes, is_note: bool) -> bytes:
-        file = TextFile(data)
-        text = file.raw_text if file.encoding else data.decode(errors="surrogateescape")
+        text = data.decode(errors="surrogateescape")
         erased = self._pattern.sub(MARK, text)
         if is_note:  # a note may show the entry shortened, so look for how it starts
             for own in map(escape, self._texts):
                 opening = re.escape(own.partition("\n")[0][:24])
                 bullet = rf"(?m)^( *- (?:[\d-]+ )?){opening}.*(?:\n  .*)*"
                 erased = re.sub(bullet, rf"\1{MARK}", erased)
-        if erased == text:
-            return data
-        encoded = file.encode(erased) if file.encoding else None
-        return encoded or erased.encode(errors="surrogateescape")
+        return erased.encode(errors="surrogateescape")
 
     def from_entry_file(self, document: Document) -> bytes:
         """The entry's own lines go, however short its text is."""
         own = [e for e in document.entries if e.id in self._ids or e.text in self._texts]
         document.remove(own, keep_context=False)
-        return self.from_text(document.encode()[0] if own else document.file.data or b"", False)
+        return self.from_text(document.encode() if own else document.file.data or b"", False)
 
     def from_journal(self, data: bytes) -> bytes:
         return b"".join(map(self._from_record, data.splitlines(keepends=True)))
@@ -138,8 +134,13 @@ def erase(draft: Draft, entry: Entry) -> tuple[list[str], Eraser]:
     while earlier := [e for e in archived if e.meta.get("became") in ids and e.id not in ids]:
         copies += earlier  # wordings of a typed entry, each of which had another id
         ids |= {wording.id for wording in earlier}
-    texts = {e.text for e in (entry, *draft.entries, *copies, *_wordings(draft)) if e.id in ids}
-    for name in (*layout.ENTRY_FILES, layout.ARCHIVE, layout.VANISHED, *draft.snapshot.lost):
+    known = (entry, *draft.entries, *draft.copies.values(), *copies, *_wordings(draft))
+    texts = {e.text for e in known if e.id in ids}
+    for published in [e for e in draft.entries if e.is_published and e.id in ids]:
+        draft.write_team_file(published.file, [])
+        draft.notices.append(f"This deleted the team's file {published.file}.")
+    own_files = [name for name in layout.ENTRY_FILES if name not in draft.snapshot.branch_files]
+    for name in (*own_files, layout.ARCHIVE, layout.VANISHED, *draft.snapshot.lost):
         document = draft.document(name)
         is_lost_file = name in draft.snapshot.lost  # a typed entry has another id there
         erased = [e for e in document.entries if e.id in ids or (is_lost_file and e.text in texts)]
@@ -199,6 +200,9 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
             for key in draft.anchors.rows.keys() - {other.anchor_key for other in draft.entries}:
                 del draft.anchors.rows[key]
             new = draft.anchors.encode()
+        elif name in draft.snapshot.branch_files:
+            if entry.text in TextFile(data).text:
+                draft.notices.append(f"It stays in {name}, which git tracks on this branch.")
         elif name not in _NOT_MEMORY:
             new, unerased = eraser.from_text(new, is_note="HOT_STATE" in name), new
             if new != unerased and not name.startswith("archive/"):
@@ -206,10 +210,17 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
                 draft.notices.append(
                     f"Another text in {place} quoted it, and now says {MARK} there."
                 )
-            if entry.text in TextFile(new).text:
+            if name.endswith((".md", ".txt")) and not TextFile(new).is_utf8:
+                draft.notices.append(f"Not searched in full: {name} {UNDECODABLE}.")
+            elif entry.text in TextFile(new).text:
                 draft.notices.append(f"The same words stay in {name}, as part of another text.")
         if new != old:
             replacements[name] = Replacement(bundle.path(name), old, new)
+    for name, data in draft.snapshot.team.items():
+        if name in edited:
+            replacements[name] = Replacement(draft.context.path_of(name), *edited[name])
+        elif entry.text in TextFile(data).text:
+            draft.notices.append(f"The same words stay in the team's file {name}.")
     return replacements
 
 

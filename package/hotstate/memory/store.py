@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Callable
 
 from hotstate import layout
-from hotstate.bundle import manifest, watch
+from hotstate.bundle import watch
 from hotstate.bundle.anchors import Anchors
 from hotstate.bundle.snapshot import MISSING, Snapshot
 from hotstate.errors import UserError
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import TextFile
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import ARCHIVED, CONFLICT, DUPLICATE, RETIRED, SECRET, Entry
+from hotstate.markdown.entry import ARCHIVED, CONFLICT, DUPLICATE, SECRET, Entry
 from hotstate.memory.baseline import Baseline
-from hotstate.memory.retirements import Retirements
 from hotstate.memory.state import State
-from hotstate.text.secrets import mask
+from hotstate.memory.team import Team, id_in
+from hotstate.text.secrets import find_secret, mask
 from hotstate.text.words import has_fragment, text_key
 
 
@@ -33,10 +33,19 @@ class Store:
         self._entries: list[Entry] | None = None
         self.baseline = Baseline(snapshot)
         self.anchors = Anchors(self.context)
-        self.read_retirements()
+        self._team: Team | None = None
+        self._copies: dict[str, Entry] = {}
 
-    def read_retirements(self) -> None:
-        self.retirements = Retirements(self.snapshot.text_file(layout.RETIREMENTS).text)
+    @property
+    def team(self) -> Team:
+        if self._team is None:
+            self._team = Team(self.snapshot.team)
+        return self._team
+
+    @property
+    def copies(self) -> dict[str, Entry]:
+        """By id, the private copies that are not among the entries, as the team's file wins."""
+        return self._copies if self.entries else {}
 
     def document(self, name: str) -> Document:
         if name not in self.documents:
@@ -52,12 +61,15 @@ class Store:
 
     @property
     def entries(self) -> list[Entry]:
-        """Every entry, kind by kind, in file order."""
+        """Every entry, kind by kind: the team's, and then the others in file order."""
         if self._entries is None:
-            self._entries = []
-            for name in layout.ENTRY_FILES:
-                if name in self.snapshot.files or name in self.documents:
-                    self._entries += self._checked_entries(self.document(name))
+            self._entries, self._copies = [], {}
+            team = self.team.entries()
+            unreadable = [*self.team.read_errors, *self.snapshot.read_errors]
+            team_ids = {*(entry.id for entry in team), *map(id_in, unreadable)}
+            for kind in layout.KIND_FILES:
+                of_team = [entry for entry in team if entry.kind == kind]
+                self._entries += self._checked(of_team, self._own_entries(kind, team_ids))
             _flag_conflicting_versions(self._entries)
         return self._entries
 
@@ -71,10 +83,8 @@ class Store:
             self._entries[at : at + 1] = [new] if new else []
 
     def live(self) -> list[Entry]:
-        """The entries, without duplicates and without retired ones that a merge brought back."""
-        return [
-            entry for entry in self.entries if entry.withheld_reason not in (DUPLICATE, RETIRED)
-        ]
+        """The entries, without duplicates."""
+        return [entry for entry in self.entries if entry.withheld_reason != DUPLICATE]
 
     def archived(self) -> list[Entry]:
         entries = []
@@ -96,24 +106,17 @@ class Store:
         files = self.snapshot.files
         names = [name for name in files if name in layout.ENTRY_FILES or name.startswith("state/")]
         read_errors = {name: self.document(name).read_error for name in names}
-        read_errors[layout.MANIFEST] = (
-            manifest.error_of(files[layout.MANIFEST]) if layout.MANIFEST in files else ""
-        )
+        read_errors |= {layout.MANIFEST: self.snapshot.manifest.error, **self.team.read_errors}
         return {
             name: why for name, why in {**read_errors, **self.snapshot.read_errors}.items() if why
         }
 
-    def encoding_guesses(self) -> dict[str, str]:
-        """Each file whose encoding was guessed, and a warning about it."""
-        warnings = {
-            name: self.snapshot.text_file(name).guess_warning for name in self.snapshot.files
-        }
-        return {name: warning for name, warning in warnings.items() if warning}
-
-    def is_team_file(self, name: str) -> bool:
-        return name in layout.SHARED_MEMORY and layout.RETIREMENTS in self.snapshot.files
-
     def check_writable(self, name: str) -> None:
+        if name in self.snapshot.branch_files:
+            raise UserError(
+                f"On this branch git tracks {name}, so nothing was changed. Make the change on "
+                f"a branch that has {layout.TEAM}/."
+            )
         if (read_error := self.snapshot.read_errors.get(name, MISSING)) != MISSING:
             raise UnreadableFile(name, read_error)
 
@@ -121,8 +124,7 @@ class Store:
         """The entry with this id, or the only one that holds this text."""
         matches = matching(self.live(), wanted)
         if not matches and archived:
-            retired = [entry for entry in self.entries if entry.withheld_reason == RETIRED]
-            matches = list({e.id: e for e in matching(retired + self.archived(), wanted)}.values())
+            matches = list({e.id: e for e in matching(self.archived(), wanted)}.values())
         if whole_conflict and len({entry.chain_id for entry in matches}) == 1:
             return matches[-1]
         if not matches:
@@ -130,67 +132,50 @@ class Store:
             raise NoSuchEntry(f"No entry matches {wanted!r}. Find its id with `search`.{unread}")
         return only_match(matches, wanted, lambda e: f"{e.id}  {e.kind}: {e.full_text}")
 
-    def put_back_by_hand(self, name: str) -> list[Entry]:
-        """Retired entries that came back while git merged nothing, as by `git restore`."""
-        document, retired = self.document(name), self.retirements.ids
-        suspects = [entry for entry in document.entries if entry.id in retired] if retired else []
-        if not suspects or self.baseline.has_git_moved() or self.baseline.read(name) is None:
-            return []
-        before = Document(name, TextFile(self.baseline.read(name)), document.kind)
-        known = {entry.id for entry in before.entries}
-        return [entry for entry in suspects if entry.id not in known]
+    def _own_entries(self, kind: str, team_ids: set[str]) -> list[Entry]:
+        found = []
+        for name in (name for name, own in layout.ENTRY_FILES.items() if own == kind):
+            if name not in self.snapshot.files and name not in self.documents:
+                continue
+            document = self.document(name)
+            entries = document.entries
+            if name != layout.KIND_FILES[kind]:
+                for entry in entries:
+                    entry.stored_in = name
+            self._withhold_damaged(entries, document.may_hold_secret())
+            if team_ids and name not in self.snapshot.branch_files:
+                self._copies |= {e.id: e for e in entries if e.stored_id in team_ids}
+            found += [e for e in entries if e.stored_id not in team_ids] if team_ids else entries
+        return found
 
-    def _checked_entries(self, document: Document) -> list[Entry]:
-        entries, has_secret = document.entries, document.may_hold_secret()
-        verdicts = self._verdicts_of_team(document)
-        is_kept_private = document.name in layout.PRIVATE_FILES.values()
-        check_anchors = self.anchors.reasons
-        is_published = self.is_team_file(document.name)
-        of_team = set()
-        if is_kept_private and entries:
-            team = (e for e in self._entries or () if e.kind == document.kind)
-            of_team = {e.duplicate_key() for e in team if not e.withheld_reason}
-        seen: dict[tuple[str | None, ...], Entry] = {}
-        texts = Counter([entry.text for entry in entries])
-        for entry in reversed(entries):
-            reason = entry.parse_error
-            if verdicts:
-                reason = verdicts.get(entry) or reason
-            if entry.meta:
-                reason = reason or (CONFLICT if "conflict" in entry.meta else "")
-                if "watch" in entry.meta:
-                    entry.changed = self._changed_files(entry)
-            if has_secret and reason != RETIRED and "secret" not in entry.meta:
-                reason = SECRET if entry.has_secret() else reason
-            if not reason and (of_team or texts[entry.text] > 1):
-                key = entry.duplicate_key()
-                newer = seen.setdefault(key, entry)
-                if key in of_team and not entry.pinned:
-                    reason = DUPLICATE
-                elif newer is not entry and not entry.number:  # a step may be repeated
-                    if entry.pinned and not newer.pinned:
-                        newer.withheld_reason, seen[key] = DUPLICATE, entry
-                    else:
-                        reason = DUPLICATE
-            entry.withheld_reason, entry.check_anchors = reason, check_anchors
-            if is_kept_private:
-                entry.is_kept_private = True
-            elif is_published:
-                entry.is_published = True
+    def _checked(self, of_team: list[Entry], own: list[Entry]) -> list[Entry]:
+        """The entries of one kind. Of two that say the same, the team's or the newer one counts."""
+        texts = [f"{entry.full_text} {entry.scope} {entry.meta}" for entry in of_team]
+        self._withhold_damaged(of_team, bool(find_secret("\n".join(texts))))
+        entries = of_team + own
+        counts = Counter([entry.text for entry in entries])
+        kept: dict[tuple[str | None, ...], Entry] = {}
+        for entry in reversed(own + of_team) if len(counts) < len(entries) else ():
+            if counts[entry.text] == 1 or entry.withheld_reason or entry.number:  # steps repeat
+                continue
+            other = kept.setdefault(entry.duplicate_key(), entry)
+            if other is not entry and (other.pinned or not entry.pinned):
+                entry.withheld_reason = DUPLICATE
+            elif other is not entry and other.is_published == entry.is_published:
+                other.withheld_reason, kept[entry.duplicate_key()] = DUPLICATE, entry
+        for entry in entries if self.snapshot.team else ():
+            entry.owner = "team" if entry.is_published else "private"
         return entries
 
-    def _verdicts_of_team(self, document: Document) -> dict[Entry, str]:
-        """What `retired.txt` says about the entries of a shared file."""
-        retired = self.retirements
-        if not retired.ids or document.name not in layout.SHARED_MEMORY:
-            return {}
-        put_back = self.put_back_by_hand(document.name)
-        listed = [e for e in document.entries if e.id in retired.ids and e not in put_back]
-        counts = Counter(entry.id for entry in listed)
-        others = (self.document(name) for name in layout.SHARED_MEMORY if name != document.name)
-        if listed:  # `promote` moves an entry to another file
-            counts.update(e.stored_id for other in others for e in other.entries)
-        return {entry: retired.verdict(entry, counts[entry.id] > 1) for entry in listed}
+    def _withhold_damaged(self, entries: list[Entry], may_hold_secret: bool) -> None:
+        """It also gives each entry the means to tell whether it is outdated."""
+        check_anchors = self.anchors.reasons
+        for entry in entries:
+            is_secret = may_hold_secret and "secret" not in entry.meta and entry.has_secret()
+            entry.withheld_reason = SECRET if is_secret else entry.parse_error
+            entry.check_anchors = check_anchors
+            if "watch" in entry.meta:
+                entry.changed = self._changed_files(entry)
 
     def _changed_files(self, entry: Entry) -> tuple[str, ...]:
         now = self.snapshot.watched
@@ -224,12 +209,11 @@ def only_match(matches: list[Entry], wanted: str, describe: Callable[[Entry], st
 
 
 def _flag_conflicting_versions(entries: list[Entry]) -> None:
-    """After a merge, two texts may have one id or replace the same entry. Withhold both."""
+    """Two texts may have one id, or replace the same entry, as after a crash. Withhold both."""
     first: dict[str, Entry] = {}
     disputed = set()
-    in_effect = [
-        e for e in entries if e.stored_id and e.withheld_reason not in (RETIRED, DUPLICATE)
-    ]
+    own = (entry for entry in entries if entry.stored_id and not entry.is_published)
+    in_effect = [entry for entry in own if entry.withheld_reason != DUPLICATE]
     chain_ids = [entry.meta.get("replaces") or entry.stored_id for entry in in_effect]
     if len(set(chain_ids)) == len(chain_ids):
         return
@@ -237,7 +221,7 @@ def _flag_conflicting_versions(entries: list[Entry]) -> None:
         earlier = first.setdefault(chain_id, entry)
         if earlier.text != entry.text and earlier.words != entry.words:
             disputed.add(chain_id)
-        elif earlier.text != entry.text or earlier.is_kept_private != entry.is_kept_private:
+        elif earlier.text != entry.text or earlier.stored_in != entry.stored_in:
             entry.withheld_reason = entry.withheld_reason or DUPLICATE  # rewrapped, or copied
     if not disputed:
         return

@@ -19,8 +19,7 @@ from hotstate.note.hot_state import HotStateFile, compose
 from hotstate.note.not_shown import NotShown
 from hotstate.note.page import Page
 from hotstate.note.problem_section import (
-    render_encoding_guesses,
-    render_off_branch,
+    render_old_branch,
     render_problems,
 )
 from hotstate.note.select import overflow_line, pack, picks_for_task
@@ -97,7 +96,7 @@ def compile_note(store: Store, workstream: str | None = None, trigger: str = "st
     state = render_state(task, STATE_BYTES)
     state_needs = size(render_state(task, NOTE_BYTES)) - size(state)
     others = render_other_workstreams(store, workstream)
-    others += render_encoding_guesses(store.encoding_guesses()) + render_off_branch(store)
+    others += render_old_branch(store)
     not_shown = NotShown(store, on, waiting)
 
     room = frame.room - size(problem_lines + state + others)

@@ -3,7 +3,7 @@
 import os
 
 from hotstate.bundle.context import Context, plugin_launcher
-from hotstate.layout import INDEX
+from hotstate.layout import IN_PRIVATE_FOLDER, INDEX
 from hotstate.text.strings import size
 
 WINDOWS_LAUNCHER = "launcher"  # beside the program: the name that starts Python there
@@ -39,7 +39,10 @@ def _plugin_command(context: Context) -> str:
 
 
 def index_path(context: Context) -> str:
-    return _reach(context, os.path.join(context.bundle.root, INDEX))
+    """A project that has only a team's folder gets the program's own copy."""
+    paths = [os.path.join(context.bundle.root, name) for name in (IN_PRIVATE_FOLDER[INDEX], INDEX)]
+    template = os.path.join(os.path.dirname(os.path.dirname(__file__)), "template", "bundle", INDEX)
+    return _reach(context, next(filter(os.path.exists, paths), template))
 
 
 def with_input(context: Context, arguments: str, placeholder: str) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from hotstate.layout import KIND_FILES, plural
-from hotstate.markdown.entry import DUPLICATE, RETIRED, Entry
+from hotstate.markdown.entry import DUPLICATE, Entry
 from hotstate.memory.store import Store
 from hotstate.text.names import code_spans, identifiers_in, is_path, words_in
 from hotstate.text.secrets import mask
@@ -23,7 +23,7 @@ class NotShown:
         self._references = store.snapshot.extras
         self._by_kind: dict[str, list[Entry]] = {kind: [] for kind in KIND_FILES}
         self._changed: list[Entry] = []
-        self._hidden = {"expired": 0, RETIRED: 0, DUPLICATE: 0}
+        self._hidden = {"expired": 0, DUPLICATE: 0}
         for entry in store.entries:
             if entry.withheld_reason:
                 if entry.withheld_reason in self._hidden:  # the others are listed as problems

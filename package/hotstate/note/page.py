@@ -121,7 +121,7 @@ class Page:
 
         They come last, or an undated entry would seem to share the date above it.
         """
-        entries = sorted(self.lines, key=lambda entry: (entry.is_kept_private, entry.start))
+        entries = sorted(self.lines, key=lambda entry: entry.place)
         first_place: dict[Key, int] = {}
         places = {}
         for place, entry in enumerate(entries):

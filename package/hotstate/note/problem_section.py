@@ -1,12 +1,14 @@
 """The note's list of problems."""
 
-from hotstate.layout import BUNDLE, ENTRY_FILES, state_file
+from hotstate.bundle.manifest import FORMAT
+from hotstate.layout import TEAM, state_file
 from hotstate.markdown.entry import CONFLICT, SECRET, UNREADABLE
 from hotstate.memory.problems import (
     CONFLICT_COPY,
     FILE_MISSING,
     FILE_UNREADABLE,
     LOST,
+    OLDER_FORMAT,
     WIPED,
     Problem,
 )
@@ -19,24 +21,27 @@ _ENTRY_PROBLEMS = {
     UNREADABLE: "Unreadable",
 }
 _REMEDIES = {
-    WIPED: "brings them back",
-    LOST: "brings them back; if the user meant it, `restore --accept`",
-    CONFLICT_COPY: "merges it",
+    OLDER_FORMAT: "`init` or the next save converts it",
+    WIPED: "`restore` brings them back",
+    LOST: "`restore` brings them back; if the user meant it, `restore --accept`",
+    CONFLICT_COPY: "`restore` merges it",
 }
 
 
 def render_problems(problems: list[Problem], workstream: str) -> str:
     """Entries that are withheld from another chat's state are not this chat's concern."""
-    own_files = (*ENTRY_FILES, state_file(workstream))
+    own = [
+        p for p in problems if not p.file.startswith("state/") or p.file == state_file(workstream)
+    ]
     lines = [
-        f"{problem.file} {problem.detail}: `restore` {_REMEDIES[problem.kind]}"
+        f"{problem.file} {problem.detail}: {_REMEDIES[problem.kind]}"
         for problem in problems
         if problem.kind in _REMEDIES
     ]
     if missing := [problem.file for problem in problems if problem.kind == FILE_MISSING]:
         lines.append(f"Missing (run init): {', '.join(missing)}")
     for kind, title in _ENTRY_PROBLEMS.items():
-        found = [p.location for p in problems if p.kind == kind and p.file in own_files]
+        found = [p.location for p in own if p.kind == kind]
         if found:
             count = counted(len(found), "entry", "entries")
             lines.append(f"{title}: {count}, at {', '.join(found[:3])}")
@@ -44,24 +49,17 @@ def render_problems(problems: list[Problem], workstream: str) -> str:
     for problem in problems:
         if problem.kind == FILE_UNREADABLE:
             files_by_reason.setdefault(problem.detail, []).append(problem.file)
-    lines += [f"{', '.join(files[:8])} {reason}" for reason, files in files_by_reason.items()]
+    for reason, files in files_by_reason.items():
+        more = f" and {len(files) - 2} more" if files[2:] else ""
+        lines.append(f"{one_line(', '.join(files[:2]), 160)}{more} {reason}")
     if not lines:
         return ""
     text = "".join(f"- {one_line(line, 250)}\n" for line in lines)
     return "## Problems (tell the user)\n" + clip(text, 800, "… (more: doctor)\n")
 
 
-def render_encoding_guesses(guesses: dict[str, str]) -> str:
-    """Not a problem, as all of the file is shown. Japanese is guessed safely, so it is left out."""
-    doubtful = {name: warning for name, warning in guesses.items() if "cp932" not in warning}
-    if not doubtful:
+def render_old_branch(store: Store) -> str:
+    snapshot = store.snapshot
+    if not snapshot.is_on_old_branch or snapshot.manifest.format != FORMAT:
         return ""
-    return f"{one_line(', '.join(doubtful), 120)} {next(iter(doubtful.values()))}.\n"
-
-
-def render_off_branch(store: Store) -> str:
-    if not store.snapshot.is_off_branch:
-        return ""
-    branch = one_line(store.baseline.branch, 60)
-    where = f"branch {branch}" if branch else f"the branches that track {BUNDLE}"
-    return f"The team's shared entries are on {where}, not on this one. Saves here stay private.\n"
+    return f"This branch is from before {TEAM}/. For the team's present entries, merge it.\n"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hotstate.layout import BUNDLE, KIND_FILES
+from hotstate.layout import KIND_FILES, TEAM, project_path
 from hotstate.markdown.entry import Entry, Offer
 from hotstate.memory.state import State, reason_to_withhold
 from hotstate.note.body import NOTE_BYTES
@@ -56,8 +56,9 @@ def pack(
 
 def overflow_line(entries: list[Entry]) -> str:
     """Send the agent to the files whose policies or pins did not fit."""
-    names = dict.fromkeys(e.file for e in entries if e.kind == "policy" or e.pinned)
-    files = ", ".join(f"{BUNDLE}/{name}" for name in names)
+    needed = (entry for entry in entries if entry.kind == "policy" or entry.pinned)
+    names = dict.fromkeys(f"{TEAM}/{e.kind}/" if e.is_published else e.file for e in needed)
+    files = ", ".join(map(project_path, names))
     return f"DEGRADED: not all policies and pins fit. Read now: {files}\n" if files else ""
 
 

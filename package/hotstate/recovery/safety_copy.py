@@ -8,20 +8,20 @@ from hotstate.fs.atomic import TEMPORARY_SUFFIX, write_copy
 from hotstate.fs.files import Folder, is_link
 from hotstate.fs.text_file import TextFile
 from hotstate.json_types import TYPE_CHECKING
-from hotstate.layout import COPY_ID, ENTRY_FILES, JOURNAL, MAX_FILE_BYTES, SHARED_FILES
+from hotstate.layout import COPY_ID, ENTRY_FILES, JOURNAL, MAX_FILE_BYTES
 from hotstate.markdown.document import Document
 from hotstate.memory.baseline import POSITION
 from hotstate.memory.journal import MAX_JOURNAL_BYTES
+from hotstate.memory.privacy import close_like
 
 if TYPE_CHECKING:
     from hotstate.memory.purge import Eraser
 
 _MOST_REFERENCE_BYTES = 100 << 20
-_REMOVED_WORKTREES_KEPT = 20
 _OWN_FILES = (COPY_ID, SYNCED, POSITION)
 
 
-def refresh_safety_copy(snapshot: Snapshot, position: str) -> None:
+def refresh_safety_copy(snapshot: Snapshot) -> None:
     """Raises OSError where git's folder can't be written, as in a sandbox."""
     copy, bundle = snapshot.copy.folder, snapshot.context.bundle
     if copy is None or snapshot.was_wiped:
@@ -29,22 +29,20 @@ def refresh_safety_copy(snapshot: Snapshot, position: str) -> None:
     copy_id, bundle_id = copy.read(COPY_ID), bundle.read(COPY_ID)
     if copy_id is None:
         os.makedirs(copy.root, exist_ok=True)
-        _remove_oldest_copies(snapshot.copy)
+    close_like(copy.root, [bundle.root])
     if bundle_id is None:
         bundle_id = os.urandom(8).hex().encode() + b"\n"
         write_copy(bundle, COPY_ID, bundle_id)
     after_purge = copy_id != bundle_id
-    names = _names_to_copy(bundle)
+    names = [name for name in _names_to_copy(bundle) if name not in snapshot.branch_files]
     for name in names:
         if after_purge or _signature(bundle, name) != _signature(copy, name):
             _copy_file(bundle, copy, name)
     for name in set(copy.walk()) - {*names, *_OWN_FILES}:
-        # A deleted reference, or a file of another branch, is noticed by nothing else.
-        is_worth_keeping = name.startswith("references/") or name in SHARED_FILES
-        if after_purge or not is_worth_keeping:
+        if after_purge or not name.startswith("references/"):  # nothing else has a large one
             write_copy(copy, name, None)
     _limit_deleted_references(copy, names)
-    own = {POSITION: position.encode(), COPY_ID: bundle_id, SYNCED: snapshot.sync_mark()}
+    own = {COPY_ID: bundle_id, SYNCED: snapshot.sync_mark()}
     for name, data in own.items():
         if copy.read(name) != data:
             write_copy(copy, name, data)
@@ -59,7 +57,7 @@ def note_purge(bundle: Folder) -> None:
 def copies_without_a_bundle(location: CopyLocation) -> list[Folder]:
     """Nothing else would ever rewrite these."""
     wiped = [location.folder] if location.folder and location.bundle_was_wiped() else []
-    return wiped + location.of_removed_worktrees() + location.of_earlier_places()
+    return wiped + location.of_worktrees() + location.of_earlier_places()
 
 
 def erase_in_copy(copy: Folder, eraser: "Eraser") -> None:
@@ -83,12 +81,6 @@ def is_fresh(snapshot: Snapshot) -> bool:
     return is_same_bundle and (copy.read(SYNCED) or b"").startswith(snapshot.content_mark())
 
 
-def remove_copy(copy: Folder) -> None:
-    import shutil  # slow to import, and seldom needed
-
-    shutil.rmtree(copy.root)
-
-
 def _names_to_copy(bundle: Folder) -> list[str]:
     """All that a user could miss. References count only up to a total size."""
     names, room = [], _MOST_REFERENCE_BYTES
@@ -99,7 +91,7 @@ def _names_to_copy(bundle: Folder) -> list[str]:
             path = os.path.join(bundle.root, name)
             if name.endswith(TEMPORARY_SUFFIX) or is_link(path) or not os.path.isfile(path):
                 continue
-            is_memory = name in ENTRY_FILES or name in SHARED_FILES or name == JOURNAL
+            is_memory = name in ENTRY_FILES or name == JOURNAL
             is_memory |= name.startswith(("state/", "archive/"))
             if not is_memory:
                 room -= min(os.path.getsize(path), MAX_FILE_BYTES)
@@ -131,9 +123,3 @@ def _limit_deleted_references(copy: Folder, current: list[str]) -> None:
         room -= os.path.getsize(copy.path(name))
         if room < 0:
             write_copy(copy, name, None)
-
-
-def _remove_oldest_copies(location: CopyLocation) -> None:
-    newest_first = sorted(location.of_removed_worktrees(), key=lambda copy: -copy.modified(SYNCED))
-    for copy in newest_first[_REMOVED_WORKTREES_KEPT:]:
-        remove_copy(copy)

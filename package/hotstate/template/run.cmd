@@ -14,5 +14,5 @@ set HOTSTATE_LAUNCHER=python3
 python3 -I -S -B "%~dp0run.py" %* 2>nul
 if %errorlevel%==0 exit /b 0
 if not "%2"=="SessionStart" if not "%2"=="UserPromptSubmit" exit /b 0
-if exist AI_MEMORY_BUNDLE echo {"systemMessage": "hotstate found no Python 3.11 or later, so project memory is not loaded."}
+if exist AI_MEMORY_* echo {"systemMessage": "hotstate found no Python 3.11 or later, so project memory is not loaded."}
 exit /b 0

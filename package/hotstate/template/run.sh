@@ -22,7 +22,7 @@ case $0 in
     folder=$start project=$start has_memory=
     while [ -n "$folder" ] && [ "$folder" != "$HOME" ]; do
         [ -e "$folder/.git" ] && project=$folder
-        [ -e "$folder/AI_MEMORY_BUNDLE" ] && project=$folder has_memory=1
+        [ -e "$folder/AI_MEMORY_BUNDLE" ] || [ -e "$folder/AI_MEMORY_TEAM" ] && project=$folder has_memory=1
         folder=${folder%/*}
     done
     [ "$project" = "$HOME" ] && project=/dev/null

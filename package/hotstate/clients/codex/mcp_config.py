@@ -33,7 +33,7 @@ def add(plan: Plan, argv: list[str], tag: str) -> None:
     with suggest_manual_edit(block):
         data = plan.read(TOML)
         decoded = TextFile(data)
-        if not decoded.encoding:
+        if not decoded.is_utf8:
             raise _cannot_add("it is not UTF-8")
         if "hotstate" in _servers(decoded.raw_text):
             text = retagged(decoded.raw_text, tag)

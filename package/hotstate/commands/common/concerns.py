@@ -8,9 +8,9 @@ from hotstate.commands.common.render import summary
 from hotstate.commands.common.scoping import policies_to_scope, scope_command
 from hotstate.fs.files import Folder, UnreadableFile
 from hotstate.fs.text_file import TextFile
-from hotstate.layout import ENTRY_FILES
+from hotstate.layout import ENTRY_FILES, TEAM
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import CONFLICT, DUPLICATE, RETIRED, SECRET, UNREADABLE, Entry
+from hotstate.markdown.entry import CONFLICT, DUPLICATE, SECRET, SHARED, UNREADABLE, Entry
 from hotstate.memory.draft import Draft
 from hotstate.memory.store import Store
 from hotstate.note.compile import compile_note
@@ -52,6 +52,8 @@ def archive_all(draft: Draft, entries: list[Entry]) -> None:
     for entry in entries:
         draft.log_event("forgotten", entry)
         draft.archive(entry)
+        if entry.is_published:
+            draft.rewrite(entry, None)
     for name in ENTRY_FILES:
         draft.document(name).remove([entry for entry in entries if entry.file == name])
     draft.invalidate()
@@ -62,12 +64,10 @@ def _expired_or_repeated(store: Store) -> list[Concern]:
     kept: dict[tuple[str | None, ...], Entry] = {}
     on = today()
     newest_first = store.entries[::-1]
-    for entry in sorted(newest_first, key=lambda entry: not entry.pinned):
+    for entry in sorted(newest_first, key=lambda entry: (not entry.is_published, not entry.pinned)):
         if entry.gives_context:
             continue
-        if entry.withheld_reason == RETIRED:
-            found.append((entry, OTHER, "retired, and brought back by a merge"))
-        elif entry.expired(on):
+        if entry.expired(on):
             found.append((entry, EXPIRED, f"expired on {entry.expires}"))
         elif entry.withheld_reason in ("", DUPLICATE) and not entry.number:  # steps may repeat
             key = (entry.kind, statement_key(entry.text), *entry.duplicate_key()[1:])
@@ -93,6 +93,9 @@ def _of_single_entries(entries: list[Entry]) -> list[Concern]:
         if entry.kind in ("lesson", "decision") and not (entry.may_be_cued or entry.heading):
             advice = "names nothing that a cue could match: add signs with `edit --when`"
             found.append(Concern(entry, NEW, advice))
+        if SHARED in entry.meta:
+            advice = f"you shared it, but {TEAM} lacks it here: if the team said no, `forget` it"
+            found.append(Concern(entry, OTHER, advice))
         if entry.resolved:
             found.append(Concern(entry, OTHER, "a resolved lesson"))
         if entry.kind == "candidate":

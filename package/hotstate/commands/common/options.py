@@ -249,10 +249,8 @@ COMMANDS = {
     ),
     "share": Command(
         "publish entries to your team, through git",
-        Option("entries", "the private entries to publish; with none, set up sharing", "ID",
-               repeatable=True),
-        _flag("--on-request", "keep every entry private until it is published by its id"),
-        _flag("--dry-run", "list what would be published, and change nothing"),
+        Option("entries", "the private entries to publish", "ID", repeatable=True),
+        _flag("--dry-run", "show the text that would be published, and change nothing"),
     ),
     "mcp": Command(
         "serve the memory over MCP on stdio",

@@ -42,6 +42,7 @@ def run_personal(name: str, options: JsonObject, project: Context | None) -> Res
 def _create(context: Context) -> None:
     names = [*KIND_FILES.values(), MANIFEST, state_file(DEFAULT_WORKSTREAM)]
     try:
+        os.makedirs(context.bundle.root, mode=0o700, exist_ok=True)
         for name in names:
             if not os.path.lexists(context.bundle.path(name)):
                 write_copy(context.bundle, name, template(f"bundle/{name}"))

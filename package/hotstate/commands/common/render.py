@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from hotstate.json_types import JsonObject
-from hotstate.layout import BUNDLE
+from hotstate.layout import project_path
 from hotstate.markdown.entry import Entry
 from hotstate.note.entry_text import flags_of
 
@@ -44,7 +44,7 @@ def with_notices(lines: list[str], notices: list[str]) -> str:
 
 
 def unread_warnings(read_errors: dict[str, str]) -> list[str]:
-    return [f"Warning: {BUNDLE}/{name} {reason}." for name, reason in read_errors.items()]
+    return [f"Warning: {project_path(name)} {reason}." for name, reason in read_errors.items()]
 
 
 def entries_json(entries: Iterable[Entry]) -> list[JsonObject]:

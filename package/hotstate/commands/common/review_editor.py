@@ -12,7 +12,6 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.watch import GONE, parse_watched
 from hotstate.commands import edit, forget, state
 from hotstate.commands.common.concerns import archive_all
-from hotstate.commands.common.publishing import publish
 from hotstate.commands.common.render import entries_json, summary, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.review_file import DROP, SHARE, Choice, ReviewFile
@@ -24,9 +23,10 @@ from hotstate.fs.atomic import write_copy
 from hotstate.install import git
 from hotstate.json_types import JsonObject
 from hotstate.layout import MAX_FILE_BYTES
-from hotstate.markdown.entry import CONFLICT, DUPLICATE, RETIRED, Entry
+from hotstate.markdown.entry import CONFLICT, DUPLICATE, Entry
 from hotstate.memory.draft import Draft
-from hotstate.memory.sharing import guard_private_files
+from hotstate.memory.privacy import guard_private_files
+from hotstate.memory.publishing import publish
 from hotstate.text.dates import today
 
 
@@ -151,7 +151,7 @@ def _identity(entry: Entry) -> tuple[object, ...]:
 
 
 def _drop(draft: Draft, entries: list[Entry]) -> None:
-    needless = [entry for entry in entries if entry.withheld_reason in (DUPLICATE, RETIRED)]
+    needless = [entry for entry in entries if entry.withheld_reason == DUPLICATE]
     archive_all(draft, needless)
     for entry in sorted(entries, key=lambda entry: -entry.start):  # items before their introduction
         if entry.kind == "state":

@@ -17,7 +17,7 @@ _HELP = """\
 #   keep  it is right: clear its flags, and don't list it again until something changes
 #   skip  decide later (a deleted line does the same)
 #   drop  move it to the archive
-#   share keep it, and publish it to your team (for a private entry of a shared memory)
+#   share keep it, and publish it to your team
 # A corrected text is saved and kept. Further lines of an entry are indented.
 # Closing without saving changes nothing, and `undo` reverses all of it.
 """
@@ -44,6 +44,7 @@ class ReviewFile:
         for label, item in self._items.items():
             entry, (first, *rest) = item.entry, _text_of(item.entry).split("\n")
             kind = f"{entry.owner} {entry.kind}"
+            kind += f", added by {item.author}" if item.author else ""
             about = f"{kind}, {entry.date or 'undated'}, delivered to {reach.describe(entry.id)}"
             under = [f"under: {entry.masked(entry.heading)}"] if entry.heading else []
             lines += [f"# {brief(remark, 400)}" for remark in (about, *under, *item.reasons)]

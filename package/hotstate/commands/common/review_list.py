@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from hotstate.bundle.activity import Reach
 from hotstate.commands.common.concerns import EXPIRED, NEW, Concern, find_concerns
+from hotstate.install.team_log import TeamLog
 from hotstate.markdown.entry import Entry
 from hotstate.markdown.fields import FIELDS
 from hotstate.memory.draft import Draft
@@ -19,6 +20,7 @@ from hotstate.text.strings import short_hash
 class Item:
     entry: Entry
     concerns: list[Concern]  # worst first
+    author: str  # who added a team entry, if git knows
 
     @property
     def rank(self) -> int:
@@ -33,13 +35,15 @@ def review_list(store: Store, reach: Reach) -> list[Item]:
     """Every entry, worst first. Among equals, the most delivered and then the oldest lead."""
     records = Journal(store.context.bundle).in_effect()
     kept = {mark for record in records for mark in str(record.get("kept", "")).split()}
+    log = TeamLog(store.context.workspace) if store.snapshot.team else None
     items = []
     for entry, found in _concerns_by_entry(store).items():
         concerns = [c for c in found if c.rank <= EXPIRED or _mark(entry, c.why) not in kept]
         if entry.kind != "state" and _mark(entry) not in kept:
             why = "changed since you kept it" if short_hash(entry.chain_id) in kept else "new"
             concerns.append(Concern(entry, NEW, why))
-        items.append(Item(entry, sorted(concerns, key=lambda concern: concern.rank)))
+        author = log.author_of(entry.file) if log and entry.is_published else ""
+        items.append(Item(entry, sorted(concerns, key=lambda concern: concern.rank), author))
     return sorted(items, key=lambda item: (item.rank, -reach.of(item.entry.id), item.entry.date))
 
 

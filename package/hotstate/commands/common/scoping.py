@@ -3,7 +3,6 @@
 import os
 
 from hotstate.bundle.context import Context
-from hotstate.layout import KIND_FILES
 from hotstate.markdown.entry import Entry
 from hotstate.memory.store import Store
 from hotstate.note.compile import Note
@@ -18,8 +17,8 @@ def policies_to_scope(store: Store, note: Note) -> list[tuple[Entry, str]]:
     if not note.overflow and note.page.spent["policy"] < _CROWDED_SHARE * note.body.room:
         return []
     found = []
-    for entry in store.document(KIND_FILES["policy"]).entries:
-        if entry.may_be_shown(today()) and not entry.paths:
+    for entry in store.entries:
+        if entry.kind == "policy" and entry.may_be_shown(today()) and not entry.paths:
             for word in words_in(entry.full_text):
                 if folder := _folder_named(store.context, word):
                     found.append((entry, f"{folder}/**"))

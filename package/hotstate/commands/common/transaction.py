@@ -9,16 +9,16 @@ from collections.abc import Callable
 from hotstate.anchors.record import update_record, write_record
 from hotstate.bundle.checkout import ancestors
 from hotstate.bundle.context import Context
-from hotstate.bundle.manifest import refuse_newer
+from hotstate.bundle.manifest import read_manifest
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.workstreams import choose_workstream
 from hotstate.errors import UserError
 from hotstate.fs.atomic import ConcurrentEdit
 from hotstate.fs.lock import WriteLock
 from hotstate.json_types import TYPE_CHECKING
-from hotstate.layout import ANCHORS, BUNDLE, DEFAULT_WORKSTREAM, MANIFEST
+from hotstate.layout import ANCHORS, BUNDLE, DEFAULT_WORKSTREAM
 from hotstate.memory.draft import Draft
-from hotstate.memory.sharing import guard_private_files
+from hotstate.memory.privacy import guard_private_files
 from hotstate.note.compile import Note, compile_note, write_hot_state
 from hotstate.note.personal_section import compile_personal, write_personal_cache
 from hotstate.recovery.catch_up import record_hand_changes, refresh_copies
@@ -59,9 +59,9 @@ def save(
 ) -> "tuple[Value, Saved]":
     """Apply `change` and write the result. It runs again if an editor saves in between."""
     try:
-        refuse_newer(context.bundle.read(MANIFEST))
+        read_manifest(context.bundle).refuse_newer()
+        guard_private_files(context.bundle)
         with WriteLock(context.bundle):
-            guard_private_files(context.bundle)
             for _ in range(_ATTEMPTS - 1):
                 try:
                     return _attempt(context, action, change)
@@ -75,9 +75,20 @@ def save(
 def _attempt(
     context: Context, action: str, change: "Callable[[Draft], Value]"
 ) -> "tuple[Value, Saved]":
-    draft = Draft(Snapshot(context))
-    draft.notices += record_hand_changes(draft)
-    value = change(draft)
+    snapshot, notices = Snapshot(context), []
+    if snapshot.needs_conversion:
+        from hotstate.upgrade.convert import convert
+
+        notices = convert(context)
+        snapshot = Snapshot(context)
+    draft = Draft(snapshot)
+    draft.notices += notices
+    record_hand_changes(draft)
+    try:
+        value = change(draft)
+    except UserError as error:
+        error.args = ("\n".join([str(error), *notices]),)  # the conversion was made all the same
+        raise
     draft.commit(action)
     refresh_copies(draft)
     _record_anchors(draft)

@@ -96,6 +96,6 @@ def read_input(path: str, limit: int) -> TextFile:
     if len(data) > limit:
         raise UserError(f"{name} is over the limit of {limit >> 20} MB. Split it.")
     decoded = TextFile(data)
-    if not decoded.encoding:
+    if not decoded.is_utf8:
         raise UserError(f"{name} {UNDECODABLE}. Nothing was saved.")
     return decoded

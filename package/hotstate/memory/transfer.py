@@ -1,0 +1,30 @@
+"""Carry entries from one file to another, each under the context that it had."""
+
+from hotstate.fs.text_file import TextFile
+from hotstate.layout import ENTRY_FILES
+from hotstate.markdown.document import Document
+from hotstate.markdown.entry import Entry
+
+
+def document_of(name: str, data: bytes | None) -> Document:
+    other = "state" if name.startswith("state/") else "reference"
+    return Document(name, TextFile(data), ENTRY_FILES.get(name, other))
+
+
+def with_entries_of(target: Document, source: Document, entries: list[Entry]) -> bytes:
+    """The bytes of `target` with these entries of `source`, unless it has them already."""
+    if not target.entries and len(entries) == len(source.entries):
+        return source.file.data or b""
+    known = {entry.duplicate_key() for entry in target.entries}
+    new = [_standalone(entry) for entry in entries if entry.duplicate_key() not in known]
+    merged = Document(target.name, target.file, target.kind)
+    if new:
+        merged.append_with_context(new)
+    return merged.encode()
+
+
+def _standalone(entry: Entry) -> Entry:
+    """Front matter does not move with the entry, so its scope becomes a field."""
+    copy = entry.revised(path=entry.value("path"))
+    copy.stored_id = entry.stored_id
+    return copy

@@ -1,1 +1,0 @@
-"""The git merge driver: a three-way merge of shared files, entry by entry."""

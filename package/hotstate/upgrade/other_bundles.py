@@ -1,0 +1,101 @@
+"""Format 1 gave a linked worktree a bundle of its own. Their memory moves to the clone's."""
+
+import os
+import shutil
+
+from hotstate import layout
+from hotstate.bundle.checkout import find_checkout
+from hotstate.bundle.context import Context
+from hotstate.bundle.snapshot import REFERENCE_FOLDERS, Snapshot, is_reference
+from hotstate.bundle.workstreams import own_workstream
+from hotstate.fs.atomic import write_files
+from hotstate.fs.files import Folder, is_link
+from hotstate.install import git
+from hotstate.memory.state import State
+from hotstate.memory.store import Store
+from hotstate.memory.transfer import document_of
+from hotstate.upgrade.encodings import readable
+from hotstate.upgrade.originals import ORIGINALS, free_name, is_kept, keep_original
+from hotstate.upgrade.private_entries import add_private
+from hotstate.upgrade.shared_files import TRACKED_FILES
+
+_NOT_MEMORY = (".copy-id", ".synced", "position", ".gitignore", ".prettierrc")
+
+
+def merge_other_bundles(context: Context) -> list[str]:
+    notices = []
+    for worktree in _worktrees(context):
+        source = Folder(os.path.join(worktree.workspace, layout.BUNDLE))
+        if is_link(source.root) or not any(map(source.modified, layout.OWN_BUNDLE_MARKS)):
+            continue
+        tracked = set(git.ask(source.root, "ls-files"))
+        task = own_workstream(Snapshot(worktree))
+        names = [name for name in _own_files(source) if name not in tracked]
+        _merge(context, source, names, os.path.basename(worktree.workspace), task)
+        try:
+            _remove(
+                source, [name for name in (*names, *source.walk("runtime")) if name not in tracked]
+            )
+            notices.append(f"Moved the memory of the worktree {worktree.workspace} to this bundle.")
+        except OSError:
+            notices.append(f"Copied the memory in {source.root}. Run `init` there to remove it.")
+    for copy in Snapshot(context).copy.of_worktrees():
+        _merge(context, copy, _own_files(copy), os.path.basename(copy.root), "")
+        shutil.rmtree(copy.root, ignore_errors=True)  # a sandbox can't; merging again adds nothing
+    return notices
+
+
+def _worktrees(context: Context) -> list[Context]:
+    """This project, as each linked worktree sees it."""
+    main = find_checkout(context.root)
+    if not main or main.worktree or not main.common:
+        return []
+    repository, found = Folder(main.common), []
+    for name in repository.listing("worktrees"):
+        link = os.fsdecode(repository.read_if_possible(f"{name}/gitdir") or b"").strip()
+        top = os.path.dirname(os.path.realpath(os.path.join(main.common, name, link)))
+        worktree = Context(context.root, top, context.program)
+        if link and worktree.workspace != context.root:
+            found.append(worktree)
+    return found
+
+
+def _own_files(source: Folder) -> list[str]:
+    is_shared = source.modified(layout.OLD_BRANCH_MARK)
+    names = [name for name in source.walk() if not name.startswith("runtime/")]
+    return [name for name in names if not (is_shared and name in TRACKED_FILES)]
+
+
+def _merge(context: Context, source: Folder, names: list[str], label: str, task: str) -> None:
+    """A file that is in the archive already was merged before, so it is passed over."""
+    bundle = context.bundle
+    for name in names:
+        data, original = source.read_if_possible(name), f"{ORIGINALS}/{label}/{name}"
+        if not data or name in _NOT_MEMORY or is_kept(bundle, original, data):
+            continue
+        text = readable(data) or b""
+        document = document_of(name, text)
+        if name in layout.ENTRY_FILES:
+            store = Store(Snapshot(context))
+            known = {(e.id, e.words) for e in store.entries + store.archived()}
+            new = [entry for entry in document.entries if (entry.id, entry.words) not in known]
+            add_private(context, document, new)
+        elif document.kind == "state" and State("", document).is_open():
+            if not any(bundle.read_if_possible(other) == text for other in bundle.listing("state")):
+                is_default = name == layout.state_file(layout.DEFAULT_WORKSTREAM)
+                place = layout.state_file(task or label) if is_default else name
+                write_files(bundle, {free_name(bundle, place, text): text})
+        elif name.partition("/")[0] in REFERENCE_FOLDERS and is_reference(name):
+            write_files(bundle, {free_name(bundle, name, text): text})
+        keep_original(bundle, original, data)
+
+
+def _remove(source: Folder, names: list[str]) -> None:
+    """What can't be read was not archived, so it stays. The ignore file goes last."""
+    unreadable = [name for name in names if source.read_if_possible(name) is None]
+    for name in sorted(set(names) - set(unreadable), key=lambda name: name == ".gitignore"):
+        if name != ".gitignore" or not unreadable:
+            os.unlink(source.path(name))
+    for folder, _, _ in os.walk(source.root, topdown=False):
+        if not os.listdir(folder):
+            os.rmdir(folder)
