@@ -1,8 +1,8 @@
 """Time hotstate against floors that are measured in the same run. POSIX only.
 
-usage: python tools/benchmark.py [speed] [evidence] [search DATA.json] [cues DATA.json]
+usage: python tools/benchmark.py [speed] [team] [evidence] [search DATA.json] [cues DATA.json]
 
-With no argument it runs speed and evidence. Exit status 1 means that a target was missed.
+With no argument it runs the first three. Exit status 1 means that a target was missed.
 """
 
 import json
@@ -23,7 +23,7 @@ import benchmark_search
 from checkout import ROOT
 from hotstate.clients.codex.stored_hook import stored_line
 from hotstate.install.launch import shell_command
-from hotstate.layout import ANCHORS, BUNDLE, JOURNAL, KIND_FILES
+from hotstate.layout import ANCHORS, BUNDLE, JOURNAL, KIND_FILES, TEAM
 
 RUN = "sh .codex/hooks/hotstate/run"
 SIZES = (100, 10_000, 100_000)
@@ -213,6 +213,39 @@ def speed(scratch: Path) -> bool:
     return large_project(scratch) or missed or bench.missed
 
 
+def team(scratch: Path) -> bool:
+    """What team files add to each hook, against a project with the same private memory."""
+    plain, missed = Bench(scratch / "plain"), False
+    for count in (0, 300, 3000):
+        bench = Bench(scratch / f"team-{count}") if count else plain
+        fill(bench.project, 100)
+        generator = random.Random(count)
+        for number in range(count):
+            kind = generator.choice(("fact", "fact", "decision", "lesson"))
+            file = bench.project / TEAM / kind / f"entry-f{number:07x}.md"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            text = f"{sentence(generator)}\n\n<!-- id=f{number:07x} added=2025-01-01 -->\n"
+            file.write_text(text, encoding="utf-8")
+        bench.once(f"{RUN} state {_TASK}")
+        settle(bench)
+        if count:
+            print(f"{count:,} team files add")
+            missed |= _added_to_hooks(bench, plain, count / 600)
+    return missed
+
+
+def _added_to_hooks(bench: Bench, plain: Bench, target: float) -> bool:
+    plain.once(f"{RUN} build")  # an earlier round has edited it by hand
+    operations, without = _operations(bench), _operations(plain)
+    for name in list(TARGETS)[:6]:
+        rounds = [
+            (operations[name](round_) - without[name](round_)) / bench.once(bench.floor)
+            for round_ in range(31)
+        ]
+        bench.report(name, statistics.median(rounds), "floors", target)
+    return bench.missed
+
+
 def large_project(scratch: Path) -> bool:
     """A search stops by the clock, so its limit is in seconds."""
     print("50,000 files of 6 KB")
@@ -346,12 +379,12 @@ def evidence(scratch: Path) -> bool:
 def main(arguments: list[str]) -> int:
     missed = False
     with_data = {"search": benchmark_search.measure, "cues": benchmark_cues.measure}
-    if not set(arguments[:-1]) & set(with_data) and set(arguments) - {"speed", "evidence"}:
+    if not set(arguments[:-1]) & set(with_data) and set(arguments) - {"speed", "team", "evidence"}:
         sys.exit(__doc__)
     for name, path in pairwise(arguments):
         if name in with_data:
             missed |= with_data[name](Path(path))
-    for part in (speed, evidence):
+    for part in (speed, team, evidence):
         if part.__name__ in arguments or not arguments:
             with tempfile.TemporaryDirectory(prefix="hotstate-benchmark-") as scratch:
                 missed |= part(Path(scratch).resolve())
