@@ -21,7 +21,7 @@ from hotstate.commands.common import installation
 from hotstate.commands.common.result import Result
 from hotstate.errors import NothingChanged, UserError
 from hotstate.fs.files import Folder, is_link
-from hotstate.install import git, interpreter, program
+from hotstate.install import git, interpreter, packagers, program
 from hotstate.install.finding import FAIL, Finding, failure, ok, warning
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
@@ -89,6 +89,9 @@ def run(context: Context, live: bool = False) -> Diagnosis:
                 Context(context.root, context.cwd, installation.program_of(main, client)), guest
             )
     findings += _check_store(context) + _check_safety_copy(context) + _check_git(context)
+    for gap in packagers.find_gaps(context.workspace):
+        fix = f"Run `init`, which adds {gap.patterns[0]} to {os.path.basename(gap.path)}."
+        findings.append(failure("packages", f"{gap.packager} would pack your private memory.", fix))
     if reason := reason_for_off(context.bundle):
         off = warning("off", f"Every hook is off: {reason}.", "Remove that to switch them on.")
         untested = replace(off, message="Nothing was tested, because every hook is off.")

@@ -17,7 +17,7 @@ from hotstate.commands.restore import restore_missing_files
 from hotstate.errors import UserError
 from hotstate.event_table import CUES, EDITS, OPTIONAL_FEATURES
 from hotstate.fs.files import Folder
-from hotstate.install import bundle_files, git, interpreter, program
+from hotstate.install import bundle_files, git, interpreter, packagers, program
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
@@ -159,6 +159,7 @@ def run(
             own = locate(root, installation.program_of(main, client))
             result.notices += setup_of(client).advice(own).values()
         _build_note(result, context)
+    _keep_out_of_packages(result, context)
     return result
 
 
@@ -176,7 +177,18 @@ def _set_up_for_plugin(context: Context, dry_run: bool) -> Installed:
             "the hotstate hooks are approved in /hooks."
         )
         _build_note(result, served)
+    _keep_out_of_packages(result, context)
     return result
+
+
+def _keep_out_of_packages(result: Installed, context: Context) -> None:
+    plan = packagers.close_gaps(context.workspace)
+    for name, how in plan.changes().items():
+        path = os.path.relpath(os.path.join(plan.root, name), context.workspace)
+        result.changes[path.replace(os.sep, "/")] = how
+    result.notices += plan.notices
+    if not result.dry_run:
+        installation.apply(plan)
 
 
 def _set_up_bundle(plan: Plan, context: Context, dry_run: bool) -> None:

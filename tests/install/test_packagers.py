@@ -1,0 +1,53 @@
+import pytest
+
+from support import Project, git, needs_git, snapshot
+
+pytestmark = needs_git
+HATCH = '[build-system]\nrequires = ["hatchling"]\n'
+
+
+def put(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(text.encode())
+
+
+def fails(project):
+    return [f for f in project.json("doctor")["findings"] if f["check"] == "packages"]
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "added"),
+    [
+        ({"pyproject.toml": HATCH, ".gitignore": "dist"}, ".gitignore", ["AI_MEMORY_BUNDLE/"]),
+        ({"pyproject.toml": "[project]\n"}, ".gitignore", ["AI_MEMORY_BUNDLE/"]),
+        ({"docker/Dockerfile": ""}, ".dockerignore", ["**/AI_MEMORY_BUNDLE", ".git/hotstate"]),
+        (
+            {"Dockerfile": "", "Dockerfile.dockerignore": ".git\r\n"},
+            "Dockerfile.dockerignore",
+            ["**/AI_MEMORY_BUNDLE"],
+        ),
+    ],
+)
+def test_init_adds_the_line_once_and_doctor_checks_it(project, files, name, added):
+    git(project.root, "init")
+    put(project.root, files)
+    assert fails(project)
+    before = snapshot(project.root)
+    assert name in project.json("init", "--dry-run")["changes"]
+    assert snapshot(project.root) == before
+    assert name in project.json("init")["changes"]
+    lines = (project.root / name).read_text().splitlines()
+    assert [line for line in lines if line[0] != "#"] == files.get(name, "").split() + added
+    assert project.json("init")["changes"] == {}
+
+
+def test_a_package_uses_the_ignore_file_above_it_and_others_get_none(empty):
+    git(empty.root, "init")
+    put(empty.root, {"shop/pyproject.toml": HATCH, ".gitignore": ".env\n", "web/a.js": ""})
+    assert not any(
+        ".gitignore" in n and n[:2] == ".."
+        for n in Project(empty.root / "web").json("init")["changes"]
+    )
+    assert "../.gitignore" in Project(empty.root / "shop").json("init")["changes"]
+    assert not (empty.root / "shop/.gitignore").exists()
