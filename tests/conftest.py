@@ -29,6 +29,7 @@ def no_real_client(monkeypatch, tmp_path):
     chat_variables = [client.chat_variable for client in CLIENTS.values()]
     for name in (
         *chat_variables,
+        "CODEX_THREAD_ID",
         "CLAUDE_PROJECT_DIR",
         "COPILOT_PROJECT_DIR",
         "HOTSTATE_OFF",

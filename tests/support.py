@@ -121,7 +121,9 @@ class Project:
         self.write(name, self.read(name) + text)
 
     def memory(self):
-        return {k: v for k, v in snapshot(self.bundle).items() if not k.startswith("runtime/")}
+        """Without the journal, to which any writer may add what it sees."""
+        files = snapshot(self.bundle).items()
+        return {k: v for k, v in files if not k.startswith(("runtime/", "journal.jsonl"))}
 
     def process(self, *arguments, **options):
         environment = os.environ | {"PYTHONPATH": str(PACKAGE)}

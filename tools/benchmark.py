@@ -1,8 +1,9 @@
 """Time hotstate against floors that are measured in the same run. POSIX only.
 
-usage: python tools/benchmark.py [speed] [team] [evidence] [search DATA.json] [cues DATA.json]
+usage: python tools/benchmark.py [speed] [team] [history] [evidence]
+                                 [search DATA.json] [cues DATA.json]
 
-With no argument it runs the first three. Exit status 1 means that a target was missed.
+With no argument it runs the first four. Exit status 1 means that a target was missed.
 """
 
 import json
@@ -15,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -54,7 +56,7 @@ _FUNCTIONS = [f"get{word.title()}ById{number}" for word in _WORDS for number in 
 
 def install(project: Path) -> None:
     project.mkdir()
-    subprocess.run(["git", "init", "--quiet"], cwd=project, check=True)  # for the safety copy
+    subprocess.run(["git", "init", "--quiet"], cwd=project, check=True)  # for the mirror
     command = [sys.executable, str(ROOT / "package/install.py"), str(project)]
     subprocess.run(command, check=True, capture_output=True)
 
@@ -199,18 +201,35 @@ def speed(scratch: Path) -> bool:
     print("Ten times as much")
     for name, measured in ratios.items():
         bench.report(f"entries: {name}", measured[2] / measured[1], "times", 10)
-    journal = Bench(scratch / "journal")
-    journal.once(f"{RUN} remember fact 'One line of the journal.'")
-    record = (journal.project / BUNDLE / JOURNAL).read_bytes()
-    for name in ("remember fact {0}", "log --limit 1"):
-        costs = []
-        for records in (5_000, 50_000):
-            (journal.project / BUNDLE / JOURNAL).write_bytes(record * records)
-            costs.append(
-                min(journal.once(f"{RUN} {name.format(os.urandom(4).hex())}") for _ in range(5))
-            )
-        bench.report(f"journal: {name.split()[0]}", costs[1] / costs[0], "times", 10)
     return large_project(scratch) or missed or bench.missed
+
+
+def history(scratch: Path) -> bool:
+    """The same memory, with a journal of 5,000 records and one of 50,000."""
+    benches = [Bench(scratch / f"journal-{records}") for records in (5_000, 50_000)]
+    for bench, records in zip(benches, (5_000, 50_000), strict=True):
+        fill(bench.project, 100)
+        bench.once(f"{RUN} state {_TASK}")
+        settle(bench)
+        journal = bench.project / BUNDLE / JOURNAL
+        start = journal.stat().st_size
+        bench.once(f"{RUN} remember fact 'One line of the journal.' && {RUN} undo")
+        with journal.open("r+b") as file:
+            file.seek(start)
+            file.write(file.read() * (records // 2))
+        bench.once(f"{RUN} build")
+    print("Ten times the journal")
+    short, long = (_operations(bench) for bench in benches)
+    for timed, bench in zip((short, long), benches, strict=True):
+        timed["remember"] = partial(_save_a_number, bench)
+    for name in ("session hook", "tool hook, after a read", "remember", "hook after a hand edit"):
+        ratio = statistics.median(long[name](n) / short[name](n) for n in range(31))
+        benches[0].report(name, ratio, "times", 1.5 if name == "remember" else 1.1)
+    return benches[0].missed
+
+
+def _save_a_number(bench: Bench, number: int) -> float:
+    return bench.once(f"{RUN} remember fact 'Number {number}.'")
 
 
 def team(scratch: Path) -> bool:
@@ -379,12 +398,17 @@ def evidence(scratch: Path) -> bool:
 def main(arguments: list[str]) -> int:
     missed = False
     with_data = {"search": benchmark_search.measure, "cues": benchmark_cues.measure}
-    if not set(arguments[:-1]) & set(with_data) and set(arguments) - {"speed", "team", "evidence"}:
+    if not set(arguments[:-1]) & set(with_data) and set(arguments) - {
+        "speed",
+        "team",
+        "history",
+        "evidence",
+    }:
         sys.exit(__doc__)
     for name, path in pairwise(arguments):
         if name in with_data:
             missed |= with_data[name](Path(path))
-    for part in (speed, team, evidence):
+    for part in (speed, team, history, evidence):
         if part.__name__ in arguments or not arguments:
             with tempfile.TemporaryDirectory(prefix="hotstate-benchmark-") as scratch:
                 missed |= part(Path(scratch).resolve())

@@ -15,6 +15,7 @@ To add a client:
 import os
 
 PROGRAM = "hooks/hotstate"  # where our copy of the program is, inside a client's folder
+TAG = r"hotstate-[0-9a-f]{8}"  # in a project's stored commands, by which they find the project
 SHELL, READ, EDIT, PATCH = "shell", "read", "edit", "patch"  # what a client's tool does
 
 
@@ -31,6 +32,7 @@ class Client:
         chat_variable: str,
         rule_files: tuple[str, ...],
         tools: dict[str, tuple[str, ...]],
+        thread_variable: str = "",
         start_folder_variable: str = "",
         shell_keeps_folder: bool = False,
         allows_comments: bool = False,
@@ -49,6 +51,7 @@ class Client:
         self.skills_folder = skills_folder
         self.home_variable, self._default_home = home
         self.chat_variable = chat_variable  # gives the chat's id to the agent's shell
+        self.thread_variable = thread_variable  # has another id in a subagent's shell
         self.rule_files = rule_files  # the project's instructions, which it loads by itself
         self.tools = tools  # the names of its tools in hook events, by what they do
         self.start_folder_variable = start_folder_variable  # needed if hooks run elsewhere
@@ -76,6 +79,7 @@ CODEX = Client(
     skills_folder=".agents/skills",
     home=("CODEX_HOME", "~/.codex"),
     chat_variable="CODEX_SESSION_ID",
+    thread_variable="CODEX_THREAD_ID",
     rule_files=("AGENTS.md",),
     tools={SHELL: ("Bash",), PATCH: ("apply_patch",)},
     trusts_by_position=True,

@@ -45,9 +45,12 @@ class Handler:
 HANDLERS = (
     Handler(NOTE, "SessionStart", "session", "inject_note"),
     Handler(NOTE, "SubagentStart", "session", "inject_note"),
+    Handler(RECALL, "UserPromptSubmit", "callers", "record_shown_task"),
     Handler(RECALL, "UserPromptSubmit", "compaction", "resend_note"),
     Handler(RECALL, "UserPromptSubmit", "recall", "add_relevant_entries"),
     Handler(CUES, "PreToolUse", "hold", "hold_call"),
+    Handler(CUES, "PreToolUse", "callers", "record_shown_task"),
+    Handler(CUES, "PreToolUse", "callers", "record_caller"),
     Handler(EDITS, EDIT_EVENT, "hold", "hold_call"),
     # SessionStart also fires after a compaction, but we promise that it writes nothing.
     Handler(RECALL, "PostCompact", "delivery", "reset"),
@@ -55,13 +58,15 @@ HANDLERS = (
     Handler(CUES, "PostToolUse", "compaction", "resend_note"),
     Handler(REMIND, "PostToolUse", "compaction", "resend_note"),
     Handler(CUES, FAILURE_EVENT, "compaction", "resend_note"),
+    Handler(CUES, "PostToolUse", "callers", "record_caller"),
+    Handler(CUES, FAILURE_EVENT, "callers", "record_caller"),
     Handler(CUES, "PostToolUse", "cues", "add_cues"),
     Handler(CUES, FAILURE_EVENT, "cues", "add_cues"),
     Handler(REMIND, "PostToolUse", "remind", "ask_for_checkpoint"),
     Handler(REMIND, FAILURE_EVENT, "remind", "ask_for_checkpoint"),
-    Handler(RECALL, "UserPromptSubmit", "safety_copy", "catch_up_on_changes"),
-    Handler(CUES, "PostToolUse", "safety_copy", "catch_up_on_changes"),
-    Handler(REMIND, "PostToolUse", "safety_copy", "catch_up_on_changes"),
+    Handler(RECALL, "UserPromptSubmit", "catch_up", "catch_up_on_changes"),
+    Handler(CUES, "PostToolUse", "catch_up", "catch_up_on_changes"),
+    Handler(REMIND, "PostToolUse", "catch_up", "catch_up_on_changes"),
 )
 
 # What a client shows as the name of each hook. Codex's trust depends on these texts too.

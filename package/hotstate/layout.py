@@ -8,10 +8,8 @@ MANIFEST = "manifest.toml"
 INDEX = "index.md"
 JOURNAL = "journal.jsonl"
 ARCHIVE = "archive/entries.md"
-VANISHED = "archive/vanished.md"  # entries that left their file without a command
-LOST_FOLDER = "archive/lost"  # the last good version of each file that lost most of its entries
-BASELINE_FOLDER = "runtime/seen"  # the memory files as a writer last saw them
-COPY_ID = ".copy-id"  # ties a bundle to its safety copy
+CHECKPOINT = "runtime/versions"  # the journal's last version of each file
+JOURNALLED = "runtime/journalled"  # `Snapshot.mark` when the journal last matched the files
 HOT_STATE = "runtime/HOT_STATE.md"
 INDEX_FOLDER = "runtime/index"
 ANCHORS = "runtime/anchors"  # where the entries' paths and names were in the project
@@ -68,3 +66,7 @@ def project_path(name: str) -> str:
 
 def state_file(workstream: str) -> str:
     return f"state/{workstream}.md"
+
+
+def task_in(file: str) -> str:
+    return file.removeprefix("state/").removesuffix(".md")

@@ -67,7 +67,7 @@ def test_cues_holds_and_its_own_task(project, copilot):
     assert [request.count(text) for text in ("It is generated.", "a stale cache")] == [1, 1]
     assert "Not run yet" in request
     assert not any((project.root / name).exists() for name in ("shipped", "gen"))
-    assert "## State (workstream mine" in copilot.say("Again.", resume=True)
+    assert "## State (task mine" in copilot.say("Again.", resume=True)
 
 
 @pytest.mark.slow

@@ -112,7 +112,7 @@ def test_live_without_codex_says_that_nothing_was_tested(installed, config, monk
 
 def track_private_files(project, shared):
     if shared:
-        project.run("share")
+        project.share("fact", "Ours.")
     project.commit()
     git(project.root, "add", "-f", project.file("preference"))
 
@@ -144,7 +144,7 @@ def test_every_command_that_doctor_prints_fixes_its_finding(installed, config, f
             installed.run(*command)
     assert fixes() == []
     if fault == "1 private file":
-        assert "policy.md" in git(installed.root, "ls-files")
+        assert "AI_MEMORY_TEAM/fact/ours" in git(installed.root, "ls-files")
 
 
 @pytest.mark.parametrize(

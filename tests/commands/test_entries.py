@@ -176,7 +176,8 @@ def test_undo_walks_back_through_every_kind_of_change(project):
     for before in reversed(history):
         project.run("undo")
         assert before.items() <= project.memory().items()
-    assert project.texts("--all") == []
+    assert project.texts() == []
+    assert sorted(project.texts("--all")) == ["Dos", "One\ntwo", "Uno"]
     assert "no change to undo" in project.refuse("undo")
 
 
@@ -317,10 +318,10 @@ def test_saving_an_expired_entry_again_renews_it(project):
 def test_undo_writes_no_file_that_a_forged_journal_names(project):
     project.save("fact", "One.")
     project.write(
-        "journal.jsonl", project.read("journal.jsonl").replace("canonical/facts", "index")
+        "journal.jsonl", project.read("journal.jsonl").replace("canonical/facts", "../outside")
     )
     before = project.memory()
-    assert "damaged" in project.refuse("undo")
+    assert "not a plain path" in project.refuse("undo")
     assert project.memory() == before
 
 

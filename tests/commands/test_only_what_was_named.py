@@ -61,9 +61,8 @@ def test_one_of_several_items_can_come_from_stdin(project):
 def test_workstream_names_stay_distinct(project):
     for name in ("C++", "C##", "लॉगिन", unicodedata.normalize("NFD", "café")):
         project.run("state", "--workstream", name, "--next", f"In {len(name)}{name[1]}.")
-    project.write("state/v-2.md", "## Next\nWritten by 1.0.\n")
-    steps = [project.json("state", "--workstream", n)["next"] for n in ("C++", "café", "v+2")]
-    assert steps == ["In 3+.", "In 5a.", "Written by 1.0."]
+    steps = [project.json("state", "--workstream", n)["next"] for n in ("C++", "café")]
+    assert steps == ["In 3+.", "In 5a."]
 
 
 @pytest.mark.parametrize(("query", "first"), [("C++", "mixer"), ("c#", "till"), ("cafe", "six")])

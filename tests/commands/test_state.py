@@ -68,7 +68,7 @@ def test_each_chat_gets_its_own_workstream_back_even_without_runtime(project, as
     assert "Step beta" in project.note("--workstream", "beta")
     as_chat("new")
     assert "Step" not in project.note()
-    assert "workstreams (2), not this chat's: alpha, beta" in project.note()
+    assert "Other tasks (2), for `state --resume NAME` if asked: alpha, beta" in project.note()
 
 
 def test_a_chat_has_one_tie_which_outlives_finish_and_hand_edits(project, as_chat):

@@ -1,8 +1,12 @@
+import json
+import os
+import shlex
 import shutil
+import time
 
 import pytest
 
-from support import days_later
+from support import Project, days_later, git, needs_git
 
 BILLING, LOGIN = "Move billing to Stripe.", "Fix the login redirect."
 
@@ -57,11 +61,11 @@ def test_ticking_an_item_keeps_the_task(project):
 
 def test_a_parked_task_is_named_listed_found_and_taken_up(project):
     start(project, BILLING)
-    assert "state --resume move-billing-to-stripe" in start(project, LOGIN)
+    assert "state --resume current" in start(project, LOGIN)
     assert "Item of Move" not in project.note()
     assert "move-billing-to-stripe" in project.note()
     assert [state["objective"] for state in project.json("state")["parked"]] == [BILLING]
-    assert "move-billing-to-stripe" in project.run("search", "stripe")
+    assert "Task current" in project.run("search", "stripe")
     project.run("state", "--resume", "move-billing-to-stripe")
     assert task(project) == whole(BILLING)
     assert "fix-the-login-redirect" in project.refuse("state", "--resume", "nothing")
@@ -86,7 +90,7 @@ def test_each_chat_gets_its_own_task_back(project, as_chat):
     as_chat("c")
     assert task(project) == whole(tasks["c"])
     project.run("state", "--finish")
-    assert "Another chat saved this" in project.note("--source", "compact")
+    assert "No state is saved" in project.note("--source", "compact")
     assert len(list(project.file("state").iterdir())) == 3
 
 
@@ -96,23 +100,127 @@ def test_a_branch_gets_its_task_back(project, as_chat, chat):
     for branch, objective in (("main", BILLING), ("fix", LOGIN)):
         checkout(project, branch)
         start(project, objective)
-    project.append("state/move-billing-to-stripe.md", "\n## Links\n- By hand.\n")
+    project.append("state/fix-the-login-redirect.md", "\n## Links\n- By hand.\n")
     for branch, objective in (("main", BILLING), ("fix", LOGIN), ("new", LOGIN)):
         checkout(project, branch)
         assert task(project) == whole(objective)
 
 
-def test_a_named_workstream_keeps_its_chat_when_the_task_changes(project, as_chat):
-    as_chat("a")
-    start(project, BILLING, "--workstream", "mine")
-    start(project, LOGIN)
+def test_a_name_that_is_given_again_goes_to_the_new_task(project, as_chat):
+    for chat, objective in (("a", BILLING), ("b", LOGIN)):
+        as_chat(chat)
+        start(project, objective, "--workstream", "mine")
     assert (project.json("state")["workstream"], task(project)) == ("mine", whole(LOGIN))
+    as_chat("a")
+    assert task(project) == whole(BILLING)
+
+
+def test_shared_words_never_decide_between_two_chats(project, as_chat):
+    objectives = {
+        "a": "Add CSV export to the reports page",
+        "b": "Add dark mode to the reports page",
+    }
+    for chat, objective in objectives.items():
+        as_chat(chat)
+        start(project, objective)
+    files = project.memory()
+    as_chat("c")
+    project.run("state", "--done", "dark mode")
+    assert "--task same" in project.refuse("state", "--objective", "Dark reports", "--done", "dark")
+    start(project, "Add dark mode to the reports menu")
+    assert project.memory()["state/current.md"] == files["state/current.md"]
+    for chat, objective in objectives.items():
+        as_chat(chat)
+        assert task(project)[0] == objective
+
+
+def test_a_chat_without_a_task_carries_on_the_one_that_its_note_showed(
+    installed, as_chat, tmp_path
+):
+    start(installed, BILLING)
+    installed.hook("UserPromptSubmit", session_id="early", prompt="Hello")
+    (tmp_path / "late.jsonl").write_text(json.dumps({"text": installed.hook(session_id="late")}))
+    as_chat("other")
+    start(installed, LOGIN)
+    transcript = str(tmp_path / "late.jsonl")
+    installed.hook("UserPromptSubmit", session_id="late", prompt="Hi", transcript_path=transcript)
+    for chat, objective in (("new", LOGIN), ("early", BILLING), ("late", BILLING)):
+        as_chat(chat)
+        assert installed.json("state", "--next", "Go.")["objective"] == objective
+
+
+@pytest.mark.parametrize("known_by", ["variable", "hook"])
+def test_a_subagent_cannot_change_its_parents_task(installed, as_chat, monkeypatch, known_by):
+    def as_subagent(*arguments):
+        call = {"command": f"hotstate {shlex.join(arguments)}", "chat": "parent", "agent_id": "a1"}
+        with monkeypatch.context() as patch:
+            if known_by == "variable":
+                patch.setenv("CODEX_THREAD_ID", "a1")
+            else:
+                installed.tool(event="PreToolUse", **call)
+            status = installed.call(*arguments)[0]
+        installed.tool(**call)
+        return status
+
+    as_chat("parent")
+    start(installed, BILLING)
+    assert "state --objective" not in installed.hook(
+        "SubagentStart", session_id="parent", agent_id="a1"
+    )
+    assert [as_subagent("state", "--finish"), as_subagent("undo")] == [1, 1]
+    assert as_subagent("state", "--objective", "Move billing tests to Stripe.") == 0
+    assert task(installed) == whole(BILLING)
+    assert "billing tests" in installed.hook(session_id="parent", agent_id="a1", source="compact")
+    as_chat("new")
+    assert task(installed) == whole(BILLING)
+
+
+@needs_git
+def test_a_task_outlasts_a_rename_of_its_branch_and_any_number_of_others(project, as_chat):
+    project.commit()
+    git(project.root, "worktree", "add", "../tree")
+    tree = Project(project.root.parent / "tree")
+    as_chat("a")
+    start(tree, BILLING)
+    git(tree.root, "branch", "-m", "renamed")
+    for number in range(60):
+        project.write(f"state/ticket-{number}.md", f"## Objective\nTicket {number}\n")
+    for chat in ("a", "new"):
+        as_chat(chat)
+        assert task(tree) == whole(BILLING)
+    assert task(project) == ("", [])
+
+
+def test_a_hand_edit_of_the_default_file_is_what_a_new_chat_gets(project):
+    start(project, BILLING)
+    start(project, LOGIN)
+    project.write("state/current.md", "## Objective\nTyped.\n")
+    os.utime(project.file("state/current.md"), (time.time() + 1,) * 2)
+    assert task(project) == ("Typed.", [])
+
+
+def test_a_finished_task_does_not_give_way_to_a_parked_one(project):
+    start(project, BILLING)
+    start(project, LOGIN)
+    project.run("state", "--finish")
+    project.run("state", "--check")
+    assert project.json("state", "--todo", "Something else")["objective"] == ""
+
+
+def test_a_ticked_item_is_no_longer_the_next_action(project):
+    project.run("state", "--todo", "Drop loans", "--todo", "Print cards", "--next", "Drop loans.")
+    assert project.json("state", "--done", "loans")["next"] == ""
+    project.run("state", "--next", "Print cards")
+    project.write(
+        "state/current.md", project.read("state/current.md").replace("[ ]", "[x]") + "- [ ] Go"
+    )
+    assert "Next:" not in project.note()
 
 
 def test_parked_tasks_do_not_pile_up_and_review_offers_to_close_old_ones(project):
     for number in range(20):
         project.run("state", "--objective", f"Ticket {number}")
-    assert project.note().count("ticket-") == 3
+    assert project.note().count("ticket-") == 1 + 3
     assert "--finish" not in project.run("review")
     with days_later(15):
         advice = project.concerns("To close it")["Ticket 0"]

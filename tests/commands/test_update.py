@@ -65,7 +65,7 @@ def test_every_fault_is_listed_and_nothing_is_written(project):
         ('{"state": {"next": 1}}', "update.state.next must be a JSON string"),
         ('{"forget": [], "forget": []}', "given twice"),
         ('{"state": {"next": "\\ud800"}}', "not valid Unicode"),
-        ('{"state": {"workstream": "../x"}}', "workstream's name"),
+        ('{"state": {"workstream": "../x"}}', "task's name"),
     ],
     ids=range(9),
 )

@@ -67,7 +67,10 @@ def test_an_edit_that_lands_during_a_save_is_kept(project, monkeypatch):
     monkeypatch.setattr(atomic, "_prepare", editor_saves_first)
     project.save("fact", "By command.")
     assert project.texts() == ["By hand.", "By command."]
-    assert len(project.json("log")["changes"]) == 1
+    assert [change["action"] for change in project.json("log")["changes"]] == [
+        "remember",
+        "hand edit",
+    ]
 
 
 @pytest.mark.parametrize(

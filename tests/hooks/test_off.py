@@ -54,8 +54,6 @@ def test_the_plugin_says_when_the_bundle_is_gone(project, tmp_path, monkeypatch)
     project.save("policy", "Use pnpm.")
     trust(project, tmp_path, monkeypatch)
     shutil.rmtree(project.bundle)
-    assert (
-        "has a safety copy" in respond("SessionStart", {}, str(PACKAGE), "codex")["systemMessage"]
-    )
+    assert "has its history" in respond("SessionStart", {}, str(PACKAGE), "codex")["systemMessage"]
     shutil.rmtree(project.root / ".git/hotstate")
     assert respond("SessionStart", {}, str(PACKAGE), "codex") == {}

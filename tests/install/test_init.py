@@ -64,6 +64,7 @@ def test_a_second_init_changes_nothing_and_no_shared_file_holds_a_path(empty):
     empty.run(*ALL)
     empty.save("policy", "Rule.")
     empty.append("index.md", "My own words.\n")
+    empty.run("build")  # the journal takes in that edit
     before = snapshot(empty.root)
     assert empty.json("init")["changes"] == {}
     assert snapshot(empty.root) == before
@@ -301,10 +302,12 @@ def test_a_teammates_committed_server_entry_is_made_to_work(empty):
 
 def test_a_copy_inside_its_original_gets_its_own_tag(installed, installation):
     inner = Project(shutil.copytree(installation, installed.root / "inner"))
-    inner.save("fact", "Inner.")
-    assert "another project's" in inner.refuse("doctor")
+    assert "is a copy inside" in inner.run("remember", "fact", "Both.")
+    assert "Both." in inner.hook(), "until init, saves go where the chats read"
     inner.run("init")
+    inner.save("fact", "Inner.")
     assert "Inner." in inner.hook()
+    assert installed.texts() == ["Both."]
 
 
 @posix_only

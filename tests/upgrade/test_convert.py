@@ -180,6 +180,29 @@ def test_the_bundles_of_worktrees_and_the_driver_go(with_worktree):
     assert (main.root / ".git/info/attributes").read_text() == "*.png binary\n"
 
 
+def test_the_journal_takes_in_the_older_stores(with_worktree):
+    main, _ = with_worktree
+    main.run("build")
+    assert all(word in main.run("search", word, "--all") for word in ("Egret", "Okapi", "Walrus"))
+    assert "Text that left" not in main.run("list", "--all")
+    assert "lost 2 entries" in main.note()
+    main.run("restore")
+    assert main.texts("lesson") == ["Walrus was lost.", "Narwhal was lost."]
+    stores = ("archive/vanished.md", "archive/lost", "runtime/seen", ".copy-id")
+    assert not any(main.file(name).exists() for name in stores)
+    assert sorted(os.listdir(main.root / ".git/hotstate/root")) == ["files", "journal.jsonl"]
+
+
+def test_a_bundle_that_was_wiped_before_the_upgrade_comes_back(with_worktree):
+    main, _ = with_worktree
+    git(main.root, "clean", "-fdx")
+    assert "older format" in main.note()
+    main.run("init")
+    assert {"Heron stays.", "Be brief.", "Use pnpm."} <= set(main.texts())
+    assert "Egret" in main.run("search", "egret", "--all")
+    assert "Heron" in main.run("log")
+
+
 def test_an_interrupted_conversion_can_be_run_again(with_worktree, tmp_path, monkeypatch):
     main, tree = with_worktree
     main.append("policy", "- Typed into the team's file.\n")

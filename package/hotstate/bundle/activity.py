@@ -1,21 +1,41 @@
 """What the hooks have counted in each chat. `hooks/chat_record.py` writes these files."""
 
+import re
 from collections import Counter
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.workstreams import chat_key
 from hotstate.fs.files import Folder, UnreadableFile
 from hotstate.text.strings import counted, short_hash
 
 CHATS_FOLDER = "runtime/chats"
 MAX_RECORD_BYTES = 1 << 20
 ID_KEY_LENGTH = 10
+CALLER = "caller="  # in a chat's record, before the id of a subagent that is running our command
 _CALLS_THAT_MEAN_WORK = 3  # the call that saves counts too, and a check often follows it
 
 
 def parse_record_file(data: bytes) -> dict[str, list[str]]:
     rows = (line.split() for line in data.decode(errors="replace").split("\n"))
     return {row[0]: row[1:] for row in rows if row}
+
+
+def read_chat_record(context: Context) -> dict[str, list[str]]:
+    """That of the chat itself, even for a subagent."""
+    name = f"{CHATS_FOLDER}/{context.chat_key}"
+    return parse_record_file(context.bundle.read_if_possible(name, MAX_RECORD_BYTES) or b"")
+
+
+def call_words(line: str) -> list[str]:
+    """Short hashes, which tell two calls apart and keep none of their text."""
+    return sorted({short_hash(word)[:3] for word in re.findall(r"\w+", line[:4000])})
+
+
+def subagent_calling(context: Context, arguments: list[str]) -> str:
+    """Of the calls that are under way, the latest with the most of these words is this one."""
+    rows = read_chat_record(context).items()
+    calls = {name.removeprefix(CALLER): set(row) for name, row in rows if name.startswith(CALLER)}
+    words = set(call_words(" ".join(arguments))) if calls else set()
+    return max(reversed(calls), key=lambda agent: len(calls[agent] & words), default="")
 
 
 def id_key(entry_id: str) -> str:
@@ -45,7 +65,7 @@ def has_unsaved_work(context: Context, last_save: float) -> bool:
     """Whether another chat went on calling tools after the last save."""
     bundle = context.bundle
     for name in bundle.listing(CHATS_FOLDER):
-        if name == f"{CHATS_FOLDER}/{chat_key(context.chat)}" or bundle.modified(name) < last_save:
+        if name == f"{CHATS_FOLDER}/{context.chat_key}" or bundle.modified(name) < last_save:
             continue
         try:
             values = parse_record_file(bundle.read(name, MAX_RECORD_BYTES) or b"")

@@ -1,15 +1,17 @@
 """Where a command runs: its project, its git branch and its chat."""
 
 import os
+import re
 import sys
 from collections.abc import Callable
 
 from hotstate.bundle.checkout import ancestors, find_checkout
-from hotstate.client_table import CLIENTS, HOSTS, Client, client_behind
+from hotstate.client_table import CLIENTS, HOSTS, TAG, Client, client_behind
 from hotstate.errors import UserError
 from hotstate.event_table import EDITS, FEATURES_FILE, OPTIONAL_FEATURES
 from hotstate.fs.files import Folder, is_within, read_file
 from hotstate.layout import BUNDLE, TEAM, is_team_file
+from hotstate.text.strings import short_hash
 
 PERSONAL_KINDS = ("policy", "preference")
 
@@ -34,10 +36,24 @@ class Context:
         self.is_read_only = False  # not even `runtime/` may change
         self.client = _client_in_environment() if self.is_plugin else client_of(program)
         self.chat = _chat_from_environment(self.client)
+        self.subagent = _subagent_from_environment(self.chat)  # "" in the chat itself
         self._features: set[str] | None = None
         self.may_read_chats = True  # the MCP server turns this off, unless the user allowed it
         # Long work calls this with the bytes done and the total.
         self.report_progress: Callable[[int, int], None] = lambda done, total: None
+
+    @property
+    def is_in_worktree(self) -> bool:
+        return self.workspace != self.root
+
+    @property
+    def chat_key(self) -> str:
+        return short_hash(self.chat) if self.chat else ""
+
+    @property
+    def caller(self) -> str:
+        """Names who owns a task or a change: the chat, or one of its subagents."""
+        return short_hash(f"{self.chat} {self.subagent}") if self.subagent else self.chat_key
 
     def path_of(self, name: str) -> str:
         """Where a file of the bundle or of the team is."""
@@ -124,6 +140,27 @@ def _chat_from_environment(own: Client | None) -> str:
     return ""
 
 
+def _subagent_from_environment(chat: str) -> str:
+    for client in CLIENTS.values():
+        if chat and os.environ.get(client.chat_variable) == chat:
+            thread = os.environ.get(client.thread_variable, chat)
+            return thread if thread != chat else ""
+    return ""
+
+
+def original_of(root: str) -> str:
+    """If the project is a copy that lies inside its original, that one's root. Else "".
+
+    Both have the same tag, so the stored hook commands find the outer one.
+    """
+    for outer in reversed(ancestors(root)[1:]):
+        for client in HOSTS:
+            tag = re.search(TAG.encode(), Folder(outer).read_if_possible(client.hook_file) or b"")
+            if tag and tag[0] in (Folder(root).read_if_possible(client.hook_file) or b""):
+                return outer
+    return ""
+
+
 def plugin_launcher(program: str, name: str, quote: Callable[[str], str]) -> str:
     """One shell word. A client keeps each version in its own folder, so that part is a pattern."""
     parts, rest = program.replace(os.sep, "/").split("/"), f"/hotstate/template/{name}"
@@ -148,5 +185,5 @@ def personal_root() -> str:
 def personal_context() -> Context:
     """It belongs to no chat and to no repository, even if the home folder is one."""
     context = Context(personal_root(), personal_root(), is_personal=True)
-    context.chat = ""
+    context.chat = context.subagent = ""
     return context

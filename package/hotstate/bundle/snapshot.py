@@ -5,8 +5,8 @@ import os
 
 from hotstate import __version__, layout
 from hotstate.bundle import watch
+from hotstate.bundle.conflict_copies import find_conflict_copies
 from hotstate.bundle.context import Context
-from hotstate.bundle.copy_location import CopyLocation
 from hotstate.bundle.manifest import FORMAT, Manifest
 from hotstate.bundle.team_files import TeamFiles
 from hotstate.fs.files import Folder, UnreadableFile
@@ -20,13 +20,12 @@ _REQUIRED = (
     layout.state_file(layout.DEFAULT_WORKSTREAM),
 )
 REFERENCE_FOLDERS = ("canonical", "decisions", "candidates", "references")
-_TASKS_IN_THE_NOTE = 40
-_MARKS = ("conflict", "konflikt", "conflit", "競合", "-desktop-", "-laptop-", "macbook")
 
 
 class Snapshot:
     def __init__(self, context: Context) -> None:
         self.context = context
+        self.journal_size = context.bundle.size(layout.JOURNAL)  # before any file is read
         self.files: dict[str, bytes] = {}
         self.read_errors: dict[str, str] = {}
         self.watched: dict[str, str] = {}  # each watched file, with its digest
@@ -40,18 +39,14 @@ class Snapshot:
             for name in bundle.listing(folder)
             if name not in _REQUIRED and is_reference(name)
         ]
-        self.conflict_copies = find_conflict_copies(others + states, [*_REQUIRED, *states])
-        self.extras = [name for name in others if name not in self.conflict_copies]
         self.uses_private_folder = bool(bundle.modified(layout.PRIVATE_FOLDER))
-        optional = [*layout.ENTRY_FILES, *layout.MANIFESTS] if self.uses_private_folder else []
-        tasks = [name for name in states if name not in self.conflict_copies]
-        # A hook reads only the newest tasks, so that a thousand old ones don't slow it down.
-        self.old_tasks: set[str] = set()
-        if len(tasks) > _TASKS_IN_THE_NOTE:
-            tasks.sort(key=bundle.modified, reverse=True)
-            self.old_tasks = set(tasks[_TASKS_IN_THE_NOTE:]) - set(_REQUIRED)
-        self.unread_tasks = self.old_tasks if context.is_hook else set()
-        optional += [name for name in tasks if name not in self.unread_tasks]
+        private = bundle.listing(layout.PRIVATE_FOLDER) if self.uses_private_folder else []
+        self.conflict_copies = find_conflict_copies(
+            others + private + states, [*layout.ENTRY_FILES, *states]
+        )
+        self.extras = [name for name in others if name not in self.conflict_copies]
+        optional = [name for name in private if name in (*layout.ENTRY_FILES, *layout.MANIFESTS)]
+        optional += [name for name in states if name not in self.conflict_copies]
         for name in dict.fromkeys((*_REQUIRED, *optional)):
             self._load(name)
         self.manifest = Manifest([self.files.get(name) for name in layout.MANIFESTS])
@@ -64,9 +59,6 @@ class Snapshot:
             self.read_errors.setdefault(layout.MANIFEST, MISSING)
         self.read_errors |= team.read_errors
         self._find_older_formats()
-        self.lost = {name: bundle.modified(name) for name in bundle.walk(layout.LOST_FOLDER)}
-        self.copy = CopyLocation(context)
-        self.was_wiped = self.copy.bundle_was_wiped()
         for folder in ("references", "state"):
             path = os.path.join(bundle.root, folder)
             if os.path.isdir(path) and not os.access(path, os.R_OK | os.X_OK):
@@ -153,7 +145,7 @@ class Snapshot:
         return own + [name for name, data in self.team.items() if start in data]
 
     def workstreams(self) -> list[str]:
-        return sorted(name[6:-3] for name in self.files if name.startswith("state/"))
+        return sorted(layout.task_in(name) for name in self.files if name.startswith("state/"))
 
     def last_change(self) -> float:
         return max(map(self.context.bundle.modified, self.files), default=0.0)
@@ -179,27 +171,20 @@ class Snapshot:
     def _bundle_digest(self) -> str:
         """It is the same in every worktree."""
         if not self._digest:
-            troubles = (self.conflict_copies, self.lost)
-            inputs = (
-                __version__,
-                troubles,
-                self.was_wiped,
-                self.extras,
-                len(self.old_tasks),
-                [(n, self.file_digest(n)) for n in sorted(self.files.keys() - self.old_tasks)],
-            )
+            files = [(name, self.file_digest(name)) for name in sorted(self.files)]
+            inputs = (__version__, self.conflict_copies, self.extras, files)
             self._digest = hashlib.sha256(ascii(inputs).encode()).hexdigest()
         return self._digest
 
-    def sync_mark(self) -> bytes:
-        """Changes whenever the baseline and the safety copy need a refresh."""
-        copy_id = self.context.bundle.read_if_possible(layout.COPY_ID) or b""
-        return self.content_mark() + b" " + copy_id
+    def mark(self) -> bytes:
+        """Changes whenever the journal, or a file that it follows, does."""
+        names = (layout.ARCHIVE, *self.references())
+        times = [(name, self.context.bundle.modified(name)) for name in names]
+        return f"{self.journal_size} {self._bundle_digest()} {short_hash(ascii(times))}".encode()
 
-    def content_mark(self) -> bytes:
-        """Unlike the digest, it also changes when a reference is edited."""
-        times = [(name, self.context.bundle.modified(name)) for name in self.references()]
-        return f"{self._bundle_digest()} {short_hash(ascii(times))}".encode()
+    def is_journalled(self) -> bool:
+        """Whether there was no hand edit since a writer last compared the files."""
+        return self.context.bundle.read_if_possible(layout.JOURNALLED) == self.mark()
 
     def references(self) -> list[str]:
         """The files among `extras`, and those in its folders."""
@@ -218,32 +203,3 @@ def is_reference(name: str) -> bool:
     """Whether a file beside the memory files is the user's, and not an editor's or our own."""
     ours = name == "references/README.md" or name.endswith((".hotstate-tmp", "~"))
     return not ours and "/." not in name
-
-
-def find_conflict_copies(names: list[str], originals: list[str]) -> dict[str, str]:
-    """Each such copy among `names`, with the file that it is a copy of."""
-    copies = {}
-    suspects = [name for name in names if name.endswith(".md") and not _is_our_task_name(name)]
-    for original in sorted(originals, key=len, reverse=True) if suspects else ():
-        stem = original.removesuffix(".md")
-        for name in suspects:
-            if name.startswith(stem) and name != original:
-                added = name[len(stem) : -len(".md")]
-                if _is_added_by_sync(added, is_state=name.startswith("state/")):
-                    copies[name] = original
-    return copies
-
-
-def _is_our_task_name(name: str) -> bool:
-    is_plain = " " not in name and "(" not in name and ".sync-conflict" not in name
-    return name.startswith("state/") and is_plain and name == name.lower()
-
-
-def _is_added_by_sync(added: str, is_state: bool) -> bool:
-    """As in "policy (conflicted copy)", "current 2" and "facts.sync-conflict-2026"."""
-    if added.startswith((" (", "(", ".sync-conflict", "-DESKTOP-", "-LAPTOP-")):
-        return True
-    if added.startswith(" ") and added.strip().isdecimal():
-        return True
-    # We name a workstream with dashes, and its task may be about conflicts.
-    return (added.startswith(" ") or not is_state) and any(mark in added.lower() for mark in _MARKS)

@@ -2,6 +2,7 @@
 
 import os
 
+from hotstate.bundle.conflict_copies import find_conflict_copies
 from hotstate.fs.files import SAFE_OPEN, Folder, UnreadableFile, is_link
 from hotstate.layout import MAX_TEAM_FILE_BYTES, TEAM, TEAM_KINDS, TEAM_README
 
@@ -29,10 +30,17 @@ class TeamFiles:
         except OSError as error:
             self.read_errors[folder] = f"can't be read ({error.strerror})"
             return
+        names = [item.name for item in items]
+        for copy, original in find_conflict_copies(names, names).items():
+            self.read_errors[f"{folder}/{copy}"] = (
+                f"is a conflict copy of {original}, and is not read"
+            )
         holds_entries = folder.partition("/")[2] in TEAM_KINDS
         for item in items:
             name = f"{folder}/{item.name}"
             if item.name.startswith(".") or (item.name == "README.md" and name != TEAM_README):
+                continue
+            if name in self.read_errors:
                 continue
             if (holds_entries and name[-3:].lower() == ".md") or name == TEAM_README:
                 self._read_file(name, item)

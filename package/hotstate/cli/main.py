@@ -4,7 +4,9 @@ import json
 import os
 import sys
 
-from hotstate.bundle.context import Context, find_root, is_plugin, locate
+from hotstate.bundle.activity import subagent_calling
+from hotstate.bundle.context import Context, find_root, is_plugin, locate, original_of
+from hotstate.bundle.mirror import find_wiped_project
 from hotstate.cli import terminal
 from hotstate.cli.parser import general_help, parse_options, split_command
 from hotstate.commands.common.options import COMMANDS, PERSONAL, Command
@@ -45,6 +47,7 @@ def _run(arguments: list[str], program: str) -> int:
         project = _find_context(COMMANDS[name], folder, program) if is_in_project else None
         return _print(run_personal(name, options, project), as_json)
     context = _find_context(COMMANDS[name], folder, program)
+    context.subagent = context.subagent or subagent_calling(context, [name, *arguments])
     if name == "mcp":  # a server, so it has no result to print
         from hotstate.mcp.server import serve
 
@@ -79,7 +82,16 @@ def _find_context(command: Command, given_folder: str | None, program: str) -> C
     repairs_own_project = bool(program) and given_folder is None
     if command.creates_project and not repairs_own_project:
         return Context(folder, folder)
-    return locate(folder, program)
+    wiped = find_wiped_project(folder, program) if find_root(folder) is None else None
+    context = wiped or locate(folder, program)
+    if not command.creates_project and (original := original_of(context.root)):
+        terminal.write(
+            f"hotstate: this folder is a copy inside {original}, and uses that project's memory. "
+            "Run `init` here to use its own.",
+            sys.stderr,
+        )
+        return Context(original, context.cwd, program)
+    return context
 
 
 def _write_file(context: Context, name: str, text: str) -> str:

@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass, replace
 from hotstate import __version__
 from hotstate.bundle.activity import CHATS_FOLDER
 from hotstate.bundle.context import Context
-from hotstate.bundle.copy_location import SYNCED
 from hotstate.bundle.manifest import reason_for_off
+from hotstate.bundle.mirror import find_mirror, is_up_to_date
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import Client, guests_of
 from hotstate.clients.interface import guest_setup_of, setup_of
@@ -26,12 +26,11 @@ from hotstate.install.finding import FAIL, Finding, failure, ok, warning
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
-from hotstate.layout import BUNDLE
+from hotstate.layout import BUNDLE, JOURNAL
 from hotstate.markdown.entry import SECRET, UNREADABLE, Entry
-from hotstate.memory.problems import CONFLICT_COPY, FILE_MISSING, LOST, OLDER_FORMAT, WIPED, Problem
 from hotstate.memory.store import Store
 from hotstate.note.compile import compile_note, overflowing_workstreams
-from hotstate.recovery.safety_copy import is_fresh
+from hotstate.note.problems import CONFLICT_COPY, FILE_MISSING, LOST, OLDER_FORMAT, Problem
 from hotstate.text.secrets import find_secret
 from hotstate.text.strings import counted
 
@@ -88,7 +87,7 @@ def run(context: Context, live: bool = False) -> Diagnosis:
             findings += _check_guest(
                 Context(context.root, context.cwd, installation.program_of(main, client)), guest
             )
-    findings += _check_store(context) + _check_safety_copy(context) + _check_git(context)
+    findings += _check_store(context) + _check_mirror(context) + _check_git(context)
     for gap in packagers.find_gaps(context.workspace):
         fix = f"Run `init`, which adds {gap.patterns[0]} to {os.path.basename(gap.path)}."
         findings.append(failure("packages", f"{gap.packager} would pack your private memory.", fix))
@@ -237,8 +236,10 @@ def _check_store(context: Context) -> list[Finding]:
 
 
 def _finding_for(problem: Problem) -> Finding:
-    if problem.kind in (LOST, WIPED, CONFLICT_COPY):
+    if problem.kind in (LOST, CONFLICT_COPY):
         fix = "Run `restore`. If it was meant, run that with --accept."
+        if problem.kind == CONFLICT_COPY:
+            fix = "Run `import` on it, and then delete it."
         return failure("store", f"{problem.file} {problem.detail}.", fix)
     if problem.entry is None:
         fix = "Run `init`." if problem.kind in (FILE_MISSING, OLDER_FORMAT) else "Fix that file."
@@ -254,21 +255,16 @@ def _finding_for(problem: Problem) -> Finding:
     return warning("conflict", f"{problem.location} conflicts with another version.", fix)
 
 
-def _check_safety_copy(context: Context) -> list[Finding]:
-    store, check = Store(Snapshot(context)), "safety copy"
-    location = store.snapshot.copy
-    if location.folder is None:
+def _check_mirror(context: Context) -> list[Finding]:
+    mirror, check = find_mirror(context), "mirror"
+    if mirror is None:
         return [ok(check, f"There is none outside a git repository: back up {BUNDLE} yourself.")]
-    findings = []
-    refresh = "Run `build` outside any sandbox. The prompt and tool hooks also refresh it."
-    made = local_time(location.folder.modified(SYNCED))
-    if not made:
-        findings.append(warning(check, "There is none yet.", refresh))
-    elif is_fresh(store.snapshot):
-        findings.append(ok(check, f"It is up to date (last changed {made})."))
-    elif not store.snapshot.was_wiped:
-        findings.append(warning(check, f"It is behind: it was last refreshed {made}.", refresh))
-    return findings
+    made = local_time(mirror.modified(JOURNAL))
+    if made and is_up_to_date(mirror, context.bundle) and Snapshot(context).is_journalled():
+        return [ok(check, f"It is up to date (last changed {made}).")]
+    state = f"It is behind: it was last refreshed {made}." if made else "There is none yet."
+    fix = "Run `build` outside any sandbox. The prompt and tool hooks also refresh it."
+    return [warning(check, state, fix)]
 
 
 def _own_words(entry: Entry) -> str:

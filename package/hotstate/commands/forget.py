@@ -5,22 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
+from hotstate.bundle.mirror import find_mirror, is_up_to_date
 from hotstate.commands.common.render import ONE_LINE_HINT, brief, whole, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.errors import UsageError, UserError
+from hotstate.history.purge import erase, find_anywhere
 from hotstate.json_types import JsonObject
-from hotstate.layout import ARCHIVE, COPY_ID, DEFAULT_WORKSTREAM
+from hotstate.layout import ARCHIVE
 from hotstate.markdown.entry import Entry
 from hotstate.memory.draft import Draft
-from hotstate.memory.purge import erase, find_anywhere
 from hotstate.note.compile import compile_note, write_hot_state
-from hotstate.recovery.safety_copy import (
-    copies_without_a_bundle,
-    erase_in_copy,
-    is_fresh,
-    note_purge,
-)
 from hotstate.text.secrets import mask
 
 
@@ -56,10 +51,10 @@ def run(context: Context, entries: list[str], purge: bool = False) -> Forgotten:
         found, saved = save(context, "forget", lambda draft: _forget(draft, entries))
         return Forgotten(found, None, saved.notices)
     (found, files), saved = save(context, "purge", lambda draft: _purge(draft, entries))
-    snapshot = saved.draft.snapshot
-    if snapshot.copy.read(COPY_ID) and not snapshot.was_wiped and not is_fresh(snapshot):
+    mirror = find_mirror(context)
+    if mirror and mirror.listing("") and not is_up_to_date(mirror, context.bundle):
         saved.notices.append(
-            "The safety copy in git's folder can't be written from here, and still holds it. "
+            "The mirror in git's folder can't be written from here, and still holds it. "
             "The next hook or command that can write there erases it."
         )
     return Forgotten(found, files, saved.notices)
@@ -100,8 +95,7 @@ def _forget(draft: Draft, words: list[str]) -> list[Entry]:
 def _purge(draft: Draft, words: list[str]) -> tuple[list[Entry], list[str]]:
     found = find_all(lambda word: find_anywhere(draft, word), words)
     # This archives a hand-written HOT_STATE.md now, so that the purge covers that copy too.
-    write_hot_state(draft.snapshot, compile_note(draft, DEFAULT_WORKSTREAM).body)
-    note_purge(draft.context.bundle)
+    write_hot_state(draft.snapshot, compile_note(draft).body)
     return found, sorted({name for entry in found for name in _erase(draft, entry)})
 
 
@@ -109,15 +103,7 @@ def _erase(draft: Draft, entry: Entry) -> list[str]:
     from hotstate.upgrade.encodings import convert_originals_with
 
     convert_originals_with(draft.context.bundle, entry.text)
-    files, eraser = erase(draft, entry)
-    for copy in copies_without_a_bundle(draft.snapshot.copy):
-        try:
-            erase_in_copy(copy, eraser)
-        except (OSError, UserError):
-            draft.notices.append(
-                f"An older safety copy holds it too, and can't be written from here: {copy.root}. "
-                "Delete that one folder."
-            )
+    files = erase(draft, entry)
     _mention_empty_heading(draft, entry)
     return files
 

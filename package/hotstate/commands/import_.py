@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hotstate.bundle.context import Context
+from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import CLIENTS
 from hotstate.commands.common.render import entries_json, with_notices
 from hotstate.commands.common.result import Result
@@ -16,6 +17,7 @@ from hotstate.fs.files import Folder
 from hotstate.json_types import JsonObject
 from hotstate.layout import (
     BUNDLE,
+    ENTRY_FILES,
     MAX_ENTRY_BYTES,
     MAX_FILE_BYTES,
     MAX_FILE_LINES,
@@ -178,10 +180,12 @@ class Imported(Result):
         return with_notices(lines, self.notices)
 
 
-def run(
-    context: Context, file: str, kind: str = "candidate", allow_secret: bool = False
-) -> Imported:
-    kind = checked_kind(kind)
+def run(context: Context, file: str, kind: str = "", allow_secret: bool = False) -> Imported:
+    copies = Snapshot(context).conflict_copies
+    if file in copies:  # as the note names it
+        file = context.bundle.path(file)
+    own = (copies[name] for name in copies if context.bundle.path(name) == os.path.realpath(file))
+    kind = checked_kind(kind or ENTRY_FILES.get(next(own, ""), "candidate"))
     sources = read_sources(context, file, kind, allow_secret)
     entries, saved = save(context, "import", lambda draft: _add(draft, sources, kind, allow_secret))
     total = sum(len(source.entries) for source in sources)

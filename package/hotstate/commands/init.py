@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 
 from hotstate.bundle.context import Context, find_root, locate
 from hotstate.bundle.manifest import FORMAT, reason_for_off
-from hotstate.bundle.snapshot import Snapshot
+from hotstate.bundle.mirror import find_mirror
+from hotstate.bundle.snapshot import MISSING, Snapshot
 from hotstate.client_table import CLIENTS, DEFAULT_CLIENT, PROGRAM, Client
 from hotstate.clients.interface import guest_setup_of, setup_of
 from hotstate.commands.common import installation
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
-from hotstate.commands.restore import restore_missing_files
+from hotstate.commands.restore import restore_deleted_files
 from hotstate.errors import UserError
 from hotstate.event_table import CUES, EDITS, OPTIONAL_FEATURES
 from hotstate.fs.files import Folder
@@ -193,12 +194,15 @@ def _keep_out_of_packages(result: Installed, context: Context) -> None:
 
 def _set_up_bundle(plan: Plan, context: Context, dry_run: bool) -> None:
     """A bundle of an older format is left to the save that ends `init`, which converts it."""
-    if not dry_run:
-        plan.notices += restore_missing_files(context)
-    snapshot = Snapshot(context)
-    if snapshot.was_wiped:
-        plan.notices.append(f"{BUNDLE} would be restored from its safety copy.")
+    snapshot, mirror = Snapshot(context), find_mirror(context)
     snapshot.manifest.refuse_newer()
+    has_history = snapshot.journal_size or (mirror and mirror.listing(""))
+    if has_history and (not snapshot.files or MISSING in snapshot.read_errors.values()):
+        if dry_run:
+            plan.notices.append(f"The missing files of {BUNDLE} would be restored.")
+        else:
+            plan.notices += restore_deleted_files(context)
+            snapshot = Snapshot(context)
     has_documents = any(os.path.exists(os.path.join(plan.root, n)) for n in ("AGENTS.md", "docs"))
     if has_documents and not snapshot.files:
         plan.notices.append(

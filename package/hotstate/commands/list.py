@@ -7,6 +7,7 @@ from hotstate.bundle.context import Context
 from hotstate.commands.common.render import entries_json, entry_line, unread_warnings, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.validation import checked_day, checked_kind
+from hotstate.history.past import past_entries
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
 from hotstate.text.dates import today
@@ -39,7 +40,9 @@ def run(
     context: Context, kind: str | None = None, since: str | None = None, everything: bool = False
 ) -> Listing:
     store = checked_store(context, thorough=True)
-    entries = store.entries + store.archived() if everything else store.live()
+    entries = store.live()
+    if everything:
+        entries = store.entries + past_entries(store, removed_only=True) + store.archived()
     if kind is not None:
         kind = checked_kind(kind)
         entries = [entry for entry in entries if entry.kind == kind]

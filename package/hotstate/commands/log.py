@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
+from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.render import brief
 from hotstate.commands.common.result import Result
+from hotstate.history.current import History
 from hotstate.json_types import JsonObject
-from hotstate.memory.journal import Journal, masked_events
+from hotstate.memory.journal import masked_events
 from hotstate.memory.state import StateView
+from hotstate.memory.store import Store
 
 _EVENTS_LISTED = 20
 
@@ -37,19 +40,19 @@ class Log(Result):
             lines += block
         if self.damaged:
             lines.append(f"Warning: {self.damaged} lines of the journal can't be read.")
-        return (
-            "\n".join(lines) or "No command has changed the memory yet. Hand edits are not logged."
-        )
+        return "\n".join(lines) or "Nothing has changed yet."
 
 
 def run(context: Context, limit: int = 0) -> Log:
-    journal = Journal(context.bundle)
-    records = journal.records[-limit:] if limit > 0 else journal.records
+    history = History(Store(Snapshot(context)))
+    records = history.records()
+    undone = {record.get("undoes") for record in records}
+    listed = [record for record in records if record["events"] and "quiet" not in record]
     changes = [
-        LoggedChange(r["id"], r["at"], r["action"], masked_events(r), r["id"] in journal.undone)
-        for r in reversed(records)
+        LoggedChange(r["id"], r["at"], r["action"], masked_events(r), r["id"] in undone)
+        for r in reversed(listed[-limit:] if limit > 0 else listed)
     ]
-    return Log(changes, journal.damaged)
+    return Log(changes, history.damaged)
 
 
 def readable_time(at: str) -> str:

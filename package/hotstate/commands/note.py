@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from hotstate.anchors.record import checked_store
 from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import reason_for_off
-from hotstate.bundle.workstreams import choose_workstream
+from hotstate.bundle.tasks import choose_workstream
 from hotstate.commands.common.render import summary
 from hotstate.commands.common.result import Result
 from hotstate.hooks.preview import Preview

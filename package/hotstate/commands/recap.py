@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.workstreams import STAMP
+from hotstate.bundle.tasks import STAMP
 from hotstate.chats.choice import choose_chat, project_chats
 from hotstate.chats.history import History, Message, first_request
 from hotstate.chats.recap_text import (

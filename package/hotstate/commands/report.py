@@ -22,10 +22,10 @@ from hotstate.json_types import JsonObject
 from hotstate.layout import KIND_FILES, plural
 from hotstate.markdown.entry import Entry
 from hotstate.memory.journal import Journal
-from hotstate.memory.problems import CONFLICT_COPY, LOST, WIPED, Problem
 from hotstate.memory.state import StateView, count_open
 from hotstate.note.body import NOTE_BYTES
 from hotstate.note.compile import Note, compile_note, overflowing_workstreams
+from hotstate.note.problems import CONFLICT_COPY, LOST, Problem
 from hotstate.text.dates import add_days, iso_date, today
 from hotstate.text.strings import counted, size
 
@@ -78,7 +78,7 @@ class Counts:
         serious = {
             "a file can't be read whole": self.unread,
             "memory was lost or split, see `doctor`": any(
-                problem.kind in (LOST, WIPED, CONFLICT_COPY) for problem in self.problems
+                problem.kind in (LOST, CONFLICT_COPY) for problem in self.problems
             ),
             "entries are withheld": self.lists["withheld"],
             "policies and pins overflow the note": self.overflows,

@@ -1,20 +1,19 @@
-"""Undo an accident: a wiped bundle, an emptied file, a conflict copy."""
+"""Bring back what an accident took, or one entry."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.snapshot import Snapshot
-from hotstate.commands.common.render import with_notices
+from hotstate.commands.common.render import entry_line, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
+from hotstate.errors import UsageError
+from hotstate.history.current import History
+from hotstate.history.losses import Loss
+from hotstate.history.restore import put_back, restore_entry
 from hotstate.json_types import JsonObject
-from hotstate.layout import DEFAULT_WORKSTREAM, ENTRY_FILES, state_file
+from hotstate.layout import ENTRY_FILES
 from hotstate.memory.draft import Draft
-from hotstate.memory.losses import Loss, new_losses, recorded_losses
-from hotstate.memory.privacy import guard_private_files
-from hotstate.memory.store import Store
-from hotstate.recovery.restore import Restoration
+from hotstate.text.strings import counted
 
 
 @dataclass(frozen=True)
@@ -26,54 +25,56 @@ class Restored(Result):
         return {"done": self.done, "notices": self.notices}
 
     def describe(self) -> str:
-        nothing = "Nothing is lost. `search --all` finds text that a person or git removed."
-        return with_notices(self.done or ([] if self.notices else [nothing]), self.notices)
+        nothing = "Nothing is lost. `search --all` finds removed text, for `restore ID`."
+        return with_notices(self.done or [nothing], self.notices)
 
 
-def run(context: Context, accept: bool = False) -> Restored:
-    steps = [Restoration.accept_losses]
-    if not accept:
-        steps = [
-            Restoration.from_own_copy,
-            Restoration.from_lost_files,
-            Restoration.from_conflict_copies,
-        ]
-    return _run_steps(context, "restore", steps)
+def run(context: Context, entry: str | None = None, accept: bool = False) -> Restored:
+    if entry is not None and accept:
+        raise UsageError("Give either an entry to bring back, or --accept.")
 
-
-def restore_missing_files(context: Context) -> list[str]:
-    """For `init`, before it would create them empty. Returns what the user should be told."""
-    snapshot = Snapshot(context)
-    created = (*ENTRY_FILES, state_file(DEFAULT_WORKSTREAM))
-    if not snapshot.was_wiped and not any(
-        loss.lost and loss.file not in snapshot.files and loss.file in created
-        for loss in _losses(snapshot)
-    ):
-        return []
-    steps = [Restoration.from_own_copy, lambda step: step.from_lost_files(only_deleted=True)]
-    result = _run_steps(context, "init", steps)
-    return result.done + result.notices
-
-
-def _losses(snapshot: Snapshot) -> list[Loss]:
-    store = Store(snapshot)
-    return recorded_losses(store) + new_losses(store)
-
-
-def _run_steps(
-    context: Context, action: str, steps: Sequence[Callable[[Restoration], None]]
-) -> Restored:
     def change(draft: Draft) -> list[str]:
-        done = []
-        for step in steps:  # each sees the files as the one before left them
-            restoration = Restoration(draft)
-            step(restoration)
-            restoration.apply()
-            done += restoration.lines
-        for line in done if action == "restore" else ():  # `undo` passes over an `init`
-            draft.log_final_change(line)
-        guard_private_files(context.bundle)
-        return done
+        if entry is not None:
+            return ["Restored: " + entry_line(restore_entry(draft, entry))]
+        accidents = History(draft).losses()
+        return _accept(draft, accidents) if accept else _restore(draft, accidents)
 
-    done, saved = save(context, action, change)
+    done, saved = save(context, "restore", change)
     return Restored(done, saved.notices)
+
+
+def restore_deleted_files(context: Context) -> list[str]:
+    """For `init`, before it would create them empty. Returns what the user should be told."""
+
+    def change(draft: Draft) -> list[str]:
+        accidents = History(draft).losses()
+        return _restore(draft, {own: found for own, found in accidents.items() if _is_wipe(found)})
+
+    done, saved = save(context, "init", change)
+    return done + saved.notices
+
+
+def _is_wipe(losses: list[Loss]) -> bool:
+    return any(loss.was_deleted and loss.file in ENTRY_FILES for loss in losses)
+
+
+def _restore(draft: Draft, accidents: dict[str, list[Loss]]) -> list[str]:
+    """The latest accident first, because it has the latest wordings."""
+    losses = [loss for found in reversed(accidents.values()) for loss in found]
+    done = [line for loss in losses for line in put_back(draft, loss)]
+    if accidents:
+        draft.record["settles"] = list(accidents)
+        draft.record["events"].append({"what": f"restored {_count(accidents)}"})
+    return done
+
+
+def _accept(draft: Draft, accidents: dict[str, list[Loss]]) -> list[str]:
+    if not accidents:
+        return []
+    draft.record["settles"] = list(accidents)
+    draft.record["events"].append({"what": f"accepted the loss of {_count(accidents)}"})
+    return [f"Accepted the loss of {_count(accidents)}. `search --all` still finds the text."]
+
+
+def _count(accidents: dict[str, list[Loss]]) -> str:
+    return counted(sum(loss.count for found in accidents.values() for loss in found), "item")

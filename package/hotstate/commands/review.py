@@ -12,7 +12,7 @@ from hotstate.commands.common.review_editor import Settled, settle_in_editor
 from hotstate.commands.common.review_list import Item, review_list
 from hotstate.errors import UsageError
 from hotstate.json_types import JsonObject
-from hotstate.memory.problems import CONFLICT_COPY, LOST, WIPED, find_problems
+from hotstate.note.problems import CONFLICT_COPY, LOST, find_problems
 from hotstate.text.dates import add_days, today
 from hotstate.text.strings import counted
 
@@ -92,6 +92,6 @@ def run(
     old = [item for item in every_item if item.entry not in listed and item.entry.date <= old_day]
     old = [item for item in old if reach.of(item.entry.id) and item.entry.kind != "preference"]
     old.sort(key=lambda item: -reach.of(item.entry.id))
-    accidents = [p for p in find_problems(store) if p.kind in (LOST, WIPED, CONFLICT_COPY)]
-    unread = store.read_errors() | {p.file: f"{p.detail}: run `restore`" for p in accidents}
+    accidents = [p for p in find_problems(store) if p.kind in (LOST, CONFLICT_COPY)]
+    unread = store.read_errors() | {p.file: f"{p.detail} (see `doctor`)" for p in accidents}
     return Review(items, limit, old[:_OLD_LISTED], reach, unread)

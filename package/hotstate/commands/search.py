@@ -47,9 +47,10 @@ def run(context: Context, query: str, limit: int = 10, everything: bool = False)
     store = checked_store(context)
     entries, skipped = passages(store, everything)
     if everything:
-        from hotstate.recovery.restore import vanished_entries  # a plain search must be quick
+        from hotstate.history.past import past_entries  # a plain search must be quick
 
-        entries += store.archived() + vanished_entries(store)
+        present = {passage.words for passage in entries}
+        entries += store.archived() + [e for e in past_entries(store) if e.words not in present]
     entries += store.live()
     hits = Ranking(query, [entry.search_text for entry in entries]).hits
     best = [entries[position] for position in hits[:limit]]

@@ -10,11 +10,12 @@ from hotstate.chats.reference import QUOTED, VERIFIED, Passage, is_chat_referenc
 from hotstate.commands.common.render import bracketed_flags
 from hotstate.commands.common.result import Result
 from hotstate.errors import UserError
+from hotstate.history.past import past_entries
 from hotstate.install.team_log import TeamLog
 from hotstate.json_types import JsonObject
-from hotstate.layout import ARCHIVE, VANISHED, is_team_file
+from hotstate.layout import ARCHIVE, is_team_file
 from hotstate.markdown.entry import ARCHIVED, Entry
-from hotstate.memory.store import NoSuchEntry
+from hotstate.memory.store import NoSuchEntry, matching
 from hotstate.search.references import passages
 
 
@@ -83,10 +84,12 @@ def run(context: Context, entry: str) -> Shown | ShownPassage:
         for passage in passages(store, with_archive=True)[0]:
             if passage.id == entry:
                 return Shown(passage)
+        if past := matching(past_entries(store), entry):
+            return Shown(past[-1])
         raise
     file = found.file
     if found.withheld_reason == ARCHIVED:
-        file = VANISHED if "vanished" in found.meta else ARCHIVE
+        file = ARCHIVE
     evidence = _evidence_of(context, store.copies.get(found.id, found))
     author = TeamLog(context.workspace).author_of(file) if is_team_file(file) else ""
     return Shown(found, f"{file}:{found.start + 1}", evidence, Reach(context.bundle), author)

@@ -1,61 +1,35 @@
-"""Show or save where the work stands, and decide which task a save is about."""
+"""Show or save where the work stands."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.workstreams import (
+from hotstate.bundle.tasks import (
+    NO_TASK,
+    SHOWN_TASK,
     Stamp,
-    chat_key,
     choose_workstream,
-    home_workstream,
-    parked_tasks,
+    shown_mark,
     stamp_of,
-    workstreams_of_chat,
 )
 from hotstate.commands.common.render import brief, with_notices
 from hotstate.commands.common.result import Result
+from hotstate.commands.common.task_choice import NEW, choose_task
+from hotstate.commands.common.task_choice import Request as Request
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import checked_text, secret_field
 from hotstate.errors import UserError
 from hotstate.fs.files import UnreadableFile
+from hotstate.hooks.chat_record import ChatRecord
 from hotstate.json_types import JsonObject
 from hotstate.layout import DEFAULT_WORKSTREAM, state_file
 from hotstate.memory.draft import Draft
 from hotstate.memory.state import TITLES, State, StateView, count_open, label, unboxed
 from hotstate.memory.store import Store, matching, only_match
-from hotstate.memory.tasks import park, record_save, take_up, untie_chat
-from hotstate.search.same_task import is_same_task
+from hotstate.memory.tasks import open_tasks, record_save, take_over
 from hotstate.text.words import text_key
 
-_PARKED_LISTED = 20
-NEW, SAME = "new", "same"
-
-
-@dataclass(frozen=True)
-class Request:
-    objective: str | None = None
-    work: str | None = None
-    next: str | None = None
-    todo: Sequence[str] = ()
-    done: Sequence[str] = ()
-    finish: bool = False
-    check: bool = False
-    task: str | None = None
-    resume: str | None = None
-    workstream: str | None = None
-    allow_secret: bool = False
-
-    @property
-    def texts(self) -> dict[str, str]:
-        """The sections that are given a new text."""
-        given = {"objective": self.objective, "work": self.work, "next": self.next}
-        return {field: text for field, text in given.items() if text is not None}
-
-    @property
-    def has_changes(self) -> bool:
-        return any((self.texts, self.todo, self.done, self.finish, self.resume, self.task))
+_OTHERS_LISTED = 20
 
 
 @dataclass(frozen=True)
@@ -88,17 +62,17 @@ class StateReport(Result):
                 ["Finished. The task is in `log`, and out of the note."], self.notices
             )
         title = "Saved the state" if self.was_saved else "State"
-        if self.state.workstream != DEFAULT_WORKSTREAM:
-            title += f" of workstream {self.state.workstream}"
+        if self.state.workstream not in (DEFAULT_WORKSTREAM, NO_TASK):
+            title += f" of the task {self.state.workstream}"
         lines = [title + ":"]
         lines += ["  " + line for line in self.state.lines() or ["No state is saved."]]
         if self.is_check:
             still_open = count_open(self.state.open)
             lines.append(f"Not done: {still_open} open." if still_open else "Nothing is open.")
         elif self.parked:
-            lines.append("Parked tasks (take one up with `state --resume NAME`):")
-            lines += [f"  {s.workstream}: {brief(s.subject)}" for s in self.parked[:_PARKED_LISTED]]
-            if more := self.parked[_PARKED_LISTED:]:
+            lines.append("Other tasks (take one up with `state --resume NAME`):")
+            lines += [f"  {s.workstream}: {brief(s.subject)}" for s in self.parked[:_OTHERS_LISTED]]
+            if more := self.parked[_OTHERS_LISTED:]:
                 lines.append(f"  and {len(more):,} more (--json has all)")
         return with_notices(lines, self.notices)
 
@@ -107,7 +81,7 @@ def run(context: Context, request: Request) -> StateReport:
     store = Store(Snapshot(context))
     name = choose_workstream(store.snapshot, request.workstream)
     is_named = request.workstream is not None and not request.check
-    needs_tie = is_named and context.chat and workstreams_of_chat(store.snapshot) != [name]
+    needs_tie = is_named and context.chat and not stamp_of(store.snapshot, name).has(context.caller)
     if request.has_changes or needs_tie:
         report, saved = save(context, "state", lambda draft: apply(draft, request))
         return replace(report, notices=saved.notices)
@@ -115,43 +89,67 @@ def run(context: Context, request: Request) -> StateReport:
     state = store.state(name)
     if state.document.read_error:
         raise UnreadableFile(state_file(name), state.document.read_error)
-    parked = [store.state(other).view() for other in parked_tasks(store.snapshot) if other != name]
+    parked = [store.state(other).view() for other in open_tasks(store) if other != name]
     saved_at = stamp_of(store.snapshot, name).saved
     return StateReport(state.view(), saved_at, is_check=request.check, parked=parked)
 
 
 def apply(draft: Draft, request: Request) -> StateReport:
-    switch = state_to_change(draft, request)
-    state = switch.state
-    stamp, before, was_open = Stamp(state.document.lines), state.view(), state.is_open()
-    _change_sections(draft, state, request)
+    choice = choose_task(draft, request)
+    state, before = choice.state, choice.state.view()
+    is_started = state.document.is_changed
+    stamp = (
+        Stamp(state.document.lines) if is_started else stamp_of(draft.snapshot, state.workstream)
+    )
+    try:
+        _change_sections(draft, state, request)
+    except _NoSuchItem as error:
+        advice = (
+            "The objective is new, so this is a new task. For the earlier one, add `--task same`."
+        )
+        raise UserError(f"{error} {advice}") if choice.task == NEW else error from None
     after = state.view()
     finished = request.finish and (state.is_open() or bool(after.done))
-    if finished:
-        state.clear()
-        if after.open:
-            draft.notices.append(f"Still open, and now only in the log: {'; '.join(after.open)}")
-    if state.document.is_changed:
+    if state.document.is_changed or finished or request.resume:
         what = "finished" if finished else "state"
         event = {"what": what, "state": after.to_json(), "was": before.to_json()}
         draft.record["events"].append(event)
-        if not was_open:
-            stamp.used_by = []  # they belong to the task that was here before
-        elif not (request.resume or request.done):  # with those, it is surely the same task
+        if not (request.resume or request.done or request.task):  # with those, it is meant
             _warn_if_another_chats(draft, stamp)
         record_save(draft, stamp)
-    if finished and stamp.parked:
+    if finished:
+        _finish(draft, state)
+    elif state.workstream != NO_TASK and (state.document.lines or request.workstream):
+        # New chats get a task that was given a name only on the branch of that name.
+        is_named = request.workstream is not None or not (
+            is_started or request.resume or stamp.places or stamp.is_parked
+        )
+        take_over(draft, state, stamp, not is_named or state.workstream == DEFAULT_WORKSTREAM)
+        if not state.document.lines:
+            state.clear()
+        state.write_stamp(stamp)
+    elif state.workstream == NO_TASK:
         state.replace_lines([])
-    else:
-        _write_stamp(draft, state, stamp, tie=request.workstream is not None)
     return StateReport(
         state.view(),
         stamp.saved or None,
         was_saved=True,
         finished=finished,
         is_check=request.check,
-        task=switch.task,
+        task=choice.task,
     )
+
+
+def _finish(draft: Draft, state: State) -> None:
+    if still_open := state.view().open:
+        draft.notices.append(f"Still open, and now only in the log: {'; '.join(still_open)}")
+    state.replace_lines([])
+    if state.workstream == DEFAULT_WORKSTREAM:
+        state.clear()
+    context = draft.context
+    if context.chat and not context.subagent:  # it must not fall back on another chat's task
+        with ChatRecord(context) as record:
+            record.values[SHOWN_TASK] = shown_mark(draft.snapshot, NO_TASK)
 
 
 def _change_sections(draft: Draft, state: State, request: Request) -> None:
@@ -169,6 +167,12 @@ def _change_sections(draft: Draft, state: State, request: Request) -> None:
         state.add_todo(unboxed(text) or text, secret_field(text))
     for fragment in request.done:
         _tick(state, fragment)
+    if request.done and request.next is None:
+        state.document.remove(state.done_next_action())
+
+
+class _NoSuchItem(UserError):
+    pass
 
 
 def _tick(state: State, fragment: str) -> None:
@@ -178,112 +182,13 @@ def _tick(state: State, fragment: str) -> None:
     if still_open:
         state.tick(only_match(still_open, fragment, label), fragment)
     elif not matching(state.todos(done=True), fragment):
-        raise UserError(f"No open item matches {fragment!r}. See the items with `state`.")
+        raise _NoSuchItem(f"No open item matches {fragment!r}. See the items with `state`.")
 
 
 def _warn_if_another_chats(draft: Draft, stamp: Stamp) -> None:
-    if stamp.by and draft.context.chat and stamp.by != chat_key(draft.context.chat):
+    caller = draft.context.caller
+    if caller and stamp.by not in ("", caller):
         draft.notices.append(
-            f"This changed the state that another chat saved at {stamp.saved}; `log` still has "
-            "it. If yours is another task, `undo` and save again with an objective of its own."
+            f"This carries on the task that another chat saved at {stamp.saved[:16]}. If yours is "
+            "another task, `undo` and save again with an objective of its own."
         )
-
-
-def _write_stamp(draft: Draft, state: State, stamp: Stamp, tie: bool) -> None:
-    chat = chat_key(draft.context.chat)
-    if tie and chat and chat not in stamp.chats:
-        untie_chat(draft, except_from=state.workstream)
-        if not state.document.lines:
-            state.clear()
-        stamp.saved = stamp.saved or stamp_of(draft.snapshot, state.workstream).saved
-        stamp.chats.append(chat)
-    elif not state.document.is_changed:
-        return
-    state.write_stamp(stamp)
-
-
-@dataclass(frozen=True)
-class Switch:
-    state: State  # the state to change
-    task: str | None = None  # NEW or SAME, if that had to be decided
-
-
-def state_to_change(draft: Draft, request: Request) -> Switch:
-    state = draft.state(choose_workstream(draft.snapshot, request.workstream))
-    if request.resume:
-        return Switch(_resume(draft, state, request.resume))
-    saved, objective = state.view(), (request.objective or "").strip()
-    has_new_objective = objective and text_key(objective) != text_key(saved.objective)
-    if not has_new_objective and request.task != NEW:
-        return Switch(state)
-    task = request.task or (SAME if _continues(draft, state, request) else NEW)
-    if task == SAME:
-        if not request.task and saved.objective:
-            draft.notices.append(
-                "Taken as the same task in new words, so its progress is kept. "
-                "If it is another task: `undo`, then save again with `--task new`."
-            )
-        return Switch(state, SAME)
-    if not request.task and (earlier := _parked_with(draft, objective)):
-        return Switch(_resume(draft, state, earlier))
-    place = _make_room(draft, state)
-    if not request.task and saved.subject:
-        draft.notices.append(
-            "Taken as a new task, so it starts clean. "
-            "If it is the same task: `undo`, then save again with `--task same`."
-        )
-    return Switch(place, NEW)
-
-
-def _continues(draft: Draft, state: State, request: Request) -> bool:
-    items = {text_key(unboxed(entry.text)) for entry in state.section("todo")}
-    if any(matching(state.section("todo"), fragment) for fragment in request.done):
-        return True
-    if not state.is_open():
-        return False
-    saved, chat = state.view(), chat_key(draft.context.chat)
-    stamp = Stamp(state.document.lines)
-    if not saved.objective and not (chat and stamp.by and chat not in stamp.used_by):
-        return True  # the chat's task gets its first objective
-    if len(items & set(map(text_key, request.todo))) > max(1, len(items) // 2):
-        return True
-    return is_same_task(request.objective or "", saved)
-
-
-def _parked_with(draft: Draft, objective: str) -> str:
-    for name in parked_tasks(draft.snapshot):
-        if text_key(draft.state(name).view().objective) == text_key(objective):
-            return name
-    return ""
-
-
-def _resume(draft: Draft, state: State, name: str) -> State:
-    known = parked_tasks(draft.snapshot)
-    wanted = choose_workstream(draft.snapshot, name)
-    if wanted not in known:
-        listed = ", ".join(list(known)[:20]) or "none"
-        raise UserError(f"No parked task is named {name[:60]!r}. The parked tasks are: {listed}.")
-    place = _make_room(draft, state)
-    take_up(draft, draft.state(wanted), place)
-    draft.notices.append(f"Took up the parked task {wanted}, with its progress.")
-    return place
-
-
-def _make_room(draft: Draft, state: State) -> State:
-    """An empty state for another task. What was there is parked, and a parked task stays so."""
-    if Stamp(state.document.lines).parked:
-        untie_chat(draft, except_from="")
-        state = draft.state(home_workstream(draft.snapshot))
-    if state.is_open():
-        subject, name = state.view().subject, park(draft, state)
-        draft.record["events"].append({"what": "parked", "id": name})
-        draft.notices.append(
-            f"Parked the earlier task ({brief(subject, 60)}). "
-            f"Take it up with `state --resume {name}`."
-        )
-    elif state.todos(done=True):  # all of it was done, but nobody said --finish
-        stamp = stamp_of(draft.snapshot, state.workstream)
-        draft.record["events"].append({"what": "finished", "state": state.view().to_json()})
-        state.clear()
-        state.write_stamp(stamp)
-    return state

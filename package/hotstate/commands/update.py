@@ -22,7 +22,7 @@ from hotstate.commands.common.validation import read_input
 from hotstate.commands.state import StateReport
 from hotstate.errors import UsageError, UserError
 from hotstate.json_types import JsonObject
-from hotstate.layout import MAX_MESSAGE_BYTES
+from hotstate.layout import JOURNAL, MAX_MESSAGE_BYTES
 from hotstate.markdown.entry import ARCHIVED, Entry
 from hotstate.memory import journal
 from hotstate.memory.draft import Draft
@@ -30,6 +30,8 @@ from hotstate.memory.store import matching
 from hotstate.text.dates import today
 from hotstate.text.strings import short_hash
 from hotstate.text.words import text_key
+
+_REMEMBERED_BYTES = 1 << 20  # of the journal, so that a long one does not slow a save
 
 
 @dataclass
@@ -87,7 +89,7 @@ def run_batch(context: Context, batch: JsonObject, allow_secret: bool = False) -
 
 def _apply(draft: Draft, batch: JsonObject, allow_secret: bool) -> Applied:
     draft.record["batch"] = short_hash(json.dumps(batch, sort_keys=True))
-    earlier = _earlier_runs(draft)
+    earlier = _earlier_runs(draft, batch)
     if earlier:
         batch = _still_to_do(draft, batch, earlier)
     ran_today = any(record["at"].startswith(today()) for record in earlier)
@@ -131,12 +133,13 @@ def _collect_error(errors: list[str], where: str) -> Iterator[None]:
         errors.append(f"{where}: {error}")
 
 
-def _earlier_runs(draft: Draft) -> list[JsonObject]:
-    """The journal's records of this same batch."""
+def _earlier_runs(draft: Draft, batch: JsonObject) -> list[JsonObject]:
+    """The recent records of this same batch."""
     bundle, digest = draft.context.bundle, draft.record["batch"]
-    if digest.encode() not in journal.read_bytes(bundle):
+    start = max(0, bundle.size(JOURNAL) - _REMEMBERED_BYTES - 4 * len(json.dumps(batch)))
+    if digest.encode() not in journal.read_bytes(bundle, start):
         return []
-    records = journal.Journal(bundle).in_effect()
+    records = journal.Journal(bundle, start).in_effect()
     return [record for record in records if record.get("batch") == digest]
 
 

@@ -116,6 +116,23 @@ class Folder:
         except UnreadableFile:
             return None
 
+    def read_part(self, name: str, start: int, length: int) -> bytes:
+        """Empty if there is no such file."""
+        path = self.path(name)
+        if not os.path.lexists(path):
+            return b""
+        with open(os.open(path, os.O_RDONLY | SAFE_OPEN), "rb") as file:
+            if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+                raise UnreadableFile(name, "is not a regular file")
+            file.seek(start)
+            return file.read(length)
+
+    def size(self, name: str) -> int:
+        try:
+            return os.lstat(os.path.join(self.root, name)).st_size
+        except OSError:
+            return 0
+
     def modified(self, name: str) -> float:
         try:
             return os.lstat(os.path.join(self.root, name)).st_mtime

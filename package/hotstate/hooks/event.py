@@ -15,8 +15,7 @@ class Event:
     def __init__(self, name: str, payload: JsonObject, context: Context) -> None:
         self.name, self.payload, self.context = name, payload, context
         context.chat, context.is_hook = self.field("session_id"), True
-        self.subagent = self.field("agent_id")  # "" in the main chat
-
+        self.subagent = context.subagent = self.field("agent_id")  # "" in the main chat
         self._snapshot: Snapshot | None = None
 
     @property

@@ -4,7 +4,7 @@ from hotstate.bundle.activity import id_key
 from hotstate.bundle.anchors import Anchors
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.workstreams import choose_workstream
+from hotstate.bundle.tasks import choose_workstream
 from hotstate.cues.index import EntryIndex, build_index
 from hotstate.errors import UserError
 from hotstate.fs.files import UnreadableFile

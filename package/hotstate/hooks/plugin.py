@@ -2,15 +2,13 @@
 
 import os
 
-from hotstate.bundle.checkout import ancestors, find_checkout
 from hotstate.bundle.context import Context, find_root, locate
-from hotstate.bundle.copy_location import COPIES, CopyLocation
 from hotstate.bundle.manifest import reason_for_off
+from hotstate.bundle.mirror import MIRRORS, find_wiped_project
 from hotstate.client_table import Client
 from hotstate.clients.plugin import plugin_support_of
 from hotstate.errors import UserError
 from hotstate.event_table import EDITS, NOTE, OPTIONAL_FEATURES, Handler, handlers_for
-from hotstate.fs.files import is_within
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.handlers import run_handlers
 from hotstate.json_types import JsonObject
@@ -49,19 +47,15 @@ def respond_as_plugin(
 
 
 def _report_wiped(start: str, program: str, client: Client) -> list[Reply] | None:
-    """`git clean -x` takes the bundle, but not its safety copy."""
-    checkout = find_checkout(start)
-    for root in ancestors(start) if checkout else ():
-        context = Context(root, start, program)
-        if checkout and is_within(root, checkout.top) and CopyLocation(context).bundle_was_wiped():
-            text = (
-                f"hotstate: {BUNDLE} is gone, but has a safety copy. To restore it, run "
-                f"`{command(context)} init` in the project's root. "
-                f"If it was meant, delete .git/{COPIES}/."
-            )
-            is_trusted = plugin_support_of(client).trusts(context)
-            return [Reply(f"{text} Tell the user." if is_trusted else "", text)]
-    return None
+    context = find_wiped_project(start, program)
+    if context is None:
+        return None
+    text = (
+        f"hotstate: {BUNDLE} is gone, but git's folder has its history. To restore it, run "
+        f"`{command(context)} init` in the project's root. If it was meant, delete .git/{MIRRORS}/."
+    )
+    is_trusted = plugin_support_of(client).trusts(context)
+    return [Reply(f"{text} Tell the user." if is_trusted else "", text)]
 
 
 def _handlers_left_to_plugin(name: str, context: Context, client: Client) -> list[Handler]:

@@ -27,7 +27,8 @@ class Preview(Event):
     """One chat, which gets one event after another."""
 
     def __init__(self, store: Store, workstream: str) -> None:
-        super().__init__("", {"session_id": store.context.chat or "preview"}, store.context)
+        caller = {"session_id": store.context.chat or "preview"}
+        super().__init__("", caller, store.context)
         self._snapshot, self._entries = store.snapshot, store.live()
         self._record = ChatRecord(store.context)
         self._memory = build_deliverable(store, workstream)

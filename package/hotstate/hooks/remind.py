@@ -2,7 +2,7 @@
 
 import time
 
-from hotstate.bundle.workstreams import choose_workstream
+from hotstate.bundle.tasks import choose_workstream
 from hotstate.clients.running_chat import ContextUse, running_chat_of
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.event import Event, Reply

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 
-from hotstate.client_table import Client
+from hotstate.client_table import TAG, Client
 from hotstate.event_table import (
     ALL_EVENTS,
     EDIT_EVENT,
@@ -12,7 +12,7 @@ from hotstate.event_table import (
     client_event,
     features_served_by,
 )
-from hotstate.install.launch import TAG, InstallOptions
+from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import CannotEdit, Plan
 from hotstate.install.settings import Settings, suggest_manual_edit
 from hotstate.json_types import JsonObject

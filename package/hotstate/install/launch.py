@@ -12,11 +12,10 @@ import re
 import shutil
 from dataclasses import dataclass
 
-from hotstate.client_table import Client
+from hotstate.client_table import TAG, Client
 from hotstate.event_table import FAILURE_EVENT, STATUS_LINES, events_of
 from hotstate.json_types import JsonObject
 
-TAG = r"hotstate-[0-9a-f]{8}"
 _TITLE = "hotstate project memory"
 _FAILED = "hotstate could not start. Install it again."
 

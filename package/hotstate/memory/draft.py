@@ -41,11 +41,10 @@ class Draft(Store):
         meta = {key: value for key, value in fields.items() if value}
         return Entry(kind, text, "", self.new_id(), today(), meta)
 
-    def log_event(self, what: str, entry: Entry, **details: object) -> None:
+    def log_event(self, what: str, entry: Entry, is_fresh: bool = True, **details: object) -> None:
         """Put an event in the journal, for `log` and `report`."""
-        event = {"what": what, "id": entry.id, "kind": entry.kind, "text": entry.text, **details}
-        self.record["events"].append(event)
-        if entry.date == today() and what not in ("forgotten", "replaced"):
+        self.record["events"].append(journal.event_of(what, entry) | details)
+        if is_fresh and entry.date == today() and what not in ("forgotten", "replaced"):
             self.fresh.append(entry)
 
     def anchor_anew(self, entry: Entry) -> None:
@@ -53,11 +52,6 @@ class Draft(Store):
         self.fresh.append(entry)
         if row := self.anchors.rows.pop(entry.anchor_key, ""):
             self.record.setdefault("anchors", {})[entry.anchor_key] = row
-
-    def log_final_change(self, what: str) -> None:
-        """Journal a change that was written past this draft. `undo` stops at it."""
-        self.record["events"].append({"what": what})
-        self.record["final"] = True
 
     def add(self, entry: Entry) -> None:
         self._choose_file(entry)
@@ -158,10 +152,12 @@ class Draft(Store):
     def commit(self, action: str) -> None:
         contents, context = self.contents(), self.context
         self.invalidate()
-        if contents or self.record.keys() & {"undoes", "final", "anchors", "kept"}:
-            files = {name: _reversible(d) for name, d in self.documents.items() if name in contents}
+        if contents or self.record.keys() & {"undoes", "settles", "anchors", "kept"}:
+            files = {n: _reversible(self.documents[n], new) for n, (_, new) in contents.items()}
             replacements = [Replacement(context.path_of(n), *pair) for n, pair in contents.items()]
             record = journal.new_record(action) | self.record | {"files": files}
+            if context.chat:
+                record["chat"] = context.caller
             if team := {n: new for n, (_, new) in contents.items() if layout.is_team_file(n)}:
                 record["checkout"] = checkout_key(context)
             with journal.recorded(context.bundle, record):
@@ -194,11 +190,11 @@ class Draft(Store):
             self.invalidate()
 
     def _encode(self, document: Document) -> bytes | None:
-        """Returns None for a workstream or a team entry with no lines left: its file is removed."""
+        """Returns None if the file has no lines left and is not required, so that it is removed."""
         name = document.name
         self.check_writable(name)
-        may_go = name.startswith("state/") or layout.is_team_file(name)
-        if may_go and not document.lines and name != layout.state_file(layout.DEFAULT_WORKSTREAM):
+        is_required = name in (*layout.ENTRY_FILES, layout.state_file(layout.DEFAULT_WORKSTREAM))
+        if not document.lines and not is_required:
             return None
         data = document.encode()
         if len(data) > layout.MAX_FILE_BYTES or len(document.lines) > layout.MAX_FILE_LINES:
@@ -212,8 +208,11 @@ class Draft(Store):
     def _adopt(self, contents: dict[str, bytes | None]) -> None:
         """Update the snapshot with what was just written, so that nothing is parsed again."""
         for name, data in contents.items():
-            if not name.startswith("archive/"):
+            if name in layout.ENTRY_FILES or name.startswith(("state/", layout.TEAM)):
                 self.snapshot.update(name, data)
+            elif name != layout.ARCHIVE:  # only `restore` and `undo` write any other file
+                self.reload(Snapshot(self.context))
+                return
         self.snapshot.read_watched()
         self.invalidate()
 
@@ -253,9 +252,10 @@ def lines_hash(lines: list[str]) -> str:
     return short_hash("\n".join(lines))
 
 
-def _reversible(document: Document) -> JsonObject:
+def _reversible(document: Document, data: bytes | None) -> JsonObject:
     before = short_hash(document.text.removesuffix("\n"))
-    return {"before": before, "after": lines_hash(document.lines), "splices": document.splices}
+    change = {"before": before, "after": lines_hash(document.lines), "splices": document.splices}
+    return change | {"deleted": True} if data is None else change
 
 
 def _write_order(document: Document) -> tuple[bool, bool]:

@@ -2,7 +2,7 @@
 
 import re
 
-from hotstate.bundle.workstreams import Stamp, content_hash, stamp_lines
+from hotstate.bundle.tasks import BLANK_TASK, Stamp, content_hash, stamp_lines
 from hotstate.json_types import JsonObject
 from hotstate.markdown.boilerplate import STATE_SECTIONS, is_placeholder
 from hotstate.markdown.comment import format_comment
@@ -20,7 +20,6 @@ TITLES = {
     "next": "Next action",
     "todo": "Unresolved",
 }
-EMPTY = ["# Current state", *(line for title in TITLES.values() for line in ("", f"## {title}"))]
 _NOTHING = ("none", "nothing", "n/a", "なし", "特になし")
 _BOX = r"^\[[ \xa0\u3000xX]\](?!\()\s*"
 _NESTED_BOX = r"(?m)^([ \t>]{0,40}(?:(?:[-*+]|\d{1,3}[.)]) +)?)\[[ \xa0\u3000]\]"
@@ -169,8 +168,13 @@ class State:
             rest[number] = re.sub(_NESTED_BOX, r"\1[x]", rest[number])
         self.document.replace(entry, _item("\n".join([first, *rest]), entry.meta))
 
+    def done_next_action(self) -> list[Entry]:
+        """The part of the next action that only repeats a ticked item."""
+        done = {text_key(unboxed(entry.text)) for entry in self.todos(done=True)}
+        return [entry for entry in self.section("next") if text_key(entry.text) in done]
+
     def clear(self) -> None:
-        self.replace_lines(EMPTY)
+        self.replace_lines(BLANK_TASK)
 
     def replace_lines(self, lines: list[str]) -> None:
         self.document.splice(0, len(self.document.lines), list(lines))
@@ -200,7 +204,7 @@ class State:
                 return span
         end = len(self.document.lines)
         is_under_title = any(title.level == 1 for title in self._titles_above(end))
-        title = ["", EMPTY[0]] if is_under_title else []
+        title = ["", BLANK_TASK[0]] if is_under_title else []
         self.document.splice(end, end, [*title, "", f"## {TITLES[field]}"])
         return self._spans()[-1][1]
 

@@ -12,7 +12,6 @@ from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import TextFile
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import ARCHIVED, CONFLICT, DUPLICATE, SECRET, Entry
-from hotstate.memory.baseline import Baseline
 from hotstate.memory.state import State
 from hotstate.memory.team import Team, id_in
 from hotstate.text.secrets import find_secret, mask
@@ -31,7 +30,6 @@ class Store:
         self.snapshot, self.context = snapshot, snapshot.context
         self.documents: dict[str, Document] = {}
         self._entries: list[Entry] | None = None
-        self.baseline = Baseline(snapshot)
         self.anchors = Anchors(self.context)
         self._team: Team | None = None
         self._copies: dict[str, Entry] = {}
@@ -49,12 +47,19 @@ class Store:
 
     def document(self, name: str) -> Document:
         if name not in self.documents:
-            if name.startswith("archive/"):  # the note does not depend on it
-                file = TextFile(self.context.bundle.read(name))
-            else:
+            is_task = name.startswith("state/")
+            if is_task or name in layout.ENTRY_FILES or layout.is_team_file(name):
                 file = self.snapshot.text_file(name)
+            else:  # the note does not depend on it
+                file = TextFile(self.context.bundle.read(name))
             self.documents[name] = Document(name, file, layout.ENTRY_FILES.get(name, "state"))
         return self.documents[name]
+
+    def task_names(self) -> list[str]:
+        """With those that are not written yet."""
+        new = [name for name, document in self.documents.items() if document.is_changed]
+        tasks = [layout.task_in(name) for name in new if name.startswith("state/")]
+        return sorted({*self.snapshot.workstreams(), *tasks})
 
     def state(self, workstream: str) -> State:
         return State(workstream, self.document(layout.state_file(workstream)))
@@ -88,13 +93,10 @@ class Store:
 
     def archived(self) -> list[Entry]:
         entries = []
-        present = {entry.words for entry in self.live()}
-        for stored in (
-            self.document(layout.VANISHED).entries + self.document(layout.ARCHIVE).entries
-        ):
+        for stored in self.document(layout.ARCHIVE).entries:
+            if stored.start == 0 and not stored.meta:
+                continue  # the file's title
             entry = stored.revised(kind=stored.meta.get("kind", "fact"))
-            if "vanished" in entry.meta and entry.words in present:
-                continue  # it came back, as when git returns to a branch
             entry.set_context((stored.meta["under"],) if "under" in stored.meta else ())
             entry.withheld_reason = ARCHIVED
             entry.start, entry.end = stored.start, stored.end

@@ -1,60 +1,86 @@
-"""Move tasks between state files, and keep each tied to its chats and branches."""
+"""Start a task, and move the pointers of a chat and its place from one task to another."""
 
 import time
 
-from hotstate.bundle.workstreams import (
-    TIME_FORMAT,
+from hotstate.bundle.tasks import (
     Stamp,
-    chat_key,
-    name_for_parked,
-    parked_tasks,
+    branch_key,
+    free_name,
+    new_task_name,
+    places_of,
     stamp_of,
-    workstreams_of_chat,
+    tasks_with,
+    time_of_save,
 )
 from hotstate.memory.draft import Draft
 from hotstate.memory.state import State
+from hotstate.memory.store import Store
 
 
-def park(draft: Draft, state: State) -> str:
-    """Move an unfinished task to a file of its own, and leave `state` empty. Returns its name."""
-    snapshot, chat = draft.snapshot, chat_key(draft.context.chat)
-    parked = draft.state(name_for_parked(snapshot, state.view().subject))
-    stamp = stamp_of(snapshot, state.workstream)
-    stays = Stamp([])
-    if chat in stamp.chats:
-        stamp.chats.remove(chat)
-        stays.chats, stays.saved = [chat], stamp.saved
-    stamp.parked = 1 + max((other.parked for other in parked_tasks(snapshot).values()), default=0)
-    parked.replace_lines(state.document.lines)
-    parked.write_stamp(stamp)
+def open_tasks(store: Store) -> dict[str, Stamp]:
+    """The one that was saved last comes first."""
+    names = (name for name in store.snapshot.workstreams() if store.state(name).is_open())
+    stamps = [(name, stamp_of(store.snapshot, name)) for name in names]
+    return dict(sorted(stamps, key=lambda pair: pair[1].saved, reverse=True))
+
+
+def start_task(draft: Draft, subject: str, name: str = "") -> State:
+    """An empty task, by default under the usual name or else one from its subject."""
+    name = name or free_name(draft.snapshot) or new_task_name(draft.task_names(), subject)
+    state = draft.state(name)
     state.clear()
-    if stays.chats:
-        state.write_stamp(stays)
-    return parked.workstream
-
-
-def take_up(draft: Draft, parked: State, state: State) -> None:
-    """Move a parked task into `state`, which must hold no unfinished task."""
-    stamp = stamp_of(draft.snapshot, parked.workstream)
-    stamp.chats += Stamp(state.document.lines).chats
-    stamp.parked = 0
-    state.replace_lines(parked.document.lines)
+    stamp = Stamp([])
+    stamp.saved, stamp.id = time_of_save(time.time()), draft.new_id()
     state.write_stamp(stamp)
-    parked.replace_lines([])
+    return state
+
+
+def give_up_name(draft: Draft, state: State) -> str:
+    """Move a task to another file, because a new one gets its name. Returns its own new name."""
+    moved = draft.state(new_task_name(draft.task_names(), state.view().subject))
+    moved.replace_lines(state.document.lines)
+    stamp = stamp_of(draft.snapshot, state.workstream)
+    _leave(draft, stamp)
+    moved.write_stamp(stamp)
+    return moved.workstream
+
+
+def take_over(draft: Draft, state: State, stamp: Stamp, with_place: bool) -> None:
+    """Point this chat to the task. With `with_place`, new chats here get it too."""
+    context = draft.context
+    if context.caller and context.caller not in stamp.chats:
+        stamp.chats.append(context.caller)
+    if with_place and not context.subagent:
+        stamp.places = list(dict.fromkeys([*stamp.places, *places_of(context)]))
+        stamp.is_parked = False
+    for name, other in tasks_with(draft.snapshot, context.caller).items():
+        # Its task on another branch stays its own, for when it goes back there.
+        is_elsewhere = other.branch != context.branch and other.has(branch_key(other.branch))
+        if name != state.workstream and not (
+            is_elsewhere and stamp.has(branch_key(context.branch))
+        ):
+            leave(draft, name, with_place)
 
 
 def record_save(draft: Draft, stamp: Stamp) -> None:
+    stamp.saved = time_of_save(time.time())
+    stamp.branch, stamp.by = draft.context.branch, draft.context.caller
+
+
+def leave(draft: Draft, name: str, with_place: bool = True) -> None:
+    """The task stays as it is. If no other chat has it, it is now parked."""
+    state = draft.state(name)
+    if state.document.is_changed or state.document.read_error:
+        return
+    stamp = stamp_of(draft.snapshot, name)
+    _leave(draft, stamp, with_place)
+    state.write_stamp(stamp)
+
+
+def _leave(draft: Draft, stamp: Stamp, with_place: bool = True) -> None:
     context = draft.context
-    stamp.saved = time.strftime(TIME_FORMAT)
-    stamp.branch, stamp.by = context.branch, chat_key(context.chat)
-    stamp.add_user(stamp.by, stamp.branch)
-
-
-def untie_chat(draft: Draft, except_from: str) -> None:
-    """End this chat's tie to a workstream that it asked for by name."""
-    for name in workstreams_of_chat(draft.snapshot):
-        state = draft.state(name)
-        if name != except_from and state.document.lines:
-            stamp = stamp_of(draft.snapshot, name)
-            stamp.chats.remove(chat_key(draft.context.chat))
-            state.write_stamp(stamp)
+    stamp.chats = [chat for chat in stamp.chats if chat != context.caller]
+    gone = [context.caller]
+    if with_place and not stamp.chats and not context.subagent:
+        gone, stamp.is_parked = [*gone, *places_of(context)], True
+    stamp.places = [key for key in stamp.places if key not in gone]

@@ -6,11 +6,10 @@ import os
 from collections.abc import Collection
 
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.workstreams import choose_workstream
+from hotstate.bundle.tasks import choose_workstream
 from hotstate.fs.atomic import Replacement, replace_files, write_copy
 from hotstate.layout import HOT_STATE, NOTE_CHECKS
 from hotstate.markdown.entry import Entry
-from hotstate.memory.problems import Problem, find_problems
 from hotstate.memory.store import Store
 from hotstate.note.body import NOTE_BYTES, OK, OVERFLOW, PROBLEMS, STATE_BYTES, Body
 from hotstate.note.entry_text import CHECK_ADVICE
@@ -22,6 +21,7 @@ from hotstate.note.problem_section import (
     render_old_branch,
     render_problems,
 )
+from hotstate.note.problems import Problem, find_problems
 from hotstate.note.select import overflow_line, pack, picks_for_task
 from hotstate.note.state_section import render_other_workstreams, render_state
 from hotstate.text.dates import today
@@ -83,7 +83,7 @@ class Note:
 def compile_note(store: Store, workstream: str | None = None, trigger: str = "startup") -> Note:
     """The note of a workstream, by default this chat's. `trigger` changes only the frame."""
     snapshot, on = store.snapshot, today()
-    workstream = workstream or choose_workstream(snapshot)
+    workstream = choose_workstream(snapshot) if workstream is None else workstream
     frame = Frame(snapshot, workstream, trigger, HotStateFile(snapshot).hand_written)
     showable = [entry for entry in store.entries if entry.may_be_shown(on)]
     waiting: dict[Entry, None] = {}  # a set that keeps its order
@@ -165,7 +165,7 @@ def _cut_to_fit(problems: str, state: str, entries: str, room: int) -> tuple[str
 
 
 def write_hot_state(snapshot: Snapshot, body: Body) -> list[str]:
-    """`body` is that of the default workstream. Returns what the user should be told."""
+    """Returns what the user should be told."""
     bundle, stored = snapshot.context.bundle, HotStateFile(snapshot)
     data = compose(snapshot, body)
     replacements = [Replacement(bundle.path(HOT_STATE), stored.data, data)]

@@ -1,8 +1,7 @@
 """The note for the session hook. It writes nothing, and parses nothing if HOT_STATE.md is valid."""
 
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.workstreams import choose_workstream
-from hotstate.layout import DEFAULT_WORKSTREAM
+from hotstate.bundle.tasks import choose_workstream
 from hotstate.note.body import Body
 from hotstate.note.frame import Frame
 from hotstate.note.hot_state import HotStateFile
@@ -11,12 +10,11 @@ from hotstate.note.hot_state import HotStateFile
 def deliver(snapshot: Snapshot, trigger: str) -> tuple[str, Body]:
     """The text and the body of this chat's note, exactly as `compile_note` gives them."""
     workstream = choose_workstream(snapshot)
-    if workstream == DEFAULT_WORKSTREAM:
-        stored = HotStateFile(snapshot)
-        body = stored.valid_body()
-        frame = Frame(snapshot, workstream, trigger, ignored=False)
-        if body is not None and body.variant == frame.variant and stored.has_current_flags():
-            return frame.around(body), body
+    stored = HotStateFile(snapshot)
+    body = stored.valid_body()
+    frame = Frame(snapshot, workstream, trigger, ignored=False)
+    if body is not None and body.variant == frame.variant and stored.has_current_flags():
+        return frame.around(body), body
 
     from hotstate.memory.store import Store
     from hotstate.note.compile import compile_note

@@ -4,14 +4,14 @@ import time
 
 from hotstate.bundle.activity import has_unsaved_work
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.workstreams import Stamp, chat_key, stamp_of
+from hotstate.bundle.tasks import Stamp, stamp_of
 from hotstate.event_table import CUES
 from hotstate.layout import DEFAULT_WORKSTREAM, HOT_STATE
 from hotstate.note import invocation
 from hotstate.note.body import BODY_BYTES, NOTE_BYTES, Body
 from hotstate.note.personal_section import personal_text
 from hotstate.text.dates import today
-from hotstate.text.strings import one_line, size
+from hotstate.text.strings import one_line, short_hash, size
 
 TITLE = "# Project memory (hotstate)"
 
@@ -54,22 +54,27 @@ class Frame:
         self._head = f"{TITLE}{moment}, replaces earlier copies\n{_AUTHORITY}"
         if ignored:
             self._head += _IGNORED
-        stamp, chat = stamp_of(snapshot, workstream), chat_key(context.chat)
+        stamp, self._workstream = stamp_of(snapshot, workstream), workstream
         self._state_heading = f"## State ({_label_state(workstream, stamp, context.branch)})\n"
         self._trigger = trigger
         self._personal = personal_text(snapshot)
         self._lead_in = _LEAD_INS.get(trigger, _EITHER)
-        is_anothers = chat and stamp.by and chat not in stamp.used_by + stamp.chats
+        is_own = stamp.has(context.caller)
+        is_anothers = context.chat and stamp.has_other_chat(context.caller) and not is_own
         if is_anothers and trigger in ("resume", "compact"):
             self._lead_in = _ANOTHER_CHATS
+        elif context.subagent and is_own:
+            self._lead_in = _CARRY_ON
         self.has_cues = CUES in context.features()
         command = invocation.command(context)
         self._find = f"Find: {command} search WORDS\n"
         self._context, self._last_save = context, as_of
-        self._save = (
-            "Save rules, lessons and tasks at once.\n"
+        self._save_entry = (
             f"Save: {invocation.with_input(context, 'remember KIND -', 'TEXT')}\n"
-            "KIND: policy|decision|lesson|fact. Add --when 'FILE/COMMAND/ERROR'...\n"
+            "KIND: policy|decision|lesson|fact. Add --when 'FILE/COMMAND/ERROR'..."
+        )
+        self._save = (
+            f"Save rules, lessons and tasks at once.\n{self._save_entry}\n"
             f"Task: {command} state --objective 'GOAL' --todo 'STEP'...\n"
             "Told to go on, state missing or old? recap\n"
             f'For "update supplementary memory": {invocation.index_path(context)}'
@@ -89,8 +94,8 @@ class Frame:
 
     @property
     def variant(self) -> str:
-        """Chats with the same variant and workstream get the same body."""
-        return f"{self.room}-cues" if self.has_cues else str(self.room)
+        """Chats with the same variant get the same body."""
+        return f"{self.room}-{short_hash(self._workstream)}{'-cues' * self.has_cues}"
 
     def around(self, body: Body) -> str:
         lines = [self._head, body.problems]
@@ -105,11 +110,13 @@ class Frame:
         is_new_here = self._trigger not in ("compact", "subagent")
         if is_new_here and has_unsaved_work(self._context, self._last_save):
             lines.append(_BEHIND)
+        if self._trigger == "subagent":  # the task is its parent's to save
+            return "".join([*lines, "Save lessons at once.\n", self._save_entry])
         return "".join(lines) + self._save
 
 
 def _label_state(workstream: str, stamp: Stamp, branch: str) -> str:
-    label = "" if workstream == DEFAULT_WORKSTREAM else f"workstream {one_line(workstream, 60)}, "
+    label = "" if workstream == DEFAULT_WORKSTREAM else f"task {one_line(workstream, 60)}, "
     label += "saved " + age(stamp.saved)
     if saved_on := stamp.branch:
         label += f" on branch {one_line(saved_on, 40)}"

@@ -3,16 +3,15 @@
 from hotstate.bundle.manifest import FORMAT
 from hotstate.layout import TEAM, state_file
 from hotstate.markdown.entry import CONFLICT, SECRET, UNREADABLE
-from hotstate.memory.problems import (
+from hotstate.memory.store import Store
+from hotstate.note.problems import (
     CONFLICT_COPY,
     FILE_MISSING,
     FILE_UNREADABLE,
     LOST,
     OLDER_FORMAT,
-    WIPED,
     Problem,
 )
-from hotstate.memory.store import Store
 from hotstate.text.strings import clip, counted, one_line
 
 _ENTRY_PROBLEMS = {
@@ -22,9 +21,8 @@ _ENTRY_PROBLEMS = {
 }
 _REMEDIES = {
     OLDER_FORMAT: "`init` or the next save converts it",
-    WIPED: "`restore` brings them back",
     LOST: "`restore` brings them back; if the user meant it, `restore --accept`",
-    CONFLICT_COPY: "`restore` merges it",
+    CONFLICT_COPY: "`import` it, and then delete it",
 }
 
 

@@ -3,11 +3,12 @@
 import re
 from bisect import bisect_right
 
-from hotstate.bundle.workstreams import parked_tasks
-from hotstate.layout import BUNDLE, state_file
+from hotstate.bundle.tasks import Stamp, new_task_name
+from hotstate.layout import BUNDLE, DEFAULT_WORKSTREAM, state_file
 from hotstate.markdown.entry import Entry
 from hotstate.memory.state import State, reason_to_withhold, unboxed, without_done_lines
 from hotstate.memory.store import Store
+from hotstate.memory.tasks import open_tasks
 from hotstate.note.body import NOTE_BYTES
 from hotstate.note.entry_text import quote, shared_length
 from hotstate.text.secrets import mask
@@ -17,7 +18,7 @@ _DONE_BYTES = 160
 _FIRST_CUT = 200  # one long item must not hide the next five
 _SHORTEST = 40
 _MOST_ENTRIES = 500
-_PARKED_NAMED = 3
+_OTHERS_NAMED = 3
 # A pasted handoff has headings of its own. These words only decide what is cut first.
 _OPEN = (
     r"\b(?:next|remain|to.?do|pending|open|left|unfinished|incomplete|not |block|in.progress|"
@@ -33,10 +34,11 @@ def render_state(state: State, room: int) -> str:
     if not state.is_open():
         return ""
     still_open = set(state.todos(done=False))
+    done_by_hand = state.done_next_action() if Stamp(state.document.lines).is_by_hand else []
     fields = {
         "Objective": _texts(state.section("objective")),
         "Current work": _texts(state.section("work")),
-        "Next": _texts(state.section("next")),
+        "Next": _texts([e for e in state.section("next") if e not in done_by_hand]),
         "Open": _texts([e for e in state.section("todo") if e in still_open], boxes=False),
         "Notes": _texts(state.section("notes")),
     }
@@ -128,18 +130,15 @@ def _joined(texts: Texts) -> str:
 
 
 def render_other_workstreams(store: Store, workstream: str) -> str:
-    parked = parked_tasks(store.snapshot)
-    old = store.snapshot.old_tasks
-    others = [
-        n for n in store.snapshot.workstreams() if n != workstream and state_file(n) not in old
-    ]
-    names = [name for name in others if name not in parked and store.state(name).is_open()]
-    lines = ""
-    if names:
-        listed = one_line(mask(", ".join(names)), 120)
-        lines += f"Other open workstreams ({len(names)}), not this chat's: {listed}\n"
-    if names := [name for name in parked if name in others]:
-        listed = one_line(mask(", ".join(names[:_PARKED_NAMED])), 120)
-        count = f"{len(names)} or more" if old else len(names)
-        lines += f"Parked tasks ({count}), for `state --resume NAME` if asked: {listed}\n"
-    return lines
+    names = [name for name in open_tasks(store) if name != workstream]
+    if not names:
+        return ""
+    labels = [_label_of(store.state(name)) for name in names[:_OTHERS_NAMED]]
+    listed = one_line(mask(", ".join(labels)), 140)
+    return f"Other tasks ({len(names)}), for `state --resume NAME` if asked: {listed}\n"
+
+
+def _label_of(state: State) -> str:
+    """The default name says nothing, and `--resume` also takes the first words of an objective."""
+    is_default = state.workstream == DEFAULT_WORKSTREAM
+    return new_task_name([], state.view().subject) if is_default else state.workstream

@@ -3,7 +3,7 @@
 from hotstate.bundle.snapshot import is_reference
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import TextFile
-from hotstate.layout import ARCHIVE, LOST_FOLDER, VANISHED, state_file
+from hotstate.layout import ARCHIVE, state_file
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import Entry
 from hotstate.memory.store import Store
@@ -15,7 +15,7 @@ def passages(store: Store, with_archive: bool) -> tuple[list[Entry], dict[str, s
     names = [
         name for extra in store.snapshot.extras for name in list(bundle.walk(extra)) or [extra]
     ]
-    names += [name for name in bundle.walk("archive") if with_archive and not _holds_entries(name)]
+    names += [name for name in bundle.walk("archive") if with_archive and name != ARCHIVE]
     found = state_passages(store)
     skipped: dict[str, str] = {}
     # The note does not count our README as a reference, but a user may have added to it.
@@ -33,11 +33,6 @@ def passages(store: Store, with_archive: bool) -> tuple[list[Entry], dict[str, s
             entry.meta = {**entry.meta, "source": f"{name}:{entry.start + 1}"}
             found.append(entry)
     return found, skipped
-
-
-def _holds_entries(name: str) -> bool:
-    """These are searched as entries, not as passages."""
-    return name in (ARCHIVE, VANISHED) or name.startswith(LOST_FOLDER)
 
 
 def state_passages(store: Store) -> list[Entry]:

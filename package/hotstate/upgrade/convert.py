@@ -11,7 +11,7 @@ from hotstate.install import bundle_files, git
 from hotstate.install.plan import Plan
 from hotstate.install.program import template
 from hotstate.memory.transfer import document_of
-from hotstate.upgrade import merge_driver
+from hotstate.upgrade import merge_driver, old_history
 from hotstate.upgrade.encodings import convert_files, readable
 from hotstate.upgrade.originals import ORIGINALS, keep_original
 from hotstate.upgrade.other_bundles import merge_other_bundles
@@ -28,8 +28,12 @@ def convert(context: Context) -> list[str]:
     version = read_manifest(bundle).format
     if version == 0:
         notices += archive_machinery(bundle)
+    copies = old_history.safety_copies(context) if version != FORMAT else []
+    if copies:
+        notices += old_history.restore_wiped_bundle(context, copies[0])
     if version != FORMAT:
         notices += convert_files(bundle)
+        old_history.import_old_stores(context, copies[0] if copies else None)
     if context.is_personal:
         os.chmod(bundle.root, 0o700)
     else:
@@ -39,9 +43,10 @@ def convert(context: Context) -> list[str]:
         if is_marked or was_ever_shared(context.workspace):
             _move_to_private_folder(context, with_entries=not is_marked)
         notices += convert_shared_files(context)
-        notices += merge_other_bundles(context)
+        notices += merge_other_bundles(context, copies[1:])
         notices += merge_driver.remove(context)
     if version != FORMAT:
+        old_history.remove_copies(context, copies)
         notices += _set_up(context)
     return notices
 

@@ -1,13 +1,12 @@
 """Format 1 gave a linked worktree a bundle of its own. Their memory moves to the clone's."""
 
 import os
-import shutil
 
 from hotstate import layout
 from hotstate.bundle.checkout import find_checkout
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import REFERENCE_FOLDERS, Snapshot, is_reference
-from hotstate.bundle.workstreams import own_workstream
+from hotstate.bundle.tasks import file_name
 from hotstate.fs.atomic import write_files
 from hotstate.fs.files import Folder, is_link
 from hotstate.install import git
@@ -22,16 +21,17 @@ from hotstate.upgrade.shared_files import TRACKED_FILES
 _NOT_MEMORY = (".copy-id", ".synced", "position", ".gitignore", ".prettierrc")
 
 
-def merge_other_bundles(context: Context) -> list[str]:
+def merge_other_bundles(context: Context, safety_copies: list[Folder]) -> list[str]:
+    """The copies matter for the worktrees that were removed."""
     notices = []
     for worktree in _worktrees(context):
         source = Folder(os.path.join(worktree.workspace, layout.BUNDLE))
         if is_link(source.root) or not any(map(source.modified, layout.OWN_BUNDLE_MARKS)):
             continue
         tracked = set(git.ask(source.root, "ls-files"))
-        task = own_workstream(Snapshot(worktree))
-        names = [name for name in _own_files(source) if name not in tracked]
-        _merge(context, source, names, os.path.basename(worktree.workspace), task)
+        task = file_name(worktree.branch)
+        names = [name for name in own_files(source) if name not in tracked]
+        merge_bundle(context, source, names, os.path.basename(worktree.workspace), task)
         try:
             _remove(
                 source, [name for name in (*names, *source.walk("runtime")) if name not in tracked]
@@ -39,9 +39,8 @@ def merge_other_bundles(context: Context) -> list[str]:
             notices.append(f"Moved the memory of the worktree {worktree.workspace} to this bundle.")
         except OSError:
             notices.append(f"Copied the memory in {source.root}. Run `init` there to remove it.")
-    for copy in Snapshot(context).copy.of_worktrees():
-        _merge(context, copy, _own_files(copy), os.path.basename(copy.root), "")
-        shutil.rmtree(copy.root, ignore_errors=True)  # a sandbox can't; merging again adds nothing
+    for copy in safety_copies:
+        merge_bundle(context, copy, own_files(copy), os.path.basename(copy.root), "")
     return notices
 
 
@@ -60,13 +59,13 @@ def _worktrees(context: Context) -> list[Context]:
     return found
 
 
-def _own_files(source: Folder) -> list[str]:
+def own_files(source: Folder) -> list[str]:
     is_shared = source.modified(layout.OLD_BRANCH_MARK)
     names = [name for name in source.walk() if not name.startswith("runtime/")]
     return [name for name in names if not (is_shared and name in TRACKED_FILES)]
 
 
-def _merge(context: Context, source: Folder, names: list[str], label: str, task: str) -> None:
+def merge_bundle(context: Context, source: Folder, names: list[str], label: str, task: str) -> None:
     """A file that is in the archive already was merged before, so it is passed over."""
     bundle = context.bundle
     for name in names:

@@ -14,13 +14,14 @@ from hotstate.bundle.team_files import TeamFiles
 from hotstate.fs.atomic import write_files
 from hotstate.fs.files import Folder
 from hotstate.fs.text_file import TextFile
+from hotstate.history.current import History
 from hotstate.install import git
 from hotstate.markdown.document import Document
 from hotstate.markdown.entry import SECRET, Entry
 from hotstate.markdown.team_file import format_team_file
-from hotstate.memory.baseline import Baseline
 from hotstate.memory.draft import Draft
 from hotstate.memory.publishing import README, team_versions
+from hotstate.memory.store import Store
 from hotstate.memory.team import Team
 from hotstate.memory.transfer import document_of
 from hotstate.text.strings import counted
@@ -63,17 +64,12 @@ def read_shared_file(name: str, data: bytes | None) -> Document:
 
 def rescue_overwritten_files(context: Context) -> list[str]:
     """A pull may have put the team's files in the place of private ones."""
-    bundle, baseline = context.bundle, Baseline(Snapshot(context))
-    if os.path.isdir(bundle.path(layout.PRIVATE_FOLDER)) or baseline.read(_MARK) is not None:
-        return []
-    os.makedirs(bundle.path(layout.PRIVATE_FOLDER))
-    count = 0
-    for name in layout.BRANCH_FILES:
-        seen = document_of(name, readable(baseline.read(name)))
-        tracked = {entry.words for entry in read_shared_file(name, bundle.read(name)).entries}
-        own = [entry for entry in seen.entries if entry.words not in tracked]
-        add_private(context, seen, own)
-        count += len(own)
+    os.makedirs(context.bundle.path(layout.PRIVATE_FOLDER), exist_ok=True)
+    accidents, count = History(Store(Snapshot(context))).losses(), 0
+    for loss in (loss for losses in accidents.values() for loss in losses):
+        if loss.file in layout.BRANCH_FILES:
+            add_private(context, loss.good, loss.entries)
+            count += len(loss.entries)
     entries = counted(count, "entry", "entries")
     return [f"Git had replaced your private files. Their {entries} are back."] if count else []
 

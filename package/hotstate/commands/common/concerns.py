@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hotstate.bundle.workstreams import parked_tasks
+from hotstate.bundle.tasks import choose_workstream
 from hotstate.client_table import CLIENTS
 from hotstate.commands.common.render import summary
 from hotstate.commands.common.scoping import policies_to_scope, scope_command
@@ -13,6 +13,7 @@ from hotstate.markdown.document import Document
 from hotstate.markdown.entry import CONFLICT, DUPLICATE, SECRET, SHARED, UNREADABLE, Entry
 from hotstate.memory.draft import Draft
 from hotstate.memory.store import Store
+from hotstate.memory.tasks import open_tasks
 from hotstate.note.compile import compile_note
 from hotstate.search.related import Related
 from hotstate.search.similar import CONTRADICTION, Similar, has_negation
@@ -145,13 +146,16 @@ def _against_the_team(entries: list[Entry]) -> list[Concern]:
 def _old_parked_tasks(store: Store) -> list[Concern]:
     oldest_kept = add_days(today(), -_PARKED_DAYS)
     concerns = []
-    for name, stamp in parked_tasks(store.snapshot).items():
-        if stamp.saved[:10] <= oldest_kept:
+    own = choose_workstream(store.snapshot)
+    for name, stamp in open_tasks(store).items():
+        if stamp.saved[:10] <= oldest_kept and name != own:
             task = Entry("state", store.state(name).view().subject, "", name, "", {})
             close = f"state --workstream {name} --finish"
             concerns.append(
                 Concern(
-                    task, OTHER, f"parked, and last saved {stamp.saved[:10]}. To close it: {close}"
+                    task,
+                    OTHER,
+                    f"a task that was last saved {stamp.saved[:10]}. To close it: {close}",
                 )
             )
     return concerns

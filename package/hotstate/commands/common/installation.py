@@ -6,7 +6,7 @@ import re
 
 from hotstate.bundle.checkout import ancestors
 from hotstate.bundle.context import Context
-from hotstate.client_table import CLIENTS, HOSTS, Client
+from hotstate.client_table import CLIENTS, HOSTS, TAG, Client
 from hotstate.clients.interface import setup_of
 from hotstate.clients.plugin import InstalledPlugin, plugin_support_of
 from hotstate.commands.common.transaction import DENIED
@@ -14,7 +14,6 @@ from hotstate.errors import NothingChanged, UserError
 from hotstate.event_table import EDIT_EVENT, EDITS, FEATURES_FILE
 from hotstate.install import git
 from hotstate.install.finding import Finding, warning
-from hotstate.install.launch import TAG
 from hotstate.install.plan import Plan
 
 SKILL = "skills/supplementary-memory/SKILL.md"  # among the templates

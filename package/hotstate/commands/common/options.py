@@ -90,7 +90,7 @@ _QUERY = Option(
 _LIMIT = Option("--limit", "at most this many results (default 10)", "N", value_type=INTEGER)
 _ALLOW_SECRET = _flag("--allow-secret", "save text that only looks like a secret", cli_only=True)
 _ALL = _flag("--all", "include what is expired or archived", "everything", cli_only=True)
-_WORKSTREAM = Option("--workstream", "a state of its own, for parallel work", "NAME")
+_WORKSTREAM = Option("--workstream", "the task with this name, which becomes this chat's", "NAME")
 
 # What `remember` and `edit` both take. `common/fields.py` turns these into an entry's fields.
 _ENTRY_FIELDS = (
@@ -157,7 +157,7 @@ COMMANDS = {
         _flag("--finish", "the task is over: move it to the log"),
         Option("--task", "say whether the objective is a new task (default: judged by its words)",
                choices=["new", "same"]),
-        Option("--resume", "take up this parked task, and park the present one", "NAME"),
+        Option("--resume", "take up this task, and park the present one", "NAME"),
         _WORKSTREAM, TEXT_FILE, _ALLOW_SECRET,
     ),
     "update": Command(
@@ -227,9 +227,10 @@ COMMANDS = {
         "show each change, and earlier states",
         Option("--limit", "only the last N changes", "N", value_type=INTEGER),
     ),
-    "undo": Command("reverse the last change"),
+    "undo": Command("reverse the last change; in a chat, that chat's own"),
     "restore": Command(
-        "bring back memory that an accident took, and merge conflict copies",
+        "bring back what an accident took, or one removed entry",
+        Option("entry", "an id or a fragment from `search --all`", "ENTRY"),
         _flag("--accept", "the loss was meant: stop reporting it"),
     ),
     "report": Command(

@@ -5,6 +5,7 @@ import os
 
 from hotstate.bundle.context import PERSONAL_KINDS, Context, personal_context
 from hotstate.bundle.snapshot import Snapshot
+from hotstate.bundle.tasks import choose_workstream
 from hotstate.commands.common.result import Result, run_command
 from hotstate.commands.common.transaction import explain_write_error, save
 from hotstate.commands.common.validation import checked_kind
@@ -54,4 +55,7 @@ def _has_another_room(project: Context) -> bool:
     """Whether the project's stored body was packed for a personal section of another size."""
     snapshot = Snapshot(project)
     body = HotStateFile(snapshot).valid_body()
-    return body is not None and body.room != Frame(snapshot, DEFAULT_WORKSTREAM, "", False).room
+    return (
+        body is not None
+        and body.room != Frame(snapshot, choose_workstream(snapshot), "", False).room
+    )

@@ -11,17 +11,16 @@ from hotstate.bundle.checkout import ancestors
 from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import read_manifest
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.workstreams import choose_workstream
 from hotstate.errors import UserError
 from hotstate.fs.atomic import ConcurrentEdit
 from hotstate.fs.lock import WriteLock
+from hotstate.history.current import History, finish_writing
 from hotstate.json_types import TYPE_CHECKING
-from hotstate.layout import ANCHORS, BUNDLE, DEFAULT_WORKSTREAM
+from hotstate.layout import ANCHORS, BUNDLE
 from hotstate.memory.draft import Draft
 from hotstate.memory.privacy import guard_private_files
 from hotstate.note.compile import Note, compile_note, write_hot_state
 from hotstate.note.personal_section import compile_personal, write_personal_cache
-from hotstate.recovery.catch_up import record_hand_changes, refresh_copies
 
 _ATTEMPTS = 5
 DENIED = (errno.EROFS, errno.EACCES, errno.EPERM)
@@ -41,8 +40,8 @@ class Saved:
 
 
 def rebuild_note(draft: Draft) -> Note:
-    """Rewrite HOT_STATE.md, which is for the default workstream. Returns this chat's note."""
-    note = compile_note(draft, DEFAULT_WORKSTREAM)
+    """Rewrite HOT_STATE.md with this chat's note, and return that."""
+    note = compile_note(draft)
     try:
         draft.notices += write_hot_state(draft.snapshot, note.body)
         if draft.context.is_personal:
@@ -50,8 +49,7 @@ def rebuild_note(draft: Draft) -> Note:
     except (OSError, UserError) as error:
         # The change is saved, and the hook compiles the note by itself.
         draft.notices.append(f"Saved, but HOT_STATE.md was not rebuilt: {error}")
-    workstream = choose_workstream(draft.snapshot)
-    return note if workstream == DEFAULT_WORKSTREAM else compile_note(draft, workstream)
+    return note
 
 
 def save(
@@ -75,22 +73,23 @@ def save(
 def _attempt(
     context: Context, action: str, change: "Callable[[Draft], Value]"
 ) -> "tuple[Value, Saved]":
-    snapshot, notices = Snapshot(context), []
-    if snapshot.needs_conversion:
+    draft, notices = Draft(Snapshot(context)), []
+    History(draft, is_writer=True).save()
+    if draft.snapshot.needs_conversion:
         from hotstate.upgrade.convert import convert
 
         notices = convert(context)
-        snapshot = Snapshot(context)
-    draft = Draft(snapshot)
+        draft.reload(Snapshot(context))
+        History(draft, quiet=True).save()
     draft.notices += notices
-    record_hand_changes(draft)
     try:
         value = change(draft)
+        draft.commit(action)
     except UserError as error:
+        finish_writing(draft.snapshot)
         error.args = ("\n".join([str(error), *notices]),)  # the conversion was made all the same
         raise
-    draft.commit(action)
-    refresh_copies(draft)
+    finish_writing(draft.snapshot)
     _record_anchors(draft)
     note = rebuild_note(draft)
     if note.overflow and draft.record["events"]:

@@ -3,17 +3,19 @@
 from collections import Counter
 
 from hotstate.bundle.manifest import FORMAT
+from hotstate.bundle.mirror import find_mirror
 from hotstate.bundle.snapshot import MISSING
+from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import UNDECODABLE
-from hotstate.layout import BUNDLE, state_file
+from hotstate.history.current import History, is_being_written
+from hotstate.layout import BUNDLE, JOURNAL, state_file
 from hotstate.markdown.entry import CONFLICT, SECRET, UNREADABLE, Entry
-from hotstate.memory.losses import new_losses, recorded_losses
 from hotstate.memory.state import reason_to_withhold
 from hotstate.memory.store import Store
 from hotstate.text.strings import counted
 
 FILE_MISSING, FILE_UNREADABLE = "file missing", "file unreadable"
-LOST, WIPED, CONFLICT_COPY = "lost", "wiped", "conflict copy"  # `restore` settles these
+LOST, CONFLICT_COPY = "lost", "conflict copy"
 OLDER_FORMAT = "older format"  # `init` settles this
 _ENTRY_PROBLEMS = (SECRET, CONFLICT, UNREADABLE)
 
@@ -50,7 +52,15 @@ def _older_formats(store: Store, problems: list[Problem]) -> list[Problem]:
     snapshot = store.snapshot
     if snapshot.has_second_bundle:
         return [Problem(OLDER_FORMAT, f"This worktree's own {BUNDLE}", "is not read")]
-    is_in_doubt = snapshot.is_on_old_branch or any(p.detail == UNDECODABLE for p in problems)
+    mirror = find_mirror(store.context)
+    if not snapshot.manifest.exists and mirror and mirror.listing("") and not mirror.size(JOURNAL):
+        return [Problem(OLDER_FORMAT, BUNDLE, "is gone, but has a safety copy of an older format")]
+    has_old_losses = bool(store.context.bundle.listing("archive/lost"))
+    is_in_doubt = (
+        has_old_losses
+        or snapshot.is_on_old_branch
+        or any(p.detail == UNDECODABLE for p in problems)
+    )
     if is_in_doubt and snapshot.manifest.exists and (snapshot.manifest.format or 0) < FORMAT:
         return [Problem(OLDER_FORMAT, BUNDLE, "is of an older format, so it is read only in part")]
     return []
@@ -58,16 +68,16 @@ def _older_formats(store: Store, problems: list[Problem]) -> list[Problem]:
 
 def _accidents(store: Store) -> list[Problem]:
     snapshot, problems = store.snapshot, []
-    if snapshot.was_wiped:
-        problems.append(Problem(WIPED, BUNDLE, "lost its private files, but has a safety copy"))
     counts: Counter[str] = Counter()
-    for loss in recorded_losses(store) + new_losses(store):
-        if loss.is_accident:
-            counts[loss.file] += len(loss.lost)
+    try:
+        accidents = History(store).losses()
+    except (OSError, UnreadableFile) as error:  # the entries themselves must still arrive
+        reason = error.reason if isinstance(error, UnreadableFile) else "can't be read"
+        accidents, problems = {}, [Problem(FILE_UNREADABLE, JOURNAL, reason)]
+    for losses in accidents.values() if not is_being_written(snapshot) else ():
+        counts.update({loss.file: loss.count for loss in losses if loss.count})
     for name, count in counts.items():
-        if count:
-            detail = f"lost {counted(count, 'entry', 'entries')} at once"
-            problems.append(Problem(LOST, name, detail))
+        problems.append(Problem(LOST, name, f"lost {counted(count, 'entry', 'entries')} at once"))
     for name, original in snapshot.conflict_copies.items():
         problems.append(Problem(CONFLICT_COPY, name, f"is a conflict copy of {original}"))
     return problems

@@ -6,25 +6,28 @@ import re
 
 from hotstate import layout
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.workstreams import parked_tasks
+from hotstate.bundle.tasks import new_task_name
 from hotstate.errors import UserError
 from hotstate.fs.atomic import TEMPORARY_SUFFIX, Replacement, replace_files
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.lock import LOCK
 from hotstate.fs.text_file import UNDECODABLE, TextFile
+from hotstate.history.current import History
+from hotstate.history.past import entries_in
 from hotstate.json_types import JsonObject
-from hotstate.markdown.comment import escape
-from hotstate.markdown.document import Document
+from hotstate.markdown.comment import escape, split_comment
 from hotstate.markdown.entry import Entry
+from hotstate.markdown.syntax import BULLET
 from hotstate.memory import journal
 from hotstate.memory.draft import Draft
-from hotstate.memory.losses import recorded_losses
+from hotstate.memory.state import StateView
 from hotstate.memory.store import NoSuchEntry, matching, only_match
+from hotstate.memory.team import id_in
 from hotstate.text.secrets import secrets_in
 from hotstate.text.words import statement_key
 
 _NOT_MEMORY = (layout.MANIFEST, layout.INDEX, ".gitignore")
-MARK = "[purged]"
+MARK = journal.PURGED
 
 
 class Eraser:
@@ -32,6 +35,11 @@ class Eraser:
 
     def __init__(self, ids: set[str], texts: set[str], kept: set[str]) -> None:
         self._ids, self._texts = ids, texts
+        self.new_names: dict[str, str] = {}  # for the files that are named after its words
+        own, others = (
+            {_bare(line) for t in found for line in t.split("\n")} for found in (texts, kept)
+        )
+        self._lines = {line for line in own - others if any(map(str.isalnum, line))} | {MARK}
         quotes = {form for text in texts - kept for form in (text, escape(text))}
         quotes = set(filter(_is_distinctive, quotes))
         longest_first = sorted(quotes, key=len, reverse=True)
@@ -51,12 +59,6 @@ class Eraser:
                 erased = re.sub(bullet, rf"\1{MARK}", erased)
         return erased.encode(errors="surrogateescape")
 
-    def from_entry_file(self, document: Document) -> bytes:
-        """The entry's own lines go, however short its text is."""
-        own = [e for e in document.entries if e.id in self._ids or e.text in self._texts]
-        document.remove(own, keep_context=False)
-        return self.from_text(document.encode() if own else document.file.data or b"", False)
-
     def from_journal(self, data: bytes) -> bytes:
         return b"".join(map(self._from_record, data.splitlines(keepends=True)))
 
@@ -65,23 +67,43 @@ class Eraser:
         if record is None:  # a torn record may hold any part of the text
             starts = (json.dumps(text[:12], ensure_ascii=False)[1:-1] for text in self._texts)
             return b"" if any(start.encode() in line for start in starts) else line
-        events = list(map(self._from_event, record["events"]))
-        lines: list[str] = []
-        journal.map_texts(lines.append, record.get("files"))
-        changed_lines = "\n".join(lines)
-        holds_it = self._pattern.search(f"{changed_lines} {[*record.get('files', ())]}") or any(
-            f"id={own}" in changed_lines for own in self._ids
-        )
-        if events == record["events"] and not holds_it:
+        erased = record | {"events": list(map(self._from_event, record["events"]))}
+        if isinstance(record.get("files"), dict):
+            files = record["files"].items()
+            erased["files"] = {name: self._from_change(change) for name, change in files}
+        text = journal.format_record(erased).decode()
+        for old, new in self.new_names.items():
+            text = text.replace(json.dumps(old, ensure_ascii=False), json.dumps(new))
+        if json.loads(text) == record:
             return line
-        for key in ("files", "anchors"):  # it stays in the log, but can no longer be undone
-            record.pop(key, None)
-        return journal.format_record(record | {"events": events})
+        return journal.format_record(json.loads(text) | {"final": True})  # it can't be undone
+
+    def _from_change(self, change: object) -> object:
+        """Every list of lines keeps its length, because later records count from it."""
+        if isinstance(change, dict):
+            return {key: self._from_change(value) for key, value in change.items()}
+        if not isinstance(change, list):
+            return change
+        if not change or not all(isinstance(line, str) for line in change):
+            return list(map(self._from_change, change))
+        text = self._pattern.sub(lambda m: MARK + "\n" * m[0].count("\n"), "\n".join(change))
+        return ["" if self._is_own_line(line) else line for line in text.split("\n")]
+
+    def _is_own_line(self, line: str) -> bool:
+        return (split_comment(line)[1] or {}).get("id") in self._ids or _bare(line) in self._lines
 
     def _from_event(self, event: JsonObject) -> object:
-        if str(event.get("id")) in self._ids:
+        if str(event.get("id")) in self._ids or _bare(str(event.get("text"))) in self._lines - {
+            MARK
+        }:
             return {key: event.get(key) for key in ("what", "id", "kind")} | {"text": MARK}
         return journal.map_texts(lambda text: self._pattern.sub(MARK, text), event)
+
+
+def _bare(line: str) -> str:
+    """Without its list marker and our comment."""
+    line = split_comment(line)[0]
+    return line[bullet.end() :].strip() if (bullet := BULLET.match(line)) else line.strip()
 
 
 def _is_distinctive(text: str) -> bool:
@@ -94,8 +116,7 @@ def find_anywhere(draft: Draft, wanted: str) -> Entry:
     try:
         return draft.find(wanted, archived=True, whole_conflict=True)
     except NoSuchEntry:
-        lost = [entry for loss in recorded_losses(draft) for entry in loss.entries]
-        found = list({e.id: e for e in matching(_wordings(draft) + lost, wanted)}.values())
+        found = list({e.id: e for e in matching(_wordings(draft), wanted)}.values())
         if not found:
             if not _is_in_a_file(draft, wanted):
                 raise
@@ -119,8 +140,8 @@ def _is_in_a_file(draft: Draft, text: str) -> bool:
     return any(text in TextFile(bundle.read_if_possible(name)).text for name in names)
 
 
-def erase(draft: Draft, entry: Entry) -> tuple[list[str], Eraser]:
-    """Erase `entry`. Returns the names of the files that changed, and the eraser for its words.
+def erase(draft: Draft, entry: Entry) -> list[str]:
+    """Erase `entry`. Returns the names of the files that changed.
 
     The caller rebuilds the note before, so that a hand-written one is in the archive, and after.
     """
@@ -131,50 +152,60 @@ def erase(draft: Draft, entry: Entry) -> tuple[list[str], Eraser]:
     ]
     copies += [e for e in archived if e.chain_id == entry.chain_id]
     ids = {entry.id, *(copy.id for copy in copies)}
-    while earlier := [e for e in archived if e.meta.get("became") in ids and e.id not in ids]:
-        copies += earlier  # wordings of a typed entry, each of which had another id
-        ids |= {wording.id for wording in earlier}
+    events = _events(draft)
+    became = {(str(event.get("id")), str(event["became"])) for event in events if "became" in event}
+    while earlier := {old for old, new in became if new in ids} - ids:
+        ids |= earlier  # wordings of a typed entry, each of which had another id
     known = (entry, *draft.entries, *draft.copies.values(), *copies, *_wordings(draft))
     texts = {e.text for e in known if e.id in ids}
     for published in [e for e in draft.entries if e.is_published and e.id in ids]:
         draft.write_team_file(published.file, [])
         draft.notices.append(f"This deleted the team's file {published.file}.")
     own_files = [name for name in layout.ENTRY_FILES if name not in draft.snapshot.branch_files]
-    for name in (*own_files, layout.ARCHIVE, layout.VANISHED, *draft.snapshot.lost):
+    for name in (*own_files, layout.ARCHIVE):
         document = draft.document(name)
-        is_lost_file = name in draft.snapshot.lost  # a typed entry has another id there
-        erased = [e for e in document.entries if e.id in ids or (is_lost_file and e.text in texts)]
-        document.remove(erased, keep_context=False)
+        document.remove([e for e in document.entries if e.id in ids], keep_context=False)
     draft.invalidate()
     successors = [other.text for other in draft.entries if other.chain_id == entry.chain_id]
     kept = {text for text in texts if any(text in successor for successor in successors)}
     kept |= {other.text for other in draft.entries}
-    new_names = _new_task_names(draft, Eraser(ids, texts, kept))
-    eraser = Eraser(ids, texts | new_names.keys(), kept)
-    replacements = _erase_everywhere(draft, eraser, entry)
-    for old, new in new_names.items():
-        bundle, file = draft.context.bundle, layout.state_file(old)
-        data = replacements[file].new if file in replacements else bundle.read(file)
-        replacements[layout.state_file(new)] = Replacement(
-            bundle.path(layout.state_file(new)), None, data
-        )
-        replacements.pop(file, None)
-        replacements[file] = Replacement(bundle.path(file), bundle.read(file), None)
+    eraser = Eraser(ids, texts, kept)
+    tasks = _new_task_names(draft, eraser, events)
+    files = {layout.state_file(old): layout.state_file(new) for old, new in tasks.items()}
+    eraser.new_names = tasks | files | _new_team_names(draft, ids)
+    replacements, bundle = _erase_everywhere(draft, eraser, entry), draft.context.bundle
+    for old, new in files.items():
+        if (data := bundle.read(old)) is not None:
+            erased = replacements.pop(old).new if old in replacements else data
+            replacements[new] = Replacement(bundle.path(new), None, erased)
+            replacements[old] = Replacement(bundle.path(old), data, None)
     replace_files(list(replacements.values()))
     event = {"what": "purged", "id": entry.id, "kind": entry.kind}
-    with journal.recorded(draft.context.bundle, journal.new_record("purge") | {"events": [event]}):
-        draft.reload(Snapshot(draft.context))
-    return sorted(replacements.keys() - set(map(layout.state_file, new_names))), eraser
+    chat = {"chat": draft.context.caller} if draft.context.chat else {}
+    journal.append(bundle, journal.new_record("purge") | {"events": [event], "final": True} | chat)
+    draft.reload(Snapshot(draft.context))
+    History(draft, quiet=True).save()
+    return sorted(replacements.keys() - files.keys())
 
 
-def _new_task_names(draft: Draft, eraser: Eraser) -> dict[str, str]:
-    """A parked task is named after its objective, which may hold the text."""
+def _new_task_names(draft: Draft, eraser: Eraser, events: list[JsonObject]) -> dict[str, str]:
+    """A task is named after its first objective, which may hold the text."""
+    tasks = [draft.state(name).view() for name in draft.task_names()]
+    tasks += [StateView.from_json(e["state"]) for e in events if isinstance(e.get("state"), dict)]
     names = {}
-    for name in parked_tasks(draft.snapshot):
-        subject = draft.state(name).view().subject.encode()
-        if eraser.from_text(subject, is_note=False) != subject:
-            names[name] = f"task-{draft.new_id()}"
+    for task in tasks:
+        subject = task.subject.encode()
+        is_erased = eraser.from_text(subject, is_note=False) != subject
+        if is_erased and task.workstream.startswith(new_task_name([], task.subject)):
+            names[task.workstream] = f"task-{draft.new_id()}"
     return names
+
+
+def _new_team_names(draft: Draft, ids: set[str]) -> dict[str, str]:
+    """The journal names the team's files that commands changed, and those start with its words."""
+    records = journal.Journal(draft.context.bundle).records
+    names = {name for r in records for name in r.get("files", ()) if layout.is_team_file(name)}
+    return {name: f"{layout.TEAM}/{id_in(name)}.md" for name in names if id_in(name) in ids}
 
 
 def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, Replacement]:
@@ -184,7 +215,7 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
     for name in sorted(set(bundle.walk()) - {LOCK}, key=lambda name: (name in edited, name)):
         try:
             if name.endswith(TEMPORARY_SUFFIX) or name.startswith(
-                (layout.INDEX_FOLDER, layout.BASELINE_FOLDER, layout.NOTE_CHECKS, layout.HOT_STATE)
+                (layout.INDEX_FOLDER, layout.CHECKPOINT, layout.NOTE_CHECKS, layout.HOT_STATE)
             ):
                 os.unlink(bundle.path(name))
                 continue
@@ -224,12 +255,11 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
     return replacements
 
 
+def _events(draft: Draft) -> list[JsonObject]:
+    return [e for record in journal.Journal(draft.context.bundle).records for e in record["events"]]
+
+
 def _wordings(draft: Draft) -> list[Entry]:
     """Every text that the journal knows an entry to have had."""
-    return [
-        Entry(str(event.get("kind")), event[key], "", str(event.get("id")), "", {})
-        for record in journal.Journal(draft.context.bundle).records
-        for event in record["events"]
-        for key in ("text", "was")
-        if isinstance(event.get(key), str) and event[key] not in ("", MARK)
-    ]
+    found = (entry for event in _events(draft) for entry in entries_in(event))
+    return [entry for entry in found if entry.kind in layout.KIND_FILES]

@@ -39,7 +39,7 @@ def test_earlier_wordings_of_entries_tasks_and_references_are_found(repository):
         repository.tool("ls")
         assert word in repository.run("search", "--all", word)
     assert "Problems" not in repository.note()
-    assert "other plan" in (repository.root / ".git/hotstate/root/main/references/a.md").read_text()
+    assert "other plan" in (repository.root / ".git/hotstate/root/journal.jsonl").read_text()
 
 
 @pytest.mark.parametrize("has_git", [True, False])
@@ -107,9 +107,9 @@ def test_task_names_items_of_parked_tasks_and_many_tasks(installed):
     installed.run("state", "--objective", "Release 2.0")
     assert "No open item" in installed.refuse("state", "--done", "sign it")
     for number in range(60):
-        installed.write(f"state/old-{number}.md", installed.read("state/prepare-the-build.md"))
+        installed.write(f"state/old-{number}.md", f"## Objective\nOld {number}\n")
     installed.run("build")
     installed.tool("ls")
     assert "Release 2.0" in installed.hook()
     assert "Problems" not in installed.hook() + installed.note()
-    assert len(installed.json("state")["parked"]) == 61
+    assert len(installed.json("state")["parked"]) == 63

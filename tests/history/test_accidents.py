@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
+from hotstate.history import mirroring
 from hotstate.install.finding import ok
-from hotstate.recovery import safety_copy
 from support import TOKEN, git, needs_git, posix_only, snapshot
 
 pytestmark = needs_git
@@ -44,7 +44,7 @@ def in_sandbox(monkeypatch):
     def refuse(*_):
         raise PermissionError
 
-    monkeypatch.setattr("hotstate.recovery.catch_up.refresh_safety_copy", refuse)
+    monkeypatch.setattr(mirroring, "refresh", refuse)
 
 
 def in_copy(project):
@@ -58,6 +58,9 @@ def in_copy(project):
 def test_init_restores_a_wiped_bundle(project, shared, accident):
     if shared:
         share(project)
+    project.write("references/plan.png", b"\x89PNG\0")
+    project.append("manifest.toml", "personal = false\n")
+    project.run("forget", "Skip review")
     before = project.memory()
     if accident == "rm":
         shutil.rmtree(project.bundle)
@@ -66,6 +69,7 @@ def test_init_restores_a_wiped_bundle(project, shared, accident):
     assert not project.file("preference").exists()
     assert "Restored" in project.run("init")
     assert project.memory() == before
+    assert "remember" in project.run("log")
     assert alarms(project) == {False}
     assert "AI_MEMORY" not in git(project.root, "status", "--porcelain")
 
@@ -164,25 +168,43 @@ def test_the_copy_follows_no_link(project, tmp_path):
 
 
 def test_the_copy_stays_bounded(project, monkeypatch):
-    monkeypatch.setattr(safety_copy, "_MOST_REFERENCE_BYTES", 25_000)
+    monkeypatch.setattr(mirroring, "_MOST_COPIED_BYTES", 25_000)
     for number in range(9):
-        project.write(f"references/{number}.md", "x" * 10_000)
+        project.write(f"references/{number}.png", b"\0" * 10_000)
         project.run("build")
-        project.file(f"references/{number}.md").unlink()
-    assert len(in_copy(project)) < 50_000
+        project.file(f"references/{number}.png").unlink()
+    assert in_copy(project).count(b"\0") < 40_000
+    assert "Restored references/8.png" in project.run("restore")
+    assert project.file("references/8.png").read_bytes() == b"\0" * 10_000
 
 
-def test_conflict_copies_are_named_and_merged(project):
-    project.write(
-        "canonical/policy (conflicted copy).md", RULES + "\n## Never\n- From the laptop.\n"
-    )
-    project.write("state/current 2.md", "## Objective\nFix login.\n")
-    project.write("canonical/policy-notes.md", "A reference.\n")
-    assert project.note().count("is a conflict copy of") == 2
-    project.run("restore")
+COPIES = [
+    " (conflicted copy 2026-03-04)",
+    " (Kim's conflicted copy 2026-03-04)",
+    " (PC の競合コピー 2026-03-04)",
+    ".sync-conflict-20260304-101500-ABCDEFG",
+    "_conflict-20260304-101500",
+    "-DESKTOP-4F7K2Q1",
+    " 2",
+    " (1)",
+]
+
+
+@pytest.mark.parametrize("ending", COPIES)
+def test_a_conflict_copy_is_named_and_can_be_imported(project, ending):
+    name = f"canonical/policy{ending}.md"
+    project.write(name, RULES + "\n## Never\n- From the laptop.\n")
+    assert f"{name} is a conflict copy of canonical/policy.md: `import`" in project.note()
+    assert "Imported 1 policy" in project.run("import", name)
     assert project.json("show", "laptop")["heading"] == "Never"
-    assert project.json("state")["parked"][0]["objective"] == "Fix login."
-    assert alarms(project) == {False}
+    project.file(name).unlink()
+    assert "Problems" not in project.note()
+
+
+@pytest.mark.parametrize("ending", ["-on-merge-conflicts", " (old)", "-2024", "-desktop-app"])
+def test_a_name_that_only_looks_like_one_is_a_reference(project, ending):
+    project.write(f"decisions/decisions{ending}.md", "- Always take theirs.\n")
+    assert "conflict copy" not in project.note()
 
 
 @pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="needs root")
@@ -209,16 +231,79 @@ def test_a_save_repairs_emptied_git_rules(project, shared):
     assert "AI_MEMORY" not in git(project.root, "status", "--porcelain")
 
 
-@pytest.mark.parametrize("command", ["restore"])
-def test_undo_after_restore_removes_nothing(project, command):
-    project.save("decision", "The last save.")
-    if command == "restore":
-        project.write("policy", "")
-    project.run(command)
-    before = project.texts()
-    assert project.json("log")["changes"][0]["action"] == command
-    assert command in project.refuse("undo")
-    assert project.texts() == before
+def test_restore_names_what_it_brings_back_and_undo_reverses_it(project):
+    project.share("decision", "Rejected by the team.").unlink()
+    project.run("forget", "Rejected")
+    project.write("policy", "")
+    team = project.team_files()
+    assert "Never: Skip review." in project.run("restore")
+    assert (sorted(project.texts()), project.team_files()) == (sorted(EVERYTHING), team)
+    project.run("undo")
+    assert (project.texts("policy"), alarms(project)) == ([], {True})
+    project.run("restore", "--accept")
+    project.run("undo")
+    assert "Restored 3 entries" in project.run("restore")
+
+
+@pytest.mark.parametrize("how", ["forget", "undo", "replace", "by hand"])
+def test_restore_brings_back_one_entry_whoever_removed_it(project, how):
+    own = project.save("lesson", "Send cents.", "--when", "refund", "--pin")["id"]
+    removals = {
+        "forget": lambda: project.run("forget", own),
+        "undo": lambda: project.run("undo"),
+        "replace": lambda: project.save("lesson", "Send yen.", "--replaces", own),
+        "by hand": lambda: project.write("lesson", "# Lessons\n"),
+    }
+    removals[how]()
+    assert "Send cents." in project.run("restore", own)
+    entry = project.json("show", "Send cents.")
+    assert (entry["when"], entry["pinned"], entry["held"]) == (["refund"], True, None)
+    assert project.texts("--all").count("Send cents.") == 1
+    project.refuse("restore", own)
+
+
+def test_a_removed_line_keeps_its_heading_in_the_log_and_when_restored(project):
+    project.write("policy", RULES.replace("- Force-push.\n", ""))
+    assert project.json("log")["changes"][0]["action"] == "hand edit"
+    assert "Never: Force-push." in project.run("restore", "Force-push")
+
+
+def test_a_save_between_two_wipes_comes_back(project):
+    for text in ("First.", "Second."):
+        git(project.root, "clean", "-fdx")
+        project.save("fact", text)
+    project.run("restore")
+    assert sorted(project.texts()) == sorted([*EVERYTHING, "First.", "Second."])
+
+
+def test_an_older_copy_of_the_bundle_is_joined_with_the_mirror(project, tmp_path):
+    shutil.copytree(project.bundle, tmp_path / "backup")
+    project.save("fact", "Only in the mirror.")
+    shutil.rmtree(project.bundle)
+    shutil.copytree(tmp_path / "backup", project.bundle)
+    project.save("fact", "Only in the bundle.")
+    project.run("restore", "in the mirror")
+    assert sorted(project.texts()) == sorted(
+        [*EVERYTHING, "Only in the mirror.", "Only in the bundle."]
+    )
+
+
+def test_a_chat_undoes_only_its_own_change(project, as_chat):
+    for chat in "ab":
+        as_chat(chat)
+        project.save("fact", f"From {chat}.")
+    as_chat("c")
+    assert "This chat has made no change" in project.refuse("undo")
+    as_chat("a")
+    project.run("undo")
+    assert project.texts("fact") == ["Port 80 is ours.", "From b."]
+    assert "From a." in project.run("search", "from", "--all")
+    as_chat("b")
+    project.run("edit", "Port 80", "--pin")
+    as_chat("a")
+    project.run("edit", "Port 80", "--text", "Port 81 is ours.")
+    as_chat("b")
+    assert "another chat" in project.refuse("undo")
 
 
 @pytest.mark.parametrize("line", [f"- Key {TOKEN}\n", f'- Key <!-- source="{TOKEN}" -->\n'])
@@ -228,8 +313,8 @@ def test_a_secret_that_was_deleted_by_hand_is_kept_nowhere(project, line):
     project.run("build")
     project.write("fact", kept + "- More.\n- And more.\n")
     project.run("build")
-    assert "Plain." in project.read("archive/vanished.md")
-    assert all(TOKEN.encode() not in data for data in snapshot(project.bundle).values())
+    assert "Plain." in project.run("search", "plain", "--all")
+    assert TOKEN.encode() not in b"".join(snapshot(project.bundle).values()) + in_copy(project)
 
 
 @pytest.mark.parametrize(("left", "is_accident"), [(2, False), (1, True)])

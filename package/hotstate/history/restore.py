@@ -1,0 +1,137 @@
+"""Bring text back from the history. Restoring only adds: what was saved since then stays."""
+
+import os
+
+from hotstate import layout
+from hotstate.bundle.mirror import find_mirror
+from hotstate.bundle.tasks import new_task_name
+from hotstate.errors import UserError
+from hotstate.fs.atomic import write_files
+from hotstate.history.hand_edits import keys_of, own_entries
+from hotstate.history.losses import Loss
+from hotstate.history.mirroring import COPIES
+from hotstate.history.past import past_entries
+from hotstate.markdown.document import Document
+from hotstate.markdown.entry import ARCHIVED, Entry
+from hotstate.memory.draft import Draft
+from hotstate.memory.state import State
+from hotstate.memory.store import matching, only_match
+from hotstate.memory.transfer import document_of, with_entries_of
+from hotstate.text.strings import counted, one_line
+
+_NAMED = 20
+_HISTORY_FIELDS = ("retired", "kind", "under", "replaces")
+
+
+def put_back(draft: Draft, loss: Loss) -> list[str]:
+    """Returns what it brought back, for the user."""
+    name, good = loss.file, loss.good
+    if loss.is_plain_copy:
+        return _copy_back(draft, name)
+    if good.kind == "state":
+        return _put_back_task(draft, loss)
+    if name in layout.ENTRY_FILES:
+        return _put_back_entries(draft, loss)
+    now = draft.document(name)
+    if name == layout.ARCHIVE:
+        _replace(
+            draft,
+            name,
+            with_entries_of(good, now, now.entries) if now.entries else good.text.encode(),
+        )
+    elif loss.entries or not now.lines or name in layout.MANIFESTS:
+        is_free = not now.text.strip() or name in layout.MANIFESTS
+        name = name if is_free else _free_name(draft, name)
+        _replace(draft, name, good.text.encode())
+        return [f"Restored {name}."] if loss.entries else []
+    return []
+
+
+def _put_back_entries(draft: Draft, loss: Loss) -> list[str]:
+    """The good file returns as it was, with the entries that are new since then at its end."""
+    good, name = loss.good, draft.snapshot.file_for(loss.good.kind)
+    present = keys_of(own_entries(draft))  # an earlier accident may have brought some back
+    missing = [entry for entry in loss.entries if present.isdisjoint(keys_of([entry]))]
+    if not missing:
+        return []
+    now = document_of(name, draft.document(name).encode())
+    in_both = {entry.version for entry in now.entries + missing}
+    if not all(entry.version in in_both for entry in good.entries):
+        data = with_entries_of(now, good, missing)  # old versions of the others must not return
+    else:
+        data = with_entries_of(good, now, now.entries) if now.entries else good.text.encode()
+    _replace(draft, name, data)
+    for entry in missing:
+        draft.log_event("restored", entry, is_fresh=False)
+    lines = [f"Restored {counted(len(missing), 'entry', 'entries')} to {name}:"]
+    lines += [f"  {e.id}  {one_line(e.masked(e.full_text), 200)}" for e in missing[:_NAMED]]
+    return lines + [f"  and {len(missing) - _NAMED:,} more (`log --json` has all)"] * bool(
+        missing[_NAMED:]
+    )
+
+
+def _put_back_task(draft: Draft, loss: Loss) -> list[str]:
+    """Two tasks can't be merged, so if its name is taken it gets another."""
+    name, task = layout.task_in(loss.file), State("", loss.good)
+    present = keys_of(own_entries(draft))
+    if all(not present.isdisjoint(keys_of([entry])) for entry in loss.entries):
+        return []
+    subject = task.view().subject
+    if draft.state(name).is_open():
+        name = new_task_name(draft.task_names(), subject)
+    _replace(draft, layout.state_file(name), loss.good.text.encode())
+    draft.record["events"].append({"what": "restored the task", "id": name})
+    return [f"Restored the task {name}: {one_line(subject, 200)}"]
+
+
+def _copy_back(draft: Draft, name: str) -> list[str]:
+    bundle, mirror = draft.context.bundle, find_mirror(draft.context)
+    if bundle.modified(name):
+        return []
+    data = mirror.read(f"{COPIES}/{name}") if mirror else None
+    if data is None:
+        return [f"Could not restore {name}: it is large or not text, and the mirror has no copy."]
+    write_files(bundle, {name: data})
+    return [f"Restored {name}."]
+
+
+def _replace(draft: Draft, name: str, data: bytes) -> None:
+    draft.check_writable(name)
+    document: Document = draft.document(name)
+    document.splice(0, len(document.lines), document_of(name, data).lines)
+    draft.invalidate()
+
+
+def _free_name(draft: Draft, name: str) -> str:
+    stem, extension = os.path.splitext(name)
+    names = (f"{stem}-{number}{extension}" for number in range(2, 1000))
+    return next(name for name in names if not draft.document(name).lines)
+
+
+def restore_entry(draft: Draft, wanted: str) -> Entry:
+    """Whoever removed it. It comes back as a private entry."""
+    removed = [e for e in draft.archived() + past_entries(draft) if e.kind in layout.KIND_FILES]
+    if any(entry.id == wanted.lower() for entry in draft.entries):
+        raise UserError(
+            f"{wanted} is in the memory. For an earlier wording, give some of its words."
+        )
+    latest = {entry.id: entry for entry in sorted(matching(removed, wanted), key=_is_archived)}
+    if not latest:
+        raise UserError(f"No removed entry matches {wanted!r}. Find its id with `search --all`.")
+    old = only_match(list(latest.values()), wanted, lambda e: f"{e.id}  {e.kind}: {e.full_text}")
+    if any((entry.heading, entry.words) == (old.heading, old.words) for entry in draft.entries):
+        raise UserError(f"The memory has that already. `show {old.id}` prints the removed one.")
+    entry = old.revised(None, old.kind)
+    entry.meta = {key: value for key, value in old.meta.items() if key not in _HISTORY_FIELDS}
+    if any(old.id in (other.id, other.chain_id) for other in draft.entries):
+        entry.stored_id = draft.new_id()  # its correction is still there
+    if _is_archived(old):
+        archive = draft.document(layout.ARCHIVE)
+        archive.remove([archive.entry_at(old.start)])
+    draft.log_event("restored", entry, is_fresh=False)
+    draft.add_all([entry])
+    return draft.current(entry)
+
+
+def _is_archived(entry: Entry) -> bool:
+    return entry.withheld_reason == ARCHIVED

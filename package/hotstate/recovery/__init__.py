@@ -1,1 +1,0 @@
-"""Notice accidents, keep the safety copy fresh, and restore from it."""
