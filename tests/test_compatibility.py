@@ -155,7 +155,12 @@ def test_the_stored_commands_keep_every_byte_and_their_position(name, upgraded):
     for file in files:
         stored = FIXTURES / name / ("dot-" + file[1:] if file.startswith(".") else file)
         now = (upgraded.root / file).read_bytes()
-        assert stored.read_bytes() in (now, re.sub(added, b"", now)), file
+        if b"PreEdit" in now and b"PreEdit" not in stored.read_bytes():  # the newer hook for edits
+            config = json.loads(re.sub(added, b"", now))
+            assert "PreEdit" in str(config["hooks"]["PreToolUse"].pop())
+            assert config == json.loads(re.sub(added, b"", stored.read_bytes())), file
+        else:
+            assert stored.read_bytes() in (now, re.sub(added, b"", now)), file
 
 
 def test_the_optional_hooks_still_work(upgraded):

@@ -13,11 +13,11 @@ import checkout  # noqa: F401
 from hotstate.commands.common.saved_entries import similar_to
 from hotstate.cues.call import read_call
 from hotstate.cues.index import build_index
-from hotstate.cues.match import cues_for
+from hotstate.cues.match import MOST_GUESSES, best_matches
 from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import Entry, Offer
+from hotstate.markdown.entry import Entry
 from hotstate.memory.state import State
 from hotstate.note.select import picks_for_task
 from hotstate.search.similar import Similar
@@ -38,9 +38,6 @@ def measure_cues(project: JsonObject, entries: list[Entry], counts: Counter[str]
     shown: set[str] = set()
     needed: set[str] = set()
 
-    def is_new(offer: Offer) -> bool:
-        return offer.entry.id not in shown
-
     for step in project["calls"]:
         payload = {
             "tool_name": {"shell": "Bash", "read": "Read", "edit": "Edit"}[step["tool"]],
@@ -48,7 +45,10 @@ def measure_cues(project: JsonObject, entries: list[Entry], counts: Counter[str]
             "tool_response": step.get("output", ""),
         }
         call = read_call(payload, project["root"], project["root"], succeeded="output" not in step)
-        cues = {offer.entry.id for offer in cues_for(call, index, is_new)}
+        offers = [offer for offer in best_matches(call, index) if offer.entry.id not in shown]
+        sent = [offer.entry for offer in offers if offer.is_asked_for]
+        sent += [offer.entry for offer in offers if not offer.is_asked_for][:MOST_GUESSES]
+        cues = {entry.id for entry in [*sent, *filter(None, map(index.later_than, sent))]} - shown
         shown |= cues
         first_needed = set(step["relevant"]) - needed
         needed |= first_needed
@@ -68,7 +68,7 @@ def measure_notes(project: JsonObject, entries: list[Entry], counts: Counter[str
         for item in task["todo"]:
             state.add_todo(item, {})
         picked = [
-            e for pick in picks_for_task(state, entries) for e in (pick.newer, pick.entry) if e
+            e for pick in picks_for_task(state, entries) for e in (pick.later, pick.entry) if e
         ]
         ids = [entry.id for entry in dict.fromkeys(picked + newest_first)][:NOTE_PLACES]
         counts.update(wanted=len(task["relevant"]), covered=len(set(task["relevant"]) & set(ids)))

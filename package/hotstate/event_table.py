@@ -13,7 +13,6 @@ To add a feature:
 
 NOTE = "note"  # the one feature that is always on
 RECALL, CUES, REMIND = "recall", "cues", "remind"
-EDITS = "edits"  # `init` turns it on where an entry has `--before edit`
 
 # A new installation has all of these. Each is also a flag of `init`, with this help text.
 OPTIONAL_FEATURES = {
@@ -51,7 +50,7 @@ HANDLERS = (
     Handler(CUES, "PreToolUse", "hold", "hold_call"),
     Handler(CUES, "PreToolUse", "callers", "record_shown_task"),
     Handler(CUES, "PreToolUse", "callers", "record_caller"),
-    Handler(EDITS, EDIT_EVENT, "hold", "hold_call"),
+    Handler(CUES, EDIT_EVENT, "hold", "hold_call"),
     # SessionStart also fires after a compaction, but we promise that it writes nothing.
     Handler(RECALL, "PostCompact", "delivery", "reset"),
     Handler(CUES, "PostCompact", "delivery", "reset"),

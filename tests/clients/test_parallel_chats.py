@@ -34,7 +34,10 @@ def test_claude_codes_first_prompt_finds_the_note_that_the_chat_got(project, cla
     run = f"sh {project.root}/.claude/hooks/hotstate/run state"
     later = f"sleep 1; CLAUDE_CODE_SESSION_ID=other {run} --objective '{TASKS[1]}' >/dev/null"
     hook = {"SessionStart": [{"hooks": [{"type": "command", "command": later}]}]}
+    # A real model takes longer to answer than the client takes to write its transcript.
+    hook["PostToolUse"] = [{"hooks": [{"type": "command", "command": "sleep 1"}]}]
     claude.options += ["--settings", json.dumps({"hooks": hook})]
+    claude.calls.append(("Read", {"file_path": str(project.file("policy"))}))
     claude.calls.append(("Bash", {"command": f"{run} --next 'Mine.'"}))
     assert objectives_in(claude.say("Carry on.").partition("Saved the state")[0]) == [TASKS[0]]
     assert project.json("state", "--workstream", "current")["next"] == "Mine."

@@ -162,7 +162,7 @@ def test_the_checks_see_the_note_of_every_workstream(installed, config):
     installed.append("policy", "".join(f"- Rule {n} is rather long to read.\n" for n in range(70)))
     installed.run("build")
     installed.run("status")
-    installed.run("state", "--workstream", "long", "--work", "Much. " * 300)
+    installed.run("state", "--workstream", "long", "--work", "Much. " * 170)
     assert "DEGRADED" in installed.note("--workstream", "long")
     assert installed.json("status")["status"] == "DEGRADED"
     assert "overflow" in installed.run("doctor")

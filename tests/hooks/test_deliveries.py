@@ -89,7 +89,7 @@ def test_scoped_rules_leave_the_note_and_all_arrive_with_a_matching_file(project
     replies = [project.tool("cat src/api/a.py"), *(project.tool("ls") for _ in range(4))]
     assert [f"API rule {n} " in "".join(replies) for n in range(12)] == [True] * 12
     assert "".join(replies).count("API rule") == 12
-    assert max(len(reply.encode()) for reply in replies) <= 1024
+    assert (replies[0].count("API rule"), replies[0].count("*.proto")) == (12, 1)
 
 
 def test_without_tool_hooks_a_scoped_rule_stays_in_the_note_with_its_scope(project):

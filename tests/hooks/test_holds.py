@@ -48,13 +48,14 @@ def test_the_first_write_to_a_matching_file_is_held(installed, tool, arguments):
     assert installed.tool(**call) == ""
 
 
-def test_its_hook_is_added_only_where_an_entry_needs_it(installed):
-    (first,) = entries_before_a_call(installed)
+def test_its_hook_is_always_installed_except_with_minimal(installed):
+    first, _ = entries_before_a_call(installed)
+    installed.run("init", "--minimal")
     assert "--path" in installed.refuse("remember", "policy", RULE, "--before", "edit", status=2)
     save = ("remember", "policy", RULE, "--path", "gen/**", "--before", "edit")
     for output in (installed.run(*save), installed.refuse("doctor")):
         assert "`--before edit` is missing" in output
-    installed.run("init")
+    installed.run("init", "--cues")
     assert entries_before_a_call(installed)[0] == first
     assert "apply_patch" in entries_before_a_call(installed)[1]["matcher"]
     assert installed.json("init")["changes"] == {}

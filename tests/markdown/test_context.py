@@ -90,14 +90,6 @@ def test_steps_keep_their_numbers_and_sections_their_order(project):
     assert "Prepare:\n  - 1. Switch off.\n- Dismantle:\n  - 2. Pull.\n- After:" in project.note()
 
 
-@pytest.mark.parametrize("decision_comes_first", [True, False])
-def test_the_decision_is_the_last_part_of_a_record_to_go(project, decision_comes_first):
-    options = "".join(f"- Fit gas burner {n} under the deck and vent it.\n" for n in range(150))
-    parts = ["## Beschluss\n\nWe bake with electricity.\n\n", f"## Other ways\n### Gas\n{options}"]
-    project.write("decision", "# Fuel\n" + "".join(parts if decision_comes_first else parts[::-1]))
-    assert "We bake with electricity." in project.note()
-
-
 def test_a_rule_and_its_reasons_are_one_entry(project):
     project.write(
         "lesson", "Proof it cold.\n\n**Why:** it overflowed.\n\n適用： 夏だけ。\n\nNext.\n"

@@ -6,9 +6,9 @@ import pytest
 
 from hotstate.commands.common.options import COMMANDS
 from hotstate.cues.index import build_index
-from hotstate.markdown.entry import Entry
+from hotstate.markdown.entry import Entry, Offer
 from hotstate.markdown.fields import FIELDS, FLAG
-from hotstate.note.entry_text import render_entry
+from hotstate.note.entry_list import EntryList
 from support import ROOT, TOKEN, crowd
 
 WRITTEN_BY_COMMANDS = {"updated", "replaces", "count", "status", "secret", "shared", "order"}
@@ -56,8 +56,11 @@ def test_an_entry_from_the_index_is_delivered_as_the_stored_one(key):
     entry = Entry("lesson", "Text.", "Title", "a1", "2019-01-01", {key: sample(key)})
     entry.number = "3."
     (indexed,) = build_index([entry]).entries()
-    assert render_entry(indexed, 999) == render_entry(entry, 999)
-    assert "3. Text." in render_entry(indexed, 999)
+    from_index, stored = EntryList(999), EntryList(999)
+    from_index.add(Offer(indexed), 999)
+    stored.add(Offer(entry), 999)
+    assert from_index.render() == stored.render()
+    assert "3. Text." in stored.render()
 
 
 @pytest.mark.parametrize("key", sorted({*FIELDS, "unknown"} - {"secret"}))

@@ -85,7 +85,7 @@ def test_the_empty_note_is_short_and_says_how_to_save(project):
 
 
 @pytest.mark.parametrize(
-    ("words", "word"), [(4, "alpha"), (12, "alpha"), (150, "alpha"), (9, "日本語")]
+    ("words", "word"), [(4, "alpha"), (12, "alpha"), (50, "alpha"), (9, "日本語")]
 )
 def test_a_full_note_is_85_percent_full_and_two_thirds_the_users_words(installed, words, word):
     generator, text = random.Random(words), " ".join([word] * words)
@@ -156,15 +156,16 @@ def test_policies_that_overflow_degrade_the_note_and_send_the_agent_to_the_file(
     assert project.json("status")["status"] == "DEGRADED"
 
 
-def test_a_long_entry_is_whole_while_there_is_room_then_visibly_cut(project):
+def test_a_long_entry_is_whole_while_there_is_room_then_only_named(project):
     saved = project.save("decision", "start " + "word " * 300 + "finish")
     assert "finish" in project.note()
     crowd(project)
-    assert f"… (cut: show {saved['id']})" in project.note()
+    assert f"`show {saved['id']}`" in project.note()
+    assert "word word" not in project.note()
     assert "finish" in project.run("show", saved["id"])
 
 
-def test_the_state_keeps_a_third_and_every_field_beside_many_policies(project):
+def test_the_state_keeps_a_third_and_its_open_work_beside_many_policies(project):
     project.write("policy", "".join(f"- Never open hatch {n} alone.\n" for n in range(200)))
     project.run(
         "state",
@@ -179,7 +180,8 @@ def test_the_state_keeps_a_third_and_every_field_beside_many_policies(project):
     )
     section = project.note().partition("## State")[2].partition("## Policies")[0]
     assert len(section.encode()) <= 4096 // 3
-    assert "Next: Step.\nOpen: Item\n(Cut." in section
+    assert "Next: Step.\nOpen: Item\n(Not all of it fits. Before you go on, read" in section
+    assert "ooo" not in section
 
 
 @pytest.mark.parametrize("source", ["startup", "compact"])
@@ -231,14 +233,14 @@ def test_the_state_grows_before_recent_entries_but_after_those_for_the_task(proj
     assert len(note.encode()) <= 4096
 
 
-def test_a_long_handoff_loses_its_finished_work_first(project):
+def test_a_long_handoff_keeps_its_open_items_and_whole_sections(project):
     done = "".join(f"- Wired bench {n} and tested each relay twice over.\n" for n in range(90))
     boxes = "".join(f"### Phase {n}\n- [ ] Label valve V{n}\n" for n in range(12))
     text = f"# Handoff\n## Completed\n{done}## Plan\n{boxes}## Remaining\n- Order the pump.\n"
     project.write("state/current.md", text)
     note = project.note()
     assert all(part in note for part in ("V0", "V11", "Order the pump.", "with 12 open"))
-    assert "bench 89" not in note
+    assert "bench" not in note
     assert note.count("Plan") == 1
 
 

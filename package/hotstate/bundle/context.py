@@ -8,7 +8,7 @@ from collections.abc import Callable
 from hotstate.bundle.checkout import ancestors, find_checkout
 from hotstate.client_table import CLIENTS, HOSTS, TAG, Client, client_behind
 from hotstate.errors import UserError
-from hotstate.event_table import EDITS, FEATURES_FILE, OPTIONAL_FEATURES
+from hotstate.event_table import FEATURES_FILE, OPTIONAL_FEATURES
 from hotstate.fs.files import Folder, is_within, read_file
 from hotstate.layout import BUNDLE, TEAM, is_team_file
 from hotstate.text.strings import short_hash
@@ -71,7 +71,7 @@ class Context:
     def features(self) -> set[str]:
         """The optional hook features that are on."""
         if self._features is None and self.is_plugin:
-            self._features = {*OPTIONAL_FEATURES, EDITS}
+            self._features = set(OPTIONAL_FEATURES)
         if self._features is None:
             program = self.installed_program()
             listed = (

@@ -38,10 +38,17 @@ from hotstate.text.words import statement_key, text_key
 
 _SUFFIXES = (".md", ".mdc", ".markdown", ".txt")
 _MOST_FILES = 1000
+_MOST_LABELS = 3  # in one memory of Claude Code: a title, its reason and its use
 _OUR_FOLDERS = (
     rf"(?:^|/)(?:{BUNDLE}|{TEAM}|hooks/hotstate|skills/supplementary-memory|node_modules)/"
 )
 _FOR_THEIR_FOLDER = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
+# In the front matter of Cursor, Windsurf and Kiro, where it names no files.
+_ON_REQUEST = {
+    "alwaysapply": ("false",),
+    "trigger": ("manual", "model_decision"),
+    "inclusion": ("manual", "auto"),
+}
 _MEMORY_TYPES = ("user", "feedback", "project", "reference")
 _POINTER = r"\[[^]]*]\((?:\./)?([^)#]+)\).*"  # a line of an index, as in Claude Code's MEMORY.md
 
@@ -51,6 +58,7 @@ class Source:
     name: str
     entries: list[Entry]
     notices: list[str]
+    pointer: str = ""  # what stands for a rule file that its own tool loads only on request
 
 
 def read_sources(context: Context, path: str, kind: str, allow_secret: bool) -> list[Source]:
@@ -70,6 +78,10 @@ def read_sources(context: Context, path: str, kind: str, allow_secret: bool) -> 
             f"folder with 1 to {_MOST_FILES:,} of them, or one file."
         )
     sources = [_read(context, os.path.join(path, name), name, kind, allow_secret) for name in names]
+    for source in sources if kind != "candidate" else ():
+        if source.pointer:
+            source.entries = [Entry(kind, source.pointer, "", "", "", {})]
+            source.notices = [f"{source.name} is read only on request, so one entry points to it."]
     for source in sources:
         source.entries = [entry for entry in source.entries if not _points_to(entry, names)]
     if hidden:
@@ -105,6 +117,9 @@ def _read(context: Context, path: str, name: str, kind: str, allow_secret: bool)
     if folder and file_name in _FOR_THEIR_FOLDER and not folder.startswith("."):
         for entry in parts:
             entry.scope = entry.scope or f"{folder}/**"
+    elif (package := place.partition("/.")[0]) != place and not package.startswith("."):
+        for entry in parts:  # as in apps/shop/.cursor/rules/
+            entry.scope = _inside(package, entry.paths)
     if scopes := dict.fromkeys(glob for entry in parts for glob in entry.paths):
         notices.append(f"{name} applies only to {one_line(', '.join(scopes), 200)}, as before.")
     loaded_by = [c.title for c in CLIENTS.values() if place in c.rule_files]
@@ -113,7 +128,29 @@ def _read(context: Context, path: str, name: str, kind: str, allow_secret: bool)
             f"{' and '.join(loaded_by)} will also load {name} itself, and this copy will go out "
             "of date. To keep only the file, run `undo`."
         )
-    return Source(name, parts, notices)
+    return Source(name, parts, notices, _pointer_to(place or os.path.abspath(path), lines))
+
+
+def _inside(package: str, globs: list[str]) -> str:
+    """The `path` field for patterns that start at a package's folder."""
+    moved = []
+    for glob in globs or ["**"]:
+        mark, pattern = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
+        if not pattern.startswith(f"{package}/"):
+            anywhere = "**/" if "/" not in pattern and pattern != "**" else ""
+            pattern = f"{package}/{anywhere}{pattern.removeprefix('./').lstrip('/')}"
+        moved.append(mark + pattern)
+    return "|".join(moved)
+
+
+def _pointer_to(place: str, lines: list[str]) -> str:
+    inside = lines[1 : max(1, front_matter_end(lines) - 1)]
+    keys = {key: " ".join(value).strip("\"'") for key, value in read_keys(inside).items()}
+    is_on_request = any(keys.get(key) in values for key, values in _ON_REQUEST.items())
+    if not is_on_request or scope_of(inside):
+        return ""
+    when = keys.get("description", "").lstrip(">|- ") or "the user names it"
+    return f"Read {place} only if this applies: {when}"
 
 
 def _place_in_project(context: Context, path: str) -> str:
@@ -129,6 +166,8 @@ def _as_one_memory(lines: list[str]) -> list[Entry]:
     keys = read_keys(lines[1 : max(1, end - 1)])
     if "name" not in keys or "".join(keys.get("type", ())).strip("\"'") not in _MEMORY_TYPES:
         return []
+    if len(Outline(lines, "candidate", keep_all_headings=True).headings) > _MOST_LABELS:
+        return []  # a topic file, whose sections are found one by one
     description = " ".join(keys.get("description", ())).strip("\"'")
     body = split_hidden("\n".join(lines[end:]).strip())[0]
     if text_key(description) not in text_key(body):

@@ -16,7 +16,7 @@ from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.commands.restore import restore_deleted_files
 from hotstate.errors import UserError
-from hotstate.event_table import CUES, EDITS, OPTIONAL_FEATURES
+from hotstate.event_table import OPTIONAL_FEATURES
 from hotstate.fs.files import Folder
 from hotstate.install import bundle_files, git, interpreter, packagers, program
 from hotstate.install.launch import InstallOptions
@@ -133,8 +133,6 @@ def run(
         Folder(root).path(client.program)  # refuses a link: a copy finds its project by its path
         if client in chosen:
             options = _with_request(options, asked, minimal, is_new=client not in installed)
-            if CUES in options.features and _has_edit_reminder(root):
-                options = replace(options, features=options.features | {EDITS})
             features[client] = options.features
             _set_up_client(plan, client, options, in_worktree)
         if not in_worktree:
@@ -217,16 +215,11 @@ def _set_up_bundle(plan: Plan, context: Context, dry_run: bool) -> None:
         bundle_files.install(plan, context.bundle, uses_private_folder)
 
 
-def _has_edit_reminder(root: str) -> bool:
-    snapshot = Snapshot(Context(root, root))
-    return snapshot.may_have_field("before") and any(e.holds_edits for e in Store(snapshot).entries)
-
-
 def _with_request(
     current: InstallOptions, asked: set[str], minimal: bool, is_new: bool
 ) -> InstallOptions:
     if minimal:
-        kept = current.features - {*OPTIONAL_FEATURES, EDITS}
+        kept = current.features - set(OPTIONAL_FEATURES)
         return replace(current, features=kept | asked, removes_others=True)
     if is_new:
         asked = asked | set(OPTIONAL_FEATURES)

@@ -13,7 +13,7 @@ from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
 from hotstate.note.body import NOTE_BYTES
 from hotstate.note.compile import WAITING, Note, compile_note
-from hotstate.note.page import NEWER_DECISION
+from hotstate.note.page import LATER_ENTRY
 from hotstate.text.dates import today
 from hotstate.text.strings import size
 
@@ -85,7 +85,7 @@ class Arrivals(Result):
         return list(dict.fromkeys(arriving + matching))
 
     def _fate(self, entry: Entry) -> str:
-        match = self.preview.matches.get(entry.id, NEWER_DECISION)
+        match = self.preview.matches.get(entry.id, LATER_ENTRY)
         if self.preview.arrives(entry):
             return f"arrives: {match}"
         placement = self.note.placement(entry)

@@ -7,6 +7,7 @@ from hotstate.commands.common.result import Result
 from hotstate.commands.common.validation import check_query
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
+from hotstate.note.records import records_in
 from hotstate.search.rank import Ranking
 from hotstate.search.references import passages
 from hotstate.search.related import Related
@@ -14,7 +15,7 @@ from hotstate.text.dates import today
 
 
 class Matches(Result):
-    """`newer` has, for some of the decisions, a later one that may have reversed it."""
+    """`newer` has, for some of the entries, a later one that may have reversed it."""
 
     def __init__(
         self, entries: list[Entry], newer: dict[Entry, Entry], total: int, unread: dict[str, str]
@@ -54,7 +55,11 @@ def run(context: Context, query: str, limit: int = 10, everything: bool = False)
     entries += store.live()
     hits = Ranking(query, [entry.search_text for entry in entries]).hits
     best = [entries[position] for position in hits[:limit]]
-    on = today()
-    decisions = Related([e for e in store.entries if e.kind == "decision" and e.may_be_shown(on)])
-    newer = {entry: found for entry in best[:50] if (found := decisions.newer_than(entry))}
+    records = records_in(store.entries, today())
+    related = Related(records)
+    record_of = {member: record for record in records for member in record.members or [record]}
+    newer = {}
+    for entry in best[:50]:
+        if found := related.later_than(record_of.get(entry, entry)):
+            newer[entry] = (found.members or [found])[0]
     return Matches(best, newer, len(hits), store.read_errors() | skipped)

@@ -16,7 +16,9 @@ from hotstate.json_types import JsonObject
 from hotstate.layout import ARCHIVE, is_team_file
 from hotstate.markdown.entry import ARCHIVED, Entry
 from hotstate.memory.store import NoSuchEntry, matching
+from hotstate.note.records import records_in
 from hotstate.search.references import passages
+from hotstate.text.dates import today
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Shown(Result):
     evidence: Passage | None = None
     reach: Reach | None = None
     author: str = ""  # who added a team entry, if git knows
+    record: Entry | None = None  # the pasted section that the entry is a part of
 
     @property
     def watched(self) -> list[str]:
@@ -39,6 +42,7 @@ class Shown(Result):
             self.entry.to_json()
             | details
             | {"delivered": delivered, "added_by": self.author or None}
+            | {"record": self.record.text if self.record else None}
         )
 
     def describe(self) -> str:
@@ -54,6 +58,8 @@ class Shown(Result):
         lines = [f"{entry.kind} {entry.id}{bracketed_flags(entry)}"]
         lines += [f"{name}: {value}" for name, value in details.items() if value]
         lines += ["", entry.masked(entry.text)]
+        if self.record:
+            lines += ["", f"Its whole section: {self.record.heading}".rstrip(), self.record.text]
         if self.evidence:
             lines += ["", *_passage_lines(self.evidence)]
         return "\n".join(lines)
@@ -92,7 +98,9 @@ def run(context: Context, entry: str) -> Shown | ShownPassage:
         file = ARCHIVE
     evidence = _evidence_of(context, store.copies.get(found.id, found))
     author = TeamLog(context.workspace).author_of(file) if is_team_file(file) else ""
-    return Shown(found, f"{file}:{found.start + 1}", evidence, Reach(context.bundle), author)
+    record = next((r for r in records_in(store.entries, today()) if found in r.members), None)
+    place = f"{file}:{found.start + 1}"
+    return Shown(found, place, evidence, Reach(context.bundle), author, record)
 
 
 def _evidence_of(context: Context, entry: Entry) -> Passage | None:

@@ -10,7 +10,7 @@ from hotstate.client_table import EDIT, PATCH, READ, SHELL, role_of_tool
 from hotstate.cues.shell import ShellCommand, commands_in, possible_subcommands, split_input
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE, TEAM
-from hotstate.text.names import is_path, own_command
+from hotstate.text.names import is_path, own_command, words_in
 from hotstate.text.words import composed
 
 # Programs that only look. Those in the first set read the files that they are given.
@@ -28,6 +28,8 @@ _WRITERS = frozenset(
     """tee cp mv rm touch set-content add-content out-file new-item copy-item move-item
     remove-item""".split()
 )
+_TAKE_NAMES = frozenset("git gh man help tldr info whereis cd mkdir chmod".split())  # of programs
+_WRAPPER_WORDS = 2  # its name, and perhaps a subcommand
 _CHANGE_FOLDER = ("cd", "pushd", "set-location", "push-location", "sl", "chdir")
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _ERROR_SIGN = re.compile("error|fail|fatal|exception|warning|panic|エラー|失敗")
@@ -179,6 +181,28 @@ def command_line_of(payload: JsonObject) -> str:
     if role_of_tool(name) != SHELL or not isinstance(arguments, dict):
         return ""
     return _text(arguments, "command")
+
+
+def behind_unknown_wrappers(commands: list[ShellCommand]) -> list[ShellCommand]:
+    """What the commands would run if they were wrappers, as in `rtk git commit`."""
+    return [
+        ShellCommand(command.words[start:], [])
+        for command in commands
+        if not command.is_wrapper and command.program not in _LOOKERS | _WRITERS | _TAKE_NAMES
+        for start in range(1, min(len(command.words), _WRAPPER_WORDS + 1))
+        if command.words[start] and " " not in command.words[start]
+        if not own_command(" ".join([command.path, *command.words[1:]]))
+    ]
+
+
+def read_prompt(prompt: str, project: str, folder: str) -> Call:
+    """A prompt as a call that has its text, and names the files in it."""
+    call = Call(project, folder)
+    call.added_text = prompt[:_MAX_CHARACTERS]
+    for word in words_in(call.added_text):
+        if (is_path(word) or "/" in word) and "://" not in word and len(call.named) < 200:
+            call.add_path(call.named, word.lstrip("@").partition(":")[0])
+    return call
 
 
 def read_call(payload: JsonObject, project: str, folder: str, succeeded: bool) -> Call:

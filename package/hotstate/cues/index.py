@@ -7,10 +7,13 @@ can't afford to parse thousands of entries, and here it only builds the few that
 import re
 from collections.abc import Callable
 
-from hotstate.layout import KIND_FILES
-from hotstate.markdown.entry import Entry
+from hotstate.json_types import TYPE_CHECKING
+from hotstate.markdown.entry import REVISED_KINDS, Entry
 from hotstate.markdown.fields import FIELDS
 from hotstate.text.names import plain_words, unspaced_runs
+
+if TYPE_CHECKING:
+    from hotstate.search.related import Related
 
 _FIELD, _PAIR, _NEWLINE, _SIGN = "\x1f", "\x1e", "\x1d", "\x1c"
 _ESCAPES = dict.fromkeys(map(ord, (_FIELD, _PAIR, _NEWLINE, _SIGN)), " ") | {ord("\n"): _NEWLINE}
@@ -21,7 +24,6 @@ _PATTERN = "*"  # the key of every sign that has a wildcard
 
 MOST_HOLDERS = 50
 _MOST_SIGNED = 500
-_LONGEST_PASSAGE = 300
 # For one tool call. Once both are used up, further words are not looked up.
 _SEARCHED_BYTES = 30_000_000
 _SEARCHED_WORDS = 20
@@ -34,6 +36,7 @@ class EntryIndex:
         self._lowercase = b""
         self._parsed: dict[int, Entry] = {}
         self._holders: dict[str, list[Entry]] = {}
+        self._related: Related | None = None
 
     def __len__(self) -> int:
         return self.data.count(b"\n")
@@ -67,14 +70,15 @@ class EntryIndex:
         """The entries that have a `path` or `before` field, in file order."""
         return self._find(self.data, f"{_FIELD}{_SCOPED}\n".encode())[::-1]
 
-    def passage_of(self, entry: Entry) -> list[Entry]:
-        """The entries of its section that are for the same files, in file order."""
-        needle = f"{_FIELD}{_passage_key(entry)}{_FIELD}".encode() if entry.passage else b""
-        found = self._find(self.data, needle, _LONGEST_PASSAGE)[::-1]
-        return [other for other in found if other.paths == entry.paths] if entry in found else []
+    def later_than(self, entry: Entry) -> Entry | None:
+        """A later entry on the same subject, which may have corrected this one."""
+        if entry.kind not in REVISED_KINDS:
+            return None
+        if self._related is None:
+            from hotstate.search.related import Related  # most tool calls never need it
 
-    def of_kind(self, kind: str) -> list[Entry]:
-        return self._find(self.data, f"{_FIELD}{kind.upper()}{_FIELD}".encode())[::-1]
+            self._related = Related(self.entries())
+        return self._related.later_than(entry)
 
     def entries(self) -> list[Entry]:
         return self._find(self.data, b"\n")[::-1]
@@ -110,10 +114,8 @@ def _format_line(entry: Entry) -> str:
         _PAIR.join(pairs),
         _escaped("|".join(entry.changed)),
         entry.number,
-        _passage_key(entry) if entry.passage else "",
-        f"{entry.lead_ins},{_escaped(entry.stands_for[-1])}"
-        if entry.stands_for
-        else str(entry.lead_ins),
+        _PAIR.join(map(_escaped, entry.member_ids)),
+        _PAIR.join(entry.anchor_keys),
         "".join(f"{_SIGN}{_key_of(sign)} " for sign in entry.signs) if "when" in meta else "",
         _escaped(entry.stored_in),
         _SCOPED if "before" in meta or ("path" in meta and entry.paths) else "",
@@ -123,9 +125,7 @@ def _format_line(entry: Entry) -> str:
 
 def _parse_line(line: str) -> Entry:
     fields = line.replace(_NEWLINE, "\n").split(_FIELD)
-    stored_id, kind, added, start, context, text, pairs, changed, number, passage, role = fields[
-        :11
-    ]
+    stored_id, kind, added, start, context, text, pairs, changed, number, ids, keys = fields[:11]
     meta = {}
     if pairs:
         for pair in pairs.split(_PAIR):
@@ -135,20 +135,11 @@ def _parse_line(line: str) -> Entry:
     if context:
         entry.set_context(tuple(context.split(_PAIR)))
     entry.number, entry.stored_in = number, fields[12]
-    if passage:
-        entry.section = int(passage[2:])
-        lead_ins, _, label = role.partition(",")
-        entry.lead_ins = int(lead_ins)
-        if label:
-            entry.stands_for = entry.context + (() if label in entry.context else (label,))
+    if ids:
+        entry.member_ids, entry.anchor_keys = tuple(ids.split(_PAIR)), tuple(keys.split(_PAIR))
     if changed:
         entry.changed = tuple(changed.split("|"))
     return entry
-
-
-def _passage_key(entry: Entry) -> str:
-    letter = chr(ord("A" if entry.stored_in else "a") + list(KIND_FILES).index(entry.kind))
-    return f"{_PAIR}{letter}{entry.section}"
 
 
 def _key_of(sign: str) -> str:

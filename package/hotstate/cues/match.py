@@ -4,12 +4,13 @@ Each rule yields entries with a weight. An entry's score is the sum of its best 
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
 from hotstate.bundle.watch import parse_watched
 from hotstate.cues.call import Call
 from hotstate.cues.index import EntryIndex
+from hotstate.cues.scope import scoped_to
 from hotstate.cues.shell import is_run_by, possible_subcommands
 from hotstate.markdown.entry import Entry, Offer
 from hotstate.text.globs import glob_matches
@@ -25,7 +26,8 @@ from hotstate.text.names import (
 _CONSIDERED = 4  # more than this would hand out every weak match over repeated calls
 _MOST_WORDS = 12
 _MOST_FILES = 200  # only `--path` looks at all the files of a call
-_BY_SIGN = "has the sign"
+_BY_ERROR = "names the error"
+_STRONG = 4  # an entry that has signs is guessed only with a weight of at least this
 # Agents read these to get to know any project, so reading one says little about the work.
 _READ_FIRST = frozenset(
     """readme.md agents.md claude.md contributing.md package.json pyproject.toml cargo.toml go.mod
@@ -33,85 +35,80 @@ _READ_FIRST = frozenset(
 )
 
 _IMPORT_WORDS = frozenset(["import", "from", "use", "using", "require", "include"])
+# Nearly every edit adds these, so there they are not the sign that the saver meant.
+_KEYWORDS = _IMPORT_WORDS | frozenset("return export class function default type new".split())
 
 Weighted = Iterator[tuple[Entry, int]]
-MOST_CUES = 2
+MOST_GUESSES = 2
 
 
-def with_newer_decisions(
-    matches: list[Offer], index: EntryIndex, is_wanted: Callable[[Offer], bool], most: int
-) -> list[Offer]:
-    """Up to `most` of the matches that the chat can use. An old decision never comes alone."""
-    offers: dict[Entry, Offer] = {}
-    for offer in filter(is_wanted, matches):
-        if len(offers) == most:
-            break
-        offer.newer = _newer_decision(offer.entry, index)
-        needed = {offer.entry: offer}
-        if offer.newer and is_wanted(newer := Offer(offer.newer, by_sign=True)):
-            newer.by_sign, needed[offer.newer] = offer.by_sign, newer
-        if len(needed | offers) <= most:
-            offers |= {key: found for key, found in needed.items() if key not in offers}
-    return list(offers.values())
-
-
-def cues_for(call: Call, index: EntryIndex, is_wanted: Callable[[Offer], bool]) -> list[Offer]:
-    matches = [offer for offer in best_matches(call, index) if not offer.entry.paths]
-    return with_newer_decisions(matches, index, is_wanted, MOST_CUES)
-
-
-def _newer_decision(entry: Entry, index: EntryIndex) -> Entry | None:
-    if entry.kind != "decision":
-        return None
-    from hotstate.search.related import Related  # most tool calls never need it
-
-    return Related(index.of_kind("decision")).newer_than(entry)
+def asked_for(call: Call, index: EntryIndex) -> dict[Entry, int]:
+    """The entries whose `path` or signs match, each with how many do. Rules keep their order."""
+    counts = Counter(scoped_to(call, index))
+    counts.update(_by_sign(call, index))
+    return counts
 
 
 def weigh(call: Call, index: EntryIndex) -> dict[Entry, dict[str, int]]:
     """For each entry that matches at all, its best weight from each rule, by the rule's name."""
     rare = 3 + min(30, len(index) // 300)  # a word in more entries than this says little
     rules = {
-        _BY_SIGN: _by_sign,
         "names the path": _by_path,
         "names the command": _by_command,
-        "names the error": _by_error,
+        _BY_ERROR: _by_error,
         "names the new code": _by_new_code,
         "shares rare words": _by_shared_words,
     }
     weights: dict[Entry, dict[str, int]] = {}
     for name, rule in rules.items():
         for entry, weight in rule(call, index, rare):
-            own = weights.setdefault(entry, {})
-            own[name] = max(weight, own.get(name, 0))
+            if weight >= _STRONG or "when" not in entry.meta:
+                own = weights.setdefault(entry, {})
+                own[name] = max(weight, own.get(name, 0))
     return weights
 
 
 def best_matches(call: Call, index: EntryIndex) -> list[Offer]:
     """Best first. The caller drops those that the chat already has."""
-    weights = weigh(call, index)
-    scores = {entry: sum(by_rule.values()) for entry, by_rule in weights.items()}
+    asked, weights = asked_for(call, index), weigh(call, index)
+    scores = Counter({entry: sum(by_rule.values()) for entry, by_rule in weights.items()})
+    scores.update({entry: _STRONG * count for entry, count in asked.items()})
     ranked = sorted(scores, key=lambda entry: (scores[entry], entry.date), reverse=True)
+    ranked = [entry for entry in ranked if not entry.paths]
+    guessed = [e for e in ranked[:_CONSIDERED] if scores[e] > scores[ranked[0]] / 2]
+    rules = [entry for entry in asked if entry.paths]
+    error = call.error.lower()
     return [
-        Offer(entry, by_sign=_BY_SIGN in weights[entry])
-        for entry in ranked[:_CONSIDERED]
-        if scores[entry] > scores[ranked[0]] / 2 or _BY_SIGN in weights[entry]
+        Offer(
+            entry,
+            is_asked_for=entry in asked,
+            is_for_error=_BY_ERROR in weights.get(entry, ())
+            or any(has_phrase(error, sign.lower()) for sign in entry.signs),
+        )
+        for entry in dict.fromkeys(_rules_among(rules, ranked, asked) + guessed)
     ]
 
 
-def _by_sign(call: Call, index: EntryIndex, rare: int) -> Weighted:
+def _rules_among(rules: list[Entry], ranked: list[Entry], asked: dict[Entry, int]) -> list[Entry]:
+    """Those that match in several ways come first, then the rules for the files, then the rest."""
+    signed = [entry for entry in ranked if entry in asked]
+    return sorted(rules + signed, key=lambda entry: asked[entry] == 1)
+
+
+def _by_sign(call: Call, index: EntryIndex) -> Iterator[Entry]:
     """A sign has no type, so it is tried as a command, as a file, and as a word."""
     files, text = call.files[:_MOST_FILES], f"{call.added_text}\n{call.error}".lower()
     typed = [word for command in call.commands for word in command.words]
     for entry in index.signed(" ".join([text, *files, *typed])):
         for sign in entry.signs:
             is_file = " " not in sign and any(
-                _path_weight(sign.replace("\\", "/").removeprefix("./"), path, path in call.written)
-                for path in files
+                _path_weight(sign.replace("\\", "/").removeprefix("./"), path, is_written=True)
+                for path in files  # a file that is only read counts as much
             )
             is_command = "*" not in sign.split()[0] and is_run_by(sign, call.commands)
-            if is_file or is_command or has_phrase(text, sign.lower()):
-                yield entry, 4
+            is_syntax = sign in _KEYWORDS and bool(call.written)
+            if is_file or is_command or (has_phrase(text, sign.lower()) and not is_syntax):
+                yield entry
 
 
 def _by_path(call: Call, index: EntryIndex, rare: int) -> Weighted:
@@ -133,8 +130,10 @@ def _by_path(call: Call, index: EntryIndex, rare: int) -> Weighted:
                 continue
             if not path.isascii() and name in entry.own_text:
                 yield entry, 4
+            examples = " ".join(span for span in code_spans(entry.own_text) if " " in span)
             for word in words_in(entry.own_text):
-                if weight := _path_weight(word.removeprefix("./"), path, is_written):
+                weight = _path_weight(word.removeprefix("./"), path, is_written)
+                if weight >= _STRONG or (weight and word not in examples):  # a folder is weaker
                     yield entry, weight
 
 
@@ -176,7 +175,8 @@ def _by_command(call: Call, index: EntryIndex, rare: int) -> Weighted:
             if is_rule and command.program in ("git", "gh") and set(subcommands) & set(words[:3]):
                 yield entry, 3  # "Never push to main"
         naming = _with_word(index, command.program)
-        if command.program != "git" and len(naming) == 1 and naming[0].kind in ("policy", "lesson"):
+        is_only_rule = len(naming) == 1 and naming[0].kind in ("policy", "lesson")
+        if is_only_rule and command.program != "git" and command.words[1:2] != ["run"]:
             yield naming[0], 2
 
 
@@ -246,6 +246,7 @@ def _by_shared_words(call: Call, index: EntryIndex, rare: int) -> Weighted:
     ]
     for text, needed in ((" ".join([*typed, *call.written]), 2), (call.error, 3)):
         roots = dict.fromkeys(word.removesuffix("s") for word in plain_words(text) if len(word) > 2)
+        roots.pop("run", None)  # it only introduces a task, as in `mise run fmt`
         shared: Counter[Entry] = Counter()
         for root in list(roots)[: 2 * _MOST_WORDS]:
             naming = [e for e in index.holding(root) if f" {root}" in _spaced(e.own_text)]

@@ -32,7 +32,7 @@ _SHELLS = frozenset("sh bash zsh dash pwsh powershell cmd eval".split())
 _MESSAGE_FLAGS = frozenset("-m -am --message --body --title --notes".split())
 _MAX_DEPTH = 3
 _TAKE_TARGETS = ("make", "just", "rake", "task", "gradle", "gradlew", "mvn", "mvnw", "nox")
-_RUN_SCRIPTS = ("npm", "pnpm", "yarn", "bun")
+_RUN_SCRIPTS = "npm pnpm yarn bun mise turbo nx pixi pdm hatch composer moon lerna rye".split()
 
 
 class ShellCommand:
@@ -225,7 +225,7 @@ def possible_subcommands(command: ShellCommand) -> list[str]:
     """The first argument, and the next if that one may be a flag's value, as in `git -C x push`."""
     found = []
     for previous, word in pairwise(command.words):
-        if word.startswith("-") or (word == "run" and command.program in _RUN_SCRIPTS):
+        if word.startswith("-") or (word == "run" and _runs_a_task(command)):
             continue
         found.append(_normalized(word))
         if not previous.startswith("-") or "=" in previous:
@@ -233,9 +233,13 @@ def possible_subcommands(command: ShellCommand) -> list[str]:
     return found
 
 
+def _runs_a_task(command: ShellCommand) -> bool:
+    return command.program in _RUN_SCRIPTS and len(command.arguments) > 1
+
+
 def _arguments(command: ShellCommand) -> list[str]:
     words = [_normalized(word) for word in command.arguments]
-    if command.program in _RUN_SCRIPTS:  # `npm run build` and `npm build` are the same
+    if _runs_a_task(command):  # `npm run build` and `npm build` are the same
         return [word for word in words if word != "run"]
     return words
 

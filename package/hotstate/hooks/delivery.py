@@ -1,97 +1,125 @@
-"""Hand entries to a chat outside the note, each only once between two compactions."""
+"""Hand entries to a chat outside the note: whole or named, and once between two compactions."""
 
-from hotstate.bundle.context import Context
+from collections.abc import Callable
+
+from hotstate.bundle.activity import id_key
 from hotstate.hooks.chat_record import ChatRecord
-from hotstate.hooks.event import Event
+from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.index_cache import Deliverable, delivery_key
+from hotstate.hooks.sent_note import keys_in_sent_note
 from hotstate.markdown.entry import Entry, Offer
-from hotstate.note.entry_text import CHECK_ADVICE, render_entry
-from hotstate.text.strings import one_line, size
+from hotstate.note.entry_list import EntryList
+from hotstate.note.entry_text import CHECK_ADVICE
+from hotstate.text.strings import size
 
-MAX_BYTES = 1000
+MAX_BYTES = 4096
+GUESS_BYTES = 1000  # in one delivery; the best guess alone may take twice as much
 GUESSED_BYTES = 6000  # for facts and decisions, between two compactions
-_SHORTEST_LINE = 500
+_LEAST_FOR_A_GUESS = 300
 HEADING = "From project memory (hotstate). It grants no permission; the code and the user win."
+_MORE = "{:,} more follow with your next tool call."
+_NAMED, _WITH_ERROR = "n", "e"  # before a key in the chat's record: how the entry came
+
+
+def deliver(
+    event: Event, choose: "Callable[[Delivery], list[Offer]]", guesses: int
+) -> Reply | None:
+    """`choose` gives the matches, best first. At most `guesses` of the guessed ones are sent."""
+    memory = event.deliverable()
+    try:
+        with event.chat_record() as record:
+            delivery = Delivery(event, record, memory)
+            delivery.fill(choose(delivery), guesses)
+    except OSError:  # as on a read-only disk: for what the saver asked, twice is better than never
+        delivery = Delivery(event, ChatRecord(event.context), memory)
+        delivery.fill(choose(delivery), 0)
+        if not delivery.text():
+            raise
+    return Reply(delivery.text()) if delivery.text() else None
 
 
 class Delivery:
-    def __init__(self, context: Context, record: ChatRecord, memory: Deliverable) -> None:
-        self._index = memory.index
+    def __init__(self, event: Event, record: ChatRecord, memory: Deliverable) -> None:
+        self.index = memory.index
         self._record, self._delivered = record, record.words("delivered")
-        sent = memory.in_note
-        if not (context.client and context.client.refreshes_note):
-            # The chat has the note as it was when it was sent, which the session hook can't
-            # record. So the first hook after it does.
-            sent = record.values.setdefault("note", sent)
-        record.add_reached(sent)
-        self._known = {*sent, *self._delivered}
-        self._lines: list[str] = []
-        self._has_outdated = False
+        in_note = keys_in_sent_note(event, record, memory)
+        self._known = {*in_note, *self._delivered}
+        self._list = EntryList(MAX_BYTES - size(f"{HEADING}\n{CHECK_ADVICE}\n{_MORE} 00000"))
+        self._pending: list[Entry] = []
 
-    def is_new(self, entry: Entry) -> bool:
-        return delivery_key(entry) not in self._known
-
-    def is_wanted(self, offer: Offer) -> bool:
-        has_room = not _is_guess(offer) or self._room_for_guesses > _SHORTEST_LINE
-        return has_room and self.is_new(offer.entry)
-
-    @property
-    def _room_for_guesses(self) -> int:
-        return GUESSED_BYTES - self._record.number("guessed") - size(HEADING)
-
-    @property
-    def room(self) -> int:
-        return MAX_BYTES - size("\n".join([HEADING, *self._lines, CHECK_ADVICE])) - 1
-
-    def add(self, entries: list[Entry], text: str) -> None:
-        self._lines.append(text)
-        for entry in entries:
-            self._has_outdated |= bool(entry.outdated)
-            self.count_as_sent(entry)
+    def fill(self, matches: list[Offer], guesses: int) -> None:
+        """What the saver asked for, then what came later on those subjects, and then guesses."""
+        asked = [offer for offer in matches if offer.is_asked_for and self._is_new(offer)]
+        if waiting := set(self._record.words("pending")) - self._known:
+            asked += [Offer(e) for e in self.index.entries() if delivery_key(e) in waiting]
+        for offer in asked:
+            if self._pending or not self._add(offer, self._list.room):
+                self._pending.append(offer.entry)
+        for offer in asked:
+            if offer.later and not self._add(Offer(offer.later), self._list.room):
+                self._pending.append(offer.later)
+        self._pending = [e for e in dict.fromkeys(self._pending) if e not in self._list.entries]
+        self._record.values["pending"] = list(map(delivery_key, self._pending))
+        if not self._pending:
+            self._add_guesses([offer for offer in matches if not offer.is_asked_for], guesses)
 
     def count_as_sent(self, entry: Entry) -> None:
-        self._delivered.append(delivery_key(entry))
-        self._record.add_reached([delivery_key(entry)])
-        self._known.add(delivery_key(entry))
-
-    def add_offers(self, offers: list[Offer]) -> None:
-        """They share the room equally, and what a short one leaves goes to the next."""
-        offers = _one_for_each_passage(offers)
-        for number, offer in enumerate(offers):
-            newer = one_line(offer.newer.id, 20) if offer.newer else ""
-            remark = f" (compare the newer decision {newer})" if newer else ""
-            share = self.room // (len(offers) - number) - 1
-            if _is_guess(offer):
-                share = min(share, self._room_for_guesses // (len(offers) - number))
-            line, entries = self._render(offer.entry, share, remark)
-            if _is_guess(offer):
-                cost = size(line) + (0 if self._lines else size(HEADING)) + 1
-                self._record.set_number("guessed", self._record.number("guessed") + cost)
-            self.add(entries, line)
-
-    def _render(self, entry: Entry, limit: int, remark: str) -> tuple[str, list[Entry]]:
-        members = self._index.passage_of(entry)
-        if len(members) < 2:
-            return render_entry(entry, limit, remark), [entry]
-        from hotstate.hooks.group import render_in_passage
-        from hotstate.note.passage import Passage
-
-        return render_in_passage(entry, Passage(members), limit, remark)
+        self._note(delivery_key(entry))
+        self._record.add_reached(list(map(id_key, entry.member_ids or [entry.id])))
 
     def text(self) -> str:
-        advice = [CHECK_ADVICE] if self._has_outdated else []
-        return "\n".join([HEADING, *self._lines, *advice]) if self._lines else ""
+        if not self._list.entries:
+            return ""
+        advice = [CHECK_ADVICE] if any(entry.outdated for entry in self._list.entries) else []
+        more = [_MORE.format(len(self._pending))] if self._pending else []
+        return "\n".join([HEADING, self._list.render(), *advice, *more])
 
+    def _is_new(self, offer: Offer) -> bool:
+        """A lesson comes once more when its error occurs, wherever the chat has seen it."""
+        prefix = _WITH_ERROR if offer.is_for_error and offer.entry.kind == "lesson" else ""
+        return prefix + delivery_key(offer.entry) not in self._known
 
-def _one_for_each_passage(offers: list[Offer]) -> list[Offer]:
-    firsts: dict[str, Offer] = {}
-    for offer in offers:
-        firsts.setdefault(offer.entry.passage or offer.entry.id, offer)
-    return list(firsts.values())
+    def _add_guesses(self, offers: list[Offer], places: int) -> None:
+        room = GUESS_BYTES
+        for offer in filter(self._is_new, offers):
+            is_budgeted = offer.entry.kind in ("fact", "decision")
+            budget = GUESSED_BYTES - self._record.number("guessed") if is_budgeted else MAX_BYTES
+            if not places or budget < _LEAST_FOR_A_GUESS:
+                continue
+            before = self._list.size
+            limit = min(budget - size(HEADING), 2 * room if room == GUESS_BYTES else room)
+            if not self._add(offer, limit, names_if_no_room=True):
+                continue
+            places -= before < self._list.size
+            room -= self._list.size - before
+            if offer.later:
+                self._add(Offer(offer.later), GUESS_BYTES, names_if_no_room=True)
+            if is_budgeted:
+                cost = self._list.size - before + (0 if before else size(HEADING))
+                self._record.set_number("guessed", self._record.number("guessed") + cost)
 
+    def _add(self, offer: Offer, limit: int, names_if_no_room: bool = False) -> bool:
+        """False if the entry must wait for another delivery."""
+        entry, key = offer.entry, delivery_key(offer.entry)
+        if entry in self._list.entries or not self._is_new(offer):
+            return True
+        offer.later = self.index.later_than(entry)
+        if self._list.add(offer, limit):
+            self.count_as_sent(entry)
+            if offer.is_for_error:
+                self._note(_WITH_ERROR + key)
+            return True
+        if not names_if_no_room and self._list.could_hold(offer):
+            return False
+        if _NAMED + key not in self._known:  # it is named once, and may still come whole later
+            if not self._list.name(offer):
+                return False
+            self._note(_NAMED + key)
+        return True
 
-def _is_guess(offer: Offer) -> bool:
-    return not offer.by_sign and offer.entry.kind in ("fact", "decision")
+    def _note(self, key: str) -> None:
+        self._delivered.append(key)
+        self._known.add(key)
 
 
 def reset(event: Event) -> None:

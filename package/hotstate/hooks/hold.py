@@ -4,16 +4,17 @@ This is a reminder, not a security boundary. If anything here fails, the call ru
 """
 
 from hotstate.bundle.activity import id_key
-from hotstate.cues.call import command_line_of, read_call
+from hotstate.cues.call import behind_unknown_wrappers, command_line_of, read_call
 from hotstate.cues.scope import matching_files
 from hotstate.cues.shell import commands_in, flag_set, is_dry_run, is_run_by
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.index_cache import delivery_key
-from hotstate.markdown.entry import Entry
-from hotstate.note.entry_text import CHECK_ADVICE, render_entry
+from hotstate.markdown.entry import Entry, Offer
+from hotstate.note.entry_list import EntryList
+from hotstate.note.entry_text import CHECK_ADVICE
 from hotstate.text.strings import short_hash
 
-_MAX_BYTES = 3000
+_MAX_BYTES = 3700  # for the entries; with the lines around them it stays under 4,096
 _OPENING = "Not run yet: project memory (hotstate) has a reminder for this call."
 _CLOSING = "Follow it. If the call is still right, run the same call again: it will go through."
 
@@ -29,23 +30,22 @@ def hold_call(event: Event) -> Reply | None:
         held = record.words("held")
         entries = list(dict.fromkeys(entry for key, entry in due.items() if key not in held))
         held += [key for key in due if key not in held]
-        record.words("delivered").extend(map(delivery_key, entries))
-        record.add_reached(list(map(delivery_key, entries)))
+        listed = EntryList(_MAX_BYTES)
+        whole = [entry for entry in entries if listed.add(Offer(entry), listed.room)]
+        record.words("delivered").extend(map(delivery_key, whole))
+        record.add_reached(list(map(delivery_key, whole)))
     if not entries:
         return None
-    closing = [_CLOSING]
-    share = max(200, _MAX_BYTES // len(entries))
-    lines = [render_entry(entry, share) for entry in entries[: _MAX_BYTES // share]]
-    if any(entry.outdated for entry in entries):
-        closing = [CHECK_ADVICE, _CLOSING]
-    if len(lines) < len(entries):
-        lines.append(f"And {len(entries) - len(lines)} more: `list` shows them.")
-    return Reply("\n".join([_OPENING, *lines, *closing]), holds_call=True)
+    left = [entry for entry in entries if entry not in whole and not listed.name(Offer(entry))]
+    more = [f"And {len(left)} more: `list` shows them."] if left else []
+    advice = [CHECK_ADVICE] if any(entry.outdated for entry in whole) else []
+    return Reply("\n".join([_OPENING, listed.render(), *more, *advice, _CLOSING]), holds_call=True)
 
 
 def _reminders(event: Event, entries: list[Entry]) -> dict[str, Entry]:
     """Each has a key. It includes the flags, so that a harmless look-alike can't use it up."""
-    commands = [c for c in commands_in(command_line_of(event.payload)) if not is_dry_run(c)]
+    commands = commands_in(command_line_of(event.payload))
+    commands = [c for c in commands + behind_unknown_wrappers(commands) if not is_dry_run(c)]
     due = {
         short_hash(" ".join([entry.id, wanted, *flag_set(command)])): entry
         for entry in entries

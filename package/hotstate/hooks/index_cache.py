@@ -1,5 +1,7 @@
 """The entry index, and what the note holds, kept in `runtime/` until the memory changes."""
 
+import json
+
 from hotstate.bundle.activity import id_key
 from hotstate.bundle.anchors import Anchors
 from hotstate.bundle.context import Context
@@ -10,7 +12,7 @@ from hotstate.errors import UserError
 from hotstate.fs.files import UnreadableFile
 from hotstate.hooks.chat_record import make_runtime_folder
 from hotstate.json_types import TYPE_CHECKING
-from hotstate.layout import INDEX_FOLDER, MAX_FILE_BYTES
+from hotstate.layout import INDEX_FOLDER, JOURNAL, MAX_FILE_BYTES
 from hotstate.markdown.entry import Entry
 from hotstate.note.frame import Frame
 from hotstate.text.dates import today
@@ -19,16 +21,18 @@ from hotstate.text.strings import short_hash
 if TYPE_CHECKING:
     from hotstate.memory.store import Store
 
-_FORMAT = 4  # of the index; a project and the plugin may have different releases
+_JOURNAL_END = 1 << 16  # bytes
+_FORMAT = 5  # of the index; a project and the plugin may have different releases
 _KEPT = 16  # chats with different tasks or worktrees have different notes, and each gets a file
 
 
 class Deliverable:
     """What the prompt and tool hooks choose from. Entries are named by `delivery_key`."""
 
-    def __init__(self, index: EntryIndex, in_note: list[str]) -> None:
+    def __init__(self, index: EntryIndex, in_note: dict[str, str], saved_today: list[str]) -> None:
         self.index = index
-        self.in_note = in_note  # shown in the note as it would be compiled now
+        self.in_note = in_note  # whole in the note as it would be compiled now, and with what words
+        self.saved_today = saved_today  # by a chat, so perhaps after this chat got its note
 
 
 def delivery_key(entry: Entry) -> str:
@@ -51,28 +55,45 @@ def _load_or_build(snapshot: Snapshot) -> Deliverable:
         header, _, data = (bundle.read(name, 8 * MAX_FILE_BYTES) or b"").partition(b"\n")
     except UnreadableFile:
         header = data = b""
-    fields = header.decode(errors="replace").split(",")
-    if len(fields) == 3 and fields[:2] == [validity, str(len(data))]:
-        return Deliverable(EntryIndex(data), fields[2].split())
+    start, _, note = header.partition(b",")
+    if start.decode(errors="replace") == f"{validity} {len(data)} {len(note)}":
+        try:
+            return Deliverable(EntryIndex(data), *json.loads(note))
+        except (ValueError, TypeError):  # it was damaged, so it is built again
+            pass
 
     from hotstate.memory.store import Store
 
     found = build_deliverable(Store(snapshot), workstream)
     data = found.index.data
-    fields = [validity, str(len(data)), " ".join(found.in_note)]
-    _store(snapshot.context, name, ",".join(fields).encode() + b"\n" + data)
+    note = json.dumps([found.in_note, found.saved_today]).encode()
+    header = f"{validity} {len(data)} {len(note)},".encode() + note
+    _store(snapshot.context, name, header + b"\n" + data)
     return found
 
 
 def build_deliverable(store: "Store", workstream: str) -> Deliverable:
     from hotstate.note.compile import compile_note
 
-    on = today()
-    reasons = compile_note(store, workstream).page.reasons
+    note = compile_note(store, workstream)
+    shown = [entry for entry in note.page.lines if note.page.has_whole(entry)]
+    saved = _saved_by_chats_today(store.context)
     return Deliverable(
-        build_index([entry for entry in store.entries if entry.may_be_shown(on)]),
-        [delivery_key(entry) for entry in reasons],
+        build_index(note.records),
+        {delivery_key(entry): " ".join(note.page.lines[entry][2:].split()) for entry in shown},
+        [delivery_key(entry) for entry in shown if entry.id in saved],
     )
+
+
+def _saved_by_chats_today(context: Context) -> set[str]:
+    from hotstate.memory.journal import Journal
+
+    try:
+        journal = Journal(context.bundle, max(0, context.bundle.size(JOURNAL) - _JOURNAL_END))
+    except (OSError, UnreadableFile):  # the note reports it
+        return set()
+    recent = (r for r in journal.records if r.get("chat") and r["at"].startswith(today()))
+    return {str(event.get("id")) for record in recent for event in record["events"]}
 
 
 def _store(context: Context, name: str, data: bytes) -> None:

@@ -8,7 +8,7 @@ from hotstate.bundle.mirror import MIRRORS, find_wiped_project
 from hotstate.client_table import Client
 from hotstate.clients.plugin import plugin_support_of
 from hotstate.errors import UserError
-from hotstate.event_table import EDITS, NOTE, OPTIONAL_FEATURES, Handler, handlers_for
+from hotstate.event_table import NOTE, OPTIONAL_FEATURES, Handler, handlers_for
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.handlers import run_handlers
 from hotstate.json_types import JsonObject
@@ -59,7 +59,7 @@ def _report_wiped(start: str, program: str, client: Client) -> list[Reply] | Non
 
 
 def _handlers_left_to_plugin(name: str, context: Context, client: Client) -> list[Handler]:
-    handlers = handlers_for(name, {NOTE, EDITS, *OPTIONAL_FEATURES})
+    handlers = handlers_for(name, {NOTE, *OPTIONAL_FEATURES})
     folder = context.checkout.in_main(context.workspace) if context.checkout else context.root
     own_copy = os.path.join(folder, client.program)
     if not os.path.isfile(os.path.join(own_copy, "run.py")):

@@ -6,8 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from hotstate.client_table import CLIENTS, EDIT, READ, SHELL
 from hotstate.cues.call import read_call
 from hotstate.cues.index import build_index
-from hotstate.cues.match import weigh
-from hotstate.cues.scope import scoped_to
+from hotstate.cues.match import asked_for, weigh
 from hotstate.event_table import CUES, RECALL
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.cues import add_cues
@@ -18,7 +17,9 @@ from hotstate.hooks.recall import add_relevant_entries
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
 from hotstate.memory.store import Store
+from hotstate.note.records import records_in
 from hotstate.search.rank import Ranking
+from hotstate.text.dates import today
 
 _NEAR_MISSES = 8
 
@@ -33,6 +34,9 @@ class Preview(Event):
         self._record = ChatRecord(store.context)
         self._memory = build_deliverable(store, workstream)
         self._memory.index.check_anchors = store.anchors.reasons
+        self._record.values["note"] = list(self._memory.in_note)
+        records = records_in(store.entries, today())
+        self._record_of = {member: record for record in records for member in record.members}
         self.replies: list[tuple[str, str]] = []  # when each would arrive, and its text
         self.matches: dict[str, str] = {}  # by id: why the entry was considered
         self.features: set[str] = set()  # those that the replies depend on
@@ -44,7 +48,7 @@ class Preview(Event):
         return self._memory
 
     def arrives(self, entry: Entry) -> bool:
-        return delivery_key(entry) in self._record.words("delivered")
+        return delivery_key(self._record_of.get(entry, entry)) in self._record.words("delivered")
 
     def send_prompt(self, prompt: str) -> None:
         self.features.add(RECALL)
@@ -80,19 +84,20 @@ class Preview(Event):
     def _after_call(self, when: str) -> None:
         self.features.add(CUES)
         self._add(when, add_cues(self))
-        while self._record.words("pending"):
-            self._add("With the next call", add_cues(self))
         call = read_call(self.payload, self.context.workspace, self.context.cwd, succeeded=True)
         index = build_index(self._entries)
         for entry, weights in weigh(call, index).items():
             self.matches[entry.id] = ", ".join(
                 f"{rule} (weight {n})" for rule, n in weights.items()
             )
-        self.matches |= {entry.id: "its --path matches" for entry in scoped_to(call, index)}
+        for entry in asked_for(call, index):
+            self.matches[entry.id] = "its --path matches" if entry.paths else "has the sign"
 
     def _add(self, when: str, reply: Reply | None) -> None:
         if reply:
             self.replies.append((when, reply.text))
+        if reply and self._record.words("pending"):
+            self._add("With the next call", add_cues(self))
 
 
 def _tool_call(role: str, **arguments: str) -> JsonObject:

@@ -207,7 +207,7 @@ class Document:
         if new:
             new.start, new.end, new.scope = old.start, old.end, old.scope
             new.set_context(old.context)
-            new.section, new.context_givers = old.section, old.context_givers
+            new.context_givers = old.context_givers
             outline.entries[position] = new
             return True
         del outline.entries[position]

@@ -1,7 +1,7 @@
 """One entry of the memory: its text, its context and the fields of its comment."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from hotstate.json_types import JsonObject
 from hotstate.layout import KIND_FILES, TEAM
@@ -17,7 +17,9 @@ from hotstate.text.words import normalize_letters, text_key
 SECRET, CONFLICT, UNREADABLE = "secret", "conflict", "unreadable"
 DUPLICATE, ARCHIVED = "duplicate", "archived"
 SHARED = "shared"  # the field that marks the author's private copy of a team entry
+STORED_BAR = "¦"  # stands for "|" inside a sign, as that separates the signs
 BEFORE_EDIT = "edit"  # as a value of `before`: a write to a file that matches `path`
+REVISED_KINDS = ("decision", "fact", "lesson")  # a later entry of these may correct an earlier one
 _CONDITIONS = [key for key, field in FIELDS.items() if field.is_condition]
 
 
@@ -27,7 +29,6 @@ class Entry:
     # Most entries keep these defaults, and a large file is read faster without setting them.
     context: tuple[str, ...] = ()  # what stands above it, outermost first; `heading` joins it
     number = ""  # its marker in a numbered list, as in "3."
-    section = 0  # the line of the heading whose entries belong together; see `passage`
     lead_ins = 0  # how many parts at the end of `context` are lead-ins, not headings
     is_paragraph = False
     remarks: tuple[str, ...] = ()  # the user's comments in its lines: kept, but never shown
@@ -41,6 +42,10 @@ class Entry:
     check_anchors: Callable[[str], list[str]] | None = None  # whoever loads the entry sets this
     stored_in = ""  # its file, unless that is the usual one of its kind
     owner = ""  # for listings: "team" or "private", in a project that has a team's folder
+    # A record stands for the entries of a pasted section; see note/records.py.
+    members: "Sequence[Entry]" = ()  # the hooks' index has only the next two
+    member_ids: tuple[str, ...] = ()
+    anchor_keys: tuple[str, ...] = ()
     _typed_id = _match_key = _folded = ""
 
     def __init__(
@@ -105,7 +110,10 @@ class Entry:
     @property
     def outdated(self) -> list[str]:
         """What it names that is no longer in the project."""
-        return self.check_anchors(self.anchor_key) if self.check_anchors else []
+        if not self.check_anchors:
+            return []
+        keys = self.anchor_keys or (self.anchor_key,)
+        return list(dict.fromkeys(reason for key in keys for reason in self.check_anchors(key)))
 
     @property
     def file(self) -> str:
@@ -137,7 +145,8 @@ class Entry:
 
     @property
     def signs(self) -> list[str]:
-        return self.values("when") if "when" in self.meta else []
+        signs = self.values("when") if "when" in self.meta else []
+        return [sign.replace(STORED_BAR, "|") for sign in signs]
 
     @property
     def search_text(self) -> str:
@@ -145,12 +154,9 @@ class Entry:
 
     @property
     def own_text(self) -> str:
-        """What a cue can match. Of the headings, only a lesson's title is about it alone."""
-        return (
-            f"{self.context[-1]}: {self.text}"
-            if self.context and self.kind == "lesson"
-            else self.text
-        )
+        """What a cue can match. Only the title of a lesson or a record is about it alone."""
+        has_title = self.context and (self.kind == "lesson" or self.member_ids)
+        return f"{self.context[-1]}: {self.text}" if has_title else self.text
 
     @property
     def may_be_cued(self) -> bool:
@@ -162,13 +168,6 @@ class Entry:
     @property
     def is_imported(self) -> bool:
         return "source" in self.meta and self.meta["source"].startswith("import:")
-
-    @property
-    def passage(self) -> str:
-        """Equal for the pasted or imported entries of one section. A saved entry stands alone."""
-        if not self.section or (self.added and not self.is_imported):
-            return ""
-        return f"{self.file}:{self.section}"
 
     @property
     def date(self) -> str:
@@ -291,10 +290,19 @@ class Entry:
 
 
 class Offer:
-    """An entry to deliver. `newer` is a later decision that may have reversed it."""
+    """An entry to deliver. `later` is an entry on the same subject, which may have corrected it."""
 
-    def __init__(self, entry: Entry, newer: Entry | None = None, by_sign: bool = False) -> None:
-        self.entry, self.newer, self.by_sign = entry, newer, by_sign
+    def __init__(
+        self,
+        entry: Entry,
+        later: Entry | None = None,
+        *,
+        is_asked_for: bool = False,
+        is_for_error: bool = False,
+    ) -> None:
+        self.entry, self.later = entry, later
+        self.is_asked_for = is_asked_for  # by a sign or its `path`; otherwise it is a guess
+        self.is_for_error = is_for_error  # the call's error brought it
 
 
 def _hash(text: str) -> str:

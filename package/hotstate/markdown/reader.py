@@ -78,7 +78,7 @@ class Outline:
                 entry = Entry(kind, text.rstrip(), "", stored_id, added, meta, at, at + 1)
                 if sections.context:
                     entry.context, entry.heading = sections.context, sections.heading
-                    entry.section, entry.lead_ins = sections.section, sections.lead_ins
+                    entry.lead_ins = sections.lead_ins
                     entry.context_givers = sections.givers
                 if self.scope and not added:
                     entry.scope = self.scope
@@ -258,7 +258,7 @@ class Outline:
         introduction = Heading(title, INTRODUCTION, entry.start, entry.end, meaningful=True)
         introduction.closed_by, introduction.givers = closed_by, [entry]
         self._sections.push(introduction)
-        entry.gives_context, entry.section = True, self._sections.section
+        entry.gives_context = True
         if title == whole and "\n\n" not in entry.text:
             entry.stands_for = self._sections.context
 
@@ -277,7 +277,7 @@ class Outline:
             return None
         entry = Entry(self._kind, block.text, "", *_parts_of(block.fields), block.start, block.end)
         entry.set_context(self._sections.context)
-        entry.number, entry.section = block.number, self._sections.section
+        entry.number = block.number
         entry.remarks, entry.context_givers = tuple(block.remarks), self._sections.givers
         entry.is_paragraph, entry.lead_ins = block.kind == PARAGRAPH, self._sections.lead_ins
         if not entry.added:  # what a command saved was not part of the pasted text

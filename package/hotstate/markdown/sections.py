@@ -1,7 +1,6 @@
 """The context of an entry: the headings, tags and introductions that are in force above it."""
 
 from hotstate.markdown.entry import Entry
-from hotstate.markdown.parts import names_a_part
 from hotstate.markdown.record import Field, banner_as_field, fields_of, summarize
 
 IMPORTED_LEAD_IN = 6  # `import` writes a lead-in as a heading of this level
@@ -37,7 +36,6 @@ class Sections:
         self.open: list[Heading] = []
         self.context: tuple[str, ...] = ()
         self.heading = ""  # the context, as one text
-        self.section = 0  # for `Entry.section`
         self.lead_ins = 0
         self.givers: tuple[Entry, ...] = ()
         self._file = Heading("", 0, 0, 0, meaningful=False)
@@ -89,18 +87,7 @@ class Sections:
         self.context = tuple(heading.title for heading in self.open if heading.meaningful)
         self.heading = " > ".join(self.context)
         self.givers = tuple(entry for heading in self.open for entry in heading.givers)
-        self.lead_ins = sum(h.meaningful and h.level >= LEAD_IN for h in self.open)
-        self.section = self._section_start() if self.context else 0
-
-    def _section_start(self) -> int:
-        """A lead-in, or a heading such as "Decision" or "Fix", is a part of the section above."""
-        for depth, heading in enumerate(self.open):
-            is_part = heading.level >= IMPORTED_LEAD_IN or names_a_part(heading.title)
-            if is_part and heading.meaningful:
-                above = self.open[depth - 1] if depth else self._file
-                is_alone = heading.level >= IMPORTED_LEAD_IN and not above.meaningful
-                return (heading if is_alone else above).start + 1
-        return next(heading for heading in reversed(self.open) if heading.meaningful).start + 1
+        self.lead_ins = sum(h.meaningful and h.level >= IMPORTED_LEAD_IN for h in self.open)
 
     def _offer_as_field(self, section: Heading) -> None:
         """`## Status` with "Rejected" under it is a field of the record above it."""

@@ -22,15 +22,17 @@ from hotstate.note.problem_section import (
     render_problems,
 )
 from hotstate.note.problems import Problem, find_problems
-from hotstate.note.select import overflow_line, pack, picks_for_task
+from hotstate.note.records import records_in
+from hotstate.note.select import Packer, arrives_by_sign, overflow_line, picks_for_task
 from hotstate.note.state_section import render_other_workstreams, render_state
 from hotstate.text.dates import today
-from hotstate.text.strings import clip, size
+from hotstate.text.strings import size
 
 _WORKSTREAMS_CHECKED = 5  # those with the longest states, which leave the least room
 _OTHERS_CHECKED = 40  # for being outdated, besides the entries that are shown
+_FLAGGED_BYTES = 130  # for the line that counts outdated entries
 EMPTY = "Nothing is saved yet.\n"
-SHOWN, SHORTENED, WITHHELD, LEFT_OUT = "shown", "shortened", "withheld", "left out"
+SHOWN, NAMED, WITHHELD, LEFT_OUT = "shown", "named", "withheld", "left out"
 WAITING = "waiting"  # for the agent to read or edit a matching file
 
 
@@ -42,7 +44,7 @@ class Placement:
 
     @property
     def in_note(self) -> bool:
-        return self.outcome in (SHOWN, SHORTENED)
+        return self.outcome == SHOWN
 
     def __str__(self) -> str:
         return f"{self.outcome}: {self.reason}"
@@ -55,22 +57,23 @@ class Note:
         body: Body,
         page: Page,
         overflow: list[Entry],
+        records: list[Entry],
         waiting: Collection[Entry],
         problems: list[Problem],
     ) -> None:
-        self.waiting = waiting
+        self.records = records  # all that may be shown, with pasted sections joined
+        self._record_of = {member: record for record in records for member in record.members}
+        self.waiting = _members_of(waiting)
+        self.shown = _members_of([entry for entry in page.lines if page.has_whole(entry)])
         self.text, self.body, self.page = text, body, page
         self.overflow = overflow  # the policies and pins that are not shown whole
         self.problems = problems  # of the whole memory, other chats' states included
 
-    @property
-    def shown(self) -> Collection[Entry]:
-        return self.page.lines.keys()
-
     def placement(self, entry: Entry) -> Placement:
-        if entry in self.shown:
-            outcome = SHORTENED if entry in self.page.shortened else SHOWN
-            return Placement(outcome, self.page.reasons[entry])
+        record = self._record_of.get(entry, entry)
+        if record in self.page.lines and not entry.withheld_reason:
+            outcome = NAMED if record in self.page.named else SHOWN
+            return Placement(outcome, self.page.reasons[record])
         if entry in self.waiting:
             return Placement(WAITING, f"arrives with {', '.join(entry.paths)}")
         if entry.withheld_reason:
@@ -80,12 +83,17 @@ class Note:
         return Placement(LEFT_OUT, "a candidate" if entry.kind == "candidate" else "no room")
 
 
+def _members_of(records: Collection[Entry]) -> Collection[Entry]:
+    members = (member for record in records for member in record.members or [record])
+    return dict.fromkeys(member for member in members if not member.withheld_reason)
+
+
 def compile_note(store: Store, workstream: str | None = None, trigger: str = "startup") -> Note:
     """The note of a workstream, by default this chat's. `trigger` changes only the frame."""
     snapshot, on = store.snapshot, today()
     workstream = choose_workstream(snapshot) if workstream is None else workstream
     frame = Frame(snapshot, workstream, trigger, HotStateFile(snapshot).hand_written)
-    showable = [entry for entry in store.entries if entry.may_be_shown(on)]
+    showable = records = records_in(store.entries, on)
     waiting: dict[Entry, None] = {}  # a set that keeps its order
     if frame.has_cues:
         waiting = dict.fromkeys(e for e in showable if (e.scope or "path" in e.meta) and e.paths)
@@ -97,24 +105,26 @@ def compile_note(store: Store, workstream: str | None = None, trigger: str = "st
     state_needs = size(render_state(task, NOTE_BYTES)) - size(state)
     others = render_other_workstreams(store, workstream)
     others += render_old_branch(store)
-    not_shown = NotShown(store, on, waiting)
+    not_shown = NotShown(store, on, showable, waiting)
+    by_sign = list(filter(arrives_by_sign, showable)) if frame.has_cues else []
 
     room = frame.room - size(problem_lines + state + others)
-    for_task = picks_for_task(task, showable)
-    room -= not_shown.reserved_bytes()
+    packer = Packer(showable, picks_for_task(task, showable), state_needs, frame.has_cues)
     store.anchors.checked.clear()
-    page, overflow = pack(showable, for_task, room, state_needs)
+    overflow: list[Entry] = []
+    page = packer.pack_all(room - not_shown.least_bytes() - _FLAGGED_BYTES)
+    if page is None:
+        room -= not_shown.reserved_bytes(by_sign)
+        page, overflow = packer.pack(room)
     if overflow and any(store.anchors.checked.values()):  # flags alone must not push a policy out
-        plain_page, plain_overflow = pack(
-            showable, for_task, room, state_needs, with_outdated=False
-        )
+        plain_page, plain_overflow = packer.pack(room, with_outdated=False)
         page, overflow = (page, overflow) if plain_overflow else (plain_page, [])
     if page.left_to_state:
         state = render_state(task, size(state) + page.left_to_state)
     entries = others + page.render() + overflow_line(overflow)
     entries += _flagged_line([*page.lines, *[*waiting, *showable][:_OTHERS_CHECKED]], page)
     last_line = not_shown.render(
-        page.lines.keys(), frame.room - size(problem_lines + state + entries)
+        page.lines.keys(), by_sign, frame.room - size(problem_lines + state + entries)
     )
     entries += last_line
     if not (problem_lines or state or entries):
@@ -122,15 +132,15 @@ def compile_note(store: Store, workstream: str | None = None, trigger: str = "st
 
     expiries = [entry.expires for entry in store.entries if "expires" in entry.meta]
     body = Body(
-        *_cut_to_fit(problem_lines, state, entries, frame.room),
-        has_more=bool(last_line),
+        *_parts_that_fit(problem_lines, state, entries, frame.room),
+        has_more=bool(last_line or page.named),
         variant=frame.variant,
         room=frame.room,
         status=OVERFLOW if overflow else PROBLEMS if problem_lines else OK,
         next_expiry=min((date for date in expiries if date > on), default=""),
     )
     body.checks = json.dumps(store.anchors.checked)
-    return Note(frame.around(body), body, page, overflow, waiting, problems)
+    return Note(frame.around(body), body, page, overflow, records, waiting, problems)
 
 
 def _flagged_line(entries: list[Entry], page: Page) -> str:
@@ -154,14 +164,12 @@ def overflowing_workstreams(store: Store) -> list[str]:
     return [name for name in names if compile_note(store, name).overflow]
 
 
-def _cut_to_fit(problems: str, state: str, entries: str, room: int) -> tuple[str, str, str]:
-    """Cuts only if very long paths leave too little room even for the problems and the state."""
-    mark = "… (cut: run note)\n"
+def _parts_that_fit(problems: str, state: str, entries: str, room: int) -> tuple[str, str, str]:
+    """A part is dropped only if very long paths leave too little room for it."""
+    mark = "(No room for more: run `list` and `state`.)\n"
     if size(problems + state + entries) <= room:
         return problems, state, entries
-    if size(problems + state + mark) <= room:
-        return problems, state, clip(entries, room - size(problems + state), mark)
-    return problems, clip(state + entries, room - size(problems), mark), ""
+    return problems, state if size(problems + state + mark) <= room else "", mark
 
 
 def write_hot_state(snapshot: Snapshot, body: Body) -> list[str]:

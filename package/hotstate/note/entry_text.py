@@ -1,19 +1,17 @@
 """One entry as the model gets it, with its headings, date and marks."""
 
 import re
-from itertools import takewhile
 
-from hotstate.layout import BUNDLE
 from hotstate.markdown.entry import Entry
 from hotstate.markdown.fields import FIELDS
 from hotstate.text.dates import today
 from hotstate.text.invisible import visible
-from hotstate.text.strings import clip, clip_middle, one_line, size
+from hotstate.text.strings import one_line
 
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(0x7F, 0xA0), 0x2028, 0x2029], " ")
 _OWN_LINE = (
     r"#+ *(?:Project memory|AI Memory|(?:State|Policies|Preferences|Decisions|Lessons|Facts"
-    r"|Problems)(?: \(|$))|Not shown:|Find:|Save:|Task:"
+    r"|Problems)(?: \(|$))|Not shown:|With their subjects,|Find:|Save:|Task:"
     r"|\w{1,20}_SHA256 *="
 )
 _HEADING = r"#{1,6}(?:\s|$)"
@@ -25,7 +23,7 @@ def flags_of(entry: Entry, is_listing: bool = False, with_outdated: bool = True)
     """What a reader must know besides the text. A listing also has what only its owner needs."""
     flags = [entry.withheld_reason] if is_listing and entry.withheld_reason else []
     flags += [entry.owner] if is_listing and entry.owner else []
-    flags += _labels(entry, listed_only=False)
+    flags += conditions_of(entry)
     if with_outdated and (reasons := entry.outdated):
         listed = "; ".join(reasons if is_listing else reasons[:2])
         flags.append(f"Check: {one_line(listed, 600 if is_listing else 200)}")
@@ -42,6 +40,10 @@ def flags_of(entry: Entry, is_listing: bool = False, with_outdated: bool = True)
     return flags + _labels(entry, listed_only=True) if is_listing else flags
 
 
+def conditions_of(entry: Entry) -> list[str]:
+    return _labels(entry, listed_only=False)
+
+
 def _labels(entry: Entry, listed_only: bool) -> list[str]:
     """They are never shortened: half of a condition has another meaning."""
     return [
@@ -51,41 +53,19 @@ def _labels(entry: Entry, listed_only: bool) -> list[str]:
     ]
 
 
-def marks_of(entry: Entry, with_outdated: bool = True) -> str:
-    flags = flags_of(entry, with_outdated=with_outdated)
-    return f" ({'; '.join(flags)})" if flags else ""
-
-
-def cut_mark(entry: Entry) -> str:
-    if entry.passage:
-        return f"… (cut: {BUNDLE}/{entry.file}:{entry.start + 1})"
-    return f"… (cut: show {one_line(entry.id, 20)})"
-
-
-def render_entry(entry: Entry, limit: int, remark: str = "") -> str:
-    """A list item of at most `limit` bytes, for a delivery outside the note."""
-    text = quote(f"{entry.number} {entry.text}".lstrip(), "  ")
-    if entry.context:
-        is_block = text.startswith(("```", "~~~", "|"))
-        text = heading_of(entry.context, limit // 2) + (":\n  " if is_block else ": ") + text
-    marks = clip(marks_of(entry), limit // 2) + remark
-    text = clip(f"{label_of(entry)}: {text}", limit - size(marks) - 3, cut_mark(entry))
-    return with_marks(text, marks, "  ")
-
-
-def with_marks(text: str, marks: str, margin: str) -> str:
+def with_marks(text: str, flags: list[str], margin: str) -> str:
     """On the line of a closing fence they would keep it open."""
-    is_after_code = marks and text.endswith(("```", "~~~"))
-    return f"{text}\n{margin}{marks.lstrip()}" if is_after_code else text + marks
+    if not flags:
+        return text
+    gap = f"\n{margin}" if text.endswith(("```", "~~~")) else " "
+    return f"{text}{gap}({'; '.join(flags)})"
 
 
-def label_of(entry: Entry) -> str:
-    return " ".join(filter(None, ("-", entry.kind, one_line(entry.id, 20), entry.date)))
-
-
-def heading_of(context: tuple[str, ...], limit: int) -> str:
-    """Shortened in the middle, because a status is at its start and a lead-in at its end."""
-    return clip_middle(quote(" > ".join(context), "  "), limit)
+def quoted_text(entry: Entry, margin: str) -> str:
+    """The entry's whole text. That of a record is a list, and is quoted already."""
+    if entry.member_ids:
+        return entry.text.replace("\n", f"\n{margin}")
+    return quote(f"{entry.number} {entry.text}".lstrip(), margin)
 
 
 def quote(text: str, margin: str) -> str:
@@ -111,8 +91,3 @@ def quote(text: str, margin: str) -> str:
         if words or in_fence:
             lines.append(line)
     return ("\n" + margin).join(lines)
-
-
-def shared_length(one: tuple[str, ...], other: tuple[str, ...]) -> int:
-    """How many of their outer headings two contexts have in common."""
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))

@@ -1,28 +1,30 @@
-"""The last lines of the body, which count what is left out and say what it is about."""
+"""The last lines of the body: a map of what is left out, with counts and subjects."""
 
-import re
 from collections import Counter
 from collections.abc import Collection
 
 from hotstate.layout import KIND_FILES, plural
 from hotstate.markdown.entry import DUPLICATE, Entry
 from hotstate.memory.store import Store
-from hotstate.text.names import code_spans, identifiers_in, is_path, words_in
+from hotstate.note.subjects import cover, signs_of, topics
 from hotstate.text.secrets import mask
 from hotstate.text.strings import counted, one_line, size
 
 _TOPIC_BYTES = 130
 _SCOPE_BYTES = 400
-_SAMPLE = 50
+_SIGN_BYTES = 500
+_MOST_SIGNS = 40
+_MOST_COUNTED = 2000
 
 
 class NotShown:
-    def __init__(self, store: Store, on: str, waiting: Collection[Entry]) -> None:
-        """`waiting` are the entries that arrive with a matching file."""
+    def __init__(
+        self, store: Store, on: str, records: list[Entry], waiting: Collection[Entry]
+    ) -> None:
+        """`records` compete for the note. Those that are `waiting` arrive with a matching file."""
         self._waiting = _waiting_line(waiting)
         self._references = store.snapshot.extras
-        self._by_kind: dict[str, list[Entry]] = {kind: [] for kind in KIND_FILES}
-        self._changed: list[Entry] = []
+        self._records = list(records)
         self._hidden = {"expired": 0, DUPLICATE: 0}
         for entry in store.entries:
             if entry.withheld_reason:
@@ -30,33 +32,39 @@ class NotShown:
                     self._hidden[entry.withheld_reason] += 1
             elif entry.expired(on):
                 self._hidden["expired"] += 1
-            elif entry not in waiting:
-                self._by_kind[entry.kind].append(entry)
-                if entry.changed:
-                    self._changed.append(entry)
+            elif entry.kind == "candidate":
+                self._records.append(entry)
 
-    def reserved_bytes(self) -> int:
-        """Enough for the line, whichever entries are left out."""
-        return size(self._line((), {})) + _TOPIC_BYTES
+    def least_bytes(self) -> int:
+        """What the lines need if every record is shown."""
+        return size(self._lines([e for e in self._records if e.kind == "candidate"], {}))
 
-    def render(self, shown: Collection[Entry], room: int) -> str:
-        left_out = {
-            kind: [entry for entry in entries if entry not in shown]
-            for kind, entries in self._by_kind.items()
+    def reserved_bytes(self, by_sign: list[Entry]) -> int:
+        """Enough for the lines, whichever entries are left out."""
+        return size(self._lines(self._records, {}) + _sign_line(by_sign)) + _TOPIC_BYTES
+
+    def render(self, shown: Collection[Entry], by_sign: list[Entry], room: int) -> str:
+        """Those of `by_sign` that are not shown are listed by their signs."""
+        signed = dict.fromkeys(entry for entry in by_sign if entry not in shown)
+        left_out = [entry for entry in self._records if entry not in shown and entry not in signed]
+        sign_line = _sign_line(list(signed))
+        kinds = {entry.kind for entry in left_out} - {"candidate"}
+        found = {
+            kind: topics([e for e in left_out if e.kind == kind], min(8, 16 // len(kinds)))
+            for kind in KIND_FILES
+            if kind in kinds
         }
-        kinds = [kind for kind, entries in left_out.items() if entries and kind != "candidate"]
-        found = {kind: topics(left_out[kind], min(8, 16 // len(kinds))) for kind in kinds}
-        while size(self._line(shown, found)) > room and any(found.values()):
+        while size(sign_line + self._lines(left_out, found)) > room and any(found.values()):
             longest_list = max(found.values(), key=len)
             longest_list.pop()
-        return self._line(shown, found)
+        return sign_line + self._lines(left_out, found)
 
-    def _line(self, shown: Collection[Entry], found: dict[str, list[str]]) -> str:
+    def _lines(self, left_out: list[Entry], found: dict[str, list[str]]) -> str:
+        counts = Counter(entry.kind for entry in left_out)
         parts = []
-        for kind, entries in self._by_kind.items():
-            if count := len(entries) - sum(entry.kind == kind for entry in shown):
-                about = f" ({', '.join(found[kind])})" if found.get(kind) else ""
-                parts.append(counted(count, kind, plural(kind)) + about)
+        for kind in filter(counts.__contains__, KIND_FILES):
+            about = f" ({', '.join(found[kind])})" if found.get(kind) else ""
+            parts.append(counted(counts[kind], kind, plural(kind)) + about)
         for reason, count in self._hidden.items():
             if count:
                 parts.append(f"{count:,} {'repeated' if reason == DUPLICATE else reason}")
@@ -66,7 +74,7 @@ class NotShown:
             parts.append(f"{count_text} ({one_line(mask(names), 60)})")
         if not parts:
             return self._waiting
-        changed = sum(entry not in shown for entry in self._changed)
+        changed = sum(bool(entry.changed) for entry in left_out)
         warning = f" {changed:,} of these depend on files that changed." if changed else ""
         return f"{self._waiting}Not shown: {', '.join(parts)}.{warning}\n"
 
@@ -75,33 +83,17 @@ def _waiting_line(entries: Collection[Entry]) -> str:
     counts = Counter(glob for entry in entries for glob in entry.paths)
     if not counts:
         return ""
-    scopes = ", ".join(f"{glob} ({count})" for glob, count in counts.most_common()[:40])
-    return f"More rules arrive when you read or edit: {one_line(scopes, _SCOPE_BYTES)}\n"
+    return f"More rules arrive when you read or edit: {_listed(counts, _SCOPE_BYTES)}\n"
 
 
-def topics(entries: list[Entry], wanted: int) -> list[str]:
-    """Each next topic is the one that covers the most entries that are not yet covered."""
-    step = 1 + len(entries) // _SAMPLE
-    sample = entries[::-step]
-    remaining = [_subjects("".join(entry.context[-1:]), entry.text[:200]) for entry in sample]
-    chosen: list[str] = []
-    while len(chosen) < wanted:
-        counts = Counter(subject for subjects in remaining for subject in subjects)
-        if not counts:
-            break
-        best = max(counts, key=counts.__getitem__)
-        chosen.append(best)
-        remaining = [subjects for subjects in remaining if best not in subjects]
-    return chosen
+def _sign_line(entries: list[Entry]) -> str:
+    if not entries:
+        return ""
+    kinds = Counter(entry.kind for entry in entries)
+    what = " and ".join(counted(count, kind, plural(kind)) for kind, count in kinds.items())
+    counts = Counter(cover(entries[-_MOST_COUNTED:][::-1], signs_of, _MOST_SIGNS))
+    return f"With their subjects, {what} will arrive: {_listed(counts, _SIGN_BYTES)}\n"
 
 
-def _subjects(heading: str, text: str) -> list[str]:
-    """Ordinary words are left out: out of their sentence they mean nothing."""
-    subjects = [heading]
-    subjects += [" ".join(span.split()[:2]) for span in code_spans(text)]
-    subjects += [word for word in words_in(text) if is_path(word)]
-    subjects += identifiers_in(text)
-    # A capital letter marks a name, unless it starts a sentence or the whole word is stressed.
-    subjects += re.findall(r"[A-Z](?:(?<=[a-z,] .)|(?<=[ぁ-ん、].))[a-z]{2,}[A-Za-z0-9]*", text)
-    short = [subject for subject in dict.fromkeys(subjects) if 0 < size(subject) <= 30]
-    return [subject for subject in short if subject.isprintable() and "<" not in subject]
+def _listed(counts: Counter[str], limit: int) -> str:
+    return one_line(", ".join(f"{name} ({count})" for name, count in counts.most_common(40)), limit)

@@ -2,122 +2,88 @@
 
 from hotstate.layout import KIND_FILES, plural
 from hotstate.markdown.entry import Entry
-from hotstate.note.body import NOTE_BYTES
-from hotstate.note.entry_text import cut_mark, marks_of, quote
+from hotstate.note.entry_text import flags_of, quote, quoted_text, with_marks
 from hotstate.note.order import is_part_of_document
-from hotstate.note.passage import Gap, Passage
-from hotstate.text.strings import clip, size
+from hotstate.note.subjects import naming_text
+from hotstate.text.strings import shared_length, size
 
 _UNDATED_KINDS = ("policy", "preference")  # they hold until changed, so their age says nothing
-_SHORTEST = 90
-_LEAST_LINE = 5
-Key = tuple[str, ...]  # names a label, so that it is paid for and written once
+Key = tuple[str, ...]  # names a label, so that it is paid for once
 
-FOR_TASK, NEWER_DECISION = "relevant to the task", "newer than a related decision"
-TASK_REASONS = (FOR_TASK, NEWER_DECISION)
+FOR_TASK, LATER_ENTRY = "relevant to the task", "later, and on the same subject as another"
+TASK_REASONS = (FOR_TASK, LATER_ENTRY)
 
 
 class Page:
     """Entries by kind, each under its context. A date stands once, before its run of entries."""
 
-    def __init__(
-        self, room: int, year: str, with_outdated: bool, passages: dict[str, Passage]
-    ) -> None:
+    def __init__(self, room: int, entries: list[Entry], with_outdated: bool) -> None:
+        """`entries` are all that may be added, in file order."""
         self.room, self._with_outdated = room, with_outdated
         self.lines: dict[Entry, str] = {}
         self.reasons: dict[Entry, str] = {}  # why each entry got its place
-        self.shortened: set[Entry] = set()
+        self.named: set[Entry] = set()  # their line only says how to open them
         self.spent = dict.fromkeys(KIND_FILES, 0)
         self.left_to_state = 0  # bytes, beyond the third that it always has
-        self._year = year
+        self._year = max((entry.added for entry in entries), default="")[:4]
+        self._sections = _section_keys(entries)
         self._labels: set[Key] = set()
-        self._passages = passages
-        self._gaps: dict[str, list[Gap]] = {}  # by passage
-        self._arriving_whole = ""  # the passage that is being added at once
+        self._costs: dict[Entry, int] = {}
 
-    def add_passage(self, entry: Entry, reason: str, at_most: int) -> bool:
-        """Show the whole section of `entry`, or change nothing."""
-        passage = self._passages.get(entry.passage)
-        if not passage or len(passage.entries) > at_most // _LEAST_LINE:
-            return False
-        missing = [other for other in passage.entries if other not in self.lines]
-        if sum(size(other.text) for other in missing) > min(at_most, self.room):
-            return False
-        before = {
-            name: value.copy() if isinstance(value, dict | set) else value
-            for name, value in vars(self).items()
-            if name != "_passages"
-        }
-        self._arriving_whole = entry.passage
-        is_whole = all(self.add(other, reason) for other in missing)
-        self._arriving_whole = ""
-        if not is_whole:
-            vars(self).update(before)
-        return is_whole
+    def has_whole(self, entry: Entry) -> bool:
+        return entry in self.lines and entry not in self.named
 
-    def conclusions_of(self, entry: Entry) -> list[Entry]:
-        passage = self._passages.get(entry.passage)
-        return [e for e in passage.conclusions() if e not in self.lines] if passage else []
-
-    def add(self, entry: Entry, reason: str, at_most: int | None = None) -> bool:
-        """Show `entry` whole, or cut to `at_most` bytes if that is given. False if it can't be."""
-        if at_most is None and len(entry.text) > 4 * self.room:
+    def add(self, entry: Entry, reason: str) -> bool:
+        """Show `entry` whole, in the place of the line that names it. False if it does not fit."""
+        if self.has_whole(entry):
+            return True
+        if len(entry.text) > 4 * (self.room + self._costs.get(entry, 0)):
             return False
+        margin = "  " * (len(entry.context) + 1)
+        flags = flags_of(entry, with_outdated=self._with_outdated)
+        if entry.member_ids:  # it is a list itself, so its flags go before it
+            text = quoted_text(entry, margin[2:])
+            text = f"- ({'; '.join(flags)}):\n{margin[2:]}{text}" if flags else text
+        else:
+            text = "- " + with_marks(quoted_text(entry, margin), flags, margin)
+        if is_added := self._put(entry, reason, text):
+            self.named.discard(entry)
+        return is_added
+
+    def name(self, entry: Entry, reason: str) -> bool:
+        """Show only what `entry` is about, and how to open it."""
+        if entry in self.lines:
+            return True
+        if is_added := self._put(entry, reason, "- " + naming_text(entry, with_heading=False)):
+            self.named.add(entry)
+        return is_added
+
+    def _put(self, entry: Entry, reason: str, text: str) -> bool:
+        reason = self.reasons.get(entry, reason)
         labels = self._labels_of(entry, reason)
-        overhead = sum(size(text) for key, text in labels.items() if key not in self._labels)
-        marks, margin = marks_of(entry, self._with_outdated), "  " * (len(entry.context) + 1)
-        number = f"{entry.number} " if entry.number else ""
-        text = whole = number + quote(entry.text[: 8 * NOTE_BYTES], margin)
-        if _is_shown_as_label(entry):
-            text = whole = ""
-        else:
-            overhead += len(margin + "\n")
-        freed = size(self.lines[entry]) + overhead if entry in self.lines else 0
-        gaps = self._gaps_with(entry)
-        overhead += _cost_of(gaps) - _cost_of(self._gaps.get(entry.passage, []))
-        available = self.room + freed - overhead - size(marks)
-        if at_most is not None and min(at_most, available) >= _SHORTEST:
-            text = clip(whole, min(at_most, available), cut_mark(entry))
-        if size(text) > available:
+        own = size(text) + 2 * len(entry.context) + 1
+        overhead = sum(size(label) for key, label in labels.items() if key not in self._labels)
+        cost = own + overhead - self._costs.get(entry, 0)
+        if cost > self.room:
             return False
-        self.lines[entry] = text + marks
-        self.reasons[entry] = reason
+        self.lines[entry], self.reasons[entry], self._costs[entry] = text, reason, own
         self._labels.update(labels)
-        self._gaps[entry.passage] = gaps
-        if text == whole:
-            self.shortened.discard(entry)
-        else:
-            self.shortened.add(entry)
-        cost = size(self.lines[entry]) + overhead - freed
         self.room -= cost
         self.spent[entry.kind] += cost
         return True
 
-    def _gaps_with(self, entry: Entry) -> list[Gap]:
-        key = entry.passage
-        if key not in self._passages or key == self._arriving_whole:
-            return []
-        return self._passages[key].gaps({entry, *(e for e in self.lines if e.passage == key)})
-
     def render(self) -> str:
-        gaps = {(gap.beside, gap.is_before): gap for found in self._gaps.values() for gap in found}
         written: set[Key] = set()
         parts = []
         for entry in self._in_reading_order():
             labels = self._labels_of(entry, self.reasons[entry])
             *above, date = ("" if key in written else label for key, label in labels.items())
             written.update(labels)
-            if gap := gaps.get((entry, True)):
-                above.insert(1 + len(gap.context), _line_of(gap))
-            parts += above
-            if not _is_shown_as_label(entry):
-                parts.append(f"{'  ' * len(entry.context)}- {date}{self.lines[entry]}\n")
-            if gap := gaps.get((entry, False)):
-                parts.append(_line_of(gap))
+            parts += [*above, f"{'  ' * len(entry.context)}- {date}{self.lines[entry][2:]}\n"]
         return "".join(parts)
 
     def _in_reading_order(self) -> list[Entry]:
-        """File order, with equal contexts together. Entries that share dates follow, newest first.
+        """File order. Entries that share dates follow, newest first.
 
         They come last, or an undated entry would seem to share the date above it.
         """
@@ -125,7 +91,7 @@ class Page:
         first_place: dict[Key, int] = {}
         places = {}
         for place, entry in enumerate(entries):
-            keys = _context_keys(entry)
+            keys = self._sections.get(entry, [])
             places[entry] = [*(first_place.setdefault(key, place) for key in keys), place]
         entries.sort(key=places.__getitem__)
         entries.sort(key=lambda e: e.date if self._shares_date(e) else "9", reverse=True)
@@ -137,13 +103,14 @@ class Page:
     def _labels_of(self, entry: Entry, reason: str) -> dict[Key, str]:
         """The section title, context and date that `entry` needs. Entries share equal keys."""
         labels: dict[Key, str] = {(entry.kind,): f"## {plural(entry.kind).title()}\n"}
-        for depth, key in enumerate(_context_keys(entry)):
-            colon = "" if key[-1].endswith((".", "。", "!", "?")) else ":"
-            labels[key] = f"{'  ' * depth}- {quote(key[-1], '')}{colon}\n"
+        for depth, key in enumerate(self._sections.get(entry, [])):
+            title = entry.context[depth]
+            colon = "" if title.endswith((".", "。", "!", "?")) else ":"
+            labels[key] = f"{'  ' * depth}- {quote(title, '')}{colon}\n"
         # An entry that the task brought in may be old, so it says its date itself.
         is_shared = reason not in TASK_REASONS and not is_part_of_document(entry)
         date_key = ("date", entry.kind, entry.date if is_shared else entry.id)
-        return labels | {date_key: "" if _is_shown_as_label(entry) else self._date(entry)}
+        return labels | {date_key: self._date(entry)}
 
     def _date(self, entry: Entry) -> str:
         if entry.kind in _UNDATED_KINDS or not entry.date:
@@ -151,19 +118,14 @@ class Page:
         return entry.date.removeprefix(self._year + "-") + " "
 
 
-def _line_of(gap: Gap) -> str:
-    return f"{'  ' * len(gap.context)}- {gap.text}\n"
-
-
-def _cost_of(gaps: list[Gap]) -> int:
-    return sum(size(_line_of(gap)) for gap in gaps)
-
-
-def _is_shown_as_label(entry: Entry) -> bool:
-    """The entry's words are in a label, and would stand twice if it had a line of its own."""
-    return bool(entry.stands_for) and not marks_of(entry)
-
-
-def _context_keys(entry: Entry) -> list[Key]:
-    context = entry.stands_for if _is_shown_as_label(entry) else entry.context
-    return [(entry.kind, *context[: depth + 1]) for depth in range(len(context))]
+def _section_keys(entries: list[Entry]) -> dict[Entry, list[Key]]:
+    """A key for each heading above an entry. Two sections of one title have different keys."""
+    keys: dict[Entry, list[Key]] = {}
+    above: tuple[str, ...] = ()
+    path: list[Key] = []
+    for place, entry in enumerate(entry for entry in entries if entry.context):
+        titles = (entry.kind, *entry.context)
+        path = path[: max(0, shared_length(titles, above) - 1)]
+        path += [(str(place), str(depth)) for depth in range(len(path), len(entry.context))]
+        keys[entry], above = path, titles
+    return keys

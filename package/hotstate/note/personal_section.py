@@ -45,7 +45,7 @@ def personal_text(project: Snapshot) -> str:
 
 def compile_personal(store: "Store") -> PersonalSection:
     """Pins first, then policies, then the newest."""
-    from hotstate.note.entry_text import marks_of, quote
+    from hotstate.note.entry_text import flags_of, quote, with_marks
     from hotstate.note.order import by_rank
 
     entries = [e for e in store.live() if e.kind in PERSONAL_KINDS and not e.expired(today())]
@@ -53,7 +53,7 @@ def compile_personal(store: "Store") -> PersonalSection:
     lines: dict[Entry, str] = {}
     room = PERSONAL_BYTES - size(_HEADING + _more_line(len(entries)))
     for entry in sorted(ranked, key=lambda entry: not entry.pinned):
-        line = f"- {quote(entry.full_text, '  ')}{marks_of(entry)}\n"
+        line = f"- {with_marks(quote(entry.full_text, '  '), flags_of(entry), '  ')}\n"
         if not entry.withheld_reason and size(line) <= room:
             lines[entry] = line
             room -= size(line)

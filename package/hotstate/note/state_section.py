@@ -1,7 +1,6 @@
 """The state's part of the note."""
 
-import re
-from bisect import bisect_right
+from itertools import groupby
 
 from hotstate.bundle.tasks import Stamp, new_task_name
 from hotstate.layout import BUNDLE, DEFAULT_WORKSTREAM, state_file
@@ -9,28 +8,21 @@ from hotstate.markdown.entry import Entry
 from hotstate.memory.state import State, reason_to_withhold, unboxed, without_done_lines
 from hotstate.memory.store import Store
 from hotstate.memory.tasks import open_tasks
-from hotstate.note.body import NOTE_BYTES
-from hotstate.note.entry_text import quote, shared_length
+from hotstate.note.entry_text import quote
 from hotstate.text.secrets import mask
-from hotstate.text.strings import clip, one_line, size
+from hotstate.text.strings import one_line, shared_length, size
 
 _DONE_BYTES = 160
-_FIRST_CUT = 200  # one long item must not hide the next five
-_SHORTEST = 40
+_SHORT_OBJECTIVE = 300  # a longer one gets room only after the open items
+_MOST_MISSES = 8
 _MOST_ENTRIES = 500
 _OTHERS_NAMED = 3
-# A pasted handoff has headings of its own. These words only decide what is cut first.
-_OPEN = (
-    r"\b(?:next|remain|to.?do|pending|open|left|unfinished|incomplete|not |block|in.progress|"
-    r"resume|follow.?up|goal|objective)|次|残|未|今後|課題|進行中|目的"
-)
-_FINISHED = r"\b(?:done|complete|finish|accomplish|history|log\b|changes|resolved)|完了|済|履歴|✅"
 
 Texts = dict[Entry, str]
 
 
 def render_state(state: State, room: int) -> str:
-    """If it must be cut, finished work goes first and open work last."""
+    """Each item is whole or left out. Open work gets the room first."""
     if not state.is_open():
         return ""
     still_open = set(state.todos(done=False))
@@ -42,65 +34,52 @@ def render_state(state: State, room: int) -> str:
         "Open": _texts([e for e in state.section("todo") if e in still_open], boxes=False),
         "Notes": _texts(state.section("notes")),
     }
-    whole = {entry: size(text) for texts in fields.values() for entry, text in texts.items()}
-    if sum(whole.values()) <= room and size(text := _lines(fields, whole)) <= room:
-        done = _texts(state.todos(done=True)[::-1], boxes=False)
-        line = f"Already done: {clip(_joined(done), _DONE_BYTES)}\n" if done else ""
-        return text + line if size(text + line) <= room else text
+    everything = {entry for texts in fields.values() for entry in texts}
+    if size(text := _lines(fields, everything)) <= room:
+        done = {"Already done": _texts(state.todos(done=True)[::-1], boxes=False)}
+        latest = _that_fit(
+            done, [_one_by_one(done["Already done"])], min(_DONE_BYTES, room - size(text))
+        )
+        return text + _lines(done, latest)
     name = one_line(f"{BUNDLE}/{state_file(state.workstream)}", 110)
     boxes = f", with {count} open" if (count := state.open_count()) else ""
-    pointer = f"(Cut. All of it{boxes}: {name})\n"
-    claims = _claims(fields)
-
-    def cut_to(budget: int) -> str:
-        return _lines(fields, _limits(claims, budget)) + pointer
-
-    # Titles and headings take a part of the room, so find the budget for the texts that fits.
-    return cut_to(max(0, bisect_right(range(room), room, key=lambda n: size(cut_to(n))) - 1))
-
-
-def _claims(fields: dict[str, Texts]) -> list[tuple[Entry, int]]:
-    """Each entry and a size that it may grow to, in the order in which they get room."""
-    objective, work, next_action, still_open, notes = fields.values()
-    by_progress: dict[str, Texts] = {_OPEN: {}, "": {}, _FINISHED: {}}
-    for entry, text in notes.items():
-        by_progress[_progress_of(entry)][entry] = text
-    starts = dict(
-        item for texts in (objective, next_action, work) for item in list(texts.items())[:1]
-    )
-    claims = [(entry, min(size(text), _FIRST_CUT)) for entry, text in starts.items()]
-    open_work = objective | next_action | still_open | by_progress[_OPEN]
-    for texts in (open_work, work, by_progress[""], by_progress[_FINISHED]):
-        for most in (_FIRST_CUT, NOTE_BYTES):
-            claims += [(entry, min(size(text), most)) for entry, text in texts.items()]
-    return claims
+    pointer = f"(Not all of it fits. Before you go on, read all of it{boxes}: {name})\n"
+    objective, work, next_action, open_items, notes = fields.values()
+    short = {entry: text for entry, text in objective.items() if size(text) <= _SHORT_OBJECTIVE}
+    first = dict(list(short.items())[:1] + list(next_action.items())[:1])
+    in_turn = [
+        *map(_one_by_one, (first, open_items)),
+        *map(_by_section, (next_action, objective, work, notes)),
+    ]
+    return _lines(fields, _that_fit(fields, in_turn, room - size(pointer))) + pointer
 
 
-def _progress_of(entry: Entry) -> str:
-    """The nearest heading that says anything about it."""
-    for title in reversed(entry.context):
-        for words in (_OPEN, _FINISHED):
-            if re.search(words, title.lower()):
-                return words
-    return ""
+def _one_by_one(texts: Texts) -> list[set[Entry]]:
+    return [{entry} for entry in texts]
 
 
-def _limits(claims: list[tuple[Entry, int]], budget: int) -> dict[Entry, int]:
-    limits: dict[Entry, int] = {}
-    for entry, wanted in claims:
-        budget += limits.get(entry, 0)
-        if budget < min(wanted, _SHORTEST):
-            break
-        limits[entry] = min(wanted, budget)
-        budget -= limits[entry]
-    return limits
+def _by_section(texts: Texts) -> list[set[Entry]]:
+    """What stands under one heading, or in one numbered list, stays together."""
+    return [set(run) for _, run in groupby(texts, lambda e: e.context or bool(e.number) or e)]
 
 
-def _lines(fields: dict[str, Texts], limits: dict[Entry, int]) -> str:
+def _that_fit(fields: dict[str, Texts], in_turn: list[list[set[Entry]]], room: int) -> set[Entry]:
+    kept: set[Entry] = set()
+    for parts in in_turn:
+        misses = 0
+        for part in parts:
+            if size(_lines(fields, kept | part)) <= room:
+                kept |= part
+            elif (misses := misses + 1) == _MOST_MISSES:
+                break
+    return kept
+
+
+def _lines(fields: dict[str, Texts], kept: set[Entry]) -> str:
     lines = ""
     for title, texts in fields.items():
-        if kept := {e: clip(text, limits[e]) for e, text in texts.items() if e in limits}:
-            lines += f"{title}: {_joined(kept)}\n"
+        if shown := {entry: text for entry, text in texts.items() if entry in kept}:
+            lines += f"{title}: {_joined(shown)}\n"
     return lines
 
 
@@ -108,7 +87,7 @@ def _texts(entries: list[Entry], boxes: bool = True) -> Texts:
     texts = {}
     for entry in entries[:_MOST_ENTRIES]:
         text = entry.text if boxes else without_done_lines(unboxed(entry.text))
-        text = quote(f"{entry.number} {text}".lstrip()[:NOTE_BYTES], "  ")
+        text = quote(f"{entry.number} {text}".lstrip(), "  ")
         texts[entry] = f"[withheld: {why}]" if (why := reason_to_withhold(entry)) else text
     return texts
 

@@ -13,6 +13,7 @@ _SHARE_OF_PROMPT = 0.45
 _SHARE_OF_ENTRY = 0.4
 _CLOSE_TO_BEST = 0.6
 _MOST_PARTS = 20
+_SHORT_WORD = 4  # letters
 _LONG_PROMPT = 12  # terms
 _PART_END = r"[.?!;:]\s|[\n。？！]|, (?:and|but|then|also)\b| and then\b"
 
@@ -30,6 +31,9 @@ def relevant_to(prompt: str, entries: list[Entry]) -> list[Entry]:
     if is_short and not (identifiers_in(prompt) or any(map(is_path, words_in(prompt)))):
         return []  # such as "commit it": the chat says what it is about, and the words don't
     found = _for_whole(prompt, entries)
+    if _has_only_short_words(prompt):
+        # In any language the short words are the common ones, and two of them meet by chance.
+        return [entry for entry in found if _shares_more_than_filler(prompt, entry)]
     parts = [part for part in re.split(_PART_END, prompt[:20_000]) if len(terms(part)) > 1]
     if len(parts) > 1 and len(terms(prompt[:20_000])) > _LONG_PROMPT:
         if len(parts) > _MOST_PARTS:  # the request stands before or after what was pasted
@@ -39,9 +43,25 @@ def relevant_to(prompt: str, entries: list[Entry]) -> list[Entry]:
     return list(dict.fromkeys(found))
 
 
+def _has_only_short_words(prompt: str) -> bool:
+    """A word with a digit, or with a capital inside a sentence, is a name and counts as long."""
+    words = spaced_words(prompt)
+    rest = "".join(word for word in words if len(word) > 1)[1:]
+    has_name = rest != rest.lower() or bool(re.search(r"[\d_]", rest))
+    return not (has_name or unspaced_terms(prompt) or any(len(w) > _SHORT_WORD + 1 for w in words))
+
+
+def _shares_more_than_filler(prompt: str, entry: Entry) -> bool:
+    own = terms(_text_of(entry)) - _ASKING
+    shared = [word for word in spaced_words(prompt) if terms(word) & own]
+    return len(shared) > 2 or any(len(word) > _SHORT_WORD for word in shared)
+
+
 def _for_whole(prompt: str, entries: list[Entry]) -> list[Entry]:
     ranking = Ranking(prompt, list(map(_text_of, entries)))
-    holders = {term: ranking.holders.get(term, ()) for term in ranking.terms if term not in _ASKING}
+    holders = {
+        term: ranking.holding_a_form_of(term) for term in ranking.terms if term not in _ASKING
+    }
     counts = {term: len(positions) for term, positions in holders.items()}
     found = []
     for position in ranking.hits[:_CONSIDERED]:
@@ -68,6 +88,12 @@ def _for_part(part: str, related: Related) -> list[Entry]:
 def _is_relevant(entry: Entry, shared: set[str], counts: dict[str, int], total: int) -> bool:
     """`counts` says how many entries have each term of the prompt."""
     weights = {term: rarity(max(1, count), total) for term, count in counts.items()}
+    if entry.member_ids:  # a long text has many words by chance, so one of its items must match
+        title = " ".join(entry.context[-1:])
+        items = (terms(f"{title} {item}") for item in re.split(r"\n *- ", entry.text))
+        shared = max(
+            (shared & item for item in items), key=lambda s: sum(map(weights.__getitem__, s))
+        )
     evidence = sum(weights[term] for term in shared)
     if evidence < rarity(max(1, total // 30), total):
         return False

@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from itertools import accumulate, chain, pairwise
 
 from hotstate.text.words import (
+    has_same_start,
     normalize_letters,
     spaced_words,
     stems,
@@ -37,6 +38,7 @@ class Ranking:
         self.scores: dict[int, float] = {}
         self.holders: dict[str, Counter[int]] = {}
         self._pairs: dict[int, set[tuple[str, str]]] = {}  # the adjacent stems of a text
+        self._by_stem: dict[str, list[int]] = {}
         if self.terms and texts:
             self._score(wanted)
             self._add_phrases(query)
@@ -44,12 +46,19 @@ class Ranking:
             self.scores = {n: 1.0 for n, t in enumerate(self._texts) if literal in t.casefold()}
         self.hits = self._best_first()
 
+    def holding_a_form_of(self, term: str) -> set[int]:
+        """The texts that have the term, or if none does, a word that differs only in its ending."""
+        if exact := self.holders.get(term):
+            return set(exact)
+        forms = (found for found in self._by_stem if has_same_start(term, found))
+        return {position for form in forms for position in self._by_stem[form]}
+
     def _best_first(self) -> list[int]:
         return sorted(sorted(self.scores, reverse=True), key=self.scores.__getitem__, reverse=True)
 
     def _score(self, wanted: list[str]) -> None:
         grams = list(dict.fromkeys(gram for term in wanted for gram in _grams(term)))
-        places = self._places(wanted, grams)
+        places = self._by_stem = self._places(wanted, grams)
         for term in wanted:
             self.holders[term] = Counter(places.get(term, ()))
         for term in self._unspaced:

@@ -1,15 +1,18 @@
 """Find the entries that are closest to a text, quickly even among many thousands."""
 
 import math
-from collections import Counter
+from collections.abc import Callable
 from itertools import islice
 
-from hotstate.markdown.entry import Entry
+from hotstate.markdown.entry import REVISED_KINDS, Entry
 from hotstate.text.words import terms
 
 _SHORTLIST = 200
 _MOST_TERMS = 24
 _COMPARED = 12
+# Two rare terms in common make a subject, and so does one in this many of the shorter entry.
+_TERMS_PER_RARE_TERM = {"fact": 4, "lesson": 4}  # they are corrected less often than others
+
 
 # Words that are common in any decision, and say nothing about its subject.
 _GENERIC = terms(
@@ -38,7 +41,7 @@ class Related:
 
     def closest(self, text: str, count: int) -> list[Entry]:
         """Best first, as `search` would rank them."""
-        from hotstate.search.rank import Ranking  # the tool hook needs only `newer_than`
+        from hotstate.search.rank import Ranking  # the tool hook needs only `later_than`
 
         entries = self.entries
         if len(entries) > _SHORTLIST:
@@ -47,37 +50,42 @@ class Related:
         hits = Ranking(text, [entry.search_text for entry in entries]).hits
         return [entries[n] for n in hits[:count]]
 
-    def sharing_rare_terms(self, entry: Entry) -> list[Entry]:
-        """The others that share a word, name or sign that hardly any third one has, best first."""
-        most = 2 + len(self.entries) // 100
-        scores: Counter[Entry] = Counter()
-        for term in longest_first(self._subject(entry))[: 2 * _MOST_TERMS]:
-            found = self.holding(term)
-            others = (self.entries[n] for n in found[::-1] if len(found) <= most + _COMPARED)
-            holders = [e for e in others if e is not entry and term in self._subject(e)]
-            if len(holders) <= most:
-                scores.update(dict.fromkeys(holders, most + 1 - len(holders)))
-        return [other for other, score in scores.most_common() if score > 1]
+    def on_same_subject(self, entry: Entry, is_wanted: Callable[[Entry], bool]) -> list[Entry]:
+        """The one test for "on the same subject". Best first.
 
-    def newer_than(self, old: Entry) -> Entry | None:
-        """A later decision on the same subject, which may have reversed the decision `old`.
-
-        `entries` must be the decisions, in file order. The subject is the same if the two share
-        a term that hardly any other decision has.
+        The two share words, names or signs that hardly any third entry has, or much of their
+        wording. If both have signs, they must also share one.
         """
-        if old.kind != "decision":
-            return None
-        own = self._subject(old)
+        own = self._subject(entry)
         rare = 2 + len(self.entries) // 100
-        best, best_score = None, 0.0
-        later = (self.entries[n] for n in self.by_shared_terms(own))
-        for entry in islice((entry for entry in later if _is_later(entry, old)), _COMPARED):
-            counts = [len(self.holding(term)) for term in own & self._subject(entry)]
-            score = sum(1 / max(count, 2) for count in counts)
-            is_close = bool(counts) and (min(counts) <= rare or len(counts) >= max(2, len(own) / 3))
-            if is_close and score > best_score:
-                best, best_score = entry, score
-        return best
+        near = (self.entries[n] for n in self.by_shared_terms(own))
+        wanted = (
+            e for e in near if e is not entry and is_wanted(e) and may_share_subject(e, entry)
+        )
+        scores = {}
+        for other in islice(wanted, _COMPARED):
+            counts = [self._count(term) for term in own & self._subject(other)]
+            shortest = min(len(own), len(self._subject(other)))
+            score = sum(1 / max(count - rare + 1, 1) for count in counts)
+            has_rare_terms = bool(counts) and min(counts) <= rare
+            has_rare_terms &= score >= min(2, shortest / _TERMS_PER_RARE_TERM.get(entry.kind, 6))
+            if has_rare_terms or len(counts) >= max(2, shortest / 2):
+                scores[other] = score
+        return sorted(scores, key=scores.__getitem__, reverse=True)
+
+    def later_than(self, old: Entry) -> Entry | None:
+        """A later entry on the same subject, which may have corrected or reversed `old`."""
+        if old.kind not in REVISED_KINDS:
+            return None
+        later = self.on_same_subject(old, lambda e: e.kind == old.kind and _is_later(e, old))
+        return later[0] if later else None
+
+    def _count(self, term: str) -> int:
+        """How many entries have the term as a word of its own."""
+        holders = self.holding(term)
+        if len(holders) > _COMPARED:
+            return len(holders)
+        return sum(term in self._subject(self.entries[n]) for n in holders)
 
     def by_shared_terms(self, wanted: set[str]) -> list[int]:
         """Positions of the entries that hold any of the terms. Rare terms count most."""
@@ -97,15 +105,22 @@ class Related:
         return self._subjects[entry]
 
 
+def may_share_subject(one: Entry, other: Entry) -> bool:
+    """False if both have signs, and none in common."""
+    own, others = ({sign.casefold() for sign in entry.signs} for entry in (one, other))
+    return not (own and others and own.isdisjoint(others))
+
+
 def longest_first(found: set[str]) -> list[str]:
     return sorted(found, key=lambda term: (-len(term), term))
 
 
 def _is_later(entry: Entry, old: Entry) -> bool:
     is_pasted = not entry.added or entry.is_imported
-    is_below = is_pasted and entry.heading.startswith(old.heading or "\n")
-    if is_below or (entry.passage and entry.passage == old.passage):
-        return False  # two paragraphs of one decision record
+    if is_pasted and entry.context and entry.context == old.context:
+        return False  # two items of one list
+    if is_pasted and entry.kind != "decision" and not (entry.own_date and old.own_date):
+        return False  # a document is ordered by subject, and not by time
     new_day, old_day = (e.own_date or ("" if e.is_imported else e.added) for e in (entry, old))
     if new_day and old_day and new_day != old_day:
         return new_day > old_day

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 
 from hotstate.markdown.entry import Entry
-from hotstate.search.related import Related, longest_first
-from hotstate.text.words import terms
+from hotstate.search.related import Related, longest_first, may_share_subject
+from hotstate.text.words import all_words, terms
 
-NEAR_DUPLICATE, CONTRADICTION = "near-duplicate", "may contradict"
+NEAR_DUPLICATE, CONTRADICTION, RELATED = "near-duplicate", "may contradict", "related"
 _SHORTLIST = 20
 _NEGATIONS = frozenset(["not", "no", "never", "don", "doesn", "isn", "cannot", "avoid", "without"])
 _NEGATED_CLAUSE = r"(?:\b(?:not|no|never|cannot|avoid|without)\b|n['’]t\b)([^,.;]{0,40})"
@@ -19,8 +19,9 @@ class Similar:
     def __init__(self, entries: list[Entry]) -> None:
         self._entries, self.related = entries, Related(entries)
 
-    def to(self, text: str) -> list[tuple[Entry, str]]:
-        """The entries most like `text`, closest first, each with its relation to it."""
+    def to(self, given: Entry) -> list[tuple[Entry, str]]:
+        """The others that are most like it, closest first, each with its relation to it."""
+        text = given.text
         own = terms(text) - _FILLERS
         longest = longest_first(own)[:12]
         rarest = sorted(map(self.related.holding, longest), key=len)[:8]
@@ -30,7 +31,10 @@ class Similar:
             entry = self._entries[position]
             other = terms(entry.text) - _FILLERS
             overlap = 2 * len(own & other) / (len(own) + len(other))
-            if relation := _relation(text, entry.text, own, other, overlap):
+            relation = (
+                _relation(text, entry.text, own, other, overlap) if entry is not given else ""
+            )
+            if relation == NEAR_DUPLICATE or (relation and may_share_subject(entry, given)):
                 found.append((overlap, entry, relation))
         return [(entry, relation) for _, entry, relation in sorted(found, key=lambda f: -f[0])]
 
@@ -42,7 +46,9 @@ def _relation(text: str, other_text: str, own: set[str], other: set[str], overla
     new_number = all(any(map(str.isdigit, "".join(side))) for side in (added, dropped))
     if new_number or len(added) == len(dropped) == 1 or _opposed(text, other_text, own & other):
         return CONTRADICTION
-    return NEAR_DUPLICATE if overlap >= 0.6 else ""
+    if all_words(text) == all_words(other_text):  # any further word may be a negation
+        return NEAR_DUPLICATE
+    return RELATED if overlap >= 0.6 else ""
 
 
 def _opposed(text: str, other_text: str, shared: set[str]) -> bool:

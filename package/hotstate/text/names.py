@@ -2,6 +2,8 @@
 
 import re
 
+from hotstate.text.words import is_word_character
+
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 # ASCII only, so that a name ends where Japanese text goes on without a space.
 _WORD = re.compile(r"[\w.@$*/\[+~-][\w.@$*/\[\]+~:=-]*", re.ASCII)
@@ -29,7 +31,7 @@ def unspaced_runs(text: str) -> list[str]:
     """The runs of letters outside ASCII, such as Japanese text between two punctuation marks."""
     if text.isascii():
         return []
-    return "".join(c if c.isalpha() and not c.isascii() else " " for c in text).split()
+    return "".join(c if not c.isascii() and is_word_character(c) else " " for c in text).split()
 
 
 def code_spans(text: str) -> list[str]:
@@ -68,5 +70,8 @@ def own_command(text: str) -> str:
 
 def has_phrase(text: str, phrase: str) -> bool:
     """Whether `text` has it as whole words, perhaps in the plural. Both are in lowercase."""
-    pattern = rf"(?<![a-z0-9]){re.escape(phrase)}s?(?![a-z0-9])"
-    return phrase in text and (not phrase.isascii() or bool(re.search(pattern, text)))
+    if phrase not in text or not phrase.isascii():
+        return phrase in text
+    before = "(?<![a-z0-9])" if phrase[:1].isalnum() else ""
+    after = "s?(?![a-z0-9])" if phrase[-1:].isalnum() else ""
+    return bool(re.search(before + re.escape(phrase) + after, text))

@@ -1,6 +1,8 @@
 """Measuring, shortening and hashing text. Sizes are in bytes of UTF-8."""
 
 import hashlib
+from collections.abc import Sequence
+from itertools import takewhile
 
 
 def size(text: str) -> int:
@@ -26,6 +28,11 @@ def one_line(text: str, limit: int) -> str:
     """Make a name from outside, such as a branch or a file, safe to put inside a line."""
     printable = "".join(c if c.isprintable() and c != "<" else " " for c in text[: 2 * limit])
     return clip(" ".join(printable.split()), limit)
+
+
+def shared_length(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many letters or headings two sequences have in common at their start."""
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
 
 
 def counted(number: int, singular: str, plural: str = "") -> str:

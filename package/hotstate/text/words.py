@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import cache
 
+from hotstate.text.strings import shared_length
+
 STOPWORDS = frozenset(
     """a about after all also am an and any are as at be been before being but by can could
     did do does doing for from had has have he her hers him his how i if in into is it
@@ -35,7 +37,7 @@ class _Keep(dict[int, int | str]):
 
     def __missing__(self, code: int) -> int | str:
         is_unspaced = any(first <= code <= last for first, last in _UNSPACED)
-        is_letter = is_unspaced or chr(code).isalnum() or chr(code) == "_"
+        is_letter = is_unspaced or is_word_character(chr(code)) or chr(code) == "_"
         self[code] = code if is_letter and is_unspaced == self._unspaced else " "
         return self[code]
 
@@ -53,6 +55,12 @@ _WITHOUT_ACCENTS = _WithoutAccents()
 # No accented letter starts with one of these bytes in UTF-8. Japanese text has no others.
 _NOT_ACCENTED = bytes([*range(0xC3), *range(0xE3, 0x100)])
 _SPACED_ONLY, _UNSPACED_ONLY = _Keep(unspaced=False), _Keep(unspaced=True)
+
+
+def is_word_character(character: str) -> bool:
+    """A vowel sign, as in Hindi, is a combining mark. An emoji's variation selector is not kept."""
+    is_mark = unicodedata.category(character)[0] == "M" and not "\ufe00" <= character <= "\ufe0f"
+    return character.isalnum() or is_mark
 
 
 def normalize_letters(text: str) -> str:
@@ -100,14 +108,34 @@ def spaced_words(text: str) -> list[str]:
     return text.translate(_SPACED_ONLY).split()
 
 
-def unspaced_terms(text: str) -> list[str]:
-    """Pairs of characters from Japanese, Chinese, Korean and Thai; a lone kanji counts too."""
+def unspaced_words(text: str) -> list[str]:
+    """The runs of Japanese, Chinese, Korean and Thai."""
     if text.isascii():
         return []
     runs = text.translate(_UNSPACED_ONLY)
     # Hiragana is mostly grammar: it separates words, unless there is nothing else.
-    parts = runs.translate(_HIRAGANA_TO_SPACES).split() or runs.split()
+    return runs.translate(_HIRAGANA_TO_SPACES).split() or runs.split()
+
+
+def unspaced_terms(text: str) -> list[str]:
+    """Pairs of characters from those runs; a lone kanji counts too."""
+    parts = unspaced_words(text)
     return [part[at : at + 2] for part in parts for at in range(max(1, len(part) - 1))]
+
+
+def all_words(text: str) -> list[str]:
+    """Every word in order, whatever its case, and without the punctuation between them."""
+    text = composed(text).casefold()
+    return "".join(c if is_word_character(c) else " " for c in text).split()
+
+
+def has_same_start(one: str, other: str) -> bool:
+    """Whether two words differ only in a short ending, as the forms of one word do."""
+    shared = shared_length(one, other)
+    endings = one[shared:] + other[shared:]
+    return max(len(one), len(other)) - shared <= min(3, shared - 3) and not re.search(
+        r"\d", endings
+    )
 
 
 @cache

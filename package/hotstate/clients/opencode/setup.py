@@ -5,7 +5,7 @@ import re
 
 from hotstate.bundle.context import Context
 from hotstate.client_table import OPENCODE, PROGRAM
-from hotstate.event_table import EDITS, OPTIONAL_FEATURES, events_of
+from hotstate.event_table import OPTIONAL_FEATURES, events_of
 from hotstate.fs.text_file import normalize_line_ends
 from hotstate.install.finding import Finding
 from hotstate.install.launch import InstallOptions, Launch
@@ -51,7 +51,7 @@ def uninstall(plan: Plan) -> None:
 
 def features(plan: Plan) -> set[str]:
     listed = re.search(r'"features": \[([^]]*)', plan.read_text(_PLUGIN).text)
-    found = {name for name in (*OPTIONAL_FEATURES, EDITS) if listed and name in listed[1]}
+    found = {name for name in OPTIONAL_FEATURES if listed and name in listed[1]}
     if _JSON.has_ours(plan) or _JSONC.has_ours(plan):
         found.add("mcp")
     return found

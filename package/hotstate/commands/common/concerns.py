@@ -15,8 +15,9 @@ from hotstate.memory.draft import Draft
 from hotstate.memory.store import Store
 from hotstate.memory.tasks import open_tasks
 from hotstate.note.compile import compile_note
+from hotstate.note.records import records_in
 from hotstate.search.related import Related
-from hotstate.search.similar import CONTRADICTION, Similar, has_negation
+from hotstate.search.similar import NEAR_DUPLICATE, Similar, has_negation
 from hotstate.text.dates import add_days, today
 from hotstate.text.words import statement_key, terms, text_key
 
@@ -107,17 +108,18 @@ def _of_single_entries(entries: list[Entry]) -> list[Concern]:
 def _of_pairs(entries: list[Entry]) -> list[Concern]:
     """Of two that disagree, the older one is listed: it may have to go."""
     similar = Similar(entries)
-    decisions = Related([e for e in entries if e.kind == "decision" and not e.withheld_reason])
+    records = [record for record in records_in(entries, today()) if record.kind == "decision"]
+    decisions, record_of = Related(records), {(r.members or [r])[0]: r for r in records}
     found, compared = [], set()
     reversed_by: dict[Entry, Entry] = {}
     newest_first = sorted(entries, key=lambda entry: entry.date)[::-1]
     for entry in newest_first[:_NEWEST_COMPARED]:
         compared.add(entry)
-        if not entry.withheld_reason and (newer := decisions.newer_than(entry)):
+        if entry in record_of and (newer := decisions.later_than(record_of[entry])):
             reversed_by.setdefault(entry, newer)
-        for other, relation in similar.to(entry.text):
+        for other, relation in similar.to(entry):
             if other not in compared:
-                if relation != CONTRADICTION:
+                if relation == NEAR_DUPLICATE:
                     why = f"{relation} {other.id}: {summary(other, 60)}"
                     found.append(Concern(entry, REPEATED, why))
                 elif other.chain_id != entry.chain_id:
@@ -135,7 +137,7 @@ def _against_the_team(entries: list[Entry]) -> list[Concern]:
     mine = [e for e in entries if e.kind in ("policy", "preference") and not e.is_published]
     found = []
     for entry in mine[-_NEWEST_COMPARED:] if team.entries else ():
-        for rule in team.sharing_rare_terms(entry)[:3]:
+        for rule in team.on_same_subject(entry, lambda _: True)[:3]:
             is_opposite = has_negation(rule.full_text) != has_negation(entry.full_text)
             if is_opposite or len(terms(rule.text) & terms(entry.text)) > 1:
                 why = f"may disagree with the team's {rule.id}: {summary(rule, 300)}"

@@ -9,7 +9,7 @@ from hotstate.commands.common.validation import checked_day, checked_text
 from hotstate.errors import UsageError, UserError
 from hotstate.event_table import CUES
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import BEFORE_EDIT, Entry
+from hotstate.markdown.entry import BEFORE_EDIT, STORED_BAR, Entry
 from hotstate.markdown.fields import FIELDS, FLAG, LIST
 from hotstate.memory.draft import Draft
 from hotstate.text.globs import split_globs, with_slashes
@@ -102,8 +102,10 @@ def _single_command(context: Context, given: str) -> str:
 
 
 def _sign(context: Context, given: str) -> str:
-    if "|" in given or not any(map(str.isalnum, given)):
+    if not given.strip():
         raise UsageError("Give --when one word, command or pattern. Repeat it for another.")
+    if not all(word and " " not in word for word in given.split("|")):  # `a|b` is two signs
+        given = given.replace("|", STORED_BAR)
     return _single_line(context, given)
 
 

@@ -11,7 +11,7 @@ from hotstate.clients.interface import setup_of
 from hotstate.clients.plugin import InstalledPlugin, plugin_support_of
 from hotstate.commands.common.transaction import DENIED
 from hotstate.errors import NothingChanged, UserError
-from hotstate.event_table import EDIT_EVENT, EDITS, FEATURES_FILE
+from hotstate.event_table import CUES, EDIT_EVENT, FEATURES_FILE
 from hotstate.install import git
 from hotstate.install.finding import Finding, warning
 from hotstate.install.plan import Plan
@@ -122,7 +122,7 @@ def edit_hook_findings(context: Context) -> list[Finding]:
     for client in installed_clients(plan):
         if client in plugins and plugins[client].holds_edits:
             continue
-        if EDITS not in installed_features(plan, client):
+        if CUES not in installed_features(plan, client):
             faults[client] = "is missing", "Run `init --cues` outside any sandbox."
         elif any(
             f.fix and EDIT_EVENT in f.message for f in setup_of(client).diagnose(context, plan)

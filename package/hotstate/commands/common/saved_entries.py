@@ -6,15 +6,14 @@ from hotstate.commands.common.transaction import Saved
 from hotstate.event_table import CUES, RECALL
 from hotstate.json_types import JsonObject
 from hotstate.markdown.entry import Entry
-from hotstate.note.compile import LEFT_OUT, SHORTENED, SHOWN, WAITING, Placement, compile_note
+from hotstate.note.compile import LEFT_OUT, NAMED, SHOWN, WAITING, Placement, compile_note
 from hotstate.note.personal_section import PERSONAL_BYTES, compile_personal
-from hotstate.search.similar import Similar
+from hotstate.search.similar import RELATED, Similar
 from hotstate.text.dates import today
 from hotstate.text.strings import counted
 
 LOOP_COUNT = 3  # a lesson that was seen this often means that the agent is stuck
 ADDED, UPDATED, UNCHANGED = "added", "updated", "unchanged"
-RELATED = "related"
 _VERBS = {ADDED: "Saved", UPDATED: "Updated", UNCHANGED: "Already saved:"}
 _SIMILAR_LISTED = 3
 
@@ -29,7 +28,10 @@ class Change:
 class SavedEntry:
     """A change after it was written: where the entry landed, and which entries are like it."""
 
-    def __init__(self, change: Change, placement: Placement, similar: dict[Entry, str]) -> None:
+    def __init__(
+        self, change: Change, placement: Placement, similar: dict[Entry, str], features: set[str]
+    ) -> None:
+        self._features = features
         self.change, self.placement, self.similar = change, placement, similar
 
     def to_json(self) -> JsonObject:
@@ -64,25 +66,33 @@ class SavedEntry:
         return [title + under + bracketed_flags(entry), *("  " + line for line in details)]
 
     def _placement_line(self) -> str:
-        if self.placement.outcome == SHORTENED:
-            return "In the note, shortened."
-        if self.placement.in_note:
-            return "In the note."
-        if self.placement.outcome == WAITING:
+        """How it will reach later chats. Only a rule or a pin keeps its place in the note."""
+        entry, placement = self.change.entry, self.placement
+        if placement.outcome == WAITING:
             return "It arrives when a matching file is read or edited."
-        return f"Not in the note ({self.placement.reason}); search finds it."
+        keeps_its_place = entry.kind in ("policy", "preference") or entry.pinned
+        if placement.in_note and (keeps_its_place or placement.reason == "personal"):
+            return "In the note."
+        if entry.signs and CUES in self._features and entry.may_be_shown(today()):
+            return "It arrives with a prompt or a call that has one of its signs."
+        if placement.outcome == NAMED:
+            return "Too long for the note, which only names it. Shorten it if you can."
+        advice = " With --when signs it would arrive when needed." if CUES in self._features else ""
+        if placement.in_note:
+            return f"In the note while there is room; search finds it.{advice}"
+        return f"Not in the note ({placement.reason}); search finds it."
 
 
 def explain(changes: list[Change], saved: Saved) -> list[SavedEntry]:
     on = today()
     live = [entry for entry in saved.draft.live() if not entry.expired(on)]
     similar = Similar(live)
-    explained = []
+    explained, features = [], saved.draft.context.features()
     for change in changes:
         entry = saved.draft.current(change.entry)
         listed = similar_to(entry, similar)
         written = Change(entry, change.outcome, change.replaced)
-        explained.append(SavedEntry(written, _placement(entry, saved), listed))
+        explained.append(SavedEntry(written, _placement(entry, saved), listed, features))
     if any(change.entry.kind == "policy" for change in changes):
         _suggest_scopes(saved)
     return explained
@@ -98,12 +108,11 @@ def _placement(entry: Entry, saved: Saved) -> Placement:
 
 def similar_to(entry: Entry, similar: Similar) -> dict[Entry, str]:
     """The entries to show beside a saved one, each with its relation to it."""
-    found = {other: how for other, how in similar.to(entry.text) if other is not entry}
+    found = dict(similar.to(entry))
     if entry.kind in ("decision", "policy", "fact"):
         # Words can't tell whether one reverses another, but the agent can.
-        for other in similar.related.sharing_rare_terms(entry):
-            if other.kind == entry.kind:
-                found.setdefault(other, RELATED)
+        for other in similar.related.on_same_subject(entry, lambda e: e.kind == entry.kind):
+            found.setdefault(other, RELATED)
     return dict(list(found.items())[:_SIMILAR_LISTED])
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import crowd, day
+from support import TOKEN, day
 
 LESSONS = {
     "label": "## Totals\n- We rounded in `invoice.py`.\n- Odd.\n\n**Lesson:**\n\nRound once.\n",
@@ -65,26 +65,6 @@ def test_a_mistake_arrives_with_its_remedy(installed, form, is_imported):
     assert installed.tool("cat invoice.py") == ""
 
 
-def test_a_cut_is_marked_where_it_happens_with_the_line_of_the_rest(installed):
-    conditions = "".join(f"- Condition {n}: {REMARK}\n" for n in range(60))
-    installed.write(
-        "decision", f"## Tills\n\nClose only if all hold:\n\n- `till.py` ran.\n{conditions}"
-    )
-    note = installed.note()
-    fill_note(installed)
-    for text in (note, installed.tool("cat till.py")):
-        last, line = re.search(r"Condition (\d+): .*\n *- … \(more: (?:\S+):(\d+)\)", text).groups()
-        rest = installed.read("decision").split("\n")[int(line) - 1]
-        assert rest.startswith(f"- Condition {int(last) + 1}:")
-
-
-def test_a_record_with_many_sections_keeps_its_decision(project):
-    remarks = "".join(f"## Topic {n}\n\n{REMARK * 3}\n\n" for n in range(20))
-    project.write("decision", f"# Receipts\n\n## Decision\n\nWe stop printing.\n\n{remarks}")
-    crowd(project)
-    assert "We stop printing." in project.note()
-
-
 def test_rules_say_what_they_share_once_and_code_arrives_as_written(installed):
     rules = "".join(f"- Keep panel {n} under the fold.\n" for n in range(12))
     code = "```sh\n#!/bin/sh\n\n# state of the shop\nset -eu\n```"
@@ -137,18 +117,74 @@ def cue_of(installed, kind, text):
     return installed.tool("cat till.py")
 
 
-def test_a_long_mistake_is_shortened_before_its_remedy_goes(installed):
-    text = f"## 停止\n\n**問題**: `till.py` {REMARK * 12}\n\n**ルール**:\n- {REMARK} Check first.\n"
-    assert "Check first." in cue_of(installed, "lesson", text)
+@pytest.mark.parametrize(
+    "titles", [("Context", "Decision", "Consequences"), ("Tausta", "Päätös", "Seuraukset")]
+)
+def test_a_record_arrives_whole_and_in_file_order_whatever_its_headings(installed, titles):
+    parts = zip(titles, (f"`till.py` is slow. {REMARK * 5}", "Cache it.", REMARK * 6), strict=True)
+    text = "# Till\n" + "".join(f"## {title}\n\n{body}\n\n" for title, body in parts)
+    cue = cue_of(installed, "decision", f"{text}# Ovens\n\nPreheat them.\n")
+    assert re.search("(?s){}:.*is slow.*{}:.*Cache it.*{}:".format(*titles), cue)
+    assert (cue.count(REMARK), cue.count("Till"), cue.count("Preheat")) == (11, 1, 0)
+
+
+def test_a_record_that_is_too_long_is_named_with_its_line_and_is_not_sent(installed):
+    conditions = "".join(f"- Condition {n}: {REMARK}\n" for n in range(60))
+    text = "## Ink\n\nUse it.\n\n## Tills\n\nWe argued.\n\nClose if all hold:\n\n- `till.py` ran.\n"
+    installed.write("decision", text + conditions)
+    for sent in (installed.note(), installed.tool("cat till.py")):
+        assert "Tills" in sent
+        assert "Condition 1" not in sent
+        assert "decisions/decisions.md:7" in sent
+    assert installed.tool("cat till.py") == ""  # it is named once
+    assert "Condition 59" in installed.run("show", re.search(r"`show (\w+)`", sent)[1])
+
+
+def test_sections_with_the_same_heading_keep_their_order(project):
+    pairs = (("Ship by barge.", "It is cheaper."), ("Pack in tins.", "It is drier."))
+    project.write("decision", "".join(f"## What\n\n{a}\n\n## Why\n\n{b}\n\n" for a, b in pairs))
+    found = re.findall("barge|cheaper|tins|drier", project.note())
+    assert found == ["barge", "cheaper", "tins", "drier"]
+
+
+def test_a_secret_leaves_a_marked_gap_in_its_record(installed):
+    cue = cue_of(installed, "lesson", f"## Till\n\n- Open `till.py`.\n- Use {TOKEN}.\n- Lock it.\n")
+    assert "`till.py`.\n  - [withheld: secret]\n  - Lock it." in cue
+
+
+def test_a_part_of_a_record_is_never_called_newer_than_another(project):
+    parts = "### Storage\n\nPellets go in the dry shed.\n\n### Delivery\n\nPellets come in May.\n"
+    project.write("decision", f"## Heat the barn\n\n{parts}")
+    assert "May" not in project.run("search", "dry shed")
+
+
+def test_the_patterns_of_a_package_start_at_the_package(installed):
+    text = "---\nglobs: src/**/*.ts, *.css\nalwaysApply: false\n---\n- Round each line.\n"
+    import_text(installed, "apps/till/.cursor/rules/money.mdc", text, "--as", "policy")
+    paths = installed.json("list")["entries"][0]["path"]
+    assert paths == ["apps/till/src/**/*.ts", "apps/till/**/*.css"]
+
+
+@pytest.mark.parametrize("key", ["alwaysApply: false", "trigger: model_decision"])
+def test_a_rule_file_that_is_read_on_request_becomes_a_pointer(installed, key):
+    (installed.root / "rules").mkdir()
+    text = f"---\ndescription: Packing a release\n{key}\n---\n- Stamp each box.\n"
+    (installed.root / "rules/boxing.md").write_text(text)
+    installed.run("import", installed.root / "rules", "--as", "policy")
+    assert installed.texts() == ["Read rules/boxing.md only if this applies: Packing a release"]
+
+
+def test_the_sections_of_a_long_topic_file_are_found_one_by_one(installed):
+    ovens = "".join(f"## Oven {n}\n\n{REMARK * 3}\n\n" for n in range(16))
+    text = f"---\nname: site\ntype: project\n---\n{ovens}## Printer\n\nReload it with `till.py`.\n"
+    import_text(installed, "site.md", text, "--as", "fact")
+    fill_note(installed)
+    cue = installed.tool("cat till.py")
+    assert "Reload it" in cue
+    assert "Oven" not in cue
 
 
 def test_an_option_keeps_its_rejection(installed):
     option = f"### Inline\n- Pros: `till.py` stays.\n- Cons: {REMARK * 9}\n- Rejected: too slow.\n"
     text = f"# Queue\n## Decision\n{REMARK * 7}\n## Alternatives\n{option}"
     assert "Rejected: too slow." in cue_of(installed, "decision", text)
-
-
-def test_a_list_that_lacks_its_start_is_marked_there(installed):
-    items = f"- {REMARK * 11}\n- `till.py` checks.\n"
-    text = f"# Checks\n## Context\n{REMARK * 9}\n## Consequences\nEach checks:\n{items}"
-    assert re.search(r"Each checks:?\n *- … \(more", cue_of(installed, "decision", text))
