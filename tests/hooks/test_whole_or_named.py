@@ -37,6 +37,16 @@ def test_all_entries_with_a_sign_arrive_at_once_and_whole(installed, ask):
     assert [rule in text for rule in rules] == [True] * 6
 
 
+@pytest.mark.parametrize(
+    ("command", "arrives"),
+    [("find fares -exec cat {} +", True), ("rg round fares", True), ("ls fares", False)],
+)
+def test_reading_a_whole_folder_brings_its_entries(installed, command, arrives):
+    (installed.root / "fares").mkdir()
+    write_old(installed, "decision", ("Round down.", "when=fares/**"))
+    assert ("Round down." in installed.tool(command)) == arrives
+
+
 def test_what_does_not_fit_is_counted_and_follows(installed):
     rules = [f"Rule {n}: {FILLER * 4}End of {n}." for n in range(30)]
     write_old(installed, "fact", *((rule, "when=tariff") for rule in rules))

@@ -140,6 +140,18 @@ def test_a_record_that_is_too_long_is_named_with_its_line_and_is_not_sent(instal
     assert "Condition 59" in installed.run("show", re.search(r"`show (\w+)`", sent)[1])
 
 
+def test_the_line_that_names_a_record_keeps_its_status(installed):
+    front = f"---\nstatus: deprecated\ndescription: {REMARK * 2}\n---\n"
+    cue = cue_of(installed, "decision", f"{front}# {REMARK * 2}\n\n`till.py`. {REMARK * 60}\n")
+    assert "deprecated" in cue.partition("[not quoted")[0]
+
+
+def test_a_full_note_names_the_sections_of_rules_that_it_lacks(project):
+    rules = "".join(f"## Rule {n}\n\n{REMARK * 5}\n\n" for n in range(7))
+    project.write("policy", f"{rules}## Exceptions\n\n{REMARK * 5}\n")
+    assert "Exceptions" in project.note().partition("DEGRADED")[2].partition("Read now")[0]
+
+
 def test_sections_with_the_same_heading_keep_their_order(project):
     pairs = (("Ship by barge.", "It is cheaper."), ("Pack in tins.", "It is drier."))
     project.write("decision", "".join(f"## What\n\n{a}\n\n## Why\n\n{b}\n\n" for a, b in pairs))

@@ -135,6 +135,11 @@ class Call:
                 for w in files
                 if is_path(w.rpartition("/")[2]) or os.path.exists(self._absolute(w))
             ]
+        if program in _VIEWERS or (program == "find" and "-exec" in command.flags):
+            folders = [w.rstrip("/") for w in arguments if w.strip("./")]
+            for folder in folders[:20]:
+                if os.path.isdir(self._absolute(folder)):  # it reads the files in there
+                    self.add_path(self.read, f"{folder}/*")
         edits_in_place = program in ("sed", "perl") and any("i" in f[:3] for f in command.flags)
         if program in _CHANGE_FOLDER and arguments:
             self._change_folder(arguments[-1])

@@ -8,12 +8,13 @@ from hotstate.memory.state import State, reason_to_withhold
 from hotstate.note.order import by_rank
 from hotstate.note.page import FOR_TASK, LATER_ENTRY, Page
 from hotstate.search.related import Related
-from hotstate.text.strings import size
+from hotstate.text.strings import one_line, size
 
 _LONG_ENTRY = 1000  # one that is longer is only named, until all others have had their turn
 _MISSES_PER_KIND = 8
 _PREFERENCE_BYTES = 500  # policies and pins can't take these
 _NEWEST_DECISIONS = 3
+_TITLE_BYTES = 200
 TASK_PLACES = 8  # later entries that come along take further places
 
 
@@ -60,7 +61,9 @@ class Packer:
         """Also returns the policies and pins that are not shown whole."""
         page = Page(room, self._entries, with_outdated)
         if overflow := self._fill(page):  # pack again, leaving room for the line that says so
-            page = Page(room - size(overflow_line(self._entries)), self._entries, with_outdated)
+            line = size(overflow_line([e for e in self._entries if not e.context] + overflow))
+            line += _TITLE_BYTES * any(entry.context for entry in self._entries)
+            page = Page(room - line, self._entries, with_outdated)
             overflow = self._fill(page)
         return page, overflow
 
@@ -126,7 +129,11 @@ def overflow_line(entries: list[Entry]) -> str:
     needed = (entry for entry in entries if entry.kind == "policy" or entry.pinned)
     names = dict.fromkeys(f"{TEAM}/{e.kind}/" if e.is_published else e.file for e in needed)
     files = ", ".join(map(project_path, names))
-    return f"DEGRADED: not all policies and pins fit. Read now: {files}\n" if files else ""
+    # A section that is left out may hold the exceptions to one that is shown.
+    sections = (entry for entry in entries if entry.context and not entry.lead_ins)
+    titles = ", ".join(dict.fromkeys(entry.context[-1] for entry in sections))
+    missing = f", such as: {one_line(titles, _TITLE_BYTES)}" if titles else ""
+    return f"DEGRADED: not all policies and pins fit{missing}. Read now: {files}\n" if files else ""
 
 
 def _reason_of(entry: Entry) -> str:

@@ -8,17 +8,17 @@ from hotstate.layout import project_path
 from hotstate.markdown.entry import Entry
 from hotstate.note.entry_text import quote
 from hotstate.text.names import code_spans, identifiers_in, is_path, words_in
-from hotstate.text.strings import one_line, size
+from hotstate.text.strings import clip_middle, one_line, size
 from hotstate.text.words import spaced_words, unspaced_words
 
 _SAMPLE = 50
-_LONGEST_TITLE = 300
+_LONGEST_TITLE = 500
 _LONGEST_SUBJECT = 30
 
 
 def naming_text(entry: Entry, with_heading: bool = True) -> str:
     """One line that stands for an entry. It quotes no part of the text, which could mislead."""
-    about = quote(entry.heading, "") if size(entry.heading) <= _LONGEST_TITLE else ""
+    about = clip_middle(quote(entry.heading, ""), _LONGEST_TITLE)  # a status is at either end
     if not (about and with_heading and entry.member_ids):
         words = signs_of(entry) or _subjects("", entry.text[:2000]) or _longest_words(entry.text)
         subjects = f"about {one_line(', '.join(words[:4]), 100)}"

@@ -10,7 +10,7 @@ from hotstate.text.words import terms
 _SHORTLIST = 200
 _MOST_TERMS = 24
 _COMPARED = 12
-# Two rare terms in common make a subject, and so does one in this many of the shorter entry.
+# Of a short entry, one term in this many must be rare and shared; of a long one, about one in ten.
 _TERMS_PER_RARE_TERM = {"fact": 4, "lesson": 4}  # they are corrected less often than others
 
 
@@ -68,7 +68,8 @@ class Related:
             shortest = min(len(own), len(self._subject(other)))
             score = sum(1 / max(count - rare + 1, 1) for count in counts)
             has_rare_terms = bool(counts) and min(counts) <= rare
-            has_rare_terms &= score >= min(2, shortest / _TERMS_PER_RARE_TERM.get(entry.kind, 6))
+            needed = min(shortest / _TERMS_PER_RARE_TERM.get(entry.kind, 6), 1 + shortest / 10)
+            has_rare_terms &= score >= needed
             if has_rare_terms or len(counts) >= max(2, shortest / 2):
                 scores[other] = score
         return sorted(scores, key=scores.__getitem__, reverse=True)
