@@ -1,6 +1,14 @@
 import pytest
 
-from support import PACKAGE, crowd, day, days_later, git, needs_git, posix_only
+from support import (
+    PACKAGE,
+    crowd,
+    day,
+    days_later,
+    git,
+    needs_git,
+    posix_only,
+)
 
 
 def reasons(project, *options):
@@ -154,3 +162,17 @@ def test_note_shows_what_would_arrive_and_why_and_records_nothing(installed):
     assert "near miss" in installed.run("note", "--prompt", "a nightly tour of Rome", "--explain")
     assert installed.memory() == before
     assert not installed.file("runtime/chats").exists()
+
+
+@posix_only
+@needs_git
+def test_the_editor_is_gits_and_may_handle_ctrl_c_itself(project, monkeypatch):
+    project.save("fact", "The port is 81.")
+    project.commit()
+    script = project.root / "editor.sh"
+    script.write_text('trap "" INT; kill -INT 0; sed -i.old s/81/82/ "$1"\n')
+    git(project.root, "config", "core.editor", f"sh '{script}'")
+    monkeypatch.delenv("GIT_EDITOR", raising=False)
+    monkeypatch.setenv("EDITOR", "false")
+    assert project.process("review", "--edit", start_new_session=True).wait() == 0
+    assert project.texts() == ["The port is 82."]

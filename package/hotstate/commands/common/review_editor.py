@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -38,10 +40,11 @@ class Settled(Result):
     shared: list[Entry] = field(default_factory=list)
     passed_over: list[Entry] = field(default_factory=list)  # they changed while the editor was open
     notices: list[str] = field(default_factory=list)
+    is_unsaved: bool = False
 
     def to_json(self) -> JsonObject:
-        lists = {name: entries_json(v) for name, v in vars(self).items() if name != "notices"}
-        return lists | {"notices": self.notices}
+        names = ("kept", "corrected", "dropped", "shared", "passed_over")
+        return {name: entries_json(vars(self)[name]) for name in names} | {"notices": self.notices}
 
     def describe(self) -> str:
         lines = [f"Dropped {entry.id}: {summary(entry)}" for entry in self.dropped]
@@ -77,14 +80,16 @@ def settle_in_editor(context: Context, items: list[Item], reach: Reach) -> Settl
         settled.notices.append(
             f"Changed while the editor was open, so not applied: {names}. Your text is in {path}"
         )
-    else:
+    elif not settled.is_unsaved:  # an editor in a window may not have opened it yet
         write_copy(context.bundle, name, None)
     return settled
 
 
 def _editor(context: Context) -> str:
-    named = [os.environ.get(name, "") for name in ("VISUAL", "EDITOR", "GIT_EDITOR")]
-    if editor := next(filter(None, named + git.ask(context.root, "config", "core.editor")), ""):
+    """The one that git would take."""
+    named = [os.environ.get(name, "") for name in ("GIT_EDITOR", "VISUAL", "EDITOR")]
+    named[1:1] = git.ask(context.root, "config", "core.editor")
+    if editor := next(filter(None, named), ""):
         return editor
     if not sys.stdin.isatty():
         raise UserError("`review --edit` needs a terminal, or an editor named in VISUAL or EDITOR.")
@@ -95,17 +100,30 @@ def _edit_once(context: Context, editor: str, path: str, file: ReviewFile) -> Se
     earlier = time.time() - 10  # so that even a quick save without a change is seen
     os.utime(path, (earlier, earlier))
     opened = os.stat(path).st_mtime_ns
-    quoted = f'"{path}"' if os.name == "nt" else shlex.quote(path)
-    if status := subprocess.call(f"{editor} {quoted}", shell=True):
+    if status := _run_editor(editor, path):
         raise UserError(f"The editor ({editor}) ended with status {status}")
     if os.stat(path).st_mtime_ns == opened:
-        return Settled(
-            notices=["The file was not saved. (An editor in a window needs its --wait.)"]
-        )
+        notice = "The file was not saved. (An editor in a window needs its --wait.)"
+        return Settled(notices=[notice], is_unsaved=True)
     choices = file.parse(read_input(path, MAX_FILE_BYTES).text)
     settled, saved = save(context, "review", lambda draft: _apply(draft, choices))
     settled.notices = [notice for notice in saved.notices if not notice.startswith("Removed from")]
     return settled
+
+
+def _run_editor(editor: str, path: str) -> int:
+    """As in git, Ctrl-C is the editor's to handle, and on Windows git's own shell starts it."""
+    # The shell must outlive a Ctrl-C too. Unlike an ignored signal, a trap is not inherited.
+    command: str | list[str] = f"trap : INT; {editor} {shlex.quote(path)}"
+    if os.name == "nt" and shutil.which("git"):
+        command = ["git", "-c", f"alias.hotstate-edit=!{editor}", "hotstate-edit", path]
+    elif os.name == "nt":
+        command = f'{editor} "{path}"'
+    handler = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        return subprocess.call(command, shell=isinstance(command, str))
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _wants_another_try(message: str) -> bool:
