@@ -55,6 +55,7 @@ class History:
         self._plan = Step(Step.PLAN)
         self._plan_items: dict[str, Step] = {}
         self._unanswered = ""  # the agent's reply, if the user has not written since
+        self._questions: list[str] = []  # those that it asked on the way to that reply
         self._skipped_reply = b""
         self.huge_records = 0
         self.finished = False
@@ -96,12 +97,14 @@ class History:
         if text := record.words_of(USER):
             if self._skipped_reply:
                 self._unanswered = read_record(part, self._skipped_reply).words_of(AGENT)
-            answers = self._unanswered if size(text) <= _SHORT_MESSAGE_BYTES else ""
+            asked = [question for question in self._questions if question not in self._unanswered]
+            answers = " ".join([self._unanswered, *asked]).strip()
+            answers = answers if size(text) <= _SHORT_MESSAGE_BYTES else ""
             text, answers = text[:_KEPT_CHARACTERS], answers[-_KEPT_CHARACTERS:]
             self._add_message(
                 Message(self.message_count + 1, record.time, text, reference(), answers)
             )
-            self._unanswered, self._skipped_reply = "", b""
+            self._unanswered, self._skipped_reply, self._questions = "", b"", []
         if text := record.words_of(AGENT):
             self.reply = Message(0, record.time, text[:_KEPT_CHARACTERS], reference())
             self._unanswered, self._skipped_reply = text, b""
@@ -120,6 +123,8 @@ class History:
             self.finished = True
         elif step.kind == Step.RESULT:
             self._add_result(step)
+        elif step.kind == Step.QUESTION:
+            self._questions.append(step.text)
         elif step.kind == Step.PLAN:
             self._plan, self._plan_items = step, {}
         elif step.kind == Step.PLAN_ITEM and len(self._plan_items) < _KEPT_PLAN_ITEMS:
@@ -154,7 +159,7 @@ class History:
                 command.status = command.status if step.status is None else step.status
                 return
         if text:  # its start was not recorded in a form that we can read
-            self._add_call(Step(Step.COMMAND, text, step.call, step.status))
+            self._add_call(Step(Step.COMMAND, text, step.call, step.status, refused=step.refused))
 
 
 def standing(

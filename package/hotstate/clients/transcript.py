@@ -39,6 +39,7 @@ class Step:
     FILE_CHANGE = "file change"  # the text is the path; with a `call`, it counts unless that fails
     PLAN = "plan"  # a new plan, which the text or the following items hold
     PLAN_ITEM = "plan item"  # `call` is its id, if it has one yet; `progress` is a key of BOXES
+    QUESTION = "question"  # it stays open while the agent goes on, until the user writes
     TURN_END = "turn end"  # the agent finished its reply
     COMPACTION = "compaction"
 

@@ -68,6 +68,7 @@ class ClaudeTranscript(Transcript):
         """
         nodes: dict[bytes, tuple[int, bytes | None]] = {}  # the position, and the parent's id
         prompts: list[int] = []
+        summaries = set()  # "Summarize from here" skips messages as a rewind does, but keeps them
         last: bytes | None = None
         for position, line in self.records():
             start = line[: self.head_bytes]
@@ -76,6 +77,8 @@ class ClaudeTranscript(Transcript):
             is_first = re.search(rb'"parentUuid": ?null', line) and not _is_compaction(line)
             parent = _id_in(line, "parentUuid") or _id_in(line, "logicalParentUuid")
             nodes.setdefault(own, (position, None if is_first else parent))
+            if _is_compaction(line) and b'"messagesSummarized"' in line:
+                summaries.add(position)
             if role := re.search(rb'"role": ?"(user|assistant)"', start):
                 last = own
                 if role[1] == b"user" and b'"tool_result"' not in start:
@@ -85,7 +88,8 @@ class ClaudeTranscript(Transcript):
             position, last = nodes.pop(last)
             if last is None or last in nodes:  # before a parent that is unknown, all stands
                 gap = range(nodes[last][0] + 1 if last else 0, position)
-                if bisect_left(prompts, gap.start) < bisect_right(prompts, position):
+                has_prompt = bisect_left(prompts, gap.start) < bisect_right(prompts, position)
+                if has_prompt and position not in summaries:
                     ranges.append(gap)
         return ranges
 

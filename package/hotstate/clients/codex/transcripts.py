@@ -44,6 +44,9 @@ _KIND = re.compile(
     rb'|(?P<output>function_call_output"|custom_tool_call_output")'
     rb'|CommandExecution"|exec_command"|reasoning"|token_count"|token_usage_record")'
 )
+_PICKED_ANSWERS = (
+    r"(?s)\s*<send_user_message_question_reply>(.*)</send_user_message_question_reply>\s*"
+)
 _ROLLBACK = b'"thread_rolled_back"'
 
 
@@ -117,9 +120,9 @@ class Rollout(Transcript):
     def speech(self, record: JsonObject) -> Speech | None:
         payload = record.get("payload") or {}
         kind = payload.get("type") if record.get("type") == "response_item" else record.get("type")
-        if payload.get("name") == "request_user_input":
+        if payload.get("name") in ("request_user_input", "request_user_input_async"):
             questions = json.loads(payload["arguments"])["questions"]
-            return [(AGENT, "\n".join(question["question"] for question in questions))]
+            return [(AGENT, "\n".join(map(_question_in, questions)))]
         if kind in ("function_call", "custom_tool_call"):
             try:
                 return [(TOOL, text_in(json.loads(payload["arguments"])))]
@@ -135,8 +138,17 @@ class Rollout(Transcript):
             return [] if record.get("metadata", {}).get("compaction_output") else [(AGENT, text)]
         if not _was_typed(payload):
             return []
+        if picked := re.fullmatch(_PICKED_ANSWERS, text):
+            lines = (answer_to(a["question"], a["answer"]) for a in json.loads(picked[1]))
+            return [(USER, "\n".join(lines))]
         # In a subagent's chat, the "user" is the agent that started it.
         return [(AGENT if self.origin.is_background else USER, typed_part(text))]
+
+
+def _question_in(question: JsonObject) -> str:
+    if "title" not in question:
+        return str(question["question"])
+    return f"{question['title']} ({' / '.join(map(text_in, question.get('options') or ()))})"
 
 
 def _was_typed(message: JsonObject) -> bool:
@@ -176,6 +188,9 @@ def _started(call: JsonObject) -> list[Step]:
         command = _command_line(arguments.get("cmd") or arguments["command"])
         return [Step(Step.COMMAND, command, call["call_id"])]
     steps = [Step(Step.OTHER_CALL, f"{call.get('namespace', '')} {call['name']}")]
+    if call["name"] == "request_user_input_async":
+        questions = json.loads(call["arguments"])["questions"]
+        return steps + [Step(Step.QUESTION, _question_in(question)) for question in questions]
     if call["name"] == "update_plan":
         return steps + plan_of(json.loads(call["arguments"])["plan"], "step")
     if call["name"] == "apply_patch":  # up to version 0.140, its only record
@@ -199,7 +214,8 @@ def _values_of(key: str, script: str) -> list[str]:
 def _completed(item: JsonObject) -> list[Step]:
     if item["type"] == "CommandExecution":
         status = exit_status(item.get("exit_code"))
-        return [Step(Step.RESULT, _command_line(item["command"]), item["id"], status)]
+        command, refused = _command_line(item["command"]), item.get("status") == "declined"
+        return [Step(Step.RESULT, command, item["id"], status, refused=refused)]
     if item["type"] == "FileChange" and item.get("status") == "completed":
         moved_to = [change.get("move_path") for change in item["changes"].values()]
         return [Step(Step.FILE_CHANGE, path) for path in (*item["changes"], *moved_to) if path]

@@ -54,7 +54,9 @@ class Events(Transcript):
         if kind == "assistant.message":
             return [(AGENT if is_main else TOOL, data["content"])]
         if kind == "tool.execution_start":
-            return [(AGENT if data["toolName"] == "ask_user" else TOOL, text_in(data["arguments"]))]
+            if data["toolName"] == "ask_user":  # the rest is a schema for the answer
+                return [(AGENT, text_in(data["arguments"].get("message") or data["arguments"]))]
+            return [(TOOL, text_in(data["arguments"]))]
         if kind != "tool.execution_complete":
             return []
         text = data.get("result", {}).get("content") or data.get("error", {}).get("message", "")
