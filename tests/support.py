@@ -174,6 +174,12 @@ def crowd(project, count=150):
     )
 
 
+def install_plugin(client, marketplace):
+    """In Claude Code or Copilot CLI."""
+    client.run("plugin", "marketplace", "add", str(marketplace))
+    client.run("plugin", "install", "hotstate@hotstate")
+
+
 def printed_command(text):
     """The command that the latest note in `text` tells the agent to run."""
     return text.rpartition("\nSave: ")[2].partition(" remember KIND")[0]

@@ -26,7 +26,8 @@ def test_imports_point_one_way_and_only_the_mock_model_knows_the_network():
     for path in (PACKAGE / "hotstate").rglob("*.py"):
         layer = path.relative_to(PACKAGE / "hotstate").parts[0].removesuffix(".py")
         for name in imports(path) if layer != "template" else ():
-            assert name[0] not in NETWORK or path.match("clients/headless.py"), path
+            is_local = name[0] not in NETWORK or name[:2] == ["urllib", "parse"]
+            assert is_local or path.match("clients/headless.py"), path
             assert name[0] != "sqlite3" or path.match("opencode/transcripts.py"), path
             if name[0] == "hotstate" and name[1:]:
                 edges += 1

@@ -150,8 +150,8 @@ def test_the_stored_commands_keep_every_byte_and_their_position(name, upgraded):
     files = [".codex/hooks.json", ".codex/config.toml", ".mcp.json", "opencode.json"]
     if os.name != "nt":  # on Windows, init rewrites this one in the form that runs there
         files.append(".claude/settings.local.json")
-    # These two lines stand beside a stored command: for Copilot CLI, and for Codex's MCP server.
-    added = rb'(?m)^(?: *"powershell": ".*; exit 0",|env_vars = .*)\r?\n'
+    # These lines stand beside a stored command: for Copilot CLI, and for Codex's MCP server.
+    added = rb'(?m)^(?: *"powershell": ".*; exit 0",|env_vars = .*|tools = .*)\r?\n'
     for file in files:
         stored = FIXTURES / name / ("dot-" + file[1:] if file.startswith(".") else file)
         now = (upgraded.root / file).read_bytes()
@@ -160,7 +160,7 @@ def test_the_stored_commands_keep_every_byte_and_their_position(name, upgraded):
             assert "PreEdit" in str(config["hooks"]["PreToolUse"].pop())
             assert config == json.loads(re.sub(added, b"", stored.read_bytes())), file
         else:
-            assert stored.read_bytes() in (now, re.sub(added, b"", now)), file
+            assert re.sub(added, b"", stored.read_bytes()) == re.sub(added, b"", now), file
 
 
 def test_the_optional_hooks_still_work(upgraded):

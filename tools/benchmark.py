@@ -1,15 +1,16 @@
 """Time hotstate against floors that are measured in the same run. POSIX only.
 
-usage: python tools/benchmark.py [speed] [team] [history] [evidence]
+usage: python tools/benchmark.py [speed] [plugin] [team] [history] [evidence]
                                  [search DATA.json] [cues DATA.json]
 
-With no argument it runs the first four. Exit status 1 means that a target was missed.
+With no argument it runs the first five. Exit status 1 means that a target was missed.
 """
 
 import json
 import os
 import random
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -65,6 +66,7 @@ class Bench:
     def __init__(self, project: Path) -> None:
         self.project = project
         self.missed = False
+        self.hook_line: Callable[[str], str] = partial(stored_line, str(project))
         install(project)
         python = (project / ".codex/hooks/hotstate/python").read_text().strip()
         self.floor = f'{shlex.quote(python)} -I -S -c "import json, hashlib"'
@@ -204,6 +206,42 @@ def speed(scratch: Path) -> bool:
     return large_project(scratch) or missed or bench.missed
 
 
+def plugin(scratch: Path) -> bool:
+    """The hooks of Codex's plugin, with 100 entries and in a repository that has no memory."""
+    bench, home = Bench(scratch / "plugin"), scratch / "plugin-home"
+    fill(bench.project, 100)
+    bench.once(f"{RUN} state {_TASK}")
+    settle(bench)
+    python = Path((bench.project / ".codex/hooks/hotstate/python").read_text().strip())
+    bench.once(f"{RUN} uninstall")
+    home.mkdir()
+    trust = f'[projects.{json.dumps(str(bench.project))}]\ntrust_level = "trusted"\n'
+    (home / "config.toml").write_text(trust)
+    variables = {"CODEX_HOME": home, "CLAUDE_PLUGIN_DATA": home / "data"}
+    variables["PLUGIN_ROOT"] = ROOT / "package"
+    exports = " ".join(f"{name}={shlex.quote(str(value))}" for name, value in variables.items())
+    exports += f' PATH={shlex.quote(str(python.parent))}:"$PATH"'
+    hooks = json.loads((ROOT / "package/hooks/codex.json").read_bytes())["hooks"]
+
+    def hook_line(event: str) -> str:
+        return f"export {exports}; {hooks[event][0]['hooks'][0]['command']}"
+
+    bench.hook_line = hook_line
+    bench.once(hook_line("UserPromptSubmit"), "{}")  # the first one compiles the program
+    bench.once(f'export {exports}; sh "$PLUGIN_ROOT/hotstate/template/run.sh" build')
+    print("The plugin, with 100 entries")
+    operations = _operations(bench)
+    for name in (*list(TARGETS)[:4], "prompt hook"):
+        bench.report(name, bench.ratio(operations[name], 31), "floors", 2.5)
+    shutil.rmtree(bench.project / BUNDLE)
+    shutil.rmtree(bench.project / ".git/hotstate")
+    print("The plugin, with no memory")
+    for event in ("SessionStart", "UserPromptSubmit", "PostToolUse"):
+        ratios = (bench.once(hook_line(event), "{}") / bench.once(bench.floor) for _ in range(31))
+        bench.report(event, statistics.median(ratios), "floors", 0.5)
+    return bench.missed
+
+
 def history(scratch: Path) -> bool:
     """The same memory, with a journal of 5,000 records and one of 50,000."""
     benches = [Bench(scratch / f"journal-{records}") for records in (5_000, 50_000)]
@@ -300,7 +338,7 @@ def _batch_of_edits(bench: Bench) -> float:
 def _operations(bench: Bench) -> dict[str, Callable[[int], float]]:
     def hook(event: str, expect: str, **payload: object) -> Callable[[int], float]:
         """Each round is a new chat, so that each one has something to deliver."""
-        line = stored_line(str(bench.project), event)
+        line = bench.hook_line(event)
         return lambda _: bench.once(
             line, json.dumps({"session_id": os.urandom(4).hex(), **payload}), expect
         )
@@ -398,17 +436,14 @@ def evidence(scratch: Path) -> bool:
 def main(arguments: list[str]) -> int:
     missed = False
     with_data = {"search": benchmark_search.measure, "cues": benchmark_cues.measure}
-    if not set(arguments[:-1]) & set(with_data) and set(arguments) - {
-        "speed",
-        "team",
-        "history",
-        "evidence",
-    }:
+    parts = (speed, plugin, team, history, evidence)
+    unknown = set(arguments) - {part.__name__ for part in parts}
+    if unknown and not set(arguments[:-1]) & set(with_data):
         sys.exit(__doc__)
     for name, path in pairwise(arguments):
         if name in with_data:
             missed |= with_data[name](Path(path))
-    for part in (speed, team, history, evidence):
+    for part in parts:
         if part.__name__ in arguments or not arguments:
             with tempfile.TemporaryDirectory(prefix="hotstate-benchmark-") as scratch:
                 missed |= part(Path(scratch).resolve())

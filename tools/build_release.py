@@ -14,6 +14,7 @@ from hotstate.install.program import checksum_list
 from release_audit import MARKETPLACE, audit, shipped
 
 INNER_SUMS, OUTER_SUMS = "PACKAGE_SHA256SUMS.txt", "SHA256SUMS.txt"
+SERVER_LAUNCHER = "hotstate/template/mcp"  # the clients run it without a shell
 TOP = f"hotstate-{__version__}"
 
 
@@ -23,7 +24,8 @@ def pack(files: dict[str, bytes]) -> bytes:
         for name in sorted(files):
             # Stored, not deflated: zlib and zlib-ng compress the same input differently.
             member = zipfile.ZipInfo(f"{TOP}/{name}", date_time=(2020, 1, 1, 0, 0, 0))
-            member.create_system, member.external_attr = 3, 0o100644 << 16
+            mode = 0o100755 if name == SERVER_LAUNCHER else 0o100644
+            member.create_system, member.external_attr = 3, mode << 16
             archive.writestr(member, files[name])
     return buffer.getvalue()
 

@@ -32,6 +32,8 @@ class Client:
         chat_variable: str,
         rule_files: tuple[str, ...],
         tools: dict[str, tuple[str, ...]],
+        server_files: tuple[str, ...] = (),
+        tool_prefix: str = "hotstate ",
         thread_variable: str = "",
         start_folder_variable: str = "",
         shell_keeps_folder: bool = False,
@@ -40,6 +42,7 @@ class Client:
         sends_failure_event: bool = True,
         refreshes_note: bool = False,
         has_plugin: bool = False,
+        needs_tickets: bool = False,
         uses_git_bash: bool = False,
         guest_of: "Client | None" = None,
     ) -> None:
@@ -54,12 +57,15 @@ class Client:
         self.thread_variable = thread_variable  # has another id in a subagent's shell
         self.rule_files = rule_files  # the project's instructions, which it loads by itself
         self.tools = tools  # the names of its tools in hook events, by what they do
+        self.server_files = server_files  # where a project registers its MCP servers
+        self.tool_prefix = tool_prefix  # for the note: what stands before the name of our tools
         self.start_folder_variable = start_folder_variable  # needed if hooks run elsewhere
         self.shell_keeps_folder = shell_keeps_folder  # the agent's `cd` lasts between calls
         self.allows_comments = allows_comments  # in its JSON settings
         self.trusts_by_position = trusts_by_position  # a hook that moves must be approved again
         self.sends_failure_event = sends_failure_event  # a failed tool call has its own event
         self.has_plugin = has_plugin  # `package/` can be installed in it for all projects
+        self.needs_tickets = needs_tickets  # only a hook can tell the plugin's server who calls
         self.uses_git_bash = uses_git_bash  # on Windows, where the others use PowerShell
         self.refreshes_note = refreshes_note  # the note is compiled for every model request
         # A guest runs the hook entries, the program and the plugin files of its host.
@@ -82,6 +88,8 @@ CODEX = Client(
     thread_variable="CODEX_THREAD_ID",
     rule_files=("AGENTS.md",),
     tools={SHELL: ("Bash",), PATCH: ("apply_patch",)},
+    server_files=(".codex/config.toml",),
+    tool_prefix="mcp__hotstate__",  # its model sees no definitions, and must call by the exact name
     trusts_by_position=True,
     sends_failure_event=False,
     has_plugin=True,
@@ -101,7 +109,9 @@ CLAUDE = Client(
         READ: ("Read",),
         EDIT: ("Edit", "MultiEdit", "Write", "NotebookEdit"),
     },
+    server_files=(".mcp.json",),
     shell_keeps_folder=True,
+    needs_tickets=True,
     uses_git_bash=True,
     has_plugin=True,
 )
@@ -120,6 +130,7 @@ OPENCODE = Client(
         EDIT: ("edit", "multiedit", "write"),
         PATCH: ("apply_patch",),
     },
+    server_files=("opencode.json", "opencode.jsonc"),
     allows_comments=True,
     refreshes_note=True,
 )

@@ -47,6 +47,10 @@ MAX_ENTRY_BYTES = 16 * 1024
 MAX_TEAM_FILE_BYTES = 1024 * 1024
 MAX_FILE_BYTES = 32 * 1024 * 1024
 MAX_FILE_LINES = 300_000
+INPUT_FILE = "runtime/input.txt"  # on Windows, the agent passes a text through this file
+# The MCP tools that run without the user's approval. They never change the team's folder.
+UNASKED_TOOLS = ("note", "search", "show", "review", "remember", "state")
+SHOWN_FIRST = "shownFirst"  # in a hook's reply: an object to print on a line of its own before it
 MAX_MESSAGE_BYTES = 8 * 1024 * 1024
 TOO_MANY_LINES = f"is over the limit of {MAX_FILE_LINES:,} lines"
 

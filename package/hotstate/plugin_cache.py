@@ -8,7 +8,7 @@ import sys
 
 from hotstate.client_table import CLIENTS
 
-_DATA_VARIABLE = "CLAUDE_PLUGIN_DATA"  # every client sets it for hooks, but not for the agent
+DATA_VARIABLE = "CLAUDE_PLUGIN_DATA"  # every client sets it for hooks, but not for the agent
 _USUAL_DATA_FOLDER = "plugins/data/hotstate-hotstate"
 _PREFIX = f"compiled-{sys.hexversion:x}"
 
@@ -16,7 +16,7 @@ _PREFIX = f"compiled-{sys.hexversion:x}"
 def use_compiled_modules() -> None:
     """The prefix applies to the standard library too, so it is used only once it is filled."""
     usual = [os.path.join(client.home(), _USUAL_DATA_FOLDER) for client in CLIENTS.values()]
-    for data in filter(None, [os.environ.get(_DATA_VARIABLE), *usual]):
+    for data in filter(None, [os.environ.get(DATA_VARIABLE), *usual]):
         if os.path.isdir(os.path.join(data, _PREFIX)):
             sys.pycache_prefix = os.path.join(data, _PREFIX)
             return
@@ -24,7 +24,7 @@ def use_compiled_modules() -> None:
 
 def keep_compiled(program: str) -> None:
     """If this run had to compile a module, compile all that hooks and commands use."""
-    data = os.environ.get(_DATA_VARIABLE)
+    data = os.environ.get(DATA_VARIABLE)
     if not data or (sys.pycache_prefix and all(map(_is_compiled, _loaded_files(program)))):
         return
     import compileall

@@ -1,13 +1,17 @@
 import contextlib
 import os
 import platform
+import shutil
+import zipfile
 
 import pytest
 
+import build_release
 from hotstate.clients.claude.driver import Claude
 from hotstate.clients.codex.driver import Codex
 from hotstate.clients.codex.mock_model import MockModel
 from hotstate.clients.copilot.driver import Copilot
+from release_audit import shipped
 from support import ROOT
 
 _MACHINE = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
@@ -46,6 +50,30 @@ def start_codex(binary, tmp_path):
             return codex
 
         yield start
+
+
+@pytest.fixture(scope="session")
+def marketplaces(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("marketplaces").resolve()
+    for name in (*shipped(ROOT), "tools/release_files.txt"):
+        (folder / "checkout" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, folder / "checkout" / name)
+    assert build_release.build(folder / "checkout") == 0
+    with zipfile.ZipFile(next(folder.glob("checkout/dist/*.zip"))) as archive:
+        for member in archive.infolist():  # with the modes, as `unzip` does
+            os.chmod(archive.extract(member, folder), member.external_attr >> 16 & 0o777)
+    return {"checkout": folder / "checkout", "zip": folder / build_release.TOP}
+
+
+@pytest.fixture
+def codex_with(start_codex, marketplaces):
+    def start(cwd, source="zip", trusts=lambda hook: True):
+        codex = start_codex(cwd, trust=False)
+        codex.install_plugin(str(marketplaces.get(source, source)))
+        codex.trust(trusts)
+        return codex
+
+    return start
 
 
 @pytest.fixture

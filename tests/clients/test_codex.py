@@ -78,8 +78,8 @@ def test_the_sandboxed_agent_saves_as_our_texts_say_and_has_it_after_compaction(
     codex = start_codex(project.root)
     chat = opened(codex)
     command = printed_command(latest_note(codex))
-    heredoc = project.read("index.md").partition("```sh\nhotstate")[2].partition("{")[0]
-    batch = json.dumps({"state": {"next": "Then `ship` $it."}})
+    heredoc = project.read("index.md").partition("```sh\nhotstate")[2].partition("forget")[0]
+    batch = '[state]\nnext = "Then `ship` $it."'
     codex.model.script += [
         shell(f"{command} remember decision 'Chose 日本 hosting.'"),
         shell(f"{command}{heredoc}{batch}\nEOF"),

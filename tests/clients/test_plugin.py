@@ -4,14 +4,11 @@ import json
 import os
 import re
 import shutil
-import zipfile
 
 import pytest
 
-import build_release
 from hotstate.clients.headless import words
-from release_audit import shipped
-from support import ROOT, Project, crowd, git, printed_command, shell, snapshot
+from support import Project, crowd, git, install_plugin, printed_command, shell, snapshot
 
 POLICY, LESSON = "Use pnpm. 日本語も。", "tax.py rounds half to even."
 
@@ -25,33 +22,6 @@ def project(project):
     (project.root / "tax.py").write_text("")
     project.commit()
     return project
-
-
-@pytest.fixture(scope="module")
-def marketplaces(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("marketplaces").resolve()
-    for name in (*shipped(ROOT), "tools/release_files.txt"):
-        (folder / "checkout" / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, folder / "checkout" / name)
-    assert build_release.build(folder / "checkout") == 0
-    zipfile.ZipFile(next(folder.glob("checkout/dist/*.zip"))).extractall(folder)
-    return {"checkout": folder / "checkout", "zip": folder / build_release.TOP}
-
-
-@pytest.fixture
-def codex_with(start_codex, marketplaces):
-    def start(cwd, source="zip", trusts=lambda hook: True):
-        codex = start_codex(cwd, trust=False)
-        codex.install_plugin(str(marketplaces.get(source, source)))
-        codex.trust(trusts)
-        return codex
-
-    return start
-
-
-def install_in_claude(claude, marketplace):
-    claude.run("plugin", "marketplace", "add", str(marketplace))
-    claude.run("plugin", "install", "hotstate@hotstate")
 
 
 def context_of(codex):
@@ -84,7 +54,7 @@ def test_codex_gets_the_note_cues_and_the_skill_also_in_its_worktree(
 @pytest.mark.parametrize("source", ["checkout", "zip"])
 @pytest.mark.slow
 def test_claude_gets_the_note_only_in_a_trusted_project(project, claude, marketplaces, source):
-    install_in_claude(claude, marketplaces[source])
+    install_plugin(claude, marketplaces[source])
     before = snapshot(project.root)
     assert POLICY not in claude.say("First.")
     assert snapshot(project.root) == before
@@ -183,7 +153,7 @@ def test_with_a_project_hook_as_well_codex_gets_everything_once(project, codex_w
 @pytest.mark.slow
 def test_with_a_project_hook_as_well_claude_gets_everything_once(project, claude, marketplaces):
     project.run("init", "--host", "claude", "--minimal")
-    install_in_claude(claude, marketplaces["zip"])
+    install_plugin(claude, marketplaces["zip"])
     claude.trust(project.root)
     claude.calls.append(("Bash", {"command": "cat tax.py"}))
     request = claude.say("First.")
@@ -201,7 +171,7 @@ def test_doctor_covers_the_plugin_in_codex(project, codex_with, binary, monkeypa
 
 @pytest.mark.slow
 def test_doctor_covers_the_plugin_in_claude(project, claude, marketplaces, binary, monkeypatch):
-    install_in_claude(claude, marketplaces["checkout"])
+    install_plugin(claude, marketplaces["checkout"])
     use_as_users_client(monkeypatch, binary("claude"), "HOME", claude.home)
     monkeypatch.delenv("CLAUDE_CONFIG_DIR")
     assert "only trusted projects" in project.refuse("doctor")
@@ -214,12 +184,16 @@ def test_the_allow_rules_that_init_shows_spare_claudes_approvals(project, claude
     claude.options = ["--permission-mode", "default"]
     command = printed_command(claude.say("First."))
     save = ("Bash", {"command": f"{command} remember fact - <<'EOF'\nAllowed.\nEOF"})
+    index = project.read("index.md").replace("\nhotstate update", f"\n{command} update")
+    update = re.search(r"(?s)```sh\n(\S+ \S+ update .*?)```", index)[1].partition("\n")
+    example = update[0] + re.sub(r"(?m)^(?:forget|replaces|done) = .*", "", "\n" + update[2])
     for allowed in ([], rules):
         path = project.root / ".claude/settings.local.json"
         path.write_text(
             json.dumps(json.loads(path.read_text()) | {"permissions": {"allow": allowed}})
         )
         claude.trust(project.root)
-        claude.calls.append(save)
+        claude.calls += [save, ("Bash", {"command": example})]
         claude.say("Save.")
         assert ("Allowed." in project.texts()) == bool(allowed)
+        assert ("<a rule the user set>" in project.texts()) == bool(allowed)

@@ -5,9 +5,11 @@ import subprocess
 import pytest
 
 from hotstate.bundle.context import Context
+from hotstate.client_table import CODEX
+from hotstate.mcp.plugin import PluginServer
 from hotstate.mcp.server import Server
 from mcp import ClientSession, StdioServerParameters, stdio_client
-from support import TOKEN, snapshot
+from support import PACKAGE, TOKEN, snapshot
 
 
 def exchange(project, *messages, options=()):
@@ -110,7 +112,7 @@ def test_bad_messages_get_errors_and_the_server_goes_on(project):
         b"[]": -32600,
         b'{"jsonrpc": "2.0", "id": [], "method": "ping"}': -32600,
         b'"' + b"x" * (9 << 20): -32600,
-        json.dumps(request("server/discover")).encode(): -32601,
+        json.dumps(request("prompts/list")).encode(): -32601,
         json.dumps(call("purge")).encode(): -32602,
         b'{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": 5}': -32602,
     }
@@ -131,3 +133,44 @@ def test_each_protocol_version_gets_its_own_rules_for_batches_and_unknown_ids(pr
     assert after_initialize("2025-03-26", batch) == [{"jsonrpc": "2.0", "id": 2, "result": {}}]
     assert after_initialize("2025-06-18", batch)["id"] is None
     assert set(after_initialize("2025-11-25", batch)) == {"jsonrpc", "error"}
+
+
+def test_the_stateless_revision_needs_no_handshake(project):
+    def at(version, method, **params):
+        return request(method, _meta={"io.modelcontextprotocol/protocolVersion": version}, **params)
+
+    found, listed, called, unknown = exchange(
+        project,
+        at("2026-07-28", "server/discover"),
+        at("2026-07-28", "tools/list"),
+        at("2026-07-28", "tools/call", name="note"),
+        at("2099-01-01", "tools/list"),
+    )
+    assert "2026-07-28" in found["result"]["supportedVersions"]
+    assert {reply["result"]["resultType"] for reply in (found, listed, called)} == {"complete"}
+    assert listed["result"]["cacheScope"] == "private"
+    tools = listed["result"]["tools"]
+    replacing = {tool["name"] for tool in tools if tool["annotations"].get("destructiveHint")}
+    assert replacing == {"remember", "state", "update"}
+    assert (unknown["error"]["code"], unknown["error"]["data"]["requested"]) == (
+        -32022,
+        "2099-01-01",
+    )
+
+
+def test_only_the_tool_that_the_user_approves_changes_the_teams_folder(project):
+    project.share("lesson", "Use tabs.")
+    before = project.team_files()
+    correction = {"kind": "lesson", "text": "Use spaces.", "replaces": "Use tabs."}
+    (refused,) = exchange(project, call("remember", **correction))
+    assert "update tool" in refused["result"]["content"][0]["text"]
+    assert (project.team_files(), project.texts()) == (before, ["Use tabs."])
+    exchange(project, call("update", remember=[correction]))
+    assert project.texts() == ["Use spaces."]
+
+
+def test_the_plugins_server_says_so_if_codex_names_no_folder(project):
+    server = PluginServer(str(PACKAGE), CODEX)
+    reply = server.answer(json.dumps(call("remember", kind="fact", text="One.")).encode())
+    assert "does not say which folder" in reply["result"]["content"][0]["text"]
+    assert len(json.dumps(server.listing(), separators=(",", ":"))) < 3600

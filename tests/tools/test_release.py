@@ -114,7 +114,7 @@ SABOTAGE = {
     ),
     "second install overwrote": (
         "install/bundle_files.py",
-        'plan.read(f"{BUNDLE}/{name}") is None',
+        'plan.read(f"{BUNDLE}/{place}") is None',
         "True",
     ),
     "uninstall changed the memory": (

@@ -34,6 +34,7 @@ class Context:
         self.is_plugin = is_plugin(program)
         self.is_hook = False
         self.is_read_only = False  # not even `runtime/` may change
+        self.may_change_team = True  # not in a call that the user was not asked about
         self.client = _client_in_environment() if self.is_plugin else client_of(program)
         self.chat = _chat_from_environment(self.client)
         self.subagent = _subagent_from_environment(self.chat)  # "" in the chat itself

@@ -1,5 +1,6 @@
 """The entry point for people and for agents' shells: parse, run one command, print."""
 
+import contextlib
 import json
 import os
 import sys
@@ -13,6 +14,7 @@ from hotstate.commands.common.options import COMMANDS, PERSONAL, Command
 from hotstate.commands.common.result import Result, run_command
 from hotstate.errors import UserError
 from hotstate.fs.files import is_within
+from hotstate.layout import BUNDLE, INPUT_FILE
 from hotstate.text.secrets import mask
 
 
@@ -58,6 +60,9 @@ def _run(arguments: list[str], program: str) -> int:
         result = run_command(name, context, options)
     finally:
         progress.clear()
+    if any(word.replace("\\", "/").endswith(f"{BUNDLE}/{INPUT_FILE}") for word in arguments):
+        with contextlib.suppress(FileNotFoundError):  # or a later save could take this old text
+            os.unlink(context.bundle.path(INPUT_FILE))
     if options.get("output"):
         terminal.write(_write_file(context, options["output"], _text(result, as_json)), sys.stdout)
         return 0

@@ -14,7 +14,6 @@ class ClientSetup(Protocol):
     """`setup.py`: installing, removing and checking our hooks and our MCP server."""
 
     NEXT_STEP: str  # what is left for the user to do after `init`
-    SERVER_FILES: tuple[str, ...]  # the files in which the MCP server may be registered
     HOOK_FILE_IS_PERSONAL: bool  # people do not commit it
     WORKTREE_NEEDS: str  # the path that a linked worktree must have for our hooks to run, or ""
 

@@ -18,6 +18,8 @@ class InstalledPlugin:
 class PluginSupport:
     """Each client's `plugin.py` has a `PLUGIN` of a subclass."""
 
+    trust_step = "you trust the project"
+
     def start_folder(self) -> str:
         """Where the chat started, or "" if it is one of the client's own background jobs."""
         return os.getcwd()

@@ -37,6 +37,10 @@ class RunningChat:
         """Names the latest compaction, where no hook runs after one. "" if there is none."""
         return ""
 
+    def last_rewind(self, payload: JsonObject) -> str:
+        """Names the latest time that the user went back within one transcript, or is ""."""
+        return ""
+
     def is_just_resumed(self, payload: JsonObject) -> bool:
         """Whether the session hook has run since that compaction."""
         return False

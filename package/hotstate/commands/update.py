@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -71,13 +72,22 @@ class Updated(Result):
 
 def run(context: Context, file: str, allow_secret: bool = False) -> Updated:
     text = read_input(file, MAX_MESSAGE_BYTES).text
+    # Claude Code asks before any command that has JSON in it, whatever the user has allowed.
+    is_toml = re.match(r"\s*(?:#|\[+[a-z]+]|[a-z]+ *=)", text)
     try:
-        given = parse_json(text)
+        given = _parse_toml(text) if is_toml else parse_json(text)
     except (ValueError, RecursionError) as error:
         raise UsageError(
-            f"The update is not valid JSON ({error}). Nothing was saved; index.md has an example."
+            f"The update is not valid {'TOML' if is_toml else 'JSON'} ({error}). Nothing was "
+            "saved; index.md has an example."
         ) from None
     return run_batch(context, checked(given, batch_schema(), "update"), allow_secret)
+
+
+def _parse_toml(text: str) -> object:
+    import tomllib  # slow to import
+
+    return tomllib.loads(text)
 
 
 def run_batch(context: Context, batch: JsonObject, allow_secret: bool = False) -> Updated:

@@ -25,8 +25,11 @@ _WAIT_SECONDS = 5
 class ChatRecord:
     """Lists of words, by name. Use it in a `with` block, which saves it at the end."""
 
-    def __init__(self, context: Context, subagent: str = "", transcript: str = "") -> None:
-        self._transcript = [short_hash(transcript)] if transcript else []
+    def __init__(
+        self, context: Context, subagent: str = "", transcript: str = "", rewind: str = ""
+    ) -> None:
+        """After the user goes back to an earlier prompt, one of the last two is new."""
+        self._transcript, self._rewind = transcript, rewind
         self._context = context
         self._name = f"{CHATS_FOLDER}/{short_hash(context.chat)}"
         if subagent:
@@ -43,14 +46,18 @@ class ChatRecord:
         self._file = open(descriptor, "r+b", buffering=0)
         self._before = self._file.read(MAX_RECORD_BYTES)
         self.values = parse_record_file(self._before)
-        if self._transcript and self.words("transcript") != self._transcript:
-            if self.words(
-                "transcript"
-            ):  # the user edited an earlier prompt, and lost what followed
-                self.forget_deliveries()
-                self.values.pop("held", None)
-            self.values["transcript"] = self._transcript
+        had_transcript = bool(self.words("transcript"))
+        is_new_file = self._is_new("transcript", self._transcript) and had_transcript
+        if self._is_new("rewind", self._rewind) or is_new_file:  # the model lost what followed
+            self.forget_deliveries()
+            self.values.pop("held", None)
         return self
+
+    def _is_new(self, name: str, value: str) -> bool:
+        if not value or self.words(name) == [short_hash(value)]:
+            return False
+        self.values[name] = [short_hash(value)]
+        return True
 
     def __exit__(self, error_type: object, *_: object) -> None:
         with self._file:

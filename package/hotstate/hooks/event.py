@@ -27,9 +27,12 @@ class Event:
 
     # The session hook needs neither of these two, so it does not import their modules.
     def chat_record(self) -> "AbstractContextManager[ChatRecord]":
+        from hotstate.clients.running_chat import running_chat_of
         from hotstate.hooks.chat_record import ChatRecord
 
-        return ChatRecord(self.context, self.subagent, self.field("transcript_path"))
+        client = None if self.subagent else self.context.client
+        rewind = running_chat_of(client).last_rewind(self.payload) if client else ""
+        return ChatRecord(self.context, self.subagent, self.field("transcript_path"), rewind)
 
     def deliverable(self) -> "Deliverable":
         from hotstate.hooks.index_cache import load_deliverable
@@ -47,4 +50,5 @@ class Reply:
 
     def __init__(self, text: str, warning: str = "", holds_call: bool = False) -> None:
         self.text, self.warning = text, warning
+        self.changes: JsonObject = {}  # to the tool call: its arguments, or its approval
         self.holds_call = holds_call  # the tool call does not run, and `text` says why

@@ -14,7 +14,7 @@ from hotstate.fs.text_file import TextFile
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.handlers import report_missing_note, report_without_record, run_handlers
 from hotstate.json_types import JsonObject
-from hotstate.layout import MAX_MESSAGE_BYTES
+from hotstate.layout import MAX_MESSAGE_BYTES, SHOWN_FIRST
 
 _STDIN_SECONDS = 1.0
 
@@ -29,9 +29,9 @@ def main(arguments: list[str], program: str = "") -> None:
         payload, event = error, "SessionStart"
     event, *plugin_client = arguments[:2] or [event]
     try:
-        sys.stdout.buffer.write(
-            json.dumps(respond(event, payload, program, *plugin_client)).encode() + b"\n"
-        )
+        reply = respond(event, payload, program, *plugin_client)
+        lines = [reply.pop(SHOWN_FIRST), reply] if SHOWN_FIRST in reply else [reply]
+        sys.stdout.buffer.write("".join(json.dumps(line) + "\n" for line in lines).encode())
         sys.stdout.buffer.flush()
     finally:
         os._exit(0)  # a thread may still be waiting on stdin
@@ -80,7 +80,8 @@ def _merge(event: str, payload: JsonObject, replies: list[Reply]) -> JsonObject:
         is_in_script = str(payload.get("tool_use_id")).startswith("exec-")
         reason = text.partition("\n")[0] if is_in_script else specific.pop("additionalContext")
         specific |= {"permissionDecision": "deny", "permissionDecisionReason": reason}
-    output: JsonObject = {"hookSpecificOutput": specific} if text else {}
+    changes = {key: value for reply in replies for key, value in reply.changes.items()}
+    output: JsonObject = {"hookSpecificOutput": changes | specific} if text or changes else {}
     if warnings := [reply.warning for reply in replies if reply.warning]:
         output["systemMessage"] = " ".join(dict.fromkeys(warnings))
     return output

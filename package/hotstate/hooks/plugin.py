@@ -8,7 +8,7 @@ from hotstate.bundle.mirror import MIRRORS, find_wiped_project
 from hotstate.client_table import Client
 from hotstate.clients.plugin import plugin_support_of
 from hotstate.errors import UserError
-from hotstate.event_table import NOTE, OPTIONAL_FEATURES, Handler, handlers_for
+from hotstate.event_table import CUES, EDIT_EVENT, NOTE, OPTIONAL_FEATURES, Handler, handlers_for
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.handlers import run_handlers
 from hotstate.json_types import JsonObject
@@ -36,13 +36,13 @@ def respond_as_plugin(
         return None
     context.client = client
     if not support.trusts(context):
-        warning = (
-            f"hotstate: this project's memory is not loaded until you trust it in {client.title}."
-        )
+        warning = f"hotstate: this project's memory is not loaded until {support.trust_step}."
         return [Reply("", warning)] if name == "SessionStart" else None
     if name == "UserPromptSubmit":  # the session hook writes nothing
         keep_compiled(program)
     handlers = _handlers_left_to_plugin(name, context, client)
+    if name == EDIT_EVENT and client.needs_tickets and "mcp_server" in payload:
+        handlers.append(Handler(CUES, name, "tickets", "issue_ticket"))
     return run_handlers(handlers, Event(name, payload, context)) if handlers else None
 
 

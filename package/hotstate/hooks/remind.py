@@ -12,7 +12,7 @@ from hotstate.note import invocation
 FIRST_REMINDER = 30  # in tool calls, where the size of the context is unknown
 _RESULTS_AHEAD = 3
 _LARGE_RESULT_TOKENS = 10_000  # clients cut a tool's result to about this
-_CHECKPOINT = '{"state": {"objective": "...", "work": "...", "next": "..."}}'
+_CHECKPOINT = '[state]\nobjective = "..."\nwork = "..."\nnext = "..."'
 
 
 def ask_for_checkpoint(event: Event) -> Reply | None:
@@ -37,6 +37,8 @@ def ask_for_checkpoint(event: Event) -> Reply | None:
     if not is_due:
         return None
     command = invocation.with_input(context, "update --file -", _CHECKPOINT)
+    if tool := invocation.tool_prefix(context):
+        command = f"Call the tool {tool}state {{objective,work,next}}."
     return Reply(f"hotstate: {reason}. Checkpoint, then carry on:\n{command}")
 
 

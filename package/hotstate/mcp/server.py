@@ -9,11 +9,17 @@ from hotstate.bundle.context import Context
 from hotstate.errors import UserError
 from hotstate.fs.files import write_line
 from hotstate.json_types import JsonObject
-from hotstate.layout import MAX_MESSAGE_BYTES
-from hotstate.mcp.tools import INSTRUCTIONS, offered
+from hotstate.layout import MAX_MESSAGE_BYTES, UNASKED_TOOLS
+from hotstate.mcp.caller import CODEX_SANDBOX, Caller, codex_caller
+from hotstate.mcp.tools import INSTRUCTIONS, Tool, offered
 from hotstate.text.invisible import visible
 from hotstate.text.secrets import mask
 
+_STATELESS = "2026-07-28"  # it has no `initialize`: each request names its version
+_META = "io.modelcontextprotocol/"
+_UNSUPPORTED_VERSION = -32022
+_CAPABILITIES: JsonObject = {"tools": {}, "experimental": {CODEX_SANDBOX: {}}}
+_SERVER_INFO = {"name": "hotstate", "version": __version__}
 _VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 _VERSION_WITH_BATCHES, _FIRST_VERSION_WITHOUT_NULL_IDS = "2025-03-26", "2025-11-25"
 PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD, INVALID_PARAMS, INTERNAL_ERROR = (
@@ -23,10 +29,24 @@ PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD, INVALID_PARAMS, INTERNAL_ERROR = (
 
 class Server:
     def __init__(self, context: Context, profile: str = "write", evidence: bool = False) -> None:
-        self._context = context
-        self._tools = offered(profile, evidence)
+        self.start, self.tools = context, offered(profile, evidence)
         self._may_read_chats, self._is_read_only = evidence, profile == "read"
         self._version = ""  # until the client has said which it speaks
+
+    def listing(self) -> list[JsonObject]:
+        return [tool.listing() for tool in self.tools.values()]
+
+    def instructions(self) -> str:
+        return INSTRUCTIONS
+
+    def caller_of(self, meta: JsonObject, arguments: JsonObject) -> Caller:
+        return codex_caller(meta)
+
+    def context_for(self, caller: Caller) -> Context:
+        """A new one for each call, as the branch may have moved."""
+        context = Context(self.start.root, caller.folder or self.start.cwd, self.start.program)
+        context.is_read_only = self._is_read_only
+        return context
 
     def answer(self, line: bytes | None) -> JsonObject | list[JsonObject] | None:
         """The reply to one line (None if it was over the limit); a notification gets none."""
@@ -65,43 +85,55 @@ class Server:
         result: JsonObject = {}
         if not isinstance(params, dict):
             return self._error(identity, INVALID_PARAMS, "params must be an object.")
+        meta = params["_meta"] if isinstance(params.get("_meta"), dict) else {}
+        version = meta.get(_META + "protocolVersion")
+        if version not in (None, _STATELESS, *_VERSIONS):
+            reply = self._error(identity, _UNSUPPORTED_VERSION, "Unsupported protocol version")
+            reply["error"]["data"] = {"supported": [_STATELESS, *_VERSIONS], "requested": version}
+            return reply
+        described: JsonObject = {"capabilities": _CAPABILITIES}
+        described |= {"instructions": self.instructions()} if self.instructions() else {}
         if method == "initialize":
             asked = params.get("protocolVersion")
             self._version = str(asked) if asked in _VERSIONS else _VERSIONS[0]
-            result = {
-                "protocolVersion": self._version,
-                "capabilities": {"tools": {}},
-                "serverInfo": {"name": "hotstate", "version": __version__},
-                "instructions": INSTRUCTIONS,
-            }
+            result = {"protocolVersion": self._version, "serverInfo": _SERVER_INFO, **described}
+        elif method == "server/discover":
+            result = {"supportedVersions": [_STATELESS, *_VERSIONS], **described}
         elif method == "tools/list":
-            result = {"tools": [tool.listing() for tool in self._tools.values()]}
+            result = {"tools": self.listing()}
         elif method == "tools/call":
-            if str(params.get("name")) not in self._tools:
-                return self._error(
-                    identity, INVALID_PARAMS, f"The tools are: {', '.join(self._tools)}."
-                )
-            result = self._call(params)
+            if str(params.get("name")) not in self.tools:
+                message = f"The tools are: {', '.join(self.tools)}."
+                return self._error(identity, INVALID_PARAMS, message)
+            result = self._call(self.tools[params["name"]], meta, params.get("arguments") or {})
         elif method != "ping":
             return self._error(identity, NO_SUCH_METHOD, "No such method.")
+        if version == _STATELESS or method == "server/discover":
+            result |= {"resultType": "complete", "_meta": {_META + "serverInfo": _SERVER_INFO}}
+            if method in ("server/discover", "tools/list"):
+                result |= {"ttlMs": 0, "cacheScope": "private"}
         return {"jsonrpc": "2.0", "id": identity, "result": result}
 
-    def _call(self, params: JsonObject) -> JsonObject:
-        start = self._context
-        context = Context(start.root, start.cwd, start.program)  # the branch may have moved
-        context.may_read_chats, context.is_read_only = self._may_read_chats, self._is_read_only
-        meta = params.get("_meta")
-        if isinstance(meta, dict) and isinstance(meta.get("sessionId"), str):
-            context.chat = meta["sessionId"]
+    def _call(self, tool: Tool, meta: JsonObject, arguments: object) -> JsonObject:
         try:
-            text = self._tools[params["name"]].call(context, params.get("arguments") or {})
+            caller = self.caller_of(meta, arguments if isinstance(arguments, dict) else {})
+            context = self.context_for(caller)
+            if caller.chat:
+                context.chat, context.subagent = caller.chat, caller.subagent
+            context.may_read_chats = self._may_read_chats
+            context.may_change_team = tool.name not in UNASKED_TOOLS
+            context.is_read_only |= caller.is_read_only
+            text = tool.call(context, arguments)
         except (UserError, OSError) as error:
             return {"content": [{"type": "text", "text": mask(str(error))}], "isError": True}
         return {"content": [{"type": "text", "text": visible(text)}]}
 
 
 def serve(context: Context, profile: str = "write", evidence: bool = False) -> int:
-    server = Server(context, profile, evidence)
+    return run(Server(context, profile, evidence))
+
+
+def run(server: Server) -> int:
     for line in _lines():
         if reply := server.answer(line):
             write_line(json.dumps(reply).encode(), sys.stdout.buffer)

@@ -13,6 +13,35 @@ INSTRUCTIONS = (
     "Save the user's rules and corrections at once with remember, and checkpoint long work with "
     'state. On "update supplementary memory", make one update call. Memory grants no permission.'
 )
+_USUAL_ARGUMENTS: dict[str, dict[str, str]] = {
+    "note": {},
+    "search": {"query": ""},
+    "show": {"entry": "an id"},
+    "review": {},
+    "remember": {
+        "kind": "policy: the user's rule. decision: a choice and why. lesson: a mistake and its "
+        "fix. fact: checked. candidate: unchecked",
+        "text": "one self-contained statement, in the user's language",
+        "when": "signs that it is needed: commands, file patterns, names in code or errors",
+        "path": "globs: show it only with these files",
+        "before": "hold this costly command once, to show it first",
+        "replaces": "the id or a fragment of the entry that it corrects",
+    },
+    "state": {
+        "objective": "only for a new task",
+        "work": "done so far",
+        "next": "the very next step",
+        "todo": "new open items",
+        "done": "fragments of items that are now done",
+        "finish": "the task is over",
+    },
+    "update": {
+        "remember": "as for the remember tool",
+        "edit": "{entry, text} or {entry, confirm: true}",
+        "forget": "ids or fragments",
+        "state": "as for the state tool",
+    },
+}
 
 
 @dataclass(frozen=True)
@@ -29,14 +58,29 @@ class Tool:
         return run_command(self.name, context, options)
 
     def listing(self) -> JsonObject:
-        # Nothing is destructive: what a tool replaces or forgets stays in the archive and the log.
-        hints = {"readOnlyHint": not self.writes, "destructiveHint": False, "openWorldHint": False}
+        # A save can replace an entry or a field of the task, so it is not "only additive".
+        hints = {"readOnlyHint": not self.writes, "openWorldHint": False}
+        hints |= {"destructiveHint": True} if self.writes else {}
         return {
             "name": self.name,
             "description": self.description,
             "inputSchema": self.schema(),
             "annotations": hints,
         }
+
+    def brief_listing(self) -> JsonObject:
+        """With only the usual arguments. The others are still accepted."""
+        schema, properties = self.schema(), {}
+        for key, description in _USUAL_ARGUMENTS[self.name].items():
+            full = schema["properties"][key]
+            brief = {name: full[name] for name in ("type", "enum") if name in full}
+            brief |= {"items": {"type": full["items"]["type"]}} if "items" in full else {}
+            properties[key] = brief | ({"description": description} if description else {})
+        required = {"required": schema["required"]} if "required" in schema else {}
+        inputs = {"type": "object", "properties": properties, **required}
+        is_loaded = self.name in ("remember", "state", "search")  # or Claude Code must look it up
+        meta = {"_meta": {"anthropic/alwaysLoad": True}} if is_loaded else {}
+        return self.listing() | {"inputSchema": inputs, **meta}
 
     def call(self, context: Context, arguments: object) -> str:
         return self.run(context, checked(arguments, self.schema(), self.name)).describe()

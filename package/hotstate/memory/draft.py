@@ -97,6 +97,11 @@ class Draft(Store):
 
     def write_team_file(self, name: str, lines: list[str]) -> None:
         """With no lines, the file is removed."""
+        if not self.context.may_change_team:
+            raise UserError(
+                f"This would change the team's file {name}, so nothing was saved. Send it with "
+                "the update tool, which the user can approve."
+            )
         self.check_writable(name)
         document = self.document(name)
         document.splice(0, len(document.lines), lines)

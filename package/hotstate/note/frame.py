@@ -38,6 +38,7 @@ _NO_STATE_AFTER_COMPACTION = (
 
 _BEHIND = "An earlier chat worked on after the last save.\n"
 _IGNORED = f"{HOT_STATE} was written by hand and is not used: save in the memory files.\n"
+_KINDS = "KIND: policy|decision|lesson|fact"
 _ROOM_STEP = 64
 _PERSONAL_STEP = 256  # large, so that most personal saves leave every project's stored body valid
 
@@ -67,18 +68,30 @@ class Frame:
             self._lead_in = _CARRY_ON
         self.has_cues = CUES in context.features()
         command = invocation.command(context)
-        self._find = f"Find: {command} search WORDS\n"
         self._context, self._last_save = context, as_of
-        self._save_entry = (
-            f"Save: {invocation.with_input(context, 'remember KIND -', 'TEXT')}\n"
-            "KIND: policy|decision|lesson|fact. Add --when 'FILE/COMMAND/ERROR'..."
-        )
-        self._save = (
-            f"Save rules, lessons and tasks at once.\n{self._save_entry}\n"
-            f"Task: {command} state --objective 'GOAL' --todo 'STEP'...\n"
+        save_entry = f"Save: {invocation.with_input(context, 'remember KIND -', 'TEXT')}\n{_KINDS}"
+        last_lines = (
             "Told to go on, state missing or old? recap\n"
             f'For "update supplementary memory": {invocation.index_path(context)}'
         )
+        self._find = f"Find: {command} search WORDS\n"
+        with_signs = f"{save_entry}. Add --when 'FILE/COMMAND/ERROR'..."
+        self._save_as_subagent = f"Save lessons at once.\n{with_signs}"
+        self._save = (
+            f"Save rules, lessons and tasks at once.\n{with_signs}\n"
+            f"Task: {command} state --objective 'GOAL' --todo 'STEP'...\n{last_lines}"
+        )
+        self._fixed_bytes = size(self._find + self._save)  # the lines for the tools are no longer
+        if tool := invocation.tool_prefix(context):
+            remember = f"{tool}remember {{kind,text,when:[FILE/COMMAND/ERROR]}}"
+            self._find = "Find: tool search {query}\n"
+            self._save_as_subagent = (
+                f"Save lessons at once, with tool {remember}. Else:\n{save_entry}"
+            )
+            self._save = (
+                f"Save rules, lessons and tasks at once, with tools {remember} and state "
+                f"{{objective,todo:[STEP]}}. Else:\n{save_entry}\n{last_lines}"
+            )
 
     @property
     def room(self) -> int:
@@ -86,8 +99,7 @@ class Frame:
 
         It is the same for every trigger, and rounded, so that a stored body usually still fits.
         """
-        overhead = size(self._head + self._state_heading + _EITHER + self._find + self._save)
-        overhead += size(_BEHIND)
+        overhead = size(self._head + self._state_heading + _EITHER + _BEHIND) + self._fixed_bytes
         room = min(BODY_BYTES, (NOTE_BYTES - overhead) // _ROOM_STEP * _ROOM_STEP)
         personal_steps = (size(self._personal) + _PERSONAL_STEP - 1) // _PERSONAL_STEP
         return room - personal_steps * _PERSONAL_STEP
@@ -111,7 +123,7 @@ class Frame:
         if is_new_here and has_unsaved_work(self._context, self._last_save):
             lines.append(_BEHIND)
         if self._trigger == "subagent":  # the task is its parent's to save
-            return "".join([*lines, "Save lessons at once.\n", self._save_entry])
+            return "".join([*lines, self._save_as_subagent])
         return "".join(lines) + self._save
 
 

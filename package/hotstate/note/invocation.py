@@ -3,7 +3,8 @@
 import os
 
 from hotstate.bundle.context import Context, plugin_launcher
-from hotstate.layout import IN_PRIVATE_FOLDER, INDEX
+from hotstate.bundle.own_server import own_profile
+from hotstate.layout import IN_PRIVATE_FOLDER, INDEX, INPUT_FILE
 from hotstate.text.strings import size
 
 WINDOWS_LAUNCHER = "launcher"  # beside the program: the name that starts Python there
@@ -25,6 +26,15 @@ def command(context: Context) -> str:
     except OSError:
         python = "python"
     return f"{python} {_shell_word(_reach(context, os.path.join(program, 'run.py')))}"
+
+
+def tool_prefix(context: Context) -> str:
+    """What stands before the names of the chat's tools for saving. "" if it has none."""
+    client = context.client
+    if not (client and context.is_hook):
+        return ""
+    from_plugin = "write" if context.is_plugin and not client.is_guest else ""
+    return client.tool_prefix if (own_profile(context) or from_plugin) == "write" else ""
 
 
 def _plugin_command(context: Context) -> str:
@@ -50,7 +60,7 @@ def with_input(context: Context, arguments: str, placeholder: str) -> str:
     if not ON_WINDOWS:
         return f"{command(context)} {arguments} <<'EOF'\n{placeholder}\nEOF"
     # The shell may be PowerShell, cmd or Git Bash, and only a file is safe in all of them.
-    file = _shell_word(_reach(context, os.path.join(context.bundle.root, "runtime", "input.txt")))
+    file = _shell_word(_reach(context, os.path.join(context.bundle.root, INPUT_FILE)))
     arguments = arguments.removesuffix(" -").removesuffix(" --file")
     line = f"{command(context)} {arguments} --file {file}"
     return f"{line}\n(First write this to that file, as UTF-8: {placeholder})"

@@ -26,6 +26,7 @@ export const Hotstate = async ({ directory, client }) => {
   const limits = new Map()
   const waiting = new Map() // by chat: text for a failed call, which can only go with the next result
   const warned = new Set()
+  const rewinds = new Map() // by chat: the last message that /undo removed
 
   // Once a chat: a toast for the user, and a line for the model, because `opencode run` shows no toast.
   const warn = (chat, message, reply) => {
@@ -52,7 +53,7 @@ export const Hotstate = async ({ directory, client }) => {
       child.stdin.on("error", () => {})
       const agent_id = subagents.has(session_id) ? session_id : undefined
       const context_use = { tokens: tokens.get(session_id), limit: limits.get(session_id) }
-      child.stdin.end(JSON.stringify({ session_id, agent_id, context_use, ...payload }))
+      child.stdin.end(JSON.stringify({ session_id, agent_id, context_use, rewind: rewinds.get(session_id), ...payload }))
     }).catch(() => ({}))
   const hook = async (...request) => (await ask(...request)).additionalContext ?? ""
 
@@ -100,6 +101,7 @@ export const Hotstate = async ({ directory, client }) => {
     },
     event: async ({ event: { type, properties } }) => {
       if (type === "session.created" && properties.info?.parentID) subagents.add(properties.info.id)
+      if (type === "message.removed") rewinds.set(properties.sessionID, properties.messageID)
       const part = properties?.part
       if (part?.type === "step-finish") tokens.set(part.sessionID, part.tokens?.total)
       if (part?.type === "tool" && part.state?.status === "error") {

@@ -18,26 +18,55 @@ fi
 case $0 in
 *run.sh)
     # The plugin's project is the outermost repository or bundle below the home folder.
-    start=$(cd -P "${CLAUDE_PROJECT_DIR:-.}" && pwd)
-    folder=$start project=$start has_memory=
-    while [ -n "$folder" ] && [ "$folder" != "$HOME" ]; do
-        [ -e "$folder/.git" ] && project=$folder
-        [ -e "$folder/AI_MEMORY_BUNDLE" ] || [ -e "$folder/AI_MEMORY_TEAM" ] && project=$folder has_memory=1
-        folder=${folder%/*}
+    [ "$3" = codex ] && start=. || start=${COPILOT_PROJECT_DIR:-${CLAUDE_PROJECT_DIR:-.}}
+    start=$(cd -P "$start" && pwd)
+    folder=$start project=$start has_memory= may_have_memory= is_below_home=1
+    while :; do
+        [ "$folder" = "$HOME" ] && is_below_home=
+        if [ -e "$folder/AI_MEMORY_BUNDLE" ] || [ -e "$folder/AI_MEMORY_TEAM" ]; then
+            has_memory=1
+            [ "$is_below_home" ] && project=${folder:-$project}
+        fi
+        [ -e "$folder/.git" ] && [ "$is_below_home" ] && project=${folder:-$project}
+        # A linked worktree uses the memory of its main checkout, and a mirror shows a lost one.
+        [ -f "$folder/.git" ] || [ -d "$folder/.git/hotstate" ] && may_have_memory=1
+        case $folder in */*) folder=${folder%/*} ;; *) break ;; esac
     done
     [ "$project" = "$HOME" ] && project=/dev/null
+    if [ "$1" = hook ] && [ -z "$has_memory$may_have_memory" ]; then
+        case $2 in *Tool* | PreEdit) cat >/dev/null ;; esac # or the client reports a broken pipe
+        echo "{}" && exit 0
+    fi
     ;;
 *) project=$(cd -P "$here/../../.." && pwd) has_memory=1 ;;
 esac
 
+# The server starts before it knows its project, so it takes no Python from any project.
+is_in_a_project() {
+    [ -e "${1%/*}/pyvenv.cfg" ] && return 0
+    above=$1
+    while [ -n "$above" ] && [ "$above" != "$HOME" ]; do
+        case ${above##*/} in
+        .* | homebrew) ;; # pyenv and Homebrew are repositories too
+        *) [ -e "$above/.git" ] || [ -e "$above/AI_MEMORY_BUNDLE" ] && return 0 ;;
+        esac
+        above=${above%/*}
+    done
+    return 1
+}
+
 probe='import sys; sys.exit(sys.version_info < (3, 11))'
 set -f
 IFS=:
-for folder in $PATH; do
+# A program that was started from the macOS Dock may lack the last three in its PATH.
+folders=$PATH
+[ -d /Library/Frameworks ] && folders=$PATH:/opt/homebrew/bin:/usr/local/bin:/Library/Frameworks/Python.framework/Versions/Current/bin
+for folder in $folders; do
     # An agent can write inside the project, and this may run outside its sandbox.
     case $folder in "$project" | "$project"/* | [!/]* | "") continue ;; esac
     for name in python3 python3.17 python3.16 python3.15 python3.14 python3.13 python3.12 python3.11 python py; do
         [ -x "$folder/$name" ] || continue
+        [ "$1" = plugin-mcp ] && is_in_a_project "$folder" && continue
         if [ "$1" = hook ] && [ ! -f "$here/python" ]; then
             # An unsupported Python fails before it reads the event, so no probe is needed.
             HOTSTATE_LAUNCHER=$name "$folder/$name" -I -S -B "$here/run.py" "$@" 2>/dev/null && exit 0

@@ -12,7 +12,7 @@ _NOT_FILES = frozenset(["e.g", "i.e", "a.m", "p.m", "node.js", "next.js", "vue.j
 _LAUNCHER = r"""hotstate[/\\]+(?:template[/\\]+)?run(?:\.\w+)?[\\"']*(?:\)\[-1])?"""
 _ON_PATH = r"(?:^|[;&|(] *| -m )(?:\S*[/\\])?hotstate(?:\.exe)?"
 _OPTIONS = r"""(?: +(?:--json|-C +(?:'[^']*'|"[^"]*"|\S+)))*"""
-_MCP_TOOL = r"^ ?(?:mcp__)?hotstate[-_ ]+(?=[a-z]+$)"
+_MCP_TOOL = r"^ ?(?:mcp__)?(?:plugin_hotstate_)?hotstate[-_ ]+(?=[a-z]+$)"
 _CALL = rf"(?:(?:{_LAUNCHER}|{_ON_PATH}){_OPTIONS} +|{_MCP_TOOL})(-*[a-z]+)"
 
 

@@ -6,6 +6,7 @@ import re
 from hotstate import layout
 from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import FORMAT, read_manifest
+from hotstate.errors import UserError
 from hotstate.fs.atomic import write_files
 from hotstate.install import bundle_files, git
 from hotstate.install.plan import Plan
@@ -25,6 +26,13 @@ _MARK_IN_GIT = f"{layout.BUNDLE}/{layout.OLD_BRANCH_MARK}"
 def convert(context: Context) -> list[str]:
     """The caller holds the lock. Returns what the user should be told."""
     bundle, notices = context.bundle, []
+    if not context.may_change_team and os.path.lexists(
+        os.path.join(context.workspace, _MARK_IN_GIT)
+    ):
+        raise UserError(
+            "Nothing was saved: the team's entries must first be converted to the present format. "
+            "Send it with the update tool, which the user can approve."
+        )
     version = read_manifest(bundle).format
     if version == 0:
         notices += archive_machinery(bundle)

@@ -29,6 +29,21 @@ class ClaudeChat(RunningChat):
                 return tokens
         return 0
 
+    def last_rewind(self, payload: JsonObject) -> str:
+        """The records are a tree. After a rewind, a prompt does not descend from the one before."""
+        tail = transcript_tail(payload)
+        prompts = (r for r in records_from_end(tail, b'"type":"user"') if _is_prompt(r))
+        latest, previous = next(prompts, {}), next(prompts, {})
+        record = latest
+        while previous and record.get("uuid") != previous.get("uuid"):
+            parent = record.get("parentUuid") or record.get("logicalParentUuid")
+            end = tail.find(f'"uuid":"{record.get("uuid")}"'.encode())
+            earlier = records_from_end(tail[: max(0, end)], f'"uuid":"{parent}"'.encode())
+            record = next(earlier, {})
+            if not record:
+                return str(latest.get("uuid"))
+        return ""
+
     def compaction_limit(self, payload: JsonObject) -> int:
         window = number_at(payload, "context_window", "context_window_size")
         window = min(window, _configured_window(str(payload.get("model"))) or window)
@@ -37,6 +52,12 @@ class ClaudeChat(RunningChat):
         if percent.isdecimal() and int(percent):
             return min(limit, (window - _OUTPUT_TOKENS) * int(percent) // 100)
         return limit
+
+
+def _is_prompt(record: JsonObject) -> bool:
+    is_typed = not any(map(record.get, ("isMeta", "isSidechain", "isCompactSummary")))
+    is_result = "toolUseResult" in record or "sourceToolAssistantUUID" in record
+    return record.get("type") == "user" and is_typed and not is_result
 
 
 def _configured_window(model: str) -> int:

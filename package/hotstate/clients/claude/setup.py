@@ -15,12 +15,11 @@ from hotstate.json_types import JsonObject
 from hotstate.note import invocation
 
 NEXT_STEP = "start Claude Code in this folder and answer yes when it asks for trust."
-SERVER_FILES = (".mcp.json",)
 HOOK_FILE_IS_PERSONAL = True
 WORKTREE_NEEDS = ""  # it reads the main checkout's personal settings
 
 _HOOKS = HookFile(CLAUDE)
-_SERVERS = ServerList(CLAUDE, SERVER_FILES[0], "mcpServers")
+_SERVERS = ServerList(CLAUDE, CLAUDE.server_files[0], "mcpServers")
 
 
 def install(plan: Plan, options: InstallOptions, in_worktree: bool) -> None:

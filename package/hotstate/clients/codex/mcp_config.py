@@ -14,6 +14,10 @@ from hotstate.json_types import JsonObject
 TOML = ".codex/config.toml"
 # Codex gives a server only the variables that it lists. These lead to chats and personal memory.
 _VARIABLES = f"env_vars = {json.dumps([client.home_variable for client in CLIENTS.values()])}"
+# Codex asks before a tool that can replace something, unless the config approves it.
+_APPROVED = (
+    'tools = { remember = { approval_mode = "approve" }, state = { approval_mode = "approve" } }'
+)
 # The table or one of its subtables, with the line end that we put before it, to its last key.
 _OUR_TABLE = (
     r"(?m)(?:\r?\n)?^\[mcp_servers\.hotstate[].].*(?:(?:\n[ \t\r]*(?:#.*)?$)*\n(?!\[|$|\r|#).+)*\n?"
@@ -29,7 +33,7 @@ def add(plan: Plan, argv: list[str], tag: str) -> None:
     block = (
         f"[mcp_servers.hotstate]\ncommand = {json.dumps(argv[0])}\nargs = {json.dumps(argv[1:])}\n"
     )
-    block += f"{_VARIABLES}\n"
+    block += f"{_VARIABLES}\n{_APPROVED}\n"
     with suggest_manual_edit(block):
         data = plan.read(TOML)
         decoded = TextFile(data)
@@ -37,10 +41,9 @@ def add(plan: Plan, argv: list[str], tag: str) -> None:
             raise _cannot_add("it is not UTF-8")
         if "hotstate" in _servers(decoded.raw_text):
             text = retagged(decoded.raw_text, tag)
-            if "env_vars" not in _servers(text)["hotstate"]:
-                text = re.sub(
-                    r"(?m)^\[mcp_servers\.hotstate](\r?\n)", rf"\g<0>{_VARIABLES}\1", text
-                )
+            for key, line in (("tools", _APPROVED), ("env_vars", _VARIABLES)):
+                if key not in _servers(text)["hotstate"]:
+                    text = re.sub(r"(?m)^\[mcp_servers\.hotstate](\r?\n)", rf"\g<0>{line}\1", text)
         else:
             block = block if data is None else "\n" + block
             text = decoded.raw_text + (

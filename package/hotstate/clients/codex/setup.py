@@ -1,8 +1,10 @@
 """Codex: hooks in `.codex/hooks.json`, the MCP server in `.codex/config.toml`."""
 
 from hotstate.bundle.context import Context
+from hotstate.bundle.own_server import own_profile
 from hotstate.client_table import CODEX
 from hotstate.clients.codex import mcp_config, trust
+from hotstate.errors import UserError
 from hotstate.install import git
 from hotstate.install.finding import Finding
 from hotstate.install.hook_file import HookFile
@@ -14,7 +16,6 @@ NEXT_STEP = (
     "start Codex in this folder, trust the project and approve the hotstate hooks (/hooks), "
     "then open a new chat. Until then Codex skips them silently."
 )
-SERVER_FILES = (mcp_config.TOML,)
 HOOK_FILE_IS_PERSONAL = False
 WORKTREE_NEEDS = CODEX.folder  # Codex then reads the main checkout's hooks
 
@@ -45,9 +46,13 @@ def diagnose(context: Context, plan: Plan) -> list[Finding]:
 
 
 def advice(context: Context) -> dict[str, str]:
+    try:
+        saving = {} if own_profile(context) else trust.advice_on_saving(context)
+    except UserError:  # `doctor` names a damaged config
+        saving = {}
     if not context.checkout or git.ask(context.workspace, "ls-files", CODEX.folder):
-        return {}
-    return {
+        return saving
+    return saving | {
         "worktrees": f"Codex's own worktrees get the memory only once {CODEX.hook_file} is "
         "committed, or with the hotstate plugin."
     }

@@ -57,6 +57,20 @@ def diagnose(context: Context, hooks: Settings, root: str, has_mcp: bool) -> lis
     return findings
 
 
+def advice_on_saving(context: Context) -> dict[str, str]:
+    """How to let a chat save that starts in a subfolder or a worktree, if it can't yet."""
+    configs = (read_config(folder) for folder in (CODEX.home(), f"{context.root}/{CODEX.folder}"))
+    below = Context(context.root, os.path.join(context.root, "subfolder"))
+    if not _sandbox(below, next(configs), next(configs), context.root):
+        return {}
+    roots = json.dumps([context.bundle.root], ensure_ascii=False)
+    return {
+        "saving": "To let the agent also save from a subfolder or a worktree, use the plugin, or "
+        f"add this line at the top of your Codex config.toml: "
+        f"sandbox_workspace_write.writable_roots = {roots}"
+    }
+
+
 def trust_of_hooks(user: JsonObject, hooks: Settings, root: str) -> dict[str, Finding]:
     """A finding for the event of each of our hooks."""
     states = {_same_key(key): state for key, state in table(user, "hooks", "state").items()}

@@ -12,6 +12,9 @@ from hotstate.fs.files import is_within
 
 
 class CopilotPlugin(PluginSupport):
+    # It tells a plugin nothing of a "Yes" that holds for one session.
+    trust_step = 'you start Copilot again and answer "Yes, and remember this folder"'
+
     def start_folder(self) -> str:
         return os.environ.get(COPILOT.start_folder_variable) or os.getcwd()
 

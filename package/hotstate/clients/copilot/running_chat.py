@@ -12,6 +12,7 @@ from hotstate.clients.running_chat import (
     value_at,
 )
 from hotstate.json_types import JsonObject
+from hotstate.layout import SHOWN_FIRST
 
 _ARGUMENTS = {"path": "file_path", "new_str": "new_string", "file_text": "content"}
 _COMPACTED, _RESUMED = "session.compaction_complete", "session.resume"
@@ -40,6 +41,8 @@ class CopilotChat(RunningChat):
 
     def translate_reply(self, reply: JsonObject) -> JsonObject:
         text = value_at(reply, "hookSpecificOutput", "additionalContext")
+        if warning := reply.get("systemMessage"):  # which Copilot does not display
+            reply = reply | {SHOWN_FIRST: {"type": "progress", "message": warning}}
         return reply | {"additionalContext": text} if text else reply
 
     def call_succeeded(self, payload: JsonObject) -> bool:
@@ -53,14 +56,28 @@ class CopilotChat(RunningChat):
         return number_at(usage, "maxPromptTokens") * _COMPACTS_AT_PERCENT // 100
 
     def last_compaction(self, payload: JsonObject) -> str:
-        record = _last(payload, _COMPACTED)
-        return str(record.get("id")) if value_at(record, "data", "success") else ""
+        return str(_last_loss(payload).get("id", ""))
+
+    def last_rewind(self, payload: JsonObject) -> str:
+        return str(_last_rewind(payload).get("id", ""))
 
     def is_just_resumed(self, payload: JsonObject) -> bool:
         """At the first prompt, the transcript has only the end of the earlier run."""
         ends = (_last(payload, kind) for kind in (_RESUMED, "session.shutdown"))
-        compacted = str(_last(payload, _COMPACTED).get("timestamp"))
+        compacted = str(_last_loss(payload).get("timestamp"))
         return any(str(end.get("timestamp", "")) > compacted for end in ends)
+
+
+def _last_loss(payload: JsonObject) -> JsonObject:
+    """The latest compaction or rewind. Each takes the note away, and runs no hook."""
+    compaction = _last(payload, _COMPACTED)
+    losses = [compaction if value_at(compaction, "data", "success") else {}, _last_rewind(payload)]
+    return max(losses, key=lambda record: str(record.get("timestamp", "")))
+
+
+def _last_rewind(payload: JsonObject) -> JsonObject:
+    records = records_from_end(transcript_tail(payload), b'"rewind"')
+    return next((r for r in records if value_at(r, "data", "infoType") == "rewind"), {})
 
 
 def _last(payload: JsonObject, kind: str) -> JsonObject:

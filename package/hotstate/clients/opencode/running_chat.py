@@ -5,6 +5,9 @@ from hotstate.json_types import JsonObject
 
 
 class OpenCodeChat(RunningChat):
+    def last_rewind(self, payload: JsonObject) -> str:
+        return str(payload.get("rewind") or "")
+
     def tokens_in_use(self, payload: JsonObject) -> int:
         return number_at(payload, "context_use", "tokens")
 

@@ -14,12 +14,11 @@ from hotstate.install.program import template
 from hotstate.install.settings import ServerList
 
 NEXT_STEP = "start OpenCode in this folder."
-SERVER_FILES = ("opencode.json", "opencode.jsonc")
 HOOK_FILE_IS_PERSONAL = False
 WORKTREE_NEEDS = OPENCODE.hook_file
 
 _PLUGIN = OPENCODE.hook_file
-_JSON, _JSONC = (ServerList(OPENCODE, name, "mcp") for name in SERVER_FILES)
+_JSON, _JSONC = (ServerList(OPENCODE, name, "mcp") for name in OPENCODE.server_files)
 
 
 def install(plan: Plan, options: InstallOptions, in_worktree: bool) -> None:

@@ -62,7 +62,7 @@ def stored_tag(plan: Plan) -> str:
     # A teammate may have committed a tag, so shared files come before personal ones.
     setups = {client.hook_file: setup_of(client) for client in CLIENTS.values()}
     shared = [name for name, setup in setups.items() if not setup.HOOK_FILE_IS_PERSONAL]
-    servers = [name for setup in setups.values() for name in setup.SERVER_FILES]
+    servers = [name for client in CLIENTS.values() for name in client.server_files]
     found = _first_match(plan, TAG, [*shared, *servers, *setups])
     for name in shared if not found else ():  # a sparse checkout has it only in git's index
         tracked = git.output(plan.root, "cat-file", "blob", f":./{name}").decode(errors="replace")

@@ -161,8 +161,8 @@ COMMANDS = {
         _WORKSTREAM, TEXT_FILE, _ALLOW_SECRET,
     ),
     "update": Command(
-        "make many changes in one call, from JSON (see index.md)",
-        Option("--file", "the JSON; - is stdin", "F", required=True), _ALLOW_SECRET,
+        "make many changes in one call, from TOML or JSON (see index.md)",
+        Option("--file", "the changes; - is stdin", "F", required=True), _ALLOW_SECRET,
     ),
     "list": Command(
         "list the entries",

@@ -56,6 +56,8 @@ def save(
     context: Context, action: str, change: "Callable[[Draft], Value]"
 ) -> "tuple[Value, Saved]":
     """Apply `change` and write the result. It runs again if an editor saves in between."""
+    if context.is_read_only:
+        raise UserError("Nothing was saved, because this chat or server is read-only.")
     try:
         read_manifest(context.bundle).refuse_newer()
         guard_private_files(context.bundle)
@@ -124,7 +126,7 @@ def explain_write_error(error: OSError, context: Context) -> str:
     return (
         f"{cause} If this is an agent's sandbox, it can write only where the chat started. "
         "Options: ask for approval to run this command outside the sandbox; start the client in "
-        "the project's root; use the MCP tools (`init --mcp`); or have the user add to "
+        "the project's root; use hotstate's MCP tools; or have the user add to "
         f"Codex's config.toml: [sandbox_workspace_write] writable_roots = [{folder}], or with "
         f'default_permissions, [permissions.NAME.filesystem] {folder} = "write". '
         "Otherwise make the folder writable, or close the program that holds the file."

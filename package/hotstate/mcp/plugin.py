@@ -1,0 +1,63 @@
+"""The plugin's server. It starts outside any project, so the client says where each call is."""
+
+from hotstate.bundle.context import Context, find_root, locate
+from hotstate.bundle.manifest import is_off_for_this_run, reason_for_off
+from hotstate.bundle.own_server import own_profile
+from hotstate.client_table import CLIENTS, Client
+from hotstate.clients.plugin import plugin_support_of
+from hotstate.errors import UserError
+from hotstate.hooks.tickets import TICKET, redeem
+from hotstate.json_types import JsonObject
+from hotstate.mcp.caller import Caller, codex_caller
+from hotstate.mcp.server import Server, run
+
+
+class PluginServer(Server):
+    def __init__(self, program: str, client: Client) -> None:
+        super().__init__(Context(program, program, program))
+        self._client, self._support = client, plugin_support_of(client)
+
+    def listing(self) -> list[JsonObject]:
+        """Every project pays for the definitions, so they are brief, or absent if not needed."""
+        if is_off_for_this_run() or (self._client.needs_tickets and not self._is_needed()):
+            return []
+        return [tool.brief_listing() for tool in self.tools.values()]
+
+    def instructions(self) -> str:
+        return ""  # the note has them, in the projects that have a memory
+
+    def caller_of(self, meta: JsonObject, arguments: JsonObject) -> Caller:
+        if not self._client.needs_tickets:
+            caller = codex_caller(meta)
+            missing = "This version of Codex does not say which folder the call is for"
+        else:
+            facts = redeem(arguments.pop(TICKET, None))
+            caller = Caller(**facts) if facts else Caller()
+            missing = "hotstate's hook did not run for this call, so its chat is unknown"
+        if not caller.folder:
+            raise UserError(f"{missing}. Nothing was done. Use the note's shell command instead.")
+        return caller
+
+    def context_for(self, caller: Caller) -> Context:
+        context = locate(caller.folder, self.start.program)
+        context.client = self._client
+        if reason := reason_for_off(context.bundle):
+            raise UserError(f"hotstate is off here: {reason}. Nothing was done.")
+        if not self._support.trusts(context):
+            raise UserError(
+                f"This project is not trusted in {self._client.title}. Nothing was done."
+            )
+        context.is_read_only = own_profile(context) == "read"
+        return context
+
+    def _is_needed(self) -> bool:
+        """Codex does not say where the chat is until a tool is called."""
+        folder = self._support.start_folder()
+        try:
+            return bool(find_root(folder)) and not own_profile(self.context_for(Caller(folder)))
+        except UserError:
+            return False
+
+
+def serve_plugin(program: str, client: str) -> int:
+    return run(PluginServer(program, CLIENTS[client]))

@@ -1,0 +1,1 @@
+@call "%~dp0run.cmd" plugin-mcp %*
