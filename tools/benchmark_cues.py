@@ -14,10 +14,10 @@ from hotstate.commands.common.saved_entries import similar_to
 from hotstate.cues.call import read_call
 from hotstate.cues.index import build_index
 from hotstate.cues.match import MOST_GUESSES, best_matches
+from hotstate.entry import Entry
 from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import Entry
 from hotstate.memory.state import State
 from hotstate.note.select import picks_for_task
 from hotstate.search.similar import Similar

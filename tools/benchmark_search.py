@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import mean
 
 from checkout import ROOT
+from hotstate.entry import Entry
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import Entry
 from hotstate.search import prompt as prompt_search
 from hotstate.search.rank import Ranking
 

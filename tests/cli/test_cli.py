@@ -11,7 +11,7 @@ import pytest
 from hotstate import __version__
 from hotstate.commands.common.options import COMMANDS
 from hotstate.event_table import OPTIONAL_FEATURES
-from hotstate.markdown.fields import FIELDS
+from hotstate.fields import FIELDS
 from support import ROOT, crowd, posix_only
 
 READERS = [

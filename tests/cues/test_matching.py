@@ -6,7 +6,7 @@ from hotstate.cues.call import read_call
 from hotstate.cues.index import MOST_HOLDERS, build_index
 from hotstate.cues.match import best_matches
 from hotstate.cues.shell import commands_in, is_run_by
-from hotstate.markdown.entry import Entry
+from hotstate.entry import Entry
 from hotstate.text.globs import glob_matches
 
 PUSHES = [

@@ -6,8 +6,8 @@ import pytest
 
 from hotstate.commands.common.options import COMMANDS
 from hotstate.cues.index import build_index
-from hotstate.markdown.entry import Entry, Offer
-from hotstate.markdown.fields import FIELDS, FLAG
+from hotstate.entry import Entry, Offer
+from hotstate.fields import FIELDS, FLAG
 from hotstate.note.entry_list import EntryList
 from support import ROOT, TOKEN, crowd
 

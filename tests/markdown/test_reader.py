@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hotstate.entry import Entry
 from hotstate.errors import UserError
 from hotstate.fs.text_file import TextFile
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import Entry
 from hotstate.markdown.reader import Outline
 
 

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
+from hotstate.entry import Entry
 from hotstate.layout import KIND_FILES, plural
 from hotstate.markdown.document import format_entry
-from hotstate.markdown.entry import Entry
 from hotstate.note.deliver import deliver
 from hotstate.note.hot_state import HotStateFile
 from hotstate.note.select import TASK_PLACES

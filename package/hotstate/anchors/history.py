@@ -1,9 +1,9 @@
 """The commit at which an entry was written, for one that no command here has just saved."""
 
+from hotstate import git
 from hotstate.bundle.context import Context
-from hotstate.install import git
-from hotstate.install.team_log import TeamLog
-from hotstate.markdown.entry import Entry
+from hotstate.bundle.team_log import TeamLog
+from hotstate.entry import Entry
 
 
 class History:

@@ -5,13 +5,13 @@ from collections.abc import Collection
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
+from hotstate.entry import Entry
 from hotstate.errors import UserError
 from hotstate.fs.atomic import write_copy
 from hotstate.fs.lock import WriteLock
 from hotstate.fs.text_file import digest_of
 from hotstate.layout import ANCHORS, ENTRY_FILES, NOTE_CHECKS, TEAM
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import Entry
 from hotstate.memory.privacy import guard_private_files
 from hotstate.memory.store import Store
 
@@ -28,7 +28,7 @@ def update_record(
     With `retry`, names that were not found are looked for in the files that changed since.
     """
     rows, snapshot = store.anchors.rows, store.snapshot
-    # An empty row for a file's content says that each of its entries has a row.
+    # A file's hash, as the key of an empty row, marks all its entries as recorded.
     file_keys = {n: snapshot.file_digest(n)[:12] for n in ENTRY_FILES if n in snapshot.files}
     changed = [store.document(name) for name, key in file_keys.items() if key not in rows]
     entries = [*fresh, *(entry for document in changed for entry in _may_lack_row(document, rows))]

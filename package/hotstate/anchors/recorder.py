@@ -8,8 +8,8 @@ from hotstate.anchors.history import History
 from hotstate.anchors.names import names_in
 from hotstate.anchors.trees import CommitTree, WorkTree
 from hotstate.bundle.anchors import PATH_END, TEXT
+from hotstate.entry import Entry
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import Entry
 from hotstate.memory.store import Store
 from hotstate.text.dates import today
 from hotstate.text.secrets import find_secret

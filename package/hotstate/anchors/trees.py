@@ -4,10 +4,10 @@ import os
 import stat
 from collections.abc import Iterator
 
+from hotstate import git
 from hotstate.bundle.anchors import MAX_SEARCHED_FILE_BYTES
 from hotstate.client_table import CLIENTS
 from hotstate.fs.files import Folder
-from hotstate.install import git
 from hotstate.layout import BUNDLE, TEAM
 
 _OWN_FILES = (

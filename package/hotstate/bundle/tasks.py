@@ -12,8 +12,8 @@ from hotstate.bundle.activity import read_chat_record
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.errors import UsageError
+from hotstate.fields import parse_fields
 from hotstate.layout import DEFAULT_WORKSTREAM, state_file
-from hotstate.markdown.fields import parse_fields
 from hotstate.text.strings import clip, short_hash
 
 NO_TASK = ""  # no file has this name

@@ -4,10 +4,10 @@ import os
 
 from hotstate.bundle.context import Context
 from hotstate.errors import UserError
+from hotstate.fields import parse_fields
 from hotstate.fs.files import Folder, UnreadableFile, is_within
 from hotstate.fs.text_file import digest_of
 from hotstate.layout import BUNDLE
-from hotstate.markdown.fields import parse_fields
 
 MAX_WATCHED_BYTES = 8 * 1024 * 1024
 MAX_WATCHED_PATHS = 16

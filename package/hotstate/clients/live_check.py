@@ -52,7 +52,7 @@ def prove(context: Context, client: Client, options: InstallOptions) -> list[Fin
         with tempfile.TemporaryDirectory(prefix="hotstate-", ignore_cleanup_errors=True) as scratch:
             scratch = os.path.realpath(scratch)
             copy = probe.copy_project(context, client, scratch, options)
-            # A guest can't be told to run only our hooks, so it sees only the copy.
+            # Copilot runs every hook of a project, so it is tested in a copy that has only ours.
             context = copy if client.is_guest else context
             run = Run(binary, context, options, os.path.join(scratch, "events"))
             for event, request in player.play_events(run):

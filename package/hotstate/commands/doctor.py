@@ -5,7 +5,7 @@ import os
 import shutil
 from dataclasses import asdict, dataclass, replace
 
-from hotstate import __version__
+from hotstate import __version__, git
 from hotstate.bundle.activity import CHATS_FOLDER
 from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import reason_for_off
@@ -19,15 +19,15 @@ from hotstate.clients.probe import check_hooks
 from hotstate.clients.transcript import local_time
 from hotstate.commands.common import installation
 from hotstate.commands.common.result import Result
+from hotstate.entry import SECRET, UNREADABLE, Entry
 from hotstate.errors import NothingChanged, UserError
 from hotstate.fs.files import Folder, is_link
-from hotstate.install import git, interpreter, packagers, program
+from hotstate.install import interpreter, packagers, program
 from hotstate.install.finding import FAIL, Finding, failure, ok, warning
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE, JOURNAL
-from hotstate.markdown.entry import SECRET, UNREADABLE, Entry
 from hotstate.memory.store import Store
 from hotstate.note.compile import compile_note, overflowing_workstreams
 from hotstate.note.problems import CONFLICT_COPY, FILE_MISSING, LOST, OLDER_FORMAT, Problem

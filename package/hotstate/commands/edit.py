@@ -14,9 +14,9 @@ from hotstate.commands.common.render import ONE_LINE_HINT, entry_line, with_noti
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import checked_text, secret_field
+from hotstate.entry import CONFLICT, Entry
 from hotstate.errors import UsageError, UserError
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import CONFLICT, Entry
 from hotstate.markdown.syntax import BULLET
 from hotstate.memory.draft import Draft
 from hotstate.text.dates import today

@@ -9,11 +9,11 @@ from hotstate.bundle.mirror import find_mirror, is_up_to_date
 from hotstate.commands.common.render import ONE_LINE_HINT, brief, whole, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
+from hotstate.entry import Entry
 from hotstate.errors import UsageError, UserError
 from hotstate.history.purge import erase, find_anywhere
 from hotstate.json_types import JsonObject
 from hotstate.layout import ARCHIVE
-from hotstate.markdown.entry import Entry
 from hotstate.memory.draft import Draft
 from hotstate.note.compile import compile_note, write_hot_state
 from hotstate.text.secrets import mask

@@ -12,7 +12,9 @@ from hotstate.commands.common.render import entries_json, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import checked_kind, checked_text, read_input, secret_field
+from hotstate.entry import Entry
 from hotstate.errors import UserError
+from hotstate.fields import FIELDS
 from hotstate.fs.files import Folder
 from hotstate.json_types import JsonObject
 from hotstate.layout import (
@@ -25,8 +27,6 @@ from hotstate.layout import (
     TOO_MANY_LINES,
     plural,
 )
-from hotstate.markdown.entry import Entry
-from hotstate.markdown.fields import FIELDS
 from hotstate.markdown.front_matter import front_matter_end, read_keys, scope_of
 from hotstate.markdown.hidden import split_hidden
 from hotstate.markdown.reader import Outline

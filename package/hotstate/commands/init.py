@@ -5,6 +5,7 @@ import stat
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from hotstate import git
 from hotstate.bundle.context import Context, find_root, locate
 from hotstate.bundle.manifest import FORMAT, reason_for_off
 from hotstate.bundle.mirror import find_mirror
@@ -18,7 +19,7 @@ from hotstate.commands.restore import restore_deleted_files
 from hotstate.errors import UserError
 from hotstate.event_table import OPTIONAL_FEATURES
 from hotstate.fs.files import Folder
-from hotstate.install import bundle_files, git, interpreter, packagers, program
+from hotstate.install import bundle_files, interpreter, packagers, program
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject

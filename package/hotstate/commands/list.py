@@ -7,9 +7,9 @@ from hotstate.bundle.context import Context
 from hotstate.commands.common.render import entries_json, entry_line, unread_warnings, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.validation import checked_day, checked_kind
+from hotstate.entry import Entry
 from hotstate.history.past import past_entries
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import Entry
 from hotstate.text.dates import today
 from hotstate.text.strings import counted
 

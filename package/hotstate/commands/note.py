@@ -8,9 +8,9 @@ from hotstate.bundle.manifest import reason_for_off
 from hotstate.bundle.tasks import choose_workstream
 from hotstate.commands.common.render import summary
 from hotstate.commands.common.result import Result
+from hotstate.entry import Entry
 from hotstate.hooks.preview import Preview
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import Entry
 from hotstate.note.body import NOTE_BYTES
 from hotstate.note.compile import WAITING, Note, compile_note
 from hotstate.note.page import LATER_ENTRY

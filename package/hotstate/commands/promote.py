@@ -8,10 +8,10 @@ from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import checked_kind
 from hotstate.commands.remember import find_duplicate
+from hotstate.entry import SHARED, Entry
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
 from hotstate.layout import TEAM_KINDS
-from hotstate.markdown.entry import SHARED, Entry
 from hotstate.memory.draft import Draft
 from hotstate.text.dates import today
 

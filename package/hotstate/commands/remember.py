@@ -21,11 +21,11 @@ from hotstate.commands.common.saved_entries import (
 )
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import checked_kind, checked_text, secret_field
+from hotstate.entry import CONFLICT, SHARED, Entry
 from hotstate.errors import UserError
+from hotstate.fields import FIELDS
 from hotstate.json_types import JsonObject
 from hotstate.layout import TEAM_KINDS
-from hotstate.markdown.entry import CONFLICT, SHARED, Entry
-from hotstate.markdown.fields import FIELDS
 from hotstate.memory.draft import Draft
 from hotstate.search.similar import has_negation
 from hotstate.text.dates import today

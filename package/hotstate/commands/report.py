@@ -17,10 +17,10 @@ from hotstate.commands.common.render import (
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.saved_entries import LOOP_COUNT
 from hotstate.commands.common.validation import checked_date
+from hotstate.entry import Entry
 from hotstate.errors import UsageError
 from hotstate.json_types import JsonObject
 from hotstate.layout import KIND_FILES, plural
-from hotstate.markdown.entry import Entry
 from hotstate.memory.journal import Journal
 from hotstate.memory.state import StateView, count_open
 from hotstate.note.body import NOTE_BYTES

@@ -5,8 +5,8 @@ from hotstate.bundle.context import Context
 from hotstate.commands.common.render import entry_line, unread_warnings, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.validation import check_query
+from hotstate.entry import Entry
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import Entry
 from hotstate.note.records import records_in
 from hotstate.search.rank import Ranking
 from hotstate.search.references import passages

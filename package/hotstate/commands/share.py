@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hotstate import git
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.render import entries_json, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.commands.forget import find_all
+from hotstate.entry import Entry
 from hotstate.errors import UsageError
-from hotstate.install import git
 from hotstate.json_types import JsonObject
 from hotstate.layout import TEAM, is_team_file
-from hotstate.markdown.entry import Entry
 from hotstate.memory.draft import Draft
 from hotstate.memory.publishing import publish
 

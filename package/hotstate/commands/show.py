@@ -5,16 +5,16 @@ from dataclasses import asdict, dataclass
 from hotstate.anchors.record import checked_store
 from hotstate.bundle.activity import Reach
 from hotstate.bundle.context import Context
+from hotstate.bundle.team_log import TeamLog
 from hotstate.bundle.watch import parse_watched
 from hotstate.chats.reference import QUOTED, VERIFIED, Passage, is_chat_reference, open_reference
 from hotstate.commands.common.render import bracketed_flags
 from hotstate.commands.common.result import Result
+from hotstate.entry import ARCHIVED, Entry
 from hotstate.errors import UserError
 from hotstate.history.past import past_entries
-from hotstate.install.team_log import TeamLog
 from hotstate.json_types import JsonObject
 from hotstate.layout import ARCHIVE, is_team_file
-from hotstate.markdown.entry import ARCHIVED, Entry
 from hotstate.memory.store import NoSuchEntry, matching
 from hotstate.note.records import records_in
 from hotstate.search.references import passages

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+from hotstate import git
 from hotstate.bundle.context import Context
 from hotstate.client_table import PROGRAM
 from hotstate.clients.interface import setup_of
 from hotstate.commands.common import installation
 from hotstate.commands.common.render import with_notices
 from hotstate.commands.common.result import Result
-from hotstate.install import bundle_files, git, program
+from hotstate.install import bundle_files, program
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE
@@ -40,7 +41,9 @@ def run(context: Context) -> Uninstalled:
         bundle_files.write_unless_edited(plan, installation.skill_of(client), None)
         program.uninstall(plan, client)
     if installation.main_folder(context) != context.workspace:
-        plan.keep(git.ask(plan.root, "ls-files"))  # git put these in the worktree, not `init`
+        plan.discard_changes(
+            git.ask(plan.root, "ls-files")
+        )  # git put these in the worktree, not `init`
         plan.notices.append("This is a linked worktree: the main checkout's installation stays.")
     changes = {name: how for name, how in plan.changes().items() if PROGRAM not in name}
     installation.apply(plan)

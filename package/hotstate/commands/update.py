@@ -21,10 +21,10 @@ from hotstate.commands.common.schema import batch_schema, checked, parse_json
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import read_input
 from hotstate.commands.state import StateReport
+from hotstate.entry import ARCHIVED, Entry
 from hotstate.errors import UsageError, UserError
 from hotstate.json_types import JsonObject
 from hotstate.layout import JOURNAL, MAX_MESSAGE_BYTES
-from hotstate.markdown.entry import ARCHIVED, Entry
 from hotstate.memory import journal
 from hotstate.memory.draft import Draft
 from hotstate.memory.store import matching

@@ -7,9 +7,9 @@ can't afford to parse thousands of entries, and here it only builds the few that
 import re
 from collections.abc import Callable
 
+from hotstate.entry import REVISED_KINDS, Entry
+from hotstate.fields import FIELDS
 from hotstate.json_types import TYPE_CHECKING
-from hotstate.markdown.entry import REVISED_KINDS, Entry
-from hotstate.markdown.fields import FIELDS
 from hotstate.text.names import plain_words, unspaced_runs
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ class EntryIndex:
         return self._find(self.data, b"\n")[::-1]
 
     def _find(self, searched: bytes, needle: bytes, limit: int = -1) -> list[Entry]:
-        """Of too many, the newest are kept."""
+        """Over the limit, the newest matches are returned."""
         found: list[Entry] = []
         at = searched.find(needle) if needle else -1
         while at >= 0 and len(found) != limit:

@@ -10,9 +10,10 @@ from itertools import pairwise
 from hotstate.bundle.watch import parse_watched
 from hotstate.cues.call import Call
 from hotstate.cues.index import EntryIndex
+from hotstate.cues.names import own_text
 from hotstate.cues.scope import scoped_to
 from hotstate.cues.shell import is_run_by, possible_subcommands
-from hotstate.markdown.entry import Entry, Offer
+from hotstate.entry import Entry, Offer
 from hotstate.text.globs import glob_matches
 from hotstate.text.names import (
     code_spans,
@@ -128,10 +129,10 @@ def _by_path(call: Call, index: EntryIndex, rare: int) -> Weighted:
                 and entry.kind in ("fact", "decision")
             ):
                 continue
-            if not path.isascii() and name in entry.own_text:
+            if not path.isascii() and name in own_text(entry):
                 yield entry, 4
-            examples = " ".join(span for span in code_spans(entry.own_text) if " " in span)
-            for word in words_in(entry.own_text):
+            examples = " ".join(span for span in code_spans(own_text(entry)) if " " in span)
+            for word in words_in(own_text(entry)):
                 weight = _path_weight(word.removeprefix("./"), path, is_written)
                 if weight >= _STRONG or (weight and word not in examples):  # a folder is weaker
                     yield entry, weight
@@ -165,8 +166,10 @@ def _by_command(call: Call, index: EntryIndex, rare: int) -> Weighted:
             if len(naming) <= rare:
                 yield from ((entry, 3) for entry in naming)
         for entry in _candidates(index, [*subcommands, command.program]):
-            words = [word.lower() for word in words_in(entry.own_text)]
-            spans = [span for span in code_spans(entry.own_text) if command.program in span.lower()]
+            words = [word.lower() for word in words_in(own_text(entry))]
+            spans = [
+                span for span in code_spans(own_text(entry)) if command.program in span.lower()
+            ]
             if any(" " in span.strip() and is_run_by(span, [command]) for span in spans):
                 yield entry, 5
             if any((command.program, word) in pairwise(words) for word in subcommands):
@@ -197,8 +200,8 @@ def _by_error(call: Call, index: EntryIndex, rare: int) -> Weighted:
     quoting = [
         entry
         for entry in _candidates(index, _words_to_look_up(call.error))
-        if not triples.isdisjoint(_triples(entry.own_text))
-        or (pieces and not pieces.isdisjoint(_pieces(entry.own_text)))
+        if not triples.isdisjoint(_triples(own_text(entry)))
+        or (pieces and not pieces.isdisjoint(_pieces(own_text(entry))))
     ]
     if len(quoting) <= rare:
         yield from ((entry, 4) for entry in quoting)
@@ -249,11 +252,11 @@ def _by_shared_words(call: Call, index: EntryIndex, rare: int) -> Weighted:
         roots.pop("run", None)  # it only introduces a task, as in `mise run fmt`
         shared: Counter[Entry] = Counter()
         for root in list(roots)[: 2 * _MOST_WORDS]:
-            naming = [e for e in index.holding(root) if f" {root}" in _spaced(e.own_text)]
+            naming = [e for e in index.holding(root) if f" {root}" in _spaced(own_text(e))]
             if len(naming) <= rare:
                 shared.update(naming)
         for entry, count in shared.items():
-            names_other_files = any("/" in word for word in words_in(entry.own_text))
+            names_other_files = any("/" in word for word in words_in(own_text(entry)))
             if count >= needed and entry.kind != "decision" and not names_other_files:
                 yield entry, 2
 
@@ -265,7 +268,7 @@ def _candidates(index: EntryIndex, needles: list[str]) -> list[Entry]:
 def _with_word(index: EntryIndex, word: str) -> list[Entry]:
     """The entries that have `word` whole, and not as part of a longer word."""
     wanted = _spaced(word)
-    return [entry for entry in index.holding(word) if wanted in _spaced(entry.own_text)]
+    return [entry for entry in index.holding(word) if wanted in _spaced(own_text(entry))]
 
 
 def _spaced(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from hotstate.cues.call import Call
 from hotstate.cues.index import EntryIndex
-from hotstate.markdown.entry import Entry
+from hotstate.entry import Entry
 from hotstate.text.globs import globs_match
 
 

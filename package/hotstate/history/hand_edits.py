@@ -5,13 +5,13 @@ import os
 from hotstate import layout
 from hotstate.bundle.conflict_copies import find_conflict_copies
 from hotstate.bundle.snapshot import MISSING, REFERENCE_FOLDERS, is_reference
+from hotstate.entry import Entry
 from hotstate.fs.atomic import TEMPORARY_SUFFIX
 from hotstate.fs.files import UnreadableFile, is_link, modified_ns
 from hotstate.fs.text_file import TextFile, normalize_line_ends
 from hotstate.history.versions import Versions
 from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import Entry
 from hotstate.memory import journal
 from hotstate.memory.store import Store
 from hotstate.memory.transfer import document_of

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from hotstate.entry import Entry
 from hotstate.history.current import History
 from hotstate.history.hand_edits import own_entries
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import Entry
 from hotstate.memory.journal import PURGED, REMOVED
 from hotstate.memory.state import StateView
 from hotstate.memory.store import Store

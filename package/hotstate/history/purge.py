@@ -7,6 +7,7 @@ import re
 from hotstate import layout
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.tasks import new_task_name
+from hotstate.entry import Entry
 from hotstate.errors import UserError
 from hotstate.fs.atomic import TEMPORARY_SUFFIX, Replacement, replace_files
 from hotstate.fs.files import UnreadableFile
@@ -16,7 +17,6 @@ from hotstate.history.current import History
 from hotstate.history.past import entries_in
 from hotstate.json_types import JsonObject
 from hotstate.markdown.comment import escape, split_comment
-from hotstate.markdown.entry import Entry
 from hotstate.markdown.syntax import BULLET
 from hotstate.memory import journal
 from hotstate.memory.draft import Draft

@@ -5,6 +5,7 @@ import os
 from hotstate import layout
 from hotstate.bundle.mirror import find_mirror
 from hotstate.bundle.tasks import new_task_name
+from hotstate.entry import ARCHIVED, Entry
 from hotstate.errors import UserError
 from hotstate.fs.atomic import write_files
 from hotstate.history.hand_edits import keys_of, own_entries
@@ -12,7 +13,6 @@ from hotstate.history.losses import Loss
 from hotstate.history.mirroring import COPIES
 from hotstate.history.past import past_entries
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import ARCHIVED, Entry
 from hotstate.memory.draft import Draft
 from hotstate.memory.state import State
 from hotstate.memory.store import matching, only_match

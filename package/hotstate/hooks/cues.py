@@ -6,10 +6,10 @@ from hotstate.clients.running_chat import running_chat_of
 from hotstate.cues.call import read_call
 from hotstate.cues.index import EntryIndex
 from hotstate.cues.match import MOST_GUESSES, best_matches
+from hotstate.entry import Entry, Offer
 from hotstate.event_table import FAILURE_EVENT
 from hotstate.hooks.delivery import Delivery, deliver
 from hotstate.hooks.event import Event, Reply
-from hotstate.markdown.entry import Entry, Offer
 
 
 def add_cues(event: Event) -> Reply | None:

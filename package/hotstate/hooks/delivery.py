@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from hotstate.bundle.activity import id_key
+from hotstate.entry import Entry, Offer
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.index_cache import Deliverable, delivery_key
 from hotstate.hooks.sent_note import keys_in_sent_note
-from hotstate.markdown.entry import Entry, Offer
 from hotstate.note.entry_list import EntryList
 from hotstate.note.entry_text import CHECK_ADVICE
 from hotstate.text.strings import size

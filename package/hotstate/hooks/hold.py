@@ -7,9 +7,9 @@ from hotstate.bundle.activity import id_key
 from hotstate.cues.call import behind_unknown_wrappers, command_line_of, read_call
 from hotstate.cues.scope import matching_files
 from hotstate.cues.shell import commands_in, flag_set, is_dry_run, is_run_by
+from hotstate.entry import Entry, Offer
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.index_cache import delivery_key
-from hotstate.markdown.entry import Entry, Offer
 from hotstate.note.entry_list import EntryList
 from hotstate.note.entry_text import CHECK_ADVICE
 from hotstate.text.strings import short_hash

@@ -8,12 +8,12 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.tasks import choose_workstream
 from hotstate.cues.index import EntryIndex, build_index
+from hotstate.entry import Entry
 from hotstate.errors import UserError
 from hotstate.fs.files import UnreadableFile
 from hotstate.hooks.chat_record import make_runtime_folder
 from hotstate.json_types import TYPE_CHECKING
 from hotstate.layout import INDEX_FOLDER, JOURNAL, MAX_FILE_BYTES
-from hotstate.markdown.entry import Entry
 from hotstate.note.frame import Frame
 from hotstate.text.dates import today
 from hotstate.text.strings import short_hash

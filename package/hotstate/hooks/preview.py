@@ -7,6 +7,7 @@ from hotstate.client_table import CLIENTS, EDIT, READ, SHELL
 from hotstate.cues.call import read_call
 from hotstate.cues.index import build_index
 from hotstate.cues.match import asked_for, weigh
+from hotstate.entry import Entry
 from hotstate.event_table import CUES, RECALL
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.cues import add_cues
@@ -15,7 +16,6 @@ from hotstate.hooks.hold import hold_call
 from hotstate.hooks.index_cache import Deliverable, build_deliverable, delivery_key
 from hotstate.hooks.recall import add_relevant_entries
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import Entry
 from hotstate.memory.store import Store
 from hotstate.note.records import records_in
 from hotstate.search.rank import Ranking

@@ -2,9 +2,9 @@
 
 from hotstate.cues.call import read_prompt
 from hotstate.cues.match import asked_for
+from hotstate.entry import Offer
 from hotstate.hooks.delivery import Delivery, deliver
 from hotstate.hooks.event import Event, Reply
-from hotstate.markdown.entry import Offer
 from hotstate.search.prompt import relevant_to
 from hotstate.text.client_text import typed_part
 

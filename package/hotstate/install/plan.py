@@ -36,7 +36,7 @@ class Plan:
             raise CannotEdit(f"{name} is behind a link that leaves the project.")
         self._changes.setdefault(path, Replacement(path, old, data)).new = data
 
-    def keep(self, names: list[str]) -> None:
+    def discard_changes(self, names: list[str]) -> None:
         """Drop whatever was planned for these files."""
         for name in names:
             self._changes.pop(os.path.normpath(os.path.join(self.root, name)), None)

@@ -3,7 +3,7 @@
 import json
 import re
 
-from hotstate.markdown.fields import FIELDS, FLAG, parse_fields
+from hotstate.fields import FIELDS, FLAG, parse_fields
 from hotstate.markdown.hidden import restore_comments, show_comments
 
 _NAMES = {name: f.form for key, f in FIELDS.items() for name in (key, *f.spellings)}

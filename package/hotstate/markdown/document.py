@@ -4,12 +4,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from hotstate.entry import UNREADABLE, Entry
 from hotstate.errors import UserError
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import UNDECODABLE, TextFile
 from hotstate.layout import MAX_FILE_LINES, TOO_MANY_LINES
 from hotstate.markdown.comment import escape, format_comment, split_comment
-from hotstate.markdown.entry import UNREADABLE, Entry
 from hotstate.markdown.reader import NEUTRAL_HEADING, Outline
 from hotstate.markdown.record import field_in, fields_of
 from hotstate.markdown.sections import IMPORTED_LEAD_IN, LEAD_IN, Heading

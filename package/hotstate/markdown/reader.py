@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+from hotstate.entry import CONFLICT, Entry
+from hotstate.fields import parse_fields
 from hotstate.markdown import syntax
 from hotstate.markdown.blocks import (
     BREAK,
@@ -16,8 +18,6 @@ from hotstate.markdown.blocks import (
     tag_name,
 )
 from hotstate.markdown.boilerplate import carries_meaning
-from hotstate.markdown.entry import CONFLICT, Entry
-from hotstate.markdown.fields import parse_fields
 from hotstate.markdown.front_matter import (
     context_of,
     front_matter_end,

@@ -1,6 +1,6 @@
 """The context of an entry: the headings, tags and introductions that are in force above it."""
 
-from hotstate.markdown.entry import Entry
+from hotstate.entry import Entry
 from hotstate.markdown.record import Field, banner_as_field, fields_of, summarize
 
 IMPORTED_LEAD_IN = 6  # `import` writes a lead-in as a heading of this level

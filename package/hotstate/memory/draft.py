@@ -5,16 +5,16 @@ import os
 from hotstate import layout
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
+from hotstate.entry import CONFLICT, DUPLICATE, SHARED, Entry
 from hotstate.errors import UserError
+from hotstate.fields import FIELDS
 from hotstate.fs.atomic import Replacement, replace_files
 from hotstate.fs.text_file import TextFile
 from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import CONFLICT, DUPLICATE, SHARED, Entry
-from hotstate.markdown.fields import FIELDS
-from hotstate.markdown.team_file import format_team_file
 from hotstate.memory import journal
 from hotstate.memory.store import Store
+from hotstate.memory.team_file import format_team_file
 from hotstate.text.dates import today
 from hotstate.text.strings import short_hash
 

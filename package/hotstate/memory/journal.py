@@ -12,10 +12,10 @@ import time
 from collections.abc import Callable, Iterator
 
 from hotstate.bundle.manifest import FORMAT
+from hotstate.entry import Entry
 from hotstate.fs.files import SAFE_OPEN, Folder, UnreadableFile, keep_owner
 from hotstate.json_types import JsonObject
 from hotstate.layout import ARCHIVE, ENTRY_FILES, JOURNAL
-from hotstate.markdown.entry import Entry
 from hotstate.text.secrets import mask
 
 MAX_JOURNAL_BYTES = 1 << 30

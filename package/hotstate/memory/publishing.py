@@ -1,11 +1,11 @@
 """Put private entries in the team's folder. Nothing else adds an entry there."""
 
+from hotstate.entry import SHARED, Entry
 from hotstate.errors import UserError
+from hotstate.fields import FIELDS
 from hotstate.layout import TEAM, TEAM_KINDS, TEAM_README
-from hotstate.markdown.entry import SHARED, Entry
-from hotstate.markdown.fields import FIELDS
-from hotstate.markdown.team_file import file_name_for, format_team_file
 from hotstate.memory.draft import Draft
+from hotstate.memory.team_file import file_name_for, format_team_file
 from hotstate.text.strings import one_line
 
 README = """\

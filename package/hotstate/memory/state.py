@@ -3,11 +3,11 @@
 import re
 
 from hotstate.bundle.tasks import BLANK_TASK, Stamp, content_hash, stamp_lines
+from hotstate.entry import SECRET, Entry
 from hotstate.json_types import JsonObject
 from hotstate.markdown.boilerplate import STATE_SECTIONS, is_placeholder
 from hotstate.markdown.comment import format_comment
 from hotstate.markdown.document import Document, format_entry
-from hotstate.markdown.entry import SECRET, Entry
 from hotstate.markdown.front_matter import front_matter_end
 from hotstate.markdown.reader import Outline
 from hotstate.markdown.sections import LEAD_IN, Heading

@@ -7,11 +7,11 @@ from hotstate import layout
 from hotstate.bundle import watch
 from hotstate.bundle.anchors import Anchors
 from hotstate.bundle.snapshot import MISSING, Snapshot
+from hotstate.entry import ARCHIVED, CONFLICT, DUPLICATE, SECRET, Entry
 from hotstate.errors import UserError
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import TextFile
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import ARCHIVED, CONFLICT, DUPLICATE, SECRET, Entry
 from hotstate.memory.state import State
 from hotstate.memory.team import Team, id_in
 from hotstate.text.secrets import find_secret, mask

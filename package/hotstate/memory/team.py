@@ -1,9 +1,9 @@
 """The team's entries, parsed. Each is one file, which wins over its author's private copy."""
 
+from hotstate.entry import Entry
 from hotstate.fs.text_file import UNDECODABLE, TextFile
 from hotstate.layout import TEAM_README
-from hotstate.markdown.entry import Entry
-from hotstate.markdown.team_file import has_conflict_markers, parse_team_file
+from hotstate.memory.team_file import has_conflict_markers, parse_team_file
 from hotstate.text.invisible import visible
 from hotstate.text.strings import short_hash
 

@@ -1,9 +1,9 @@
 """Carry entries from one file to another, each under the context that it had."""
 
+from hotstate.entry import Entry
 from hotstate.fs.text_file import TextFile
 from hotstate.layout import ENTRY_FILES
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import Entry
 
 
 def document_of(name: str, data: bytes | None) -> Document:

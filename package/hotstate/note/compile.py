@@ -7,9 +7,9 @@ from collections.abc import Collection
 
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.tasks import choose_workstream
+from hotstate.entry import Entry
 from hotstate.fs.atomic import Replacement, replace_files, write_copy
 from hotstate.layout import HOT_STATE, NOTE_CHECKS
-from hotstate.markdown.entry import Entry
 from hotstate.memory.store import Store
 from hotstate.note.body import NOTE_BYTES, OK, OVERFLOW, PROBLEMS, STATE_BYTES, Body
 from hotstate.note.entry_text import CHECK_ADVICE

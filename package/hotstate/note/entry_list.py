@@ -1,6 +1,6 @@
 """Entries as a list for a delivery outside the note. What several share is said once."""
 
-from hotstate.markdown.entry import Entry, Offer
+from hotstate.entry import Entry, Offer
 from hotstate.note.entry_text import conditions_of, flags_of, quote, quoted_text, with_marks
 from hotstate.text.strings import one_line, size
 

@@ -2,8 +2,8 @@
 
 import re
 
-from hotstate.markdown.entry import Entry
-from hotstate.markdown.fields import FIELDS
+from hotstate.entry import Entry
+from hotstate.fields import FIELDS
 from hotstate.text.dates import today
 from hotstate.text.invisible import visible
 from hotstate.text.strings import one_line

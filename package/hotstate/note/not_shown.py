@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Collection
 
+from hotstate.entry import DUPLICATE, Entry
 from hotstate.layout import KIND_FILES, plural
-from hotstate.markdown.entry import DUPLICATE, Entry
 from hotstate.memory.store import Store
 from hotstate.note.subjects import cover, signs_of, topics
 from hotstate.text.secrets import mask

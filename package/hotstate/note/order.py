@@ -1,6 +1,6 @@
 """The order in which the entries of one kind compete for room."""
 
-from hotstate.markdown.entry import Entry
+from hotstate.entry import Entry
 
 
 def by_rank(entries: list[Entry]) -> list[Entry]:

@@ -1,7 +1,7 @@
 """The entries' part of the note: what each costs, and how they are laid out."""
 
+from hotstate.entry import Entry
 from hotstate.layout import KIND_FILES, plural
-from hotstate.markdown.entry import Entry
 from hotstate.note.entry_text import flags_of, quote, quoted_text, with_marks
 from hotstate.note.order import is_part_of_document
 from hotstate.note.subjects import naming_text

@@ -13,7 +13,7 @@ from hotstate.text.dates import today
 from hotstate.text.strings import short_hash, size
 
 if TYPE_CHECKING:
-    from hotstate.markdown.entry import Entry
+    from hotstate.entry import Entry
     from hotstate.memory.store import Store
 
 PERSONAL_BYTES = 768

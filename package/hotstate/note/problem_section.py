@@ -1,8 +1,8 @@
 """The note's list of problems."""
 
 from hotstate.bundle.manifest import FORMAT
+from hotstate.entry import CONFLICT, SECRET, UNREADABLE
 from hotstate.layout import TEAM, state_file
-from hotstate.markdown.entry import CONFLICT, SECRET, UNREADABLE
 from hotstate.memory.store import Store
 from hotstate.note.problems import (
     CONFLICT_COPY,

@@ -5,11 +5,11 @@ from collections import Counter
 from hotstate.bundle.manifest import FORMAT
 from hotstate.bundle.mirror import find_mirror
 from hotstate.bundle.snapshot import MISSING
+from hotstate.entry import CONFLICT, SECRET, UNREADABLE, Entry
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import UNDECODABLE
 from hotstate.history.current import History, is_being_written
 from hotstate.layout import BUNDLE, JOURNAL, state_file
-from hotstate.markdown.entry import CONFLICT, SECRET, UNREADABLE, Entry
 from hotstate.memory.state import reason_to_withhold
 from hotstate.memory.store import Store
 from hotstate.text.strings import counted

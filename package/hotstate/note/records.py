@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import reduce
 from itertools import groupby
 
-from hotstate.markdown.entry import DUPLICATE, Entry
-from hotstate.markdown.fields import FIELDS, LIST
+from hotstate.entry import DUPLICATE, Entry
+from hotstate.fields import FIELDS, LIST
 from hotstate.note.entry_text import flags_of, quote, with_marks
 from hotstate.text.strings import shared_length, size
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from hotstate.entry import Entry, Offer
 from hotstate.layout import KIND_FILES, TEAM, project_path
-from hotstate.markdown.entry import Entry, Offer
 from hotstate.memory.state import State, reason_to_withhold
 from hotstate.note.order import by_rank
 from hotstate.note.page import FOR_TASK, LATER_ENTRY, Page

@@ -3,8 +3,8 @@
 from itertools import groupby
 
 from hotstate.bundle.tasks import Stamp, new_task_name
+from hotstate.entry import Entry
 from hotstate.layout import BUNDLE, DEFAULT_WORKSTREAM, state_file
-from hotstate.markdown.entry import Entry
 from hotstate.memory.state import State, reason_to_withhold, unboxed, without_done_lines
 from hotstate.memory.store import Store
 from hotstate.memory.tasks import open_tasks

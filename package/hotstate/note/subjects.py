@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
+from hotstate.entry import Entry
 from hotstate.layout import project_path
-from hotstate.markdown.entry import Entry
 from hotstate.note.entry_text import quote
 from hotstate.text.names import code_spans, identifiers_in, is_path, words_in
 from hotstate.text.strings import clip_middle, one_line, size

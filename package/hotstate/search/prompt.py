@@ -2,7 +2,7 @@
 
 import re
 
-from hotstate.markdown.entry import Entry
+from hotstate.entry import Entry
 from hotstate.search.rank import Ranking, rarity
 from hotstate.search.related import Related
 from hotstate.text.names import identifiers_in, is_path, words_in

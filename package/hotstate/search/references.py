@@ -1,11 +1,11 @@
 """The bundle's other files, cut into passages that search can rank like entries."""
 
 from hotstate.bundle.snapshot import is_reference
+from hotstate.entry import Entry
 from hotstate.fs.files import UnreadableFile
 from hotstate.fs.text_file import TextFile
 from hotstate.layout import ARCHIVE, state_file
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import Entry
 from hotstate.memory.store import Store
 
 

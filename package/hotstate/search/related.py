@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from itertools import islice
 
-from hotstate.markdown.entry import REVISED_KINDS, Entry
+from hotstate.entry import REVISED_KINDS, Entry
 from hotstate.text.words import terms
 
 _SHORTLIST = 200

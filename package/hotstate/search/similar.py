@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from hotstate.markdown.entry import Entry
+from hotstate.entry import Entry
 from hotstate.search.related import Related, longest_first, may_share_subject
 from hotstate.text.words import all_words, terms
 

@@ -3,12 +3,12 @@
 import os
 import re
 
-from hotstate import layout
+from hotstate import git, layout
 from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import FORMAT, read_manifest
 from hotstate.errors import UserError
 from hotstate.fs.atomic import write_files
-from hotstate.install import bundle_files, git
+from hotstate.install import bundle_files
 from hotstate.install.plan import Plan
 from hotstate.install.program import template
 from hotstate.memory.transfer import document_of
@@ -98,7 +98,7 @@ def _set_up(context: Context) -> list[str]:
             keep_original(bundle, f"archive/{layout.MANIFEST}", old)
     if not context.is_personal:
         bundle_files.install(plan, bundle, uses_private_folder)
-        plan.keep([f"{layout.BUNDLE}/{name}"])
+        plan.discard_changes([f"{layout.BUNDLE}/{name}"])
         plan.apply()
     write_files(bundle, {name: new})
     return plan.notices

@@ -3,10 +3,10 @@
 import os
 import re
 
+from hotstate import git
 from hotstate.bundle.context import Context
 from hotstate.fs.atomic import write_copy
 from hotstate.fs.files import Folder
-from hotstate.install import git
 from hotstate.text.strings import short_hash
 
 _ATTRIBUTES = "info/attributes"

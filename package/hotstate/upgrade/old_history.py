@@ -7,13 +7,13 @@ from hotstate import layout
 from hotstate.bundle.context import Context
 from hotstate.bundle.mirror import find_mirror
 from hotstate.bundle.snapshot import Snapshot
+from hotstate.entry import Entry
 from hotstate.fs.atomic import write_files
 from hotstate.fs.files import Folder
 from hotstate.history.current import History
 from hotstate.history.hand_edits import is_in_references, without_secrets
 from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import Entry
 from hotstate.memory import journal
 from hotstate.memory.store import Store
 from hotstate.memory.transfer import document_of

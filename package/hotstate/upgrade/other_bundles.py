@@ -2,14 +2,13 @@
 
 import os
 
-from hotstate import layout
+from hotstate import git, layout
 from hotstate.bundle.checkout import find_checkout
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import REFERENCE_FOLDERS, Snapshot, is_reference
 from hotstate.bundle.tasks import file_name
 from hotstate.fs.atomic import write_files
 from hotstate.fs.files import Folder, is_link
-from hotstate.install import git
 from hotstate.memory.state import State
 from hotstate.memory.store import Store
 from hotstate.memory.transfer import document_of

@@ -2,9 +2,9 @@
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
+from hotstate.entry import Entry
 from hotstate.fs.atomic import write_files
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import Entry
 from hotstate.memory.transfer import document_of, with_entries_of
 
 

@@ -6,7 +6,7 @@ Each line is `retire KEY TAG` or `restore KEY TAG`. KEY is an id (the entry is g
 
 import hashlib
 
-from hotstate.markdown.entry import Entry
+from hotstate.entry import Entry
 from hotstate.upgrade.versions import reprs_of_release_1_0, stable_repr
 
 

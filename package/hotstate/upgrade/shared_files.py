@@ -6,23 +6,22 @@ The result depends only on the tracked text, so teammates who convert separately
 import os
 from collections import Counter
 
-from hotstate import layout
+from hotstate import git, layout
 from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import Manifest
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.team_files import TeamFiles
+from hotstate.entry import SECRET, Entry
 from hotstate.fs.atomic import write_files
 from hotstate.fs.files import Folder
 from hotstate.fs.text_file import TextFile
 from hotstate.history.current import History
-from hotstate.install import git
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import SECRET, Entry
-from hotstate.markdown.team_file import format_team_file
 from hotstate.memory.draft import Draft
 from hotstate.memory.publishing import README, team_versions
 from hotstate.memory.store import Store
 from hotstate.memory.team import Team
+from hotstate.memory.team_file import format_team_file
 from hotstate.memory.transfer import document_of
 from hotstate.text.strings import counted
 from hotstate.upgrade import weave

@@ -1,11 +1,11 @@
 """Codex: hooks in `.codex/hooks.json`, the MCP server in `.codex/config.toml`."""
 
+from hotstate import git
 from hotstate.bundle.context import Context
 from hotstate.bundle.own_server import own_profile
 from hotstate.client_table import CODEX
 from hotstate.clients.codex import mcp_config, trust
 from hotstate.errors import UserError
-from hotstate.install import git
 from hotstate.install.finding import Finding
 from hotstate.install.hook_file import HookFile
 from hotstate.install.launch import InstallOptions, Launch

@@ -6,11 +6,11 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.watch import GONE, parse_watched, project_name, watch_field
 from hotstate.commands.common.options import COMMANDS
 from hotstate.commands.common.validation import checked_day, checked_text
+from hotstate.entry import BEFORE_EDIT, STORED_BAR, Entry
 from hotstate.errors import UsageError, UserError
 from hotstate.event_table import CUES
+from hotstate.fields import FIELDS, FLAG, LIST
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import BEFORE_EDIT, STORED_BAR, Entry
-from hotstate.markdown.fields import FIELDS, FLAG, LIST
 from hotstate.memory.draft import Draft
 from hotstate.text.globs import split_globs, with_slashes
 

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 
+from hotstate import git
 from hotstate.bundle.checkout import ancestors
 from hotstate.bundle.context import Context
 from hotstate.client_table import CLIENTS, HOSTS, TAG, Client
@@ -12,7 +13,6 @@ from hotstate.clients.plugin import InstalledPlugin, plugin_support_of
 from hotstate.commands.common.transaction import DENIED
 from hotstate.errors import NothingChanged, UserError
 from hotstate.event_table import CUES, EDIT_EVENT, FEATURES_FILE
-from hotstate.install import git
 from hotstate.install.finding import Finding, warning
 from hotstate.install.plan import Plan
 

@@ -11,11 +11,11 @@ from hotstate.commands.common.transaction import explain_write_error, save
 from hotstate.commands.common.validation import checked_kind
 from hotstate.commands.list import Listing
 from hotstate.errors import UsageError, UserError
+from hotstate.fields import FIELDS
 from hotstate.fs.atomic import write_copy
 from hotstate.install.program import template
 from hotstate.json_types import JsonObject
 from hotstate.layout import DEFAULT_WORKSTREAM, KIND_FILES, MANIFEST, state_file
-from hotstate.markdown.fields import FIELDS
 from hotstate.note.frame import Frame
 from hotstate.note.hot_state import HotStateFile
 
@@ -34,7 +34,7 @@ def run_personal(name: str, options: JsonObject, project: Context | None) -> Res
             return Listing([], 0, {})
         raise UserError("There is no personal memory yet. Save some with `remember --personal`.")
     result = run_command(name, context, options)
-    if project and name not in ("list", "search") and _has_another_room(project):
+    if project and name not in ("list", "search") and _note_budget_changed(project):
         with contextlib.suppress(UserError):  # its hook then compiles the note by itself
             save(project, "build", lambda draft: None)
     return result
@@ -51,7 +51,7 @@ def _create(context: Context) -> None:
         raise UserError(explain_write_error(error, context)) from error
 
 
-def _has_another_room(project: Context) -> bool:
+def _note_budget_changed(project: Context) -> bool:
     """Whether the project's stored body was packed for a personal section of another size."""
     snapshot = Snapshot(project)
     body = HotStateFile(snapshot).valid_body()

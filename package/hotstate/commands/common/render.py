@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from hotstate.entry import Entry
 from hotstate.json_types import JsonObject
 from hotstate.layout import project_path
-from hotstate.markdown.entry import Entry
 from hotstate.note.entry_text import flags_of
 
 ONE_LINE_HINT = (

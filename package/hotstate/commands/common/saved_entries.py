@@ -3,9 +3,10 @@
 from hotstate.commands.common.render import bracketed_flags, summary, whole
 from hotstate.commands.common.scoping import policies_to_scope, scope_command
 from hotstate.commands.common.transaction import Saved
+from hotstate.cues.names import may_be_cued
+from hotstate.entry import Entry
 from hotstate.event_table import CUES, RECALL
 from hotstate.json_types import JsonObject
-from hotstate.markdown.entry import Entry
 from hotstate.note.compile import LEFT_OUT, NAMED, SHOWN, WAITING, Placement, compile_note
 from hotstate.note.personal_section import PERSONAL_BYTES, compile_personal
 from hotstate.search.similar import RELATED, Similar
@@ -145,7 +146,7 @@ def _can_still_arrive(entry: Entry, features: set[str]) -> bool:
         return CUES in features and bool(entry.before)  # it must be known before anything is done
     if RECALL in features or CUES not in features:
         return RECALL in features
-    return entry.may_be_cued
+    return may_be_cued(entry)
 
 
 def _suggest_scopes(saved: Saved) -> None:

@@ -3,7 +3,7 @@
 import os
 
 from hotstate.bundle.context import Context
-from hotstate.markdown.entry import Entry
+from hotstate.entry import Entry
 from hotstate.memory.store import Store
 from hotstate.note.compile import Note
 from hotstate.text.dates import today

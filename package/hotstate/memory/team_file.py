@@ -2,11 +2,11 @@
 
 import re
 
+from hotstate.entry import Entry
+from hotstate.fields import parse_fields
 from hotstate.layout import TEAM
 from hotstate.markdown import syntax
 from hotstate.markdown.comment import escape, format_comment, join_wrapped, split_comment, unescape
-from hotstate.markdown.entry import Entry
-from hotstate.markdown.fields import parse_fields
 from hotstate.markdown.front_matter import context_of, front_matter_end, scope_of
 from hotstate.markdown.hidden import split_hidden
 from hotstate.text.dates import iso_date

@@ -9,23 +9,23 @@ import sys
 import time
 from dataclasses import dataclass, field
 
+from hotstate import git
 from hotstate.bundle.activity import Reach
 from hotstate.bundle.context import Context
 from hotstate.bundle.watch import GONE, parse_watched
 from hotstate.commands import edit, forget, state
-from hotstate.commands.common.concerns import archive_all
 from hotstate.commands.common.render import entries_json, summary, with_notices
 from hotstate.commands.common.result import Result
-from hotstate.commands.common.review_file import DROP, SHARE, Choice, ReviewFile
-from hotstate.commands.common.review_list import Item, mark_as_kept
 from hotstate.commands.common.transaction import explain_write_error, save
 from hotstate.commands.common.validation import read_input
+from hotstate.commands.review.concerns import archive_all
+from hotstate.commands.review.editor_file import DROP, SHARE, Choice, ReviewFile
+from hotstate.commands.review.items import Item, mark_as_kept
+from hotstate.entry import CONFLICT, DUPLICATE, Entry
 from hotstate.errors import UserError
 from hotstate.fs.atomic import write_copy
-from hotstate.install import git
 from hotstate.json_types import JsonObject
 from hotstate.layout import MAX_FILE_BYTES
-from hotstate.markdown.entry import CONFLICT, DUPLICATE, Entry
 from hotstate.memory.draft import Draft
 from hotstate.memory.privacy import guard_private_files
 from hotstate.memory.publishing import publish

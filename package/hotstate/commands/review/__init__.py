@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from hotstate.anchors.record import checked_store
 from hotstate.bundle.activity import Reach
 from hotstate.bundle.context import Context
-from hotstate.commands.common.concerns import NEW
 from hotstate.commands.common.render import summary, unread_warnings, with_notices
 from hotstate.commands.common.result import Result
-from hotstate.commands.common.review_editor import Settled, settle_in_editor
-from hotstate.commands.common.review_list import Item, review_list
+from hotstate.commands.review.concerns import NEW
+from hotstate.commands.review.editor import Settled, settle_in_editor
+from hotstate.commands.review.items import Item, review_list
 from hotstate.errors import UsageError
 from hotstate.json_types import JsonObject
 from hotstate.note.problems import CONFLICT_COPY, LOST, find_problems

@@ -6,11 +6,12 @@ from hotstate.bundle.tasks import choose_workstream
 from hotstate.client_table import CLIENTS
 from hotstate.commands.common.render import summary
 from hotstate.commands.common.scoping import policies_to_scope, scope_command
+from hotstate.cues.names import may_be_cued
+from hotstate.entry import CONFLICT, DUPLICATE, SECRET, SHARED, UNREADABLE, Entry
 from hotstate.fs.files import Folder, UnreadableFile
 from hotstate.fs.text_file import TextFile
 from hotstate.layout import ENTRY_FILES, TEAM
 from hotstate.markdown.document import Document
-from hotstate.markdown.entry import CONFLICT, DUPLICATE, SECRET, SHARED, UNREADABLE, Entry
 from hotstate.memory.draft import Draft
 from hotstate.memory.store import Store
 from hotstate.memory.tasks import open_tasks
@@ -92,7 +93,7 @@ def _of_single_entries(entries: list[Entry]) -> list[Concern]:
             found.append(
                 Concern(entry, OUTDATED, entry.masked(f"{', '.join(entry.changed)} changed"))
             )
-        if entry.kind in ("lesson", "decision") and not (entry.may_be_cued or entry.heading):
+        if entry.kind in ("lesson", "decision") and not (may_be_cued(entry) or entry.heading):
             advice = "names nothing that a cue could match: add signs with `edit --when`"
             found.append(Concern(entry, NEW, advice))
         if SHARED in entry.meta:

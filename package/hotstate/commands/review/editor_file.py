@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from hotstate.bundle.activity import Reach
-from hotstate.commands.common.concerns import NEW
 from hotstate.commands.common.render import brief
-from hotstate.commands.common.review_list import Item
+from hotstate.commands.review.concerns import NEW
+from hotstate.commands.review.items import Item
+from hotstate.entry import Entry
 from hotstate.errors import UserError
-from hotstate.markdown.entry import Entry
 
 KEEP, SKIP, DROP, SHARE = "keep", "skip", "drop", "share"
 _WORDS = {form: word for word in (KEEP, SKIP, DROP) for form in (word, word[0])} | {SHARE: SHARE}

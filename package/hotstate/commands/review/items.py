@@ -6,10 +6,10 @@ The marks are hashes in the journal, so keeping changes no tracked file, and `un
 from dataclasses import dataclass
 
 from hotstate.bundle.activity import Reach
-from hotstate.commands.common.concerns import EXPIRED, NEW, Concern, find_concerns
-from hotstate.install.team_log import TeamLog
-from hotstate.markdown.entry import Entry
-from hotstate.markdown.fields import FIELDS
+from hotstate.bundle.team_log import TeamLog
+from hotstate.commands.review.concerns import EXPIRED, NEW, Concern, find_concerns
+from hotstate.entry import Entry
+from hotstate.fields import FIELDS
 from hotstate.memory.draft import Draft
 from hotstate.memory.journal import Journal
 from hotstate.memory.store import Store

@@ -1,14 +1,13 @@
-"""One entry of the memory: its text, its context and the fields of its comment."""
+"""One entry of the memory. `markdown/` fills in what a file says, and `Store` the rest."""
 
 import hashlib
 from collections.abc import Callable, Sequence
 
+from hotstate.fields import FIELDS, FLAG, LIST
 from hotstate.json_types import JsonObject
 from hotstate.layout import KIND_FILES, TEAM
-from hotstate.markdown.fields import FIELDS, FLAG, LIST
 from hotstate.text.dates import date_in, iso_date, today
 from hotstate.text.globs import is_everything, split_globs
-from hotstate.text.names import code_spans, identifiers_in, is_path, words_in
 from hotstate.text.secrets import find_secret, mask
 from hotstate.text.strings import short_hash
 from hotstate.text.words import normalize_letters, text_key
@@ -34,7 +33,7 @@ class Entry:
     remarks: tuple[str, ...] = ()  # the user's comments in its lines: kept, but never shown
     gives_context = False  # its text is in the context of other entries
     context_givers: "tuple[Entry, ...]" = ()  # the entries whose text is in its own context
-    stands_for: tuple[str, ...] = ()  # a context that says all that the entry says
+    stands_for: tuple[str, ...] = ()  # set if the entry is already printed as this context
     parse_error = ""  # what the parser found wrong with its lines
     withheld_reason = ""
     scope = ""  # the `path` field that front matter above it stands for
@@ -151,19 +150,6 @@ class Entry:
     @property
     def search_text(self) -> str:
         return f"{self.full_text} {' '.join(self.signs)}" if "when" in self.meta else self.full_text
-
-    @property
-    def own_text(self) -> str:
-        """What a cue can match. Only the title of a lesson or a record is about it alone."""
-        has_title = self.context and (self.kind == "lesson" or self.member_ids)
-        return f"{self.context[-1]}: {self.text}" if has_title else self.text
-
-    @property
-    def may_be_cued(self) -> bool:
-        """Whether it has or names anything that a tool call could match."""
-        text = self.own_text
-        has_name = code_spans(text) or identifiers_in(text) or any(map(is_path, words_in(text)))
-        return bool(has_name or self.paths or self.meta.keys() & {"when", "before", "watch"})
 
     @property
     def is_imported(self) -> bool:

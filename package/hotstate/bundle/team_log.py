@@ -1,6 +1,6 @@
 """What git's history says about the team's files."""
 
-from hotstate.install import git
+from hotstate import git
 from hotstate.layout import TEAM
 
 
