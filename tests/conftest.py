@@ -110,7 +110,7 @@ def editor(tmp_path, monkeypatch):
     def use(script="", encoding="utf-8"):
         program = tmp_path / "editor.py"
         program.write_text(EDITOR.format(script=script, encoding=encoding), encoding="utf-8")
-        monkeypatch.setenv("VISUAL", f'"{sys.executable}" "{program}"')
+        monkeypatch.setenv("GIT_EDITOR", f'"{sys.executable}" "{program}"')
 
     return use
 

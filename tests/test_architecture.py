@@ -8,8 +8,8 @@ from hotstate.client_table import CLIENTS
 from support import PACKAGE, ROOT, Project
 
 LAYERS = """__main__ cli mcp commands upgrade hooks chats clients anchors install note cues
-search history memory bundle markdown entry fields git fs text plugin_cache client_table event_table layout errors
-json_types __version__""".split()
+search history memory bundle markdown entry fields git fs text plugin_cache client_table event_table
+layout errors json_types __version__""".split()
 NETWORK = {"socket", "http", "urllib", "ssl", "asyncio"}
 
 

@@ -24,9 +24,9 @@ def test_the_readmes_commands_run_and_its_note_is_the_demos():
     demo, check = commands("README.md")
     assert commands("README.ja.md") == [demo, check]
     output = subprocess.check_output([sys.executable, *demo[1:]], cwd=ROOT).decode()
-    (excerpt,) = blocks("README.md", "text")
+    excerpt = "".join(blocks("README.md", "text"))
     printed, shown = (re.sub(r"\b[0-9a-f]{8}\b|\d", "0", t).splitlines() for t in (output, excerpt))
-    assert [line for line in shown if line not in printed] == ["...", "..."]
+    assert [line for line in shown if line not in printed] == []
     assert shlex.join(check) in (ROOT / ".ci/run").read_text(), "CI runs the second"
 
 

@@ -43,6 +43,7 @@ class Client:
         refreshes_note: bool = False,
         has_plugin: bool = False,
         needs_tickets: bool = False,
+        has_own_memory: bool = False,
         uses_git_bash: bool = False,
         guest_of: "Client | None" = None,
     ) -> None:
@@ -66,6 +67,7 @@ class Client:
         self.sends_failure_event = sends_failure_event  # a failed tool call has its own event
         self.has_plugin = has_plugin  # `package/` can be installed in it for all projects
         self.needs_tickets = needs_tickets  # only a hook can tell the plugin's server who calls
+        self.has_own_memory = has_own_memory  # for each project, and on by default
         self.uses_git_bash = uses_git_bash  # on Windows, where the others use PowerShell
         self.refreshes_note = refreshes_note  # the note is compiled for every model request
         # A guest runs the hook entries, the program and the plugin files of its host.
@@ -112,6 +114,7 @@ CLAUDE = Client(
     server_files=(".mcp.json",),
     shell_keeps_folder=True,
     needs_tickets=True,
+    has_own_memory=True,
     uses_git_bash=True,
     has_plugin=True,
 )

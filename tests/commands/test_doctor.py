@@ -181,3 +181,25 @@ def test_semicolons_that_a_formatter_adds_to_the_opencode_plugin_are_no_change(e
     assert formatted != plugin.read_bytes()
     plugin.write_bytes(formatted)
     assert empty.json("init")["changes"] == {}
+
+
+def test_claude_codes_own_memory_is_named_until_it_is_off(installed, config, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home := tmp_path / "claude"))
+    folder = home / "projects" / re.sub("[^A-Za-z0-9]", "-", str(installed.root)) / "memory"
+    folder.mkdir(parents=True)
+    assert "own memory" not in installed.run("doctor")
+    (folder / "use-uv.md").write_text("Install with uv.")
+    assert f"Run `import` on {folder}" in installed.run("doctor")
+    (home / "settings.json").write_text('{"autoMemoryEnabled": false}')
+    assert "own memory" not in installed.run("doctor")
+
+
+def test_beside_the_plugin_a_plain_init_adds_no_second_set_of_hooks(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path))
+    (tmp_path / "settings.json").write_text('{"enabledPlugins": {"hotstate@hotstate": true}}')
+    reply = project.run("remember", "policy", "Generated.", "--path", "gen/**", "--before", "edit")
+    assert "init" not in reply
+    project.file("fact").unlink()
+    project.run("init")
+    assert project.file("fact").exists()
+    assert [path.name for path in project.root.iterdir()] == ["AI_MEMORY_BUNDLE"]

@@ -126,7 +126,7 @@ def test_delivered_counts_chats_across_compactions_and_finds_old_entries(install
     editor()
     installed.run("review", "--edit")
     with days_later(40):
-        assert len(installed.json("review")["most_delivered"]) == 1
+        assert installed.json("review")["entries"][0]["reasons"][0].startswith("not checked since")
 
 
 def test_forget_takes_several_ids_but_no_loose_words(project):
@@ -176,3 +176,12 @@ def test_the_editor_is_gits_and_may_handle_ctrl_c_itself(project, monkeypatch):
     monkeypatch.setenv("EDITOR", "false")
     assert project.process("review", "--edit", start_new_session=True).wait() == 0
     assert project.texts() == ["The port is 82."]
+
+
+def test_a_correction_of_indentation_is_saved_and_a_stray_include_is_refused(project, editor):
+    project.save("fact", "The shape:\n```yaml\njobs:\ntest:\n```")
+    editor("text = text.replace('    test:', '      test:')")
+    project.run("review", "--edit")
+    assert "jobs:\n  test:" in project.texts()[0]
+    editor("text += '#include <config.h>'")
+    assert "be indented" in project.refuse("review", "--edit", "--all")

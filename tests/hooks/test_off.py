@@ -57,3 +57,11 @@ def test_the_plugin_says_when_the_bundle_is_gone(project, tmp_path, monkeypatch)
     assert "has its history" in respond("SessionStart", {}, str(PACKAGE), "codex")["systemMessage"]
     shutil.rmtree(project.root / ".git/hotstate")
     assert respond("SessionStart", {}, str(PACKAGE), "codex") == {}
+
+
+@pytest.mark.parametrize("no", ["0", "no", "False", "OFF"])
+def test_every_usual_way_to_say_no_means_no(installed, monkeypatch, no):
+    monkeypatch.setenv("HOTSTATE_OFF", no)
+    assert "Project memory" in installed.hook()
+    installed.append("manifest.toml", f"enabled = {no}\n")
+    assert installed.hook() == ""

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Collection
 
+from hotstate.bundle.anchors import CUT_OFF
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.entry import Entry
@@ -65,6 +66,13 @@ def _may_lack_row(document: Document, rows: dict[str, str]) -> list[Entry]:
     return [e for e in document.entries if not e.stored_id or document.lines[e.end - 1] in written]
 
 
+def unchecked_entries(store: Store) -> list[Entry]:
+    """The team's entries that name something, and are older than this clone's history."""
+    rows = store.anchors.rows
+    team = (entry for entry in store.entries if entry.is_published)
+    return [entry for entry in team if f'"{CUT_OFF}": true' in rows.get(entry.anchor_key, "")]
+
+
 def write_record(store: Store) -> None:
     """The caller holds the lock."""
     if (data := store.anchors.encode()) != store.anchors.stored:
@@ -77,6 +85,9 @@ def checked_store(context: Context, seconds: float = SECONDS, thorough: bool = F
     if context.is_personal or store.snapshot.manifest.error:
         return store
     before = dict(store.anchors.rows)
+    if thorough and (unchecked := unchecked_entries(store)):  # more history may have been fetched
+        for key in (*(entry.anchor_key for entry in unchecked), store.snapshot.team_digest()[:12]):
+            store.anchors.rows.pop(key, None)
     update_record(store, (), seconds, retry=thorough)
     if thorough:
         from hotstate.anchors.recorder import Recorder

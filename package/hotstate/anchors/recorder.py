@@ -4,10 +4,10 @@ import json
 import time
 
 from hotstate.anchors.finder import MOST_FILES, Finder, best_files, names_in_contents
-from hotstate.anchors.history import History
+from hotstate.anchors.history import History, head_of
 from hotstate.anchors.names import names_in
 from hotstate.anchors.trees import CommitTree, WorkTree
-from hotstate.bundle.anchors import PATH_END, TEXT
+from hotstate.bundle.anchors import CUT_OFF, PATH_END, TEXT
 from hotstate.entry import Entry
 from hotstate.json_types import JsonObject
 from hotstate.memory.store import Store
@@ -30,8 +30,17 @@ class Recorder:
         rows = {key: json.loads(stored[key]) for key in searching}
         rows |= self._new_rows(missing, fresh)
         self._search([row for row in rows.values() if "search" in row])
+        # A name may leave the files before a later command gets to it, but it can't leave a commit.
+        late = [
+            rows[key]["search"] for key in fresh & missing.keys() if "search" in rows.get(key, ())
+        ]
+        late = [search for search in late if "unfinished" in search]
+        if late and (head := head_of(self._context)):
+            for search in late:
+                search |= {"commit": head, "last": "", "hits": {}}
         for key, row in rows.items():
-            stored[key] = json.dumps(row) if row["anchors"] or "search" in row else ""
+            is_needed = row["anchors"] or "search" in row or CUT_OFF in row
+            stored[key] = json.dumps(row) if is_needed else ""
 
     def follow_moves(self) -> None:
         """Search once more for each name that is no longer in its files: it may have moved."""
@@ -68,6 +77,8 @@ class Recorder:
             rows[key] = row
             if not find_secret(entry.text) and (names := names_in(entry.text)):
                 commit = "" if key in fresh else history.commit_of(entry)
+                if commit and history.is_cut_off(entry):
+                    row[CUT_OFF] = True
                 if key in fresh and self._context.branch:
                     row["branch"] = self._context.branch
                 row["search"] = {"names": names, "commit": commit, "last": "", "hits": {}}

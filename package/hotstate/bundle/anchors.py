@@ -9,6 +9,7 @@ import json
 import os
 from functools import cached_property
 
+from hotstate import git
 from hotstate.bundle.context import Context
 from hotstate.fs.files import Folder, UnreadableFile
 from hotstate.json_types import JsonObject
@@ -16,6 +17,7 @@ from hotstate.layout import ANCHORS, MAX_FILE_BYTES
 
 # The types of anchor: a path that the entry gives in full, the end of a path, or a name in a file.
 PATH, PATH_END, TEXT = "path", "end", "text"
+CUT_OFF = "cut_off"  # in a row: the clone lacks the commit at which the entry was written
 MAX_SEARCHED_FILE_BYTES = 1 << 20
 HOOK_READ_BYTES = 8 << 20
 _MOST_SEARCHES = 10
@@ -93,15 +95,38 @@ class Anchors:
             places = list(filter(self._may_exist, files)) or (files if anchor.get("gone") else [])
             return f"{name} is no longer in {', '.join(places)}" if places else ""
         is_sure = anchor["type"] == PATH or anchor.get("gone")
-        if is_sure or any(self._may_exist(os.path.dirname(file)) for file in files):
-            return f"{files[0]} is gone"
-        return ""
+        has_folder = any(self._may_exist(os.path.dirname(file)) for file in files)
+        return f"{files[0]} is gone" if is_sure or has_folder or not self._has_moved(name) else ""
+
+    def _has_moved(self, name: str) -> bool:
+        """Whether another path ends in `name`. Without git that is unknown, and assumed."""
+        if not self._context.checkout:
+            return True
+        end = f"/{name.rstrip('/')}/"
+        alike = (file for file in self._listed_by_git if end in f"/{file}/")
+        return not self._listed_by_git or any(map(self._may_exist, alike))
+
+    @cached_property
+    def _listed_by_git(self) -> dict[str, str]:
+        """Each file with its status letter. It is asked for only when something is missing."""
+        options = ("-z", "-t", "--cached", "--others", "--exclude-standard")
+        listing = git.output(self._context.workspace, "ls-files", *options)
+        return {line[2:]: line[0] for line in listing.decode(errors="replace").split("\0") if line}
+
+    def _is_outside_sparse_checkout(self, name: str) -> bool:
+        checkout = self._context.checkout
+        if not checkout or not os.path.exists(
+            os.path.join(checkout.git, "info", "sparse-checkout")
+        ):
+            return False
+        inside = (s for file, s in self._listed_by_git.items() if f"{file}/".startswith(f"{name}/"))
+        return "S" in inside
 
     def _may_exist(self, name: str) -> bool:
         try:
             os.lstat(self._workspace.path(name))
         except (FileNotFoundError, NotADirectoryError):
-            return False
+            return self._is_outside_sparse_checkout(name)
         except (OSError, UnreadableFile):  # as behind a link, which is not followed
             return True
         return True
@@ -113,7 +138,8 @@ class Anchors:
                 limit = min(MAX_SEARCHED_FILE_BYTES, self._bytes_left)
                 data = self._workspace.read(name, limit) or b""
                 self._bytes_left -= len(data)
-                self._contents[name] = None if b"\0" in data else data
+                is_unknown = b"\0" in data or (not data and self._is_outside_sparse_checkout(name))
+                self._contents[name] = None if is_unknown else data
             except UnreadableFile:
                 self._contents[name] = None
         return self._contents[name]

@@ -10,6 +10,7 @@ from hotstate.layout import BUNDLE, MANIFEST, MANIFESTS
 
 FORMAT = 2
 OFF_VARIABLE = "HOTSTATE_OFF"
+NO = ("false", "0", "no", "off")  # the ways in which people write it
 NEWER = "is of a newer format than this program knows (upgrade hotstate)"
 
 
@@ -54,8 +55,8 @@ def reason_for_off(bundle: Folder) -> str:
     if is_off_for_this_run():
         return f"{OFF_VARIABLE} is set"
     manifest = Manifest([bundle.read_if_possible(name) for name in MANIFESTS])
-    return f"{MANIFEST} has enabled = false" if manifest.setting("enabled") == "false" else ""
+    return f"{MANIFEST} has enabled = false" if manifest.setting("enabled") in NO else ""
 
 
 def is_off_for_this_run() -> bool:
-    return os.environ.get(OFF_VARIABLE, "") not in ("", "0", "false")
+    return os.environ.get(OFF_VARIABLE, "").strip().lower() not in ("", *NO)

@@ -12,7 +12,7 @@ from hotstate.bundle.manifest import reason_for_off
 from hotstate.bundle.mirror import find_mirror, is_up_to_date
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import Client, guests_of
-from hotstate.clients.interface import guest_setup_of, setup_of
+from hotstate.clients.interface import guest_setup_of, own_memory_findings, setup_of
 from hotstate.clients.live_check import prove
 from hotstate.clients.plugin import InstalledPlugin, plugin_support_of
 from hotstate.clients.probe import check_hooks
@@ -66,7 +66,9 @@ def run(context: Context, live: bool = False) -> Diagnosis:
     clients = installation.installed_clients(Plan(main))
     plugins = installation.installed_plugins()
     findings = (
-        [] if clients or plugins else [failure("hook", "No client has the hook.", _REINSTALL)]
+        []
+        if clients or plugins or context.is_plugin
+        else [failure("hook", "No client has the hook.", _REINSTALL)]
     )
     served = set()
     for client, plugin in plugins.items():
@@ -79,15 +81,16 @@ def run(context: Context, live: bool = False) -> Diagnosis:
     for client in clients:
         for finding in _check_client(context, client, main):
             if client in served and finding.level == FAIL:
-                finding = warning(
-                    finding.check, f"{finding.message} The plugin stands in.", finding.fix or ""
-                )
+                fix = "Nothing is needed. `uninstall` removes the project's own hooks."
+                finding = warning(finding.check, f"{finding.message} The plugin stands in.", fix)
             findings.append(replace(finding, check=f"{client.name}: {finding.check}"))
         for guest in guests_of(client):
             findings += _check_guest(
                 Context(context.root, context.cwd, installation.program_of(main, client)), guest
             )
     findings += _check_store(context) + _check_mirror(context) + _check_git(context)
+    with contextlib.suppress(UserError):  # the checks of the client name a damaged config
+        findings += own_memory_findings(context)
     for gap in packagers.find_gaps(context.workspace):
         fix = f"Run `init`, which adds {gap.patterns[0]} to {os.path.basename(gap.path)}."
         findings.append(failure("packages", f"{gap.packager} would pack your private memory.", fix))

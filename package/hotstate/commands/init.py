@@ -27,6 +27,7 @@ from hotstate.layout import BUNDLE, IGNORE_ALL
 from hotstate.memory.store import Store
 from hotstate.note.compile import compile_note
 from hotstate.note.invocation import command
+from hotstate.search.documents import tracked_documents
 from hotstate.upgrade import merge_driver, version_0_2
 from hotstate.upgrade.convert import was_ever_shared
 
@@ -107,7 +108,8 @@ def run(
 ) -> Installed:
     """`flags` turn on optional hook features and "mcp". What is on already stays on."""
     root, main = context.workspace, installation.main_folder(context)
-    if context.is_plugin and not (clients or minimal or any(flags.values())):
+    is_plain = not (clients or minimal or any(flags.values()))
+    if is_plain and (context.is_plugin or _is_served_by_plugin(context, main)):
         return _set_up_for_plugin(context, dry_run)
     plan = Plan(root)
     in_worktree = main != root
@@ -163,6 +165,14 @@ def run(
     return result
 
 
+def _is_served_by_plugin(context: Context, main: str) -> bool:
+    """Then a plain `init` is a repair of the memory, and must not add a second set of hooks."""
+    has_memory = os.path.isdir(context.bundle.root) or Snapshot(context).team
+    if not has_memory or installation.installed_clients(Plan(main)):
+        return False
+    return bool(installation.installed_plugins()) and Snapshot(context).manifest.format != 0
+
+
 def _set_up_for_plugin(context: Context, dry_run: bool) -> Installed:
     """Only the bundle, so that it works inside a sandbox. A worktree uses its main checkout's."""
     plan = Plan(context.root)
@@ -202,11 +212,10 @@ def _set_up_bundle(plan: Plan, context: Context, dry_run: bool) -> None:
         else:
             plan.notices += restore_deleted_files(context)
             snapshot = Snapshot(context)
-    has_documents = any(os.path.exists(os.path.join(plan.root, n)) for n in ("AGENTS.md", "docs"))
-    if has_documents and not snapshot.files:
+    if not snapshot.files and len(tracked_documents(plan.root)) > 1:
         plan.notices.append(
-            "Your own documents stay the source. Rather than import one, save a short entry that "
-            "points to it, with --path or --when."
+            "This project has documents. Agent: offer the user once to point the memory at them, "
+            'and if they agree, follow "Point the memory at the documents" in index.md.'
         )
     if snapshot.files and snapshot.manifest.format != FORMAT:
         plan.notices += [f"{BUNDLE} would be converted to format {FORMAT}."] if dry_run else []

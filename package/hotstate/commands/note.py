@@ -73,7 +73,9 @@ class Arrivals(Result):
             lines.append(f"Nothing would arrive beyond the note.{hint}")
         if reason := reason_for_off(self.preview.context.bundle):
             lines.append(f"Every hook is off here: {reason}.")
-        for feature in sorted(self.preview.features - self.preview.context.features()):
+        context = self.preview.context
+        off = self.preview.features - context.features() if context.installed_program() else ()
+        for feature in sorted(off):
             lines.append(f"The feature {feature} is off here. `init --{feature}` turns it on.")
         for entry in self._considered() if self.explain else ():
             lines += [f"{entry.id:<8}  {summary(entry, 80)}", f"{'':10}{self._fate(entry)}"]

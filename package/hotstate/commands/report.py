@@ -17,6 +17,13 @@ from hotstate.commands.common.render import (
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.saved_entries import LOOP_COUNT
 from hotstate.commands.common.validation import checked_date
+from hotstate.commands.review.concerns import (
+    CANDIDATE,
+    CHANGED,
+    EXPIRED,
+    OUTDATED,
+    concerns_of_each_entry,
+)
 from hotstate.entry import Entry
 from hotstate.errors import UsageError
 from hotstate.json_types import JsonObject
@@ -30,6 +37,12 @@ from hotstate.text.dates import add_days, iso_date, today
 from hotstate.text.strings import counted, size
 
 NEAR_EXPIRY_DAYS = 7
+_FROM_REVIEW = {
+    "research_expired": EXPIRED,
+    "outdated": OUTDATED,
+    "changed": CHANGED,
+    "candidates": CANDIDATE,
+}
 _LISTED = 3
 _BAR_WIDTH = 32
 _TITLES = {
@@ -120,6 +133,9 @@ def count_window(context: Context, first: str, last: str) -> Counts:
     changes = [record for record in records if first <= record["at"][:10] <= last]
     events = [event for record in changes for event in record["events"]]
     lists = _lists(entries, events, first, last)
+    concerns = concerns_of_each_entry(store)
+    for name, rank in _FROM_REVIEW.items():
+        lists[name] = list(dict.fromkeys(c.entry for c in concerns if c.rank == rank))
     lists["withheld"] = [problem.entry for problem in note.problems if problem.entry]
     states = (store.state(name) for name in store.snapshot.workstreams())
     dates = [iso_date(record["at"]) for record in records] + [entry.date for entry in entries]
@@ -160,11 +176,7 @@ def _lists(
         "mistakes_repeated": [entry for entry in lessons if entry.count > 1],
         "research_fresh": [entry for entry in entries if entry.expires > soon],
         "research_near_expiry": [entry for entry in entries if on < entry.expires <= soon],
-        "research_expired": [entry for entry in entries if entry.expired(on)],
-        "outdated": [entry for entry in entries if entry.outdated],
-        "changed": [entry for entry in entries if entry.changed],
         "preferences": [entry for entry in entries if entry.kind == "preference"],
-        "candidates": [entry for entry in entries if entry.kind == "candidate"],
     }
 
 

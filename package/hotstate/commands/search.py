@@ -1,17 +1,19 @@
-"""Rank entries and references against a query."""
+"""Rank entries, references and the project's documents against a query."""
 
 from hotstate.anchors.record import checked_store
 from hotstate.bundle.context import Context
-from hotstate.commands.common.render import entry_line, unread_warnings, with_notices
+from hotstate.commands.common.render import brief, entry_line, unread_warnings, with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.validation import check_query
 from hotstate.entry import Entry
 from hotstate.json_types import JsonObject
 from hotstate.note.records import records_in
+from hotstate.search.documents import MOST_BYTES, Section, search_documents
 from hotstate.search.rank import Ranking
 from hotstate.search.references import passages
 from hotstate.search.related import Related
 from hotstate.text.dates import today
+from hotstate.text.secrets import mask
 
 
 class Matches(Result):
@@ -21,13 +23,21 @@ class Matches(Result):
         self, entries: list[Entry], newer: dict[Entry, Entry], total: int, unread: dict[str, str]
     ) -> None:
         self.entries, self.newer, self.total, self.unread = entries, newer, total, unread
+        self.sections: list[Section] = []  # of the project's documents
+        self.skipped_documents: list[str] = []
 
     def to_json(self) -> JsonObject:
         entries = []
         for entry in self.entries:
             newer = self.newer.get(entry)
             entries.append(entry.to_json() | {"newer": newer.to_json() if newer else None})
-        return {"entries": entries, "matches": self.total, "unread": self.unread}
+        return {
+            "entries": entries,
+            "matches": self.total,
+            "unread": self.unread,
+            "documents": [section.to_json() for section in self.sections],
+            "skipped_documents": self.skipped_documents,
+        }
 
     def describe(self) -> str:
         lines = []
@@ -37,9 +47,19 @@ class Matches(Result):
                 details = newer.id if newer in self.entries else entry_line(newer, 600)
                 lines.append(f"  Newer, and perhaps on the same subject: {details}")
         if not lines:
-            lines.append("Nothing matches. Try other words, or --all for the archive.")
+            nothing = "Nothing matches. Try other words, or --all for the archive."
+            lines.append("No entry matches." if self.sections else nothing)
         elif more := self.total - len(self.entries):
             lines.append(f"{more:,} weaker matches: raise --limit to see them.")
+        lines += ["In the project's documents:"] if self.sections else []
+        for section in self.sections:
+            lines.append(f"{section.file}:{section.line}  {brief(mask(section.heading), 200)}")
+            lines.append(f"  {section.excerpt}")
+        if skipped := self.skipped_documents:
+            lines.append(
+                f"Only {MOST_BYTES >> 20} MB of documents are searched. Skipped the "
+                f"{len(skipped):,} largest: {brief(', '.join(skipped[:5]), 200)}"
+            )
         return with_notices(lines, unread_warnings(self.unread))
 
 
@@ -62,4 +82,7 @@ def run(context: Context, query: str, limit: int = 10, everything: bool = False)
     for entry in best[:50]:
         if found := related.later_than(record_of.get(entry, entry)):
             newer[entry] = (found.members or [found])[0]
-    return Matches(best, newer, len(hits), store.read_errors() | skipped)
+    matches = Matches(best, newer, len(hits), store.read_errors() | skipped)
+    if context.checkout:
+        matches.sections, matches.skipped_documents = search_documents(context.workspace, query)
+    return matches

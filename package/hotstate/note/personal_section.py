@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from hotstate import __version__
 from hotstate.bundle.context import PERSONAL_KINDS, personal_context, personal_root
+from hotstate.bundle.manifest import NO
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.fs.files import Folder
 from hotstate.json_types import TYPE_CHECKING
@@ -31,7 +32,7 @@ def personal_text(project: Snapshot) -> str:
     bundle = Folder(os.path.join(personal_root(), BUNDLE))
     if project.context.bundle.root == bundle.root or not os.path.isdir(bundle.root):
         return ""
-    if project.manifest.setting("personal") == "false":
+    if project.manifest.setting("personal") in NO:
         return ""
     cached = (bundle.read_if_possible(_CACHE) or b"").decode(errors="replace")
     key, _, rest = cached.partition("\n")

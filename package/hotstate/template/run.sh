@@ -6,7 +6,7 @@
 case $1 in */hotstate/template/run.sh) exec /bin/sh "$@" ;; esac
 case $0 in */*) here=${0%/*} ;; *) here=. ;; esac
 
-case $1,$HOTSTATE_OFF in hook, | hook,0 | hook,false) ;; hook,*) echo "{}" && exit 0 ;; esac
+case $1,$HOTSTATE_OFF in hook,1 | hook,true) echo "{}" && exit 0 ;; esac
 
 python=
 [ -f "$here/python" ] && IFS= read -r python <"$here/python"

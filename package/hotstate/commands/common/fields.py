@@ -36,7 +36,8 @@ def checked_fields(draft: Draft, options: JsonObject, allow_secret: bool) -> dic
         fields[key] = text
     if fields.get("watch"):
         fields["watch"] = watch_field(draft.context, fields["watch"].split("|"))
-    if fields.get("before") and CUES not in draft.context.features():
+    has_own_hooks = draft.context.installed_program()  # if not, the plugin may serve the project
+    if fields.get("before") and has_own_hooks and CUES not in draft.context.features():
         draft.notices.append("--before needs the tool hooks, which `init --cues` turns on.")
     return fields
 

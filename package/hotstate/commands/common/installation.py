@@ -120,8 +120,8 @@ def edit_hook_findings(context: Context) -> list[Finding]:
     plan, plugins = Plan(main_folder(context)), installed_plugins()
     faults = {client: _NOT_APPROVED for client, found in plugins.items() if not found.holds_edits}
     for client in installed_clients(plan):
-        if client in plugins and plugins[client].holds_edits:
-            continue
+        if client in plugins or (context.is_plugin and context.client is client):
+            continue  # the plugin has that hook
         if CUES not in installed_features(plan, client):
             faults[client] = "is missing", "Run `init --cues` outside any sandbox."
         elif any(

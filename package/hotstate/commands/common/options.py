@@ -170,7 +170,7 @@ COMMANDS = {
         Option("--since", "only those saved or changed since a date, or within 7d or 2w", "WHEN"),
         _ALL, PERSONAL,
     ),
-    "search": Command("find entries and references", _QUERY, _LIMIT, _ALL, PERSONAL),
+    "search": Command("find entries and the project's documents", _QUERY, _LIMIT, _ALL, PERSONAL),
     "show": Command("print one entry whole, or the passage of an evidence reference", ENTRY),
     "edit": Command(
         "change an entry's text, pin, expiry, scope or status",
@@ -220,6 +220,7 @@ COMMANDS = {
     "review": Command(
         "list what needs a look: outdated, repeated, new",
         _flag("--edit", "open the list in your editor, to keep, drop or correct", cli_only=True),
+        _flag("--check", "for CI: exit 1 if a team entry names something gone", cli_only=True),
         _flag("--all", "list every entry"),
         Option("--limit", "at most this many entries (default 40)", "N", value_type=INTEGER),
     ),

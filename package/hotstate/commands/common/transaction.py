@@ -6,6 +6,8 @@ import os
 import sys
 from collections.abc import Callable
 
+from hotstate.anchors.history import head_of
+from hotstate.anchors.names import names_in
 from hotstate.anchors.record import update_record, write_record
 from hotstate.bundle.checkout import ancestors
 from hotstate.bundle.context import Context
@@ -86,6 +88,8 @@ def _attempt(
     draft.notices += notices
     try:
         value = change(draft)
+        if any(names_in(entry.text) for entry in draft.fresh) and (head := head_of(context)):
+            draft.record["head"] = head  # from this, their anchors can be found again
         draft.commit(action)
     except UserError as error:
         finish_writing(draft.snapshot)

@@ -23,7 +23,7 @@ from hotstate.text.dates import add_days, today
 from hotstate.text.words import statement_key, terms, text_key
 
 # How serious a concern is, worst first.
-OUTDATED, WITHHELD, EXPIRED, REPEATED, REVERSED, CANDIDATE, OTHER, NEW = range(8)
+OUTDATED, CHANGED, WITHHELD, EXPIRED, REPEATED, REVERSED, CANDIDATE, OTHER, OLD, NEW = range(10)
 _NEWEST_COMPARED = 500
 _PARKED_DAYS = 14
 _PUNCTUATION = dict.fromkeys(map(ord, ",.:;!?`*\"'()–—。、：（）「」"), " ")
@@ -37,14 +37,21 @@ class Concern:
 
 
 def find_concerns(store: Store) -> list[Concern]:
-    concerns = _expired_or_repeated(store)
-    needless = {concern.entry for concern in concerns}
+    concerns = concerns_of_each_entry(store)
+    needless = {concern.entry for concern in concerns if concern.rank in (EXPIRED, REPEATED)}
     entries = [entry for entry in store.live() if entry not in needless]
-    concerns += _of_single_entries(entries) + _of_pairs(entries) + _against_the_team(entries)
+    concerns += _of_pairs(entries) + _against_the_team(entries)
     for entry, glob in policies_to_scope(store, compile_note(store)):
         advice = f"policies crowd the note, so try: {scope_command(entry, glob)}"
         concerns.append(Concern(entry, OTHER, advice))
-    concerns += _in_rule_files(store) + _old_parked_tasks(store)
+    return concerns + _in_rule_files(store) + _old_parked_tasks(store)
+
+
+def concerns_of_each_entry(store: Store) -> list[Concern]:
+    """Those that need no comparison of words. `report` lists them too."""
+    concerns = _expired_or_repeated(store)
+    needless = {concern.entry for concern in concerns}
+    concerns += _of_single_entries([entry for entry in store.live() if entry not in needless])
     for entry in store.live():
         concerns += [Concern(entry, OUTDATED, f"outdated: {why}") for why in entry.outdated]
     return concerns
@@ -91,7 +98,7 @@ def _of_single_entries(entries: list[Entry]) -> list[Concern]:
             found.append(Concern(entry, WITHHELD, f"withheld: {entry.withheld_reason}"))
         if entry.changed:
             found.append(
-                Concern(entry, OUTDATED, entry.masked(f"{', '.join(entry.changed)} changed"))
+                Concern(entry, CHANGED, entry.masked(f"{', '.join(entry.changed)} changed"))
             )
         if entry.kind in ("lesson", "decision") and not (may_be_cued(entry) or entry.heading):
             advice = "names nothing that a cue could match: add signs with `edit --when`"

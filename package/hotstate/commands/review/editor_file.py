@@ -65,7 +65,7 @@ class ReviewFile:
             elif is_entry and name not in words:
                 label = name
                 words[label], texts[label] = _WORDS[word.lower()], first
-            elif not line.startswith("#"):
+            elif not f"{line} ".startswith("# "):  # `#include` is a text that lacks its indent
                 raise UserError(f"Line {number} {self._fault(word, name)}: {brief(line, 60)}")
         deleted = [item.entry for label, item in self._items.items() if label not in words]
         if _without_leftovers(texts[""], "", deleted):
@@ -74,7 +74,7 @@ class ReviewFile:
         for label, word in words.items():
             entry = self._items[label].entry
             typed = _without_leftovers(texts[label], _text_of(entry), deleted)
-            is_corrected = word != DROP and typed.split() not in ([], _text_of(entry).split())
+            is_corrected = word != DROP and _shape(typed) not in ([], _shape(_text_of(entry)))
             if word != SKIP or is_corrected:
                 choices.append(
                     Choice(entry, KEEP if word == SKIP else word, typed if is_corrected else None)
@@ -85,6 +85,11 @@ class ReviewFile:
         if word.lower() not in _WORDS:
             return "must start with keep, skip, drop or share, or be indented"
         return "names an entry a second time" if name in self._items else "has no id from this list"
+
+
+def _shape(text: str) -> list[str]:
+    """Indentation counts. Editors change the ends of lines by themselves."""
+    return [line.rstrip() for line in text.strip().splitlines()]
 
 
 def _text_of(entry: Entry) -> str:

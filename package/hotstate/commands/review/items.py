@@ -7,13 +7,16 @@ from dataclasses import dataclass
 
 from hotstate.bundle.activity import Reach
 from hotstate.bundle.team_log import TeamLog
-from hotstate.commands.review.concerns import EXPIRED, NEW, Concern, find_concerns
-from hotstate.entry import Entry
+from hotstate.commands.review.concerns import EXPIRED, NEW, OLD, Concern, find_concerns
+from hotstate.entry import REVISED_KINDS, Entry
 from hotstate.fields import FIELDS
 from hotstate.memory.draft import Draft
 from hotstate.memory.journal import Journal
 from hotstate.memory.store import Store
+from hotstate.text.dates import today
 from hotstate.text.strings import short_hash
+
+_OLD_DAYS, _OLD_LISTED = 30, 5
 
 
 @dataclass(frozen=True)
@@ -33,18 +36,46 @@ class Item:
 
 def review_list(store: Store, reach: Reach) -> list[Item]:
     """Every entry, worst first. Among equals, the most delivered and then the oldest lead."""
-    records = Journal(store.context.bundle).in_effect()
-    kept = {mark for record in records for mark in str(record.get("kept", "")).split()}
+    journal = Journal(store.context.bundle)
+    kept = {mark for record in journal.in_effect() for mark in str(record.get("kept", "")).split()}
     log = TeamLog(store.context.workspace) if store.snapshot.team else None
+    open_concerns = {
+        entry: [c for c in found if c.rank <= EXPIRED or _mark(entry, c.why) not in kept]
+        for entry, found in _concerns_by_entry(store).items()
+    }
+    unflagged = [e for e, found in open_concerns.items() if all(c.rank == NEW for c in found)]
+    for concern in _longest_unchecked(unflagged, journal):
+        open_concerns[concern.entry].append(concern)
     items = []
-    for entry, found in _concerns_by_entry(store).items():
-        concerns = [c for c in found if c.rank <= EXPIRED or _mark(entry, c.why) not in kept]
+    for entry, concerns in open_concerns.items():
         if entry.kind != "state" and _mark(entry) not in kept:
             why = "changed since you kept it" if short_hash(entry.chain_id) in kept else "new"
             concerns.append(Concern(entry, NEW, why))
         author = log.author_of(entry.file) if log and entry.is_published else ""
         items.append(Item(entry, sorted(concerns, key=lambda concern: concern.rank), author))
     return sorted(items, key=lambda item: (item.rank, -reach.of(item.entry.id), item.entry.date))
+
+
+def _longest_unchecked(entries: list[Entry], journal: Journal) -> list[Concern]:
+    """No flag sees a change of meaning, so every entry comes up for a check in its turn."""
+    first_seen: dict[str, str] = {}
+    for record in reversed(journal.records):
+        first_seen |= {str(event.get("id")): record["at"][:10] for event in record["events"]}
+    kept_on = {
+        str(event.get("id")): record["at"][:10]
+        for record in journal.in_effect()
+        for event in record["events"]
+        if event["what"] == "kept"
+    }
+    start = journal.records[0]["at"][:10] if journal.records else today()
+    checked = {
+        entry: max(entry.date or first_seen.get(entry.id, start), kept_on.get(entry.id, ""))
+        for entry in entries
+        if entry.kind in ("policy", *REVISED_KINDS)
+    }
+    oldest = sorted(checked, key=checked.__getitem__)[:_OLD_LISTED]
+    due = (entry for entry in oldest if checked[entry] < today(-_OLD_DAYS))
+    return [Concern(entry, OLD, f"not checked since {checked[entry]}") for entry in due]
 
 
 def mark_as_kept(draft: Draft, entries: list[Entry]) -> None:

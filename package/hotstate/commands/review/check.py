@@ -1,0 +1,52 @@
+"""`review --check`, for CI: does a team entry name something that is gone? It writes nothing."""
+
+from dataclasses import dataclass
+
+from hotstate.anchors.record import unchecked_entries, update_record
+from hotstate.anchors.recorder import Recorder
+from hotstate.bundle.context import Context
+from hotstate.bundle.snapshot import Snapshot
+from hotstate.commands.common.result import Result
+from hotstate.json_types import JsonObject
+from hotstate.memory.store import Store
+from hotstate.text.strings import counted
+
+_SECONDS = 86400  # a check must finish its search, however large the project is
+SHORT_HISTORY = (
+    "could not be checked, because this clone's history is too short. Fetch all of it, with no "
+    "filter: `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions"
+)
+
+
+@dataclass(frozen=True)
+class Checked(Result):
+    count: int
+    problems: list[tuple[str, int, str]]  # the file, the line and what is wrong
+
+    def succeeded(self) -> bool:
+        return not self.problems
+
+    def to_json(self) -> JsonObject:
+        keys = ("file", "line", "message")
+        problems = [dict(zip(keys, problem, strict=True)) for problem in self.problems]
+        return {"ok": self.succeeded(), "checked": self.count, "problems": problems}
+
+    def describe(self) -> str:
+        lines = [f"{file}:{line}: {message}" for file, line, message in self.problems]
+        entries = counted(self.count, "team entry", "team entries")
+        return "\n".join([*lines, f"Checked {entries}: {counted(len(lines), 'problem')}."])
+
+
+def check_team_entries(context: Context) -> Checked:
+    """Only git's history counts, so the result is the same in every clone."""
+    store = Store(Snapshot(context))
+    store.anchors.rows.clear()
+    update_record(store, (), _SECONDS)
+    Recorder(store, _SECONDS).follow_moves()
+    entries = [entry for entry in store.entries if entry.is_published]
+    problems = [(name, 1, why) for name, why in store.team.read_errors.items()]
+    unchecked = unchecked_entries(store)
+    for entry in entries:
+        reasons = entry.outdated or ([SHORT_HISTORY] if entry in unchecked else [])
+        problems += [(entry.file, entry.start + 1, entry.masked(why)) for why in reasons]
+    return Checked(len(entries), problems)

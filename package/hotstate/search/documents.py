@@ -1,0 +1,88 @@
+"""The project's own tracked Markdown, ranked by section where it is. Nothing is copied."""
+
+import re
+
+from hotstate import git
+from hotstate.fs.files import Folder
+from hotstate.fs.text_file import TextFile
+from hotstate.json_types import JsonObject
+from hotstate.layout import BUNDLE, TEAM
+from hotstate.search.rank import Ranking
+from hotstate.text.invisible import visible
+from hotstate.text.secrets import mask
+from hotstate.text.strings import clip
+
+MOST_BYTES = 4 << 20  # of all documents together
+_SHOWN = 3
+_EXCERPT_BYTES = 240
+_OURS = rf"(?:^|/)(?:{BUNDLE}|{TEAM}|skills/supplementary-memory)/"
+_FENCE_OR_HEADING = re.compile(r" {0,3}(?:(`{3,}|~{3,})|(#{1,6}) +(.*))")
+
+
+class Section:
+    def __init__(self, file: str, line: int, heading: str, lines: list[str]) -> None:
+        self.file, self.line, self.heading = file, line, heading
+        self.text = "\n".join(lines)
+        self.excerpt = ""  # the line that is most like the query
+
+    def to_json(self) -> JsonObject:
+        place = {"file": self.file, "line": self.line}
+        return place | {"heading": mask(self.heading), "excerpt": self.excerpt}
+
+
+def search_documents(workspace: str, query: str) -> tuple[list[Section], list[str]]:
+    """The best section of each of the best few files, and the files that were skipped."""
+    sections, skipped = _read_sections(workspace)
+    texts = [f"{section.file} {section.heading}\n{section.text}" for section in sections]
+    best: dict[str, Section] = {}
+    for position in Ranking(query, texts).hits:
+        section = sections[position]
+        if len(best) == _SHOWN:
+            break
+        if all(other.text != section.text for other in best.values()):  # a copy adds nothing
+            best.setdefault(section.file, section)
+    for section in best.values():
+        shown = re.sub(r"(?s)<!--.*?-->", "", mask(visible(section.text)))
+        lines = list(filter(None, map(str.strip, shown.split("\n")))) or [""]
+        section.excerpt = clip(lines[(Ranking(query, lines).hits or [0])[0]], _EXCERPT_BYTES)
+    return list(best.values()), skipped
+
+
+def tracked_documents(workspace: str) -> list[str]:
+    listing = git.output(workspace, "ls-files", "-z", "--", "*.md", "*.mdx", "*.markdown")
+    names = dict.fromkeys(listing.decode(errors="replace").split("\0")[:-1])
+    return [name for name in names if not re.search(_OURS, name)]
+
+
+def _read_sections(workspace: str) -> tuple[list[Section], list[str]]:
+    """Over the limit, the largest files are skipped: they are mostly logs or generated."""
+    folder, sizes = Folder(workspace), {}
+    for name in tracked_documents(workspace):
+        sizes[name] = folder.size(name)
+    sections, skipped, total = [], [], 0
+    for name in sorted(sizes, key=sizes.__getitem__):
+        total += sizes[name]
+        if total > MOST_BYTES:
+            skipped.append(name)
+        elif (file := TextFile(folder.read_if_possible(name))).is_utf8:  # a link is not read
+            sections += _split(name, file.text)
+    return sections, skipped[::-1]
+
+
+def _split(name: str, text: str) -> list[Section]:
+    sections, lines = [], text.split("\n")
+    trail: list[tuple[int, str]] = []
+    heading_at, start, fence = 0, 0, ""
+    for at, line in enumerate([*lines, None]):
+        match = _FENCE_OR_HEADING.match(line or "")
+        if match and match[1]:
+            fence = "" if fence and match[1].startswith(fence) else fence or match[1]
+        elif line is None or (match and not fence):
+            if any(map(str.strip, lines[start:at])):
+                heading = " > ".join(title for _, title in trail)
+                sections.append(Section(name, heading_at + 1, heading, lines[start:at]))
+            if match:
+                level = len(match[2])
+                trail = [*(part for part in trail if part[0] < level), (level, match[3].strip())]
+            heading_at, start = at, at + 1
+    return sections

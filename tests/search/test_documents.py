@@ -1,0 +1,66 @@
+"""`search` also finds the project's tracked Markdown, where it is."""
+
+import pytest
+
+from hotstate.search import documents
+from support import TOKEN, needs_git, posix_only
+
+pytestmark = needs_git
+RECORD = (
+    "# Queues\n\nIntro.\n\n```sh\n# not a heading\n```\n\n"
+    "## Retries\n\nWe gave up.\nA webhook is retried five times.\n"
+)
+
+
+def add(project, **files):
+    for name, text in files.items():
+        (project.root / f"{name}.md").write_bytes(text.encode())
+    project.commit()
+
+
+@pytest.mark.parametrize("form", [RECORD, "\ufeff" + RECORD.replace("\n", "\r\n")])
+def test_the_best_section_follows_the_entries_with_its_file_and_line(project, form):
+    project.save("fact", "Each webhook is signed.")
+    add(project, queues=form, copy=form, ovens="# Ovens\n\nPreheat them.\n")
+    (project.root / "draft.md").write_text("A webhook is retried, says this untracked file.")
+    (found,) = project.json("search", "webhook retries")["documents"]
+    assert (found["line"], found["heading"]) == (9, "Queues > Retries")
+    assert found["excerpt"] == "A webhook is retried five times."
+    text = project.run("search", "webhook retries")
+    assert text.index("is signed") < text.index(f"{found['file']}:9")
+    assert project.texts() == ["Each webhook is signed."]
+
+
+def test_secrets_are_masked_and_the_teams_files_come_once(project):
+    project.share("fact", "The webhook is ours.")
+    add(project, hooks=f"# Webhook {TOKEN}\n\nThe webhook takes {TOKEN}.\n")
+    assert [found["file"] for found in project.json("search", "webhook")["documents"]] == [
+        "hooks.md"
+    ]
+    assert TOKEN not in project.run("search", "webhook") + project.run(
+        "search", "webhook", "--json"
+    )
+
+
+@posix_only
+def test_a_link_is_not_followed(project, tmp_path):
+    (tmp_path / "outside").write_text("The webhook is private.")
+    (project.root / "link.md").symlink_to(tmp_path / "outside")
+    project.commit()
+    assert project.json("search", "webhook")["documents"] == []
+
+
+def test_over_the_limit_it_says_what_it_skipped(project, monkeypatch):
+    monkeypatch.setattr(documents, "MOST_BYTES", 500)
+    add(project, queues=RECORD, log="A webhook failed.\n" * 40)
+    text = project.run("search", "webhook")
+    assert "queues.md:9" in text
+    assert "Skipped the 1 largest: log.md" in text
+
+
+def test_hooks_do_not_search_documents_and_set_up_offers_pointers_once(empty):
+    add(empty, queues=RECORD, ovens="# Ovens\n")
+    assert "offer the user once" in empty.run("init")
+    assert "offer the user once" not in empty.run("init")
+    assert empty.texts() == []
+    assert empty.tool(event="UserPromptSubmit", prompt="How often is a webhook retried?") == ""
