@@ -19,7 +19,11 @@ from support import FIXTURES, TOKEN, Project, day, from_fixture
 INSTALLATIONS = ["release-1.0/private", "release-1.0/shared"]
 of_every_release = pytest.mark.parametrize(
     "name",
-    [*INSTALLATIONS, *(f"release-1.{n}/{kind}" for n in "12" for kind in ("project", "private"))],
+    [
+        *INSTALLATIONS,
+        *(f"release-1.{n}/{kind}" for n in "12" for kind in ("project", "private")),
+        "release-2.0/team",
+    ],
 )
 SURFACE = json.loads((FIXTURES / "release-1.0/surface.json").read_bytes())
 

@@ -66,6 +66,9 @@ def _plugin_problems(root: Path) -> Iterator[str]:
         "./package"
     ]:
         yield f"{MARKETPLACE}:1: its one plugin must be ./package"
+    name = "package/.github/plugin/plugin.json"  # Copilot prefers it, so it gets no MCP server
+    if _json(root / name).get("version") != __version__:
+        yield f"{name}:1: its version is not {__version__}"
     for client in HOSTS:
         if not client.has_plugin:
             continue
