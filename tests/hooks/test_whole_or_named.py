@@ -98,6 +98,15 @@ def test_entries_with_different_signs_are_never_on_the_same_subject(installed):
     assert [entry["text"] for entry in saved["similar"]] == ["The till graphs its rejections."]
 
 
+def test_pointers_for_different_files_are_not_versions_of_each_other(installed):
+    areas = ["merge", "merge-steps", "output", "hooks", "config", "list", "shell", "remote"]
+    text = "docs/{0}.md settles how {0} works. Read it before you change that."
+    pointers = [{"kind": "fact", "text": text.format(a), "path": [f"src/{a}/**"]} for a in areas]
+    status, reply = installed.update({"remember": pointers})
+    assert (status, reply.count("Saved fact"), reply.count("Related")) == (0, 8, 0)
+    assert installed.tool("cat src/merge/a.rs").count(" settles ") == 1
+
+
 def test_a_lesson_comes_again_with_its_error_even_if_it_is_in_the_note(installed):
     installed.save("lesson", "Restart the spooler.", "--when", "lp", "--when", "SpoolError")
     assert "Restart the spooler." in installed.hook()

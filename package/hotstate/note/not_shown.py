@@ -96,4 +96,11 @@ def _sign_line(entries: list[Entry]) -> str:
 
 
 def _listed(counts: Counter[str], limit: int) -> str:
-    return one_line(", ".join(f"{name} ({count})" for name, count in counts.most_common(40)), limit)
+    """Each name is whole or left out."""
+    listed: list[str] = []
+    for name, count in counts.most_common(_MOST_SIGNS):
+        item = f"{one_line(name, 4 * limit)} ({count})"
+        if size(", ".join([*listed, item, "and 1,000 more"])) <= limit:
+            listed.append(item)
+    rest = len(counts) - len(listed)
+    return ", ".join(listed + [f"and {rest:,} more"] * bool(rest))

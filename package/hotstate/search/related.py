@@ -54,7 +54,7 @@ class Related:
         """The one test for "on the same subject". Best first.
 
         The two share words, names or signs that hardly any third entry has, or much of their
-        wording. If both have signs, they must also share one.
+        wording. If both have signs or paths, they must also share one.
         """
         own = self._subject(entry)
         rare = 2 + len(self.entries) // 100
@@ -70,7 +70,8 @@ class Related:
             has_rare_terms = bool(counts) and min(counts) <= rare
             needed = min(shortest / _TERMS_PER_RARE_TERM.get(entry.kind, 6), 1 + shortest / 10)
             has_rare_terms &= score >= needed
-            if has_rare_terms or len(counts) >= max(2, shortest / 2):
+            uncommon = sum(count <= 3 * rare for count in counts)  # not a phrase that many repeat
+            if has_rare_terms or uncommon >= max(2, shortest / 2):
                 scores[other] = score
         return sorted(scores, key=scores.__getitem__, reverse=True)
 
@@ -107,9 +108,11 @@ class Related:
 
 
 def may_share_subject(one: Entry, other: Entry) -> bool:
-    """False if both have signs, and none in common."""
-    own, others = ({sign.casefold() for sign in entry.signs} for entry in (one, other))
-    return not (own and others and own.isdisjoint(others))
+    """False if both have signs, or both have paths, and none in common."""
+    for own, others in ((one.signs, other.signs), (one.paths, other.paths)):
+        if own and others and set(map(str.casefold, own)).isdisjoint(map(str.casefold, others)):
+            return False
+    return True
 
 
 def longest_first(found: set[str]) -> list[str]:
