@@ -79,9 +79,11 @@ def test_a_path_rule_arrives_with_a_prompt_that_names_the_file(installed):
 
 
 @pytest.mark.parametrize("kind", ["fact", "lesson", "decision"])
-def test_a_correction_comes_along(installed, kind):
+@pytest.mark.parametrize("others", [0, 600])
+def test_a_correction_comes_along(installed, kind, others):
     old, new = "The ferry timetable is published on Monday.", "Timetable day is now Thursday."
     write_old(installed, kind, (old, "when=ferry"), (new, ""))
+    crowd(installed, others)
     text = prompt(installed, "Book the ferry.")
     assert old in text
     assert new in text

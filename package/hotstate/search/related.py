@@ -5,11 +5,21 @@ from collections.abc import Callable
 from itertools import islice
 
 from hotstate.entry import REVISED_KINDS, Entry
+from hotstate.json_types import TYPE_CHECKING
 from hotstate.text.words import terms
+
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    class Entries(Protocol):
+        def __len__(self) -> int: ...
+        def __getitem__(self, position: int, /) -> Entry: ...
+
 
 _SHORTLIST = 200
 _MOST_TERMS = 24
 _COMPARED = 12
+_MOST_HOLDERS = 100
 # Of a short entry, one term in this many must be rare and shared; of a long one, about one in ten.
 _TERMS_PER_RARE_TERM = {"fact": 4, "lesson": 4}  # they are corrected less often than others
 
@@ -24,29 +34,41 @@ _GENERIC = terms(
 
 
 class Related:
-    def __init__(self, entries: list[Entry]) -> None:
-        self.entries = entries
-        self._folded: list[str] = []
+    def __init__(self, entries: "Entries", folded: list[str] | None = None) -> None:
+        """`folded` has a lowercase text for each entry, if the caller has those at hand."""
+        self.entries, self._folded = entries, folded or []
+        self._rare = 2 + len(entries) // 100  # a rare term is in at most this many entries
+        self._few_holders: dict[str, list[int]] = {}
         self._holders: dict[str, list[int]] = {}
         self._subjects: dict[Entry, set[str]] = {}
 
     def holding(self, term: str) -> list[int]:
         """The positions of the entries whose text contains `term`, also inside a longer word."""
         if term not in self._holders:
-            if not self._folded:
-                self._folded = [entry.folded for entry in self.entries]
-            root = term.removesuffix("y") if len(term) > 3 else term  # "retry" is in "retries"
-            self._holders[term] = [n for n, text in enumerate(self._folded) if root in text]
+            root = _root_of(term)
+            self._holders[term] = [n for n, text in enumerate(self._texts()) if root in text]
         return self._holders[term]
+
+    def _texts(self) -> list[str]:
+        self._folded = self._folded or [self.entries[n].folded for n in range(len(self.entries))]
+        return self._folded
+
+    def _holding_if_few(self, term: str) -> list[int]:
+        """As `holding`, but it gives up early on a common term, and then returns none."""
+        if term not in self._few_holders:
+            root, most = _root_of(term), max(_COMPARED, min(3 * self._rare, _MOST_HOLDERS))
+            found = list(islice((n for n, t in enumerate(self._texts()) if root in t), most + 1))
+            self._few_holders[term] = found if len(found) <= most else []
+        return self._few_holders[term]
 
     def closest(self, text: str, count: int) -> list[Entry]:
         """Best first, as `search` would rank them."""
         from hotstate.search.rank import Ranking  # the tool hook needs only `later_than`
 
-        entries = self.entries
-        if len(entries) > _SHORTLIST:
-            positions = self.by_shared_terms(terms(text[:4000]))[:_SHORTLIST]
-            entries = [entries[n] for n in sorted(positions)]
+        positions = list(range(len(self.entries)))
+        if len(positions) > _SHORTLIST:
+            positions = sorted(self.by_shared_terms(terms(text[:4000]))[:_SHORTLIST])
+        entries = [self.entries[n] for n in positions]
         hits = Ranking(text, [entry.search_text for entry in entries]).hits
         return [entries[n] for n in hits[:count]]
 
@@ -56,9 +78,8 @@ class Related:
         The two share words, names or signs that hardly any third entry has, or much of their
         wording. If both have signs or paths, they must also share one.
         """
-        own = self._subject(entry)
-        rare = 2 + len(self.entries) // 100
-        near = (self.entries[n] for n in self.by_shared_terms(own))
+        own, rare = self._subject(entry), self._rare
+        near = (self.entries[n] for n in self._ranked(own, self._holding_if_few))
         wanted = (
             e for e in near if e is not entry and is_wanted(e) and may_share_subject(e, entry)
         )
@@ -84,16 +105,19 @@ class Related:
 
     def _count(self, term: str) -> int:
         """How many entries have the term as a word of its own."""
-        holders = self.holding(term)
-        if len(holders) > _COMPARED:
-            return len(holders)
+        holders = self._holding_if_few(term)
+        if not 0 < len(holders) <= _COMPARED:
+            return len(holders) or len(self.entries)
         return sum(term in self._subject(self.entries[n]) for n in holders)
 
     def by_shared_terms(self, wanted: set[str]) -> list[int]:
         """Positions of the entries that hold any of the terms. Rare terms count most."""
+        return self._ranked(wanted, self.holding)
+
+    def _ranked(self, wanted: set[str], holders_of: Callable[[str], list[int]]) -> list[int]:
         scores: dict[int, float] = {}
         for term in longest_first(wanted)[:_MOST_TERMS]:
-            holders = self.holding(term)
+            holders = holders_of(term)
             rarity = math.log(1 + len(self.entries) / max(1, len(holders)))
             for position in holders:
                 scores[position] = scores.get(position, 0) + rarity
@@ -113,6 +137,10 @@ def may_share_subject(one: Entry, other: Entry) -> bool:
         if own and others and set(map(str.casefold, own)).isdisjoint(map(str.casefold, others)):
             return False
     return True
+
+
+def _root_of(term: str) -> str:
+    return term.removesuffix("y") if len(term) > 3 else term  # "retry" is in "retries"
 
 
 def longest_first(found: set[str]) -> list[str]:
