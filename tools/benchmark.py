@@ -203,6 +203,7 @@ def speed(scratch: Path) -> bool:
     print("Ten times as much")
     for name, measured in ratios.items():
         bench.report(f"entries: {name}", measured[2] / measured[1], "times", 10)
+    missed |= documents(scratch)
     return large_project(scratch) or missed or bench.missed
 
 
@@ -300,6 +301,22 @@ def _added_to_hooks(bench: Bench, plain: Bench, target: float) -> bool:
             for round_ in range(31)
         ]
         bench.report(name, statistics.median(rounds), "floors", target)
+    return bench.missed
+
+
+def documents(scratch: Path) -> bool:
+    print("4 MB of documents")
+    bench, generator = Bench(scratch / "documents"), random.Random(4)
+    fill(bench.project, 100)
+    search = partial(bench.once, f"{RUN} search 'webhook retry timeout'")
+    plain = statistics.median(search() for _ in range(5))
+    for number in range(400):
+        paragraphs = (" ".join(sentence(generator) for _ in range(11)) for _ in range(10))
+        text = "".join(f"## Part {n}\n\n{part}\n\n" for n, part in enumerate(paragraphs))
+        (bench.project / f"src/notes{number}.md").write_text(text, encoding="utf-8")
+    subprocess.run(["git", "add", "src"], cwd=bench.project, check=True)
+    added = statistics.median(search(expect="src/notes") for _ in range(5)) - plain
+    bench.report("what they add to a search", added, "seconds", 1)
     return bench.missed
 
 

@@ -53,9 +53,12 @@ def test_a_link_is_not_followed(project, tmp_path):
 def test_over_the_limit_it_says_what_it_skipped(project, monkeypatch):
     monkeypatch.setattr(documents, "MOST_BYTES", 500)
     add(project, queues=RECORD, log="A webhook failed.\n" * 40)
+    (project.root / "old.md").write_bytes("A webhook.".encode("utf-16"))
+    project.commit()
     text = project.run("search", "webhook")
+    assert "only UTF-8 is read: old.md" in text
     assert "queues.md:9" in text
-    assert "Skipped the 1 largest: log.md" in text
+    assert "MB are searched: log.md" in text
 
 
 def test_hooks_do_not_search_documents_and_set_up_offers_pointers_once(empty):

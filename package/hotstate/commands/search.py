@@ -8,12 +8,13 @@ from hotstate.commands.common.validation import check_query
 from hotstate.entry import Entry
 from hotstate.json_types import JsonObject
 from hotstate.note.records import records_in
-from hotstate.search.documents import MOST_BYTES, Section, search_documents
+from hotstate.search.documents import Section, search_documents
 from hotstate.search.rank import Ranking
 from hotstate.search.references import passages
 from hotstate.search.related import Related
 from hotstate.text.dates import today
 from hotstate.text.secrets import mask
+from hotstate.text.strings import counted
 
 
 class Matches(Result):
@@ -24,7 +25,7 @@ class Matches(Result):
     ) -> None:
         self.entries, self.newer, self.total, self.unread = entries, newer, total, unread
         self.sections: list[Section] = []  # of the project's documents
-        self.skipped_documents: list[str] = []
+        self.skipped_documents: dict[str, list[str]] = {}  # by the reason
 
     def to_json(self) -> JsonObject:
         entries = []
@@ -55,11 +56,9 @@ class Matches(Result):
         for section in self.sections:
             lines.append(f"{section.file}:{section.line}  {brief(mask(section.heading), 200)}")
             lines.append(f"  {section.excerpt}")
-        if skipped := self.skipped_documents:
-            lines.append(
-                f"Only {MOST_BYTES >> 20} MB of documents are searched. Skipped the "
-                f"{len(skipped):,} largest: {brief(', '.join(skipped[:5]), 200)}"
-            )
+        for reason, names in self.skipped_documents.items():
+            count, listed = counted(len(names), "document"), brief(", ".join(names[:5]), 200)
+            lines.append(f"Skipped {count}, because {reason}: {listed}")
         return with_notices(lines, unread_warnings(self.unread))
 
 

@@ -30,8 +30,8 @@ class Section:
         return place | {"heading": mask(self.heading), "excerpt": self.excerpt}
 
 
-def search_documents(workspace: str, query: str) -> tuple[list[Section], list[str]]:
-    """The best section of each of the best few files, and the files that were skipped."""
+def search_documents(workspace: str, query: str) -> tuple[list[Section], dict[str, list[str]]]:
+    """The best section of each of the best few files; and by the reason, the skipped files."""
     sections, skipped = _read_sections(workspace)
     texts = [f"{section.file} {section.heading}\n{section.text}" for section in sections]
     best: dict[str, Section] = {}
@@ -54,19 +54,21 @@ def tracked_documents(workspace: str) -> list[str]:
     return [name for name in names if not re.search(_OURS, name)]
 
 
-def _read_sections(workspace: str) -> tuple[list[Section], list[str]]:
+def _read_sections(workspace: str) -> tuple[list[Section], dict[str, list[str]]]:
     """Over the limit, the largest files are skipped: they are mostly logs or generated."""
-    folder, sizes = Folder(workspace), {}
-    for name in tracked_documents(workspace):
-        sizes[name] = folder.size(name)
-    sections, skipped, total = [], [], 0
+    folder = Folder(workspace)
+    sizes = {name: folder.size(name) for name in tracked_documents(workspace)}
+    sections, total = [], 0
+    skipped: dict[str, list[str]] = {}
     for name in sorted(sizes, key=sizes.__getitem__):
         total += sizes[name]
         if total > MOST_BYTES:
-            skipped.append(name)
+            skipped.setdefault(f"only {MOST_BYTES >> 20} MB are searched", []).insert(0, name)
         elif (file := TextFile(folder.read_if_possible(name))).is_utf8:  # a link is not read
             sections += _split(name, file.text)
-    return sections, skipped[::-1]
+        else:
+            skipped.setdefault("only UTF-8 is read", []).append(name)
+    return sections, skipped
 
 
 def _split(name: str, text: str) -> list[Section]:
