@@ -64,7 +64,7 @@ def test_the_windows_forms_in_powershell(installed, monkeypatch):
         (save, "TEXT", TEXT),
         (reminder(installed), "...", in_json(TEXT)),
     ):
-        line, hint = printed.split("\n")[:2]
+        line, _, hint = printed.partition("\nlesson: ")[0].partition("\n")
         content = hint.partition("UTF-8: ")[2].removesuffix(")").replace(placeholder, text)
         (installed.root / line.split()[-1]).write_bytes(content.encode())
         command = [shutil.which("pwsh"), "-NoProfile", "-Command", line]

@@ -13,6 +13,7 @@ import pytest
 
 from hotstate.clients.codex.mock_model import calls, says
 from hotstate.clients.headless import words
+from hotstate.clients.opencode.driver import OpenCode
 from support import PACKAGE
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")]
@@ -56,7 +57,7 @@ class Terminal:
         self.send(prompt)
         self.wait(lambda: any(prompt in words(request) for request in turns[before:]))
         self.wait(lambda: not getattr(self._model, "calls", None))
-        self.wait(lambda: not re.search("Working|esc to interrupt", self.screen()))
+        self.wait(lambda: not re.search("Working|esc (to )?interrupt", self.screen()))
         return words(turns[-1])
 
 
@@ -136,6 +137,23 @@ def test_the_note_and_holds_come_again_after_a_rewind_in_copilot(project, copilo
         terminal.expect("Rewind to", "Enter")
         terminal.expect("Conversation only", "Enter")
         terminal.expect("Rewound", "C-u")
+
+
+def test_rules_and_holds_come_again_after_undo_in_opencode(project, binary, start, tmp_path):
+    project.run("init", "--host", "opencode")
+    save_rules(project)
+    with OpenCode(binary("opencode"), project.root, tmp_path.resolve() / "home") as opencode:
+        config = {"OPENCODE_CONFIG_CONTENT": json.dumps(opencode.config)}
+        terminal = start(opencode, opencode.environment | config, opencode.binary)
+        terminal.expect("Ask anything")
+        terminal.turn("Hello.")
+        for prompt in ("Before the undo.", "After the undo."):
+            commands = ("cat a.py", "echo deploy")
+            opencode.calls += [("bash", {"command": c, "description": "Run"}) for c in commands]
+            seen = terminal.turn(prompt)
+            assert (seen.count(RULE), seen.count(HELD)) == (1, 1), prompt
+            terminal.send("/undo")
+            terminal.expect("reverted", "C-u")
 
 
 def test_copilot_shows_why_the_plugin_is_off_after_its_default_answer(copilot, start):
