@@ -24,7 +24,7 @@ _PATTERN = "*"  # the key of every sign that has a wildcard
 
 MOST_HOLDERS = 50
 _MOST_SIGNED = 500
-_MOST_PARSED = 500  # in a larger index, a later entry is looked for in the lines as they are
+_MOST_PARSED = 500  # in a larger index, only the entries that share a word are compared
 # For one tool call. Once both are used up, further words are not looked up.
 _SEARCHED_BYTES = 30_000_000
 _SEARCHED_WORDS = 20
@@ -35,7 +35,7 @@ class EntryIndex:
         self.data = data
         self.check_anchors: Callable[[str], list[str]] | None = None
         self._lowercase = b""
-        self._parsed: dict[bytes, Entry] = {}
+        self._parsed: dict[int, Entry] = {}
         self._holders: dict[str, list[Entry]] = {}
         self._related: Related | None = None
 
@@ -75,22 +75,14 @@ class EntryIndex:
         """A later entry on the same subject, which may have corrected this one."""
         if entry.kind not in REVISED_KINDS:
             return None
-        from hotstate.search.related import Related  # most tool calls never need it
+        from hotstate.search.related import Related, words_to_look_up  # most calls never need it
 
-        if self._related is None and len(self) <= _MOST_PARSED:
-            self._related = Related(self.entries())
-        elif self._related is None:
-            lines = self.data.split(b"\n")[-2::-1]
-            folded = self.data.lower().decode(errors="replace").split("\n")[-2::-1]
-            self._related = Related(_ParsedOnUse(self, lines), folded)
+        count = len(self)
+        if count > _MOST_PARSED:
+            alike = (other for word in words_to_look_up(entry) for other in self.holding(word))
+            return Related(list(dict.fromkeys(alike)), count).later_than(entry)
+        self._related = self._related or Related(self.entries())
         return self._related.later_than(entry)
-
-    def parse(self, line: bytes) -> Entry:
-        """The same line always gives the same object."""
-        if line not in self._parsed:
-            self._parsed[line] = _parse_line(line.decode(errors="replace"))
-            self._parsed[line].check_anchors = self.check_anchors
-        return self._parsed[line]
 
     def entries(self) -> list[Entry]:
         return self._find(self.data, b"\n")[::-1]
@@ -101,20 +93,12 @@ class EntryIndex:
         at = searched.find(needle) if needle else -1
         while at >= 0 and len(found) != limit:
             start, end = searched.rfind(b"\n", 0, at) + 1, searched.index(b"\n", at)
-            found.append(self.parse(self.data[start:end]))
+            if start not in self._parsed:
+                self._parsed[start] = _parse_line(self.data[start:end].decode(errors="replace"))
+                self._parsed[start].check_anchors = self.check_anchors
+            found.append(self._parsed[start])
             at = searched.find(needle, end + 1)
         return found
-
-
-class _ParsedOnUse:
-    def __init__(self, index: EntryIndex, lines: list[bytes]) -> None:
-        self._index, self._lines = index, lines
-
-    def __len__(self) -> int:
-        return len(self._lines)
-
-    def __getitem__(self, position: int) -> Entry:
-        return self._index.parse(self._lines[position])
 
 
 def build_index(entries: list[Entry]) -> EntryIndex:

@@ -37,32 +37,33 @@ class NotShown:
 
     def least_bytes(self) -> int:
         """What the lines need if every record is shown."""
-        return size(self._lines([e for e in self._records if e.kind == "candidate"], {}))
+        candidates = sum(entry.kind == "candidate" for entry in self._records)
+        return size(self._lines(Counter(candidate=candidates), 0, {}))
 
     def reserved_bytes(self, by_sign: list[Entry]) -> int:
         """Enough for the lines, whichever entries are left out."""
-        return size(self._lines(self._records, {}) + _sign_line(by_sign)) + _TOPIC_BYTES
+        return size(self._lines(*_counted(self._records), {}) + _sign_line(by_sign)) + _TOPIC_BYTES
 
     def render(self, shown: Collection[Entry], by_sign: list[Entry], room: int) -> str:
         """Those of `by_sign` that are not shown are listed by their signs."""
         signed = dict.fromkeys(entry for entry in by_sign if entry not in shown)
         left_out = [entry for entry in self._records if entry not in shown and entry not in signed]
         sign_line = _sign_line(list(signed))
-        kinds = {entry.kind for entry in left_out} - {"candidate"}
+        counts, changed = _counted(left_out)
+        kinds = counts.keys() - {"candidate"}
         found = {
             kind: topics([e for e in left_out if e.kind == kind], min(8, 16 // len(kinds)))
             for kind in KIND_FILES
             if kind in kinds
         }
-        while size(sign_line + self._lines(left_out, found)) > room and any(found.values()):
+        while size(sign_line + self._lines(counts, changed, found)) > room and any(found.values()):
             longest_list = max(found.values(), key=len)
             longest_list.pop()
-        return sign_line + self._lines(left_out, found)
+        return sign_line + self._lines(counts, changed, found)
 
-    def _lines(self, left_out: list[Entry], found: dict[str, list[str]]) -> str:
-        counts = Counter(entry.kind for entry in left_out)
+    def _lines(self, counts: Counter[str], changed: int, found: dict[str, list[str]]) -> str:
         parts = []
-        for kind in filter(counts.__contains__, KIND_FILES):
+        for kind in filter(counts.get, KIND_FILES):
             about = f" ({', '.join(found[kind])})" if found.get(kind) else ""
             parts.append(counted(counts[kind], kind, plural(kind)) + about)
         for reason, count in self._hidden.items():
@@ -74,9 +75,13 @@ class NotShown:
             parts.append(f"{count_text} ({one_line(mask(names), 60)})")
         if not parts:
             return self._waiting
-        changed = sum(bool(entry.changed) for entry in left_out)
         warning = f" {changed:,} of these depend on files that changed." if changed else ""
         return f"{self._waiting}Not shown: {', '.join(parts)}.{warning}\n"
+
+
+def _counted(entries: list[Entry]) -> tuple[Counter[str], int]:
+    """How many there are of each kind, and how many depend on files that changed."""
+    return Counter([entry.kind for entry in entries]), len([e for e in entries if e.changed])
 
 
 def _waiting_line(entries: Collection[Entry]) -> str:

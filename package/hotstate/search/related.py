@@ -1,25 +1,17 @@
 """Find the entries that are closest to a text, quickly even among many thousands."""
 
 import math
+from bisect import bisect
 from collections.abc import Callable
-from itertools import islice
+from functools import cached_property
+from itertools import accumulate, islice
 
 from hotstate.entry import REVISED_KINDS, Entry
-from hotstate.json_types import TYPE_CHECKING
 from hotstate.text.words import terms
-
-if TYPE_CHECKING:
-    from typing import Protocol
-
-    class Entries(Protocol):
-        def __len__(self) -> int: ...
-        def __getitem__(self, position: int, /) -> Entry: ...
-
 
 _SHORTLIST = 200
 _MOST_TERMS = 24
 _COMPARED = 12
-_MOST_HOLDERS = 100
 # Of a short entry, one term in this many must be rare and shared; of a long one, about one in ten.
 _TERMS_PER_RARE_TERM = {"fact": 4, "lesson": 4}  # they are corrected less often than others
 
@@ -34,10 +26,11 @@ _GENERIC = terms(
 
 
 class Related:
-    def __init__(self, entries: "Entries", folded: list[str] | None = None) -> None:
-        """`folded` has a lowercase text for each entry, if the caller has those at hand."""
-        self.entries, self._folded = entries, folded or []
-        self._rare = 2 + len(entries) // 100  # a rare term is in at most this many entries
+    def __init__(self, entries: list[Entry], total: int = 0) -> None:
+        """`total` is the size of the memory, if `entries` are only a part of it."""
+        self.entries = entries
+        self._folded: list[str] = []
+        self._rare = 2 + min(10, (total or len(entries)) // 100)  # a rare term has no more holders
         self._few_holders: dict[str, list[int]] = {}
         self._holders: dict[str, list[int]] = {}
         self._subjects: dict[Entry, set[str]] = {}
@@ -50,14 +43,24 @@ class Related:
         return self._holders[term]
 
     def _texts(self) -> list[str]:
-        self._folded = self._folded or [self.entries[n].folded for n in range(len(self.entries))]
+        self._folded = self._folded or [entry.folded for entry in self.entries]
         return self._folded
+
+    @cached_property
+    def _joined(self) -> tuple[str, list[int]]:
+        """All texts as one, which is much quicker to search, and where each of them starts."""
+        texts = self._texts()
+        return "\n".join(texts), list(accumulate([len(text) + 1 for text in texts], initial=0))
 
     def _holding_if_few(self, term: str) -> list[int]:
         """As `holding`, but it gives up early on a common term, and then returns none."""
         if term not in self._few_holders:
-            root, most = _root_of(term), max(_COMPARED, min(3 * self._rare, _MOST_HOLDERS))
-            found = list(islice((n for n, t in enumerate(self._texts()) if root in t), most + 1))
+            root, most = _root_of(term), max(_COMPARED, 3 * self._rare)
+            (joined, starts), found = self._joined, list[int]()
+            at = joined.find(root)
+            while at >= 0 and len(found) <= most:
+                found.append(bisect(starts, at) - 1)
+                at = joined.find(root, starts[found[-1] + 1])
             self._few_holders[term] = found if len(found) <= most else []
         return self._few_holders[term]
 
@@ -65,10 +68,10 @@ class Related:
         """Best first, as `search` would rank them."""
         from hotstate.search.rank import Ranking  # the tool hook needs only `later_than`
 
-        positions = list(range(len(self.entries)))
-        if len(positions) > _SHORTLIST:
-            positions = sorted(self.by_shared_terms(terms(text[:4000]))[:_SHORTLIST])
-        entries = [self.entries[n] for n in positions]
+        entries = self.entries
+        if len(entries) > _SHORTLIST:
+            positions = self.by_shared_terms(terms(text[:4000]))[:_SHORTLIST]
+            entries = [entries[n] for n in sorted(positions)]
         hits = Ranking(text, [entry.search_text for entry in entries]).hits
         return [entries[n] for n in hits[:count]]
 
@@ -126,8 +129,7 @@ class Related:
 
     def _subject(self, entry: Entry) -> set[str]:
         if entry not in self._subjects:
-            text = " ".join([entry.full_text[:600], *entry.signs])
-            self._subjects[entry] = terms(text) - _GENERIC
+            self._subjects[entry] = _subject_of(entry)
         return self._subjects[entry]
 
 
@@ -137,6 +139,15 @@ def may_share_subject(one: Entry, other: Entry) -> bool:
         if own and others and set(map(str.casefold, own)).isdisjoint(map(str.casefold, others)):
             return False
     return True
+
+
+def words_to_look_up(entry: Entry) -> list[str]:
+    """Each entry on the same subject has one of these."""
+    return list(map(_root_of, longest_first(_subject_of(entry))[:_MOST_TERMS]))
+
+
+def _subject_of(entry: Entry) -> set[str]:
+    return terms(" ".join([entry.full_text[:600], *entry.signs])) - _GENERIC
 
 
 def _root_of(term: str) -> str:
