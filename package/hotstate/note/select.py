@@ -51,6 +51,8 @@ class Packer:
 
     def pack_all(self, room: int) -> Page | None:
         """A page with everything on it, if that fits beside the whole state."""
+        if len(self._entries) > room:
+            return None
         page = Page(room - self._state_needs, self._entries, with_outdated=True)
         page.left_to_state = self._state_needs
         for_task = {pick.entry for pick in self._for_task}
