@@ -16,7 +16,7 @@ from hotstate.history.past import past_entries
 from hotstate.json_types import JsonObject
 from hotstate.layout import ARCHIVE, is_team_file
 from hotstate.memory.store import NoSuchEntry, matching
-from hotstate.note.records import records_in
+from hotstate.note.records import records_by_member, records_in
 from hotstate.search.references import passages
 from hotstate.text.dates import today
 
@@ -98,7 +98,7 @@ def run(context: Context, entry: str) -> Shown | ShownPassage:
         file = ARCHIVE
     evidence = _evidence_of(context, store.copies.get(found.id, found))
     author = TeamLog(context.workspace).author_of(file) if is_team_file(file) else ""
-    record = next((r for r in records_in(store.entries, today()) if found in r.members), None)
+    record = records_by_member(records_in(store.entries, today())).get(found)
     place = f"{file}:{found.start + 1}"
     return Shown(found, place, evidence, Reach(context.bundle), author, record)
 

@@ -17,7 +17,7 @@ from hotstate.hooks.index_cache import Deliverable, build_deliverable, delivery_
 from hotstate.hooks.recall import add_relevant_entries
 from hotstate.json_types import JsonObject
 from hotstate.memory.store import Store
-from hotstate.note.records import records_in
+from hotstate.note.records import records_by_member, records_in
 from hotstate.search.rank import Ranking
 from hotstate.text.dates import today
 
@@ -35,8 +35,7 @@ class Preview(Event):
         self._memory = build_deliverable(store, workstream)
         self._memory.index.check_anchors = store.anchors.reasons
         self._record.values["note"] = list(self._memory.in_note)
-        records = records_in(store.entries, today())
-        self._record_of = {member: record for record in records for member in record.members}
+        self._record_of = records_by_member(records_in(store.entries, today()))
         self.replies: list[tuple[str, str]] = []  # when each would arrive, and its text
         self.matches: dict[str, str] = {}  # by id: why the entry was considered
         self.features: set[str] = set()  # those that the replies depend on

@@ -22,7 +22,7 @@ from hotstate.note.problem_section import (
     render_problems,
 )
 from hotstate.note.problems import Problem, find_problems
-from hotstate.note.records import records_in
+from hotstate.note.records import records_by_member, records_in
 from hotstate.note.select import Packer, arrives_by_sign, overflow_line, picks_for_task
 from hotstate.note.state_section import render_other_workstreams, render_state
 from hotstate.text.dates import today
@@ -62,7 +62,7 @@ class Note:
         problems: list[Problem],
     ) -> None:
         self.records = records  # all that may be shown, with pasted sections joined
-        self._record_of = {member: record for record in records for member in record.members}
+        self._record_of = records_by_member(records)
         self.waiting = _members_of(waiting)
         self.shown = _members_of([entry for entry in page.lines if page.has_whole(entry)])
         self.text, self.body, self.page = text, body, page

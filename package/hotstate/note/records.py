@@ -32,6 +32,11 @@ def records_in(entries: list[Entry], on: str) -> list[Entry]:
     return found
 
 
+def records_by_member(records: list[Entry]) -> dict[Entry, Entry]:
+    """The record that each entry was joined into. An entry that stands alone is not a key."""
+    return {member: record for record in records for member in record.members}
+
+
 def _source_of(entry: Entry) -> tuple[str, ...] | None:
     """Equal for neighbouring entries of one document."""
     if not (entry.context or entry.number or entry.gives_context):
