@@ -88,8 +88,8 @@ class Snapshot:
         # The files of the bundle that are git's just now. They are read, but never written.
         is_marked = context.bundle.modified(layout.OLD_BRANCH_MARK)
         self.branch_files = layout.BRANCH_FILES if is_marked else ()
-        in_worktree = context.workspace != context.root
-        self.has_second_bundle = in_worktree and any(map(here.modified, layout.OWN_BUNDLE_MARKS))
+        own_marks = map(here.modified, layout.OWN_BUNDLE_MARKS)
+        self.has_second_bundle = context.is_in_worktree and any(own_marks)
 
     @property
     def needs_conversion(self) -> bool:

@@ -35,7 +35,8 @@ def deliver(
         delivery.fill(choose(delivery), 0)
         if not delivery.text():
             raise
-    return Reply(delivery.text()) if delivery.text() else None
+    text = delivery.text()
+    return Reply(text) if text else None
 
 
 class Delivery:

@@ -92,7 +92,8 @@ class Server:
             reply["error"]["data"] = {"supported": [_STATELESS, *_VERSIONS], "requested": version}
             return reply
         described: JsonObject = {"capabilities": _CAPABILITIES}
-        described |= {"instructions": self.instructions()} if self.instructions() else {}
+        if instructions := self.instructions():
+            described["instructions"] = instructions
         if method == "initialize":
             asked = params.get("protocolVersion")
             self._version = str(asked) if asked in _VERSIONS else _VERSIONS[0]

@@ -107,5 +107,6 @@ def _listed(counts: Counter[str], limit: int) -> str:
         item = f"{one_line(name, 4 * limit)} ({count})"
         if size(", ".join([*listed, item, "and 1,000 more"])) <= limit:
             listed.append(item)
-    rest = len(counts) - len(listed)
-    return ", ".join(listed + [f"and {rest:,} more"] * bool(rest))
+    if rest := len(counts) - len(listed):
+        listed.append(f"and {rest:,} more")
+    return ", ".join(listed)

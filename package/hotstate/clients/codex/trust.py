@@ -59,14 +59,15 @@ def diagnose(context: Context, hooks: Settings, root: str, has_mcp: bool) -> lis
 
 def advice_on_saving(context: Context) -> dict[str, str]:
     """How to let a chat save that starts in a subfolder or a worktree, if it can't yet."""
-    configs = (read_config(folder) for folder in (CODEX.home(), f"{context.root}/{CODEX.folder}"))
+    user = read_config(CODEX.home())
+    project = read_config(f"{context.root}/{CODEX.folder}")
     below = Context(context.root, os.path.join(context.root, "subfolder"))
-    if not _sandbox(below, next(configs), next(configs), context.root):
+    if not _sandbox(below, user, project, context.root):
         return {}
     roots = json.dumps([context.bundle.root], ensure_ascii=False)
     return {
         "saving": "To let the agent also save from a subfolder or a worktree, use the plugin, or "
-        f"add this line at the top of your Codex config.toml: "
+        "add this line at the top of your Codex config.toml: "
         f"sandbox_workspace_write.writable_roots = {roots}"
     }
 
