@@ -40,13 +40,17 @@ def test_json_is_one_object_with_the_documented_keys(project, command):
 @pytest.mark.parametrize("name", sorted(set(COMMANDS) - {"mcp"}))
 def test_the_option_table_matches_each_commands_parameters(name):
     module = import_module(f"hotstate.commands.{name}" + "_" * (name == "import"))
-    parameters = set(inspect.signature(getattr(module, "Request", module.run)).parameters)
+    takers = [module.run]
+    if "options" in inspect.signature(module.run).parameters:  # it passes them on
+        takers = [vars(module)[n] for n in ("apply", "change", "Request") if n in vars(module)]
+    parameters = {key for taker in takers for key in inspect.signature(taker).parameters}
     if "flags" in parameters:
         parameters |= {*OPTIONAL_FEATURES, "mcp"}
     keys = {option.key for option in COMMANDS[name].options}
-    if "fields" in parameters:
+    if "options" in parameters:
         parameters |= keys & set(FIELDS)
-    assert parameters - {"context", "flags", "fields"} == keys - {"text_file", "personal"}
+    own = {"context", "draft", "request", "old", "count_again", "flags", "options"}
+    assert parameters - own == keys - {"text_file", "personal"}
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,6 @@
 import pytest
 
-from support import (
-    PACKAGE,
-    crowd,
-    day,
-    days_later,
-    git,
-    needs_git,
-    posix_only,
-)
+from support import PACKAGE, crowd, day, days_later, git, needs_git, posix_only
 
 
 def reasons(project, *options):

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from hotstate.bundle.context import Context
-from hotstate.chats.choice import project_chats
 from hotstate.chats.history import standing
 from hotstate.chats.reference import QUOTED, excerpt, reference_to
 from hotstate.clients.transcript import AGENT, TOOL, USER, Step, Transcript, local_time, read_record
@@ -29,22 +28,13 @@ class Hit:
     ref: str
 
 
-@dataclass(frozen=True)
-class Evidence:
-    hits: list[Hit]  # the user's words first, then the agent's, then tools'; newest first in each
-    chats: int
-    complete: bool  # False if the search stopped at MAX_HITS
-    skipped: Counter[str]
-
-
-def search_chats(context: Context, query: str) -> Evidence:
-    skipped: Counter[str] = Counter()
-    chats = project_chats(context, skipped)
-    found = _hits(context, chats, query.split()[:20], skipped)
-    hits = list(islice(found, MAX_HITS))
+def search_chats(
+    context: Context, chats: list[Transcript], query: str, skipped: Counter[str]
+) -> list[Hit]:
+    """The user's words first, then the agent's, then tools'; newest first in each."""
+    hits = list(islice(_hits(context, chats, query.split()[:20], skipped), MAX_HITS))
     hits.sort(key=lambda hit: hit.date, reverse=True)
-    hits.sort(key=lambda hit: _SPEAKERS.index(hit.speaker))
-    return Evidence(hits, len(chats), len(hits) < MAX_HITS, skipped)
+    return sorted(hits, key=lambda hit: _SPEAKERS.index(hit.speaker))
 
 
 def _hits(

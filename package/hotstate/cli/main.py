@@ -70,12 +70,12 @@ def _run(arguments: list[str], program: str) -> int:
 
 
 def _text(result: Result, as_json: bool) -> str:
-    return json.dumps(result.to_json(), indent=2) if as_json else result.describe()
+    return json.dumps(result.data, indent=2) if as_json else result.text
 
 
 def _print(result: Result, as_json: bool) -> int:
     terminal.write(_text(result, as_json), sys.stdout)
-    return 0 if result.succeeded() else 1
+    return 0 if result.ok else 1
 
 
 def _find_context(command: Command, given_folder: str | None, program: str) -> Context:

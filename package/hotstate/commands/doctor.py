@@ -3,7 +3,7 @@
 import contextlib
 import os
 import shutil
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 
 from hotstate import __version__, git
 from hotstate.bundle.activity import CHATS_FOLDER
@@ -37,39 +37,13 @@ from hotstate.text.strings import counted
 _REINSTALL = "Run install.py from the release (or `hotstate init`) on this project again."
 
 
-@dataclass(frozen=True)
-class Diagnosis(Result):
-    findings: list[Finding]
-    live: list[Finding] | None  # None without --live
-
-    def succeeded(self) -> bool:
-        return all(finding.level != FAIL for finding in self.findings + (self.live or []))
-
-    def to_json(self) -> JsonObject:
-        return {"version": __version__, **asdict(self), "ok": self.succeeded()}
-
-    def describe(self) -> str:
-        lines = [f"hotstate {__version__}. Configured (your client was not started):"]
-        lines += _finding_lines(self.findings)
-        if self.live is None:
-            lines.append("Delivery was not tested. `doctor --live` tests it.")
-        else:
-            lines.append(
-                "Seen running (your client, a mock model, a throwaway home that trusts the hook):"
-            )
-            lines += _finding_lines(self.live)
-        return "\n".join(lines)
-
-
-def run(context: Context, live: bool = False) -> Diagnosis:
+def run(context: Context, live: bool = False) -> Result:
     main = installation.main_folder(context)
     clients = installation.installed_clients(Plan(main))
     plugins = installation.installed_plugins()
-    findings = (
-        []
-        if clients or plugins or context.is_plugin
-        else [failure("hook", "No client has the hook.", _REINSTALL)]
-    )
+    findings = []
+    if not (clients or plugins or context.is_plugin):
+        findings.append(failure("hook", "No client has the hook.", _REINSTALL))
     served = set()
     for client, plugin in plugins.items():
         findings.append(_check_plugin(context, client, plugin))
@@ -97,8 +71,8 @@ def run(context: Context, live: bool = False) -> Diagnosis:
     if reason := reason_for_off(context.bundle):
         off = warning("off", f"Every hook is off: {reason}.", "Remove that to switch them on.")
         untested = replace(off, message="Nothing was tested, because every hook is off.")
-        return Diagnosis([off, *findings], [untested] if live else None)
-    return Diagnosis(findings, _check_delivery(context, main, plugins) if live else None)
+        return _describe([off, *findings], [untested] if live else None)
+    return _describe(findings, _check_delivery(context, main, plugins) if live else None)
 
 
 def _check_plugin(context: Context, client: Client, plugin: InstalledPlugin) -> Finding:
@@ -290,10 +264,16 @@ def _check_git(context: Context) -> list[Finding]:
     return [failure("git", message, fix)]
 
 
-def _finding_lines(findings: list[Finding]) -> list[str]:
-    lines = []
-    for finding in findings:
-        lines.append(f"{finding.level:<8} {finding.check}: {finding.message}")
-        if finding.fix:
-            lines.append(f"{'':<8} Fix: {finding.fix}")
-    return lines
+def _describe(findings: list[Finding], live: list[Finding] | None) -> Result:
+    """`live` is None without --live."""
+    lines = [f"hotstate {__version__}. Configured (your client was not started):"]
+    lines += map(str, findings)
+    if live is None:
+        lines.append("Delivery was not tested. `doctor --live` tests it.")
+    else:
+        how = "your client, a mock model, a throwaway home that trusts the hook"
+        lines += [f"Seen running ({how}):", *map(str, live)]
+    is_ok = all(finding.level != FAIL for finding in findings + (live or []))
+    data: JsonObject = {"version": __version__, "findings": list(map(asdict, findings))}
+    data["live"] = None if live is None else list(map(asdict, live))
+    return Result(lines, data | {"ok": is_ok}, ok=is_ok)

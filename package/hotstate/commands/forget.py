@@ -2,12 +2,10 @@
 
 import contextlib
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.mirror import find_mirror, is_up_to_date
-from hotstate.commands.common.render import ONE_LINE_HINT, brief, whole, with_notices
-from hotstate.commands.common.result import Result
+from hotstate.commands.common.result import ONE_LINE_HINT, Result, brief, whole
 from hotstate.commands.common.transaction import save
 from hotstate.entry import Entry
 from hotstate.errors import UsageError, UserError
@@ -17,47 +15,27 @@ from hotstate.layout import ARCHIVE
 from hotstate.memory.draft import Draft
 from hotstate.note.compile import compile_note, write_hot_state
 from hotstate.text.secrets import mask
+from hotstate.upgrade.encodings import convert_originals_with
 
 
-@dataclass(frozen=True)
-class Forgotten(Result):
-    entries: list[Entry]
-    purged_from: list[str] | None  # the files that they were erased from, after --purge
-    notices: list[str]
-
-    def to_json(self) -> JsonObject:
-        """A purge does not repeat the text."""
-        first = self.entries[0]
-        data: JsonObject = {"id": first.id, "kind": first.kind, "notices": self.notices}
-        data["ids"] = [entry.id for entry in self.entries]
-        if self.purged_from is None:
-            return data | {"text": first.masked(first.text)}
-        return data | {"purged_from": self.purged_from}
-
-    def describe(self) -> str:
-        if self.purged_from is None:
-            lines = [f"Moved {e.kind} {e.id} to {ARCHIVE}: {whole(e)}" for e in self.entries]
-        else:
-            names = ", ".join(f"{entry.kind} {entry.id}" for entry in self.entries)
-            lines = [
-                f"Erased {names} from: {', '.join(self.purged_from)}.",
-                "Git history, backups and chat transcripts may still hold it.",
-            ]
-        return with_notices(lines, self.notices)
-
-
-def run(context: Context, entries: list[str], purge: bool = False) -> Forgotten:
+def run(context: Context, entries: list[str], purge: bool = False) -> Result:
     if not purge:
         found, saved = save(context, "forget", lambda draft: _forget(draft, entries))
-        return Forgotten(found, None, saved.notices)
-    (found, files), saved = save(context, "purge", lambda draft: _purge(draft, entries))
-    mirror = find_mirror(context)
-    if mirror and mirror.listing("") and not is_up_to_date(mirror, context.bundle):
-        saved.notices.append(
-            "The mirror in git's folder can't be written from here, and still holds it. "
-            "The next hook or command that can write there erases it."
-        )
-    return Forgotten(found, files, saved.notices)
+        lines = [f"Moved {e.kind} {e.id} to {ARCHIVE}: {whole(e)}" for e in found]
+        data: JsonObject = {"text": found[0].masked(found[0].text)}
+    else:  # its reply does not repeat the text
+        (found, files), saved = save(context, "purge", lambda draft: _purge(draft, entries))
+        names = ", ".join(f"{entry.kind} {entry.id}" for entry in found)
+        lines, data = [f"Erased {names} from: {', '.join(files)}."], {"purged_from": files}
+        lines.append("Git history, backups and chat transcripts may still hold it.")
+        mirror = find_mirror(context)
+        if mirror and mirror.listing("") and not is_up_to_date(mirror, context.bundle):
+            saved.notices.append(
+                "The mirror in git's folder can't be written from here, and still holds it. "
+                "The next hook or command that can write there erases it."
+            )
+    data |= {"id": found[0].id, "kind": found[0].kind, "ids": [entry.id for entry in found]}
+    return Result(lines, data, saved.notices)
 
 
 def apply(draft: Draft, entry: Entry) -> Entry:
@@ -96,25 +74,18 @@ def _purge(draft: Draft, words: list[str]) -> tuple[list[Entry], list[str]]:
     found = find_all(lambda word: find_anywhere(draft, word), words)
     # This archives a hand-written HOT_STATE.md now, so that the purge covers that copy too.
     write_hot_state(draft.snapshot, compile_note(draft).body)
-    return found, sorted({name for entry in found for name in _erase(draft, entry)})
-
-
-def _erase(draft: Draft, entry: Entry) -> list[str]:
-    from hotstate.upgrade.encodings import convert_originals_with
-
-    convert_originals_with(draft.context.bundle, entry.text)
-    files = erase(draft, entry)
-    _mention_empty_heading(draft, entry)
-    return files
+    files: set[str] = set()
+    for entry in found:
+        convert_originals_with(draft.context.bundle, entry.text)
+        files.update(erase(draft, entry))
+        _mention_empty_heading(draft, entry)
+    return found, sorted(files)
 
 
 def _mention_empty_heading(draft: Draft, entry: Entry) -> None:
     heading = entry.heading
-    if (
-        heading
-        and not entry.is_published
-        and not any(other.heading.startswith(heading) for other in draft.entries)
-    ):
+    is_in_use = any(other.heading.startswith(heading) for other in draft.entries)
+    if heading and not entry.is_published and not is_in_use:
         draft.notices.append(
             f"Its heading ({brief(mask(heading), 60)}) is still in the file, but now out of "
             "the note. If the heading itself matters, `remember` it; if not, delete it."

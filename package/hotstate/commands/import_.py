@@ -8,15 +8,13 @@ from pathlib import Path
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import CLIENTS
-from hotstate.commands.common.render import entries_json, with_notices
-from hotstate.commands.common.result import Result
+from hotstate.commands.common.result import Result, entries_json
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import checked_kind, checked_text, read_input, secret_field
 from hotstate.entry import Entry
 from hotstate.errors import UserError
 from hotstate.fields import FIELDS
 from hotstate.fs.files import Folder
-from hotstate.json_types import JsonObject
 from hotstate.layout import (
     BUNDLE,
     ENTRY_FILES,
@@ -201,25 +199,7 @@ def _within_limit(entry: Entry) -> list[Entry]:
     return [entry.revised(text) for text in (*texts, data.decode()) if text.strip()]
 
 
-@dataclass(frozen=True)
-class Imported(Result):
-    kind: str
-    entries: list[Entry]
-    known: int  # how many were in the memory already
-    notices: list[str]
-
-    def to_json(self) -> JsonObject:
-        return {"entries": entries_json(self.entries), "known": self.known, "notices": self.notices}
-
-    def describe(self) -> str:
-        known = f" ({self.known} known already)" if self.known else ""
-        lines = [f"Imported {counted(len(self.entries), self.kind, plural(self.kind))}{known}."]
-        if self.entries and self.kind == "candidate":
-            lines.append("See them with `list candidate`; adopt some with `promote ENTRY... KIND`.")
-        return with_notices(lines, self.notices)
-
-
-def run(context: Context, file: str, kind: str = "", allow_secret: bool = False) -> Imported:
+def run(context: Context, file: str, kind: str = "", allow_secret: bool = False) -> Result:
     copies = Snapshot(context).conflict_copies
     if file in copies:  # as the note names it
         file = context.bundle.path(file)
@@ -227,14 +207,20 @@ def run(context: Context, file: str, kind: str = "", allow_secret: bool = False)
     kind = checked_kind(kind or ENTRY_FILES.get(next(own, ""), "candidate"))
     sources = read_sources(context, file, kind, allow_secret)
     entries, saved = save(context, "import", lambda draft: _add(draft, sources, kind, allow_secret))
-    total = sum(len(source.entries) for source in sources)
+    known = sum(len(source.entries) for source in sources) - len(entries)
+    already = f" ({known} known already)" if known else ""
+    lines = [f"Imported {counted(len(entries), kind, plural(kind))}{already}."]
+    if entries and kind == "candidate":
+        lines.append("See them with `list candidate`; adopt some with `promote ENTRY... KIND`.")
     notices = [notice for source in sources for notice in source.notices]
     if entries and saved.note.overflow:
         notices.append(
             "The note is now DEGRADED, because these do not fit. `undo` takes them out again. "
             "Then save one short entry that points to the file, with --path or --when."
         )
-    return Imported(kind, entries, total - len(entries), notices + saved.notices)
+    return Result(
+        lines, {"entries": entries_json(entries), "known": known}, notices + saved.notices
+    )
 
 
 def _add(draft: Draft, sources: list[Source], kind: str, allow_secret: bool) -> list[Entry]:

@@ -1,35 +1,18 @@
 """Adopt candidates, or move entries to another kind."""
 
-from dataclasses import dataclass
-
 from hotstate.bundle.context import Context
-from hotstate.commands.common.render import entries_json, entry_line, with_notices
-from hotstate.commands.common.result import Result
+from hotstate.commands.common.result import Result, entries_json, entry_line
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import checked_kind
 from hotstate.commands.remember import find_duplicate
 from hotstate.entry import SHARED, Entry
 from hotstate.errors import UserError
-from hotstate.json_types import JsonObject
 from hotstate.layout import TEAM_KINDS
 from hotstate.memory.draft import Draft
 from hotstate.text.dates import today
 
 
-@dataclass(frozen=True)
-class Promoted(Result):
-    entries: list[Entry]
-    notices: list[str]
-
-    def to_json(self) -> JsonObject:
-        extra = {"entries": entries_json(self.entries), "notices": self.notices}
-        return self.entries[0].to_json() | extra
-
-    def describe(self) -> str:
-        return with_notices(["Now: " + entry_line(entry) for entry in self.entries], self.notices)
-
-
-def run(context: Context, entries: list[str], kind: str) -> Promoted:
+def run(context: Context, entries: list[str], kind: str) -> Result:
     kind = checked_kind(kind)
 
     def change(draft: Draft) -> list[Entry]:
@@ -38,7 +21,8 @@ def run(context: Context, entries: list[str], kind: str) -> Promoted:
         return [_promote(draft, draft.current(entry), kind) for entry in found]
 
     promoted, saved = save(context, "promote", change)
-    return Promoted(promoted, saved.notices)
+    data = promoted[0].to_json() | {"entries": entries_json(promoted)}
+    return Result(["Now: " + entry_line(entry) for entry in promoted], data, saved.notices)
 
 
 def _promote(draft: Draft, old: Entry, kind: str) -> Entry:

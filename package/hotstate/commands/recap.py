@@ -1,7 +1,7 @@
 """What a chat needs to take over from another, with secrets masked, cut to its size limit."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
@@ -18,11 +18,9 @@ from hotstate.chats.recap_text import (
     render,
 )
 from hotstate.clients.transcript import Transcript, local_time
-from hotstate.commands.common.render import brief
-from hotstate.commands.common.result import Result
+from hotstate.commands.common.result import Result, brief
 from hotstate.cues.call import Call
 from hotstate.errors import UsageError
-from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE, ENTRY_FILES, state_file
 from hotstate.memory.store import Store
 from hotstate.text.secrets import mask
@@ -122,18 +120,7 @@ def _other_chats(chats: list[Transcript], known: set[str]) -> list[OtherChat]:
     return list(found.values())
 
 
-@dataclass(frozen=True)
-class Recap(Result):
-    content: Content
-
-    def to_json(self) -> JsonObject:
-        return {"notice": NOTICE, **asdict(self.content)}
-
-    def describe(self) -> str:
-        return render(self.content)
-
-
-def run(context: Context, chat: str = "", until: int = 0) -> Recap:
+def run(context: Context, chat: str = "", until: int = 0) -> Result:
     context.check_may_read_chats()
     if until < 0:
         raise UsageError("Give --until the number of a message, from 1.")
@@ -142,4 +129,5 @@ def run(context: Context, chat: str = "", until: int = 0) -> Recap:
     history = choose_chat(context, chats, chat, until)
     content = gather(context, history, chats)
     content.unreadable = skipped["unreadable files"]
-    return Recap(fit(content))
+    content = fit(content)
+    return Result([render(content)], {"notice": NOTICE, **asdict(content)})

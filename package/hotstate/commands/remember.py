@@ -7,24 +7,14 @@ from hotstate.commands.common.fields import (
     report_dropped_fields,
     watched_again,
 )
-from hotstate.commands.common.render import ONE_LINE_HINT, entries_json, with_notices
-from hotstate.commands.common.result import Result
-from hotstate.commands.common.saved_entries import (
-    ADDED,
-    UNCHANGED,
-    UPDATED,
-    Change,
-    SavedEntry,
-    explain,
-    pushed_out,
-    pushed_out_lines,
-)
+from hotstate.commands.common.result import ONE_LINE_HINT, Result, entries_json
+from hotstate.commands.common.saved_entries import ADDED, UNCHANGED, UPDATED, Change, describe_saves
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import checked_kind, checked_text, secret_field
 from hotstate.entry import CONFLICT, SHARED, Entry
 from hotstate.errors import UserError
 from hotstate.fields import FIELDS
-from hotstate.json_types import JsonObject
+from hotstate.json_types import TYPE_CHECKING
 from hotstate.layout import TEAM_KINDS
 from hotstate.memory.draft import Draft
 from hotstate.search.similar import has_negation
@@ -33,65 +23,57 @@ from hotstate.text.globs import split_globs
 from hotstate.text.secrets import find_secret
 from hotstate.text.words import normalize_letters, statement_key
 
-
-class Request:
-    def __init__(
-        self,
-        kind: str,
-        text: str,
-        replaces: str | None = None,
-        allow_secret: bool = False,
-        **fields: object,
-    ) -> None:
-        self.kind, self.text, self.replaces, self.allow_secret = kind, text, replaces, allow_secret
-        self.fields = fields
+if TYPE_CHECKING:
+    from typing import Any
 
 
-class Remembered(Result):
-    def __init__(self, saved: SavedEntry, pushed_out: list[Entry], notices: list[str]) -> None:
-        self.saved, self.pushed_out, self.notices = saved, pushed_out, notices
-
-    def to_json(self) -> JsonObject:
-        extra = {"pushed_out": entries_json(self.pushed_out), "notices": self.notices}
-        return self.saved.to_json() | extra
-
-    def describe(self) -> str:
-        return with_notices(self.saved.lines() + pushed_out_lines(self.pushed_out), self.notices)
+def run(context: Context, **options: "Any") -> Result:
+    change, saved = save(context, "remember", lambda draft: apply(draft, **options))
+    lines, (data,), left = describe_saves([change], saved)
+    return Result(lines, data | {"pushed_out": entries_json(left)}, saved.notices)
 
 
-def run(context: Context, request: Request) -> Remembered:
-    change, saved = save(context, "remember", lambda draft: apply(draft, request))
-    (saved_entry,) = explain([change], saved)
-    return Remembered(saved_entry, pushed_out(saved), saved.notices)
-
-
-def apply(draft: Draft, request: Request, count_again: bool = True) -> Change:
+def apply(
+    draft: Draft,
+    kind: str,
+    text: str,
+    replaces: str | None = None,
+    allow_secret: bool = False,
+    count_again: bool = True,
+    **options: object,
+) -> Change:
     """`count_again` says whether saving a lesson again counts as seeing the mistake again."""
-    change = _save(draft, request, count_again)
-    check_edit_reminder(draft, change.entry, request.fields)
+    kind, text = checked_kind(kind), checked_text(draft, text, allow_secret)
+    fields = checked_fields(draft, options, allow_secret)
+    # Saving an entry again never removes its pin, or the files that it watches.
+    for key in ("pin",) if replaces else ("pin", "watch"):
+        if not fields.get(key):
+            fields.pop(key, None)
+    fields |= secret_field(text, *fields.values())
+    change = _save(draft, kind, text, fields, replaces, count_again)
+    check_edit_reminder(draft, change.entry, options)
     return change
 
 
-def _save(draft: Draft, request: Request, count_again: bool) -> Change:
-    kind = checked_kind(request.kind)
-    text = checked_text(draft, request.text, request.allow_secret)
-    fields = _checked_fields(draft, request, text)
+def _save(
+    draft: Draft, kind: str, text: str, fields: dict[str, str], replaces: str | None, count: bool
+) -> Change:
     duplicate = find_duplicate(draft, kind, text)
-    if duplicate is not None and duplicate.paths and fields.get("path") and not request.replaces:
+    if duplicate is not None and duplicate.paths and fields.get("path") and not replaces:
         # The same rule for one more folder must not take it away from the first.
         fields["path"] = "|".join(dict.fromkeys(duplicate.paths + split_globs(fields["path"])))
-    if duplicate is not None and fields.get("when") and not request.replaces:
+    if duplicate is not None and fields.get("when") and not replaces:
         fields["when"] = "|".join(dict.fromkeys(duplicate.signs + fields["when"].split("|")))
-    old = _entry_to_replace(draft, request.replaces, may_be_archived=duplicate is not None)
-    if old is not None and kind == "candidate" and old.kind != "candidate":
+    old = None if replaces is None else draft.find(replaces, bool(duplicate), whole_conflict=True)
+    if old is None or old not in draft.entries:  # if it is archived, this command ran before
+        if duplicate is None:
+            return _add(draft, kind, text, fields)
+        return _save_again(draft, duplicate, fields, count)
+    if kind == "candidate" and old.kind != "candidate":
         raise UserError(
             f"A candidate is unchecked, so it can't replace the {old.kind} {old.id}. Nothing was "
             "saved. Save it without --replaces, and `promote` it once it is checked."
         )
-    if old is None:
-        if duplicate is None:
-            return _add(draft, kind, text, fields)
-        return _save_again(draft, duplicate, fields, count_again)
 
     if "\n" in old.text:
         draft.notices.append(ONE_LINE_HINT)
@@ -102,7 +84,7 @@ def _save(draft: Draft, request: Request, count_again: bool) -> Change:
         change = _update(draft, old, old.revised(text, **fields), "edited")
     elif duplicate is not None and duplicate.heading == old.heading:  # it is saved already
         pin = {"pin": "true"} if old.pinned else {}
-        change = _save_again(draft, duplicate, fields | pin, count_again)
+        change = _save_again(draft, duplicate, fields | pin, count)
         if draft.current(old) in draft.entries:
             _archive_replaced(draft, draft.current(old), None)
         change.replaced = old
@@ -133,15 +115,6 @@ def _stands_alone(entry: Entry) -> bool:
     return entry.kind in ("fact", "lesson") and not has_negation(entry.heading)
 
 
-def _checked_fields(draft: Draft, request: Request, text: str) -> dict[str, str]:
-    fields = checked_fields(draft, request.fields, request.allow_secret)
-    # Saving an entry again never removes its pin, or the files that it watches.
-    for key in ("pin",) if request.replaces else ("pin", "watch"):
-        if not fields.get(key):
-            fields.pop(key, None)
-    return fields | secret_field(text, *fields.values())
-
-
 def _inherited_fields(draft: Draft, old: Entry) -> dict[str, str]:
     """A secret that was not allowed is not passed on: the correction would be withheld too."""
     fields = {key: old.value(key) for key, field in FIELDS.items() if field.inherited}
@@ -149,13 +122,6 @@ def _inherited_fields(draft: Draft, old: Entry) -> dict[str, str]:
     if "secret" in old.meta:
         return fields | secret_field(*fields.values())
     return {key: value for key, value in fields.items() if not find_secret(value)}
-
-
-def _entry_to_replace(draft: Draft, wanted: str | None, may_be_archived: bool) -> Entry | None:
-    if wanted is None:
-        return None
-    old = draft.find(wanted, archived=may_be_archived, whole_conflict=True)
-    return old if old in draft.entries else None  # if it is archived, this command ran before
 
 
 def _add(draft: Draft, kind: str, text: str, fields: dict[str, str]) -> Change:
@@ -172,11 +138,8 @@ def _replace(draft: Draft, old: Entry, kind: str, text: str, fields: dict[str, s
     entry = draft.new_entry(kind, text, inherited | fields)
     entry.stored_in = old.stored_in
     draft.log_event("added", entry)
-    if (
-        (old.heading or old.gives_context or old.number)
-        and kind == old.kind
-        and not old.is_published
-    ):
+    has_place = old.heading or old.gives_context or old.number
+    if has_place and kind == old.kind and not old.is_published:
         # The correction stays in its place. Introductions and front matter, unlike headings, do
         # not apply to an entry that says when it was added.
         titles = {heading.title for heading in draft.document(old.file).outline.headings}

@@ -1,20 +1,18 @@
 """A check-in for people. Each figure is a count from the files and the journal."""
 
 import math
-from dataclasses import asdict, dataclass
 from datetime import date
 
 from hotstate.anchors.record import checked_store
 from hotstate.bundle.context import Context
-from hotstate.commands.common.render import (
+from hotstate.commands.common.result import (
+    Result,
     bracketed_flags,
     brief,
     entries_json,
     summary,
     unread_warnings,
-    with_notices,
 )
-from hotstate.commands.common.result import Result
 from hotstate.commands.common.saved_entries import LOOP_COUNT
 from hotstate.commands.common.validation import checked_date
 from hotstate.commands.review.concerns import (
@@ -30,19 +28,14 @@ from hotstate.json_types import JsonObject
 from hotstate.layout import KIND_FILES, plural
 from hotstate.memory.journal import Journal
 from hotstate.memory.state import StateView, count_open
+from hotstate.memory.store import Store
 from hotstate.note.body import NOTE_BYTES
 from hotstate.note.compile import Note, compile_note, overflowing_workstreams
-from hotstate.note.problems import CONFLICT_COPY, LOST, Problem
+from hotstate.note.problems import CONFLICT_COPY, LOST
 from hotstate.text.dates import add_days, iso_date, today
 from hotstate.text.strings import counted, size
 
 NEAR_EXPIRY_DAYS = 7
-_FROM_REVIEW = {
-    "research_expired": EXPIRED,
-    "outdated": OUTDATED,
-    "changed": CHANGED,
-    "candidates": CANDIDATE,
-}
 _LISTED = 3
 _BAR_WIDTH = 32
 _TITLES = {
@@ -62,104 +55,85 @@ _TITLES = {
 }
 
 
-@dataclass(frozen=True)
-class Budget:
-    bytes: dict[str, int]  # how the note's bytes are used, "free" included
-    left_out: dict[str, int]
-    overflow: int
-
-
-@dataclass(frozen=True)
-class Counts:
-    first: str
-    last: str
-    saves: int
-    finished: int
-    lists: dict[str, list[Entry]]
-    workstreams: list[StateView]
-    budget: Budget
-    overflows: bool  # in the note of any workstream
-    last_save: str | None
-    first_save: str | None
-    problems: list[Problem]
-    unread: dict[str, str]
-    damaged_journal_lines: int
-
-    def status(self) -> tuple[str, list[str]]:
-        """The status and its reasons. docs/commands.md states the rule."""
-        repeated = [lesson for lesson in self.lists["mistakes_repeated"] if not lesson.resolved]
-        serious = {
-            "a file can't be read whole": self.unread,
-            "memory was lost or split, see `doctor`": any(
-                problem.kind in (LOST, CONFLICT_COPY) for problem in self.problems
-            ),
-            "entries are withheld": self.lists["withheld"],
-            "policies and pins overflow the note": self.overflows,
-            "a mistake keeps coming back": any(lesson.count >= LOOP_COUNT for lesson in repeated),
-        }
-        minor = {
-            "entries may be outdated, see `review`": self.lists["outdated"],
-            "entries depend on files that changed": self.lists["changed"],
-            "research has expired": self.lists["research_expired"],
-            "a mistake came back": repeated,
-        }
-        for status, signs in (("Needs Attention", serious), ("Mixed", minor)):
-            if reasons := [reason for reason, present in signs.items() if present]:
-                return status, reasons
-        return "Healthy" if self.saves or self.lists["learned"] else "Quiet", []
-
-    def to_json(self) -> JsonObject:
-        status, reasons = self.status()
-        return {
-            "status": status,
-            "reasons": reasons,
-            "from": self.first,
-            "to": self.last,
-            "saves": self.saves,
-            "finished": self.finished,
-            **{name: entries_json(entries) for name, entries in self.lists.items()},
-            "workstreams": [state.to_json() for state in self.workstreams],
-            "budget": asdict(self.budget),
-            "last_save": self.last_save,
-            "first_save": self.first_save,
-            "unread": self.unread,
-            "damaged_journal_lines": self.damaged_journal_lines,
-        }
-
-
-def count_window(context: Context, first: str, last: str) -> Counts:
+def run(
+    context: Context,
+    days: int = 1,
+    until: str | None = None,
+    layout: str = "",
+    output: str = "",
+    everything: bool = False,
+) -> Result:
+    """The command line writes the result to `output`. Here it only sets the default layout."""
+    last = checked_date(until) if until else today()
+    if not 1 <= days <= 36500 or last < "1970":
+        raise UsageError("Give --days from 1 to 36500, and a --date from 1970 on.")
+    first, layout = add_days(last, 1 - days), layout or ("markdown" if output else "text")
     store, journal = checked_store(context, thorough=True), Journal(context.bundle)
-    note, entries, records = compile_note(store), store.live(), journal.in_effect()
+    note, records = compile_note(store), journal.in_effect()
     changes = [record for record in records if first <= record["at"][:10] <= last]
     events = [event for record in changes for event in record["events"]]
-    lists = _lists(entries, events, first, last)
-    concerns = concerns_of_each_entry(store)
-    for name, rank in _FROM_REVIEW.items():
-        lists[name] = list(dict.fromkeys(c.entry for c in concerns if c.rank == rank))
-    lists["withheld"] = [problem.entry for problem in note.problems if problem.entry]
-    states = (store.state(name) for name in store.snapshot.workstreams())
-    dates = [iso_date(record["at"]) for record in records] + [entry.date for entry in entries]
-    dates = list(filter(None, dates))
-    return Counts(
-        first=first,
-        last=last,
-        saves=len(changes),
-        finished=sum(event["what"] == "finished" for event in events),
-        lists=lists,
-        workstreams=[state.view() for state in states if state.is_open()],
-        budget=_budget(note, entries),
-        overflows=bool(overflowing_workstreams(store)),
-        last_save=max((day for day in dates if day <= last), default=None),
-        first_save=min(dates, default=None),
-        problems=note.problems,
-        unread=store.read_errors(),
-        damaged_journal_lines=journal.damaged,
-    )
+    lists = _lists(store, note, events, first, last)
+    tasks = [s.view() for s in map(store.state, store.snapshot.workstreams()) if s.is_open()]
+    dates = {iso_date(record["at"]) for record in records} | {e.date for e in store.live()}
+    status, reasons = _status(store, note, lists, bool(changes))
+    data: JsonObject = {
+        "status": status,
+        "reasons": reasons,
+        "from": first,
+        "to": last,
+        "saves": len(changes),
+        "finished": sum(event["what"] == "finished" for event in events),
+        **{name: entries_json(entries) for name, entries in lists.items()},
+        "workstreams": [task.to_json() for task in tasks],
+        "budget": _budget(note, store.live()),
+        "last_save": max((day for day in dates if "" < day <= last), default=None),
+        "first_save": min(filter(None, dates), default=None),
+        "unread": store.read_errors(),
+        "damaged_journal_lines": journal.damaged,
+        "format": layout,
+    }
+    sections = {
+        f"{heading} ({len(lists[key]):,})": _entry_items(lists[key], everything)
+        for key, heading in _TITLES.items()
+        if lists[key]
+    }
+    if tasks:
+        sections[f"Open work ({len(tasks)})"] = list(map(_work, tasks))
+    return Result(_lines(data, sections) + unread_warnings(data["unread"]), data)
+
+
+def _status(
+    store: Store, note: Note, lists: dict[str, list[Entry]], has_saves: bool
+) -> tuple[str, list[str]]:
+    """The status and its reasons. docs/commands.md states the rule."""
+    is_lost = any(problem.kind in (LOST, CONFLICT_COPY) for problem in note.problems)
+    serious = {
+        "a file can't be read whole": store.read_errors(),
+        "memory was lost or split, see `doctor`": is_lost,
+        "entries are withheld": lists["withheld"],
+        "policies and pins overflow the note": overflowing_workstreams(store),
+        "a mistake keeps coming back": any(e.count >= LOOP_COUNT for e in lists["mistakes_open"]),
+    }
+    minor = {
+        "entries may be outdated, see `review`": lists["outdated"],
+        "entries depend on files that changed": lists["changed"],
+        "research has expired": lists["research_expired"],
+        "a mistake came back": lists["mistakes_open"],
+    }
+    for status, signs in (("Needs Attention", serious), ("Mixed", minor)):
+        if reasons := [reason for reason, present in signs.items() if present]:
+            return status, reasons
+    return "Healthy" if has_saves or lists["learned"] else "Quiet", []
 
 
 def _lists(
-    entries: list[Entry], events: list[JsonObject], first: str, last: str
+    store: Store, note: Note, events: list[JsonObject], first: str, last: str
 ) -> dict[str, list[Entry]]:
+    entries, concerns = store.live(), concerns_of_each_entry(store)
+
+    def from_review(rank: int) -> list[Entry]:
+        return list(dict.fromkeys(concern.entry for concern in concerns if concern.rank == rank))
+
     promoted = {str(event.get("id")) for event in events if event["what"] == "promoted"}
     confirmed = {str(event.get("id")) for event in events if event["what"] == "confirmed"}
     known = [entry for entry in entries if entry.kind != "candidate"]
@@ -176,114 +150,72 @@ def _lists(
         "mistakes_repeated": [entry for entry in lessons if entry.count > 1],
         "research_fresh": [entry for entry in entries if entry.expires > soon],
         "research_near_expiry": [entry for entry in entries if on < entry.expires <= soon],
+        "research_expired": from_review(EXPIRED),
+        "outdated": from_review(OUTDATED),
+        "changed": from_review(CHANGED),
+        "candidates": from_review(CANDIDATE),
+        "withheld": [problem.entry for problem in note.problems if problem.entry],
         "preferences": [entry for entry in entries if entry.kind == "preference"],
     }
 
 
-def _budget(note: Note, entries: list[Entry]) -> Budget:
+def _budget(note: Note, entries: list[Entry]) -> JsonObject:
     spent = {"state": size(note.body.state), **note.page.spent}
     del spent["candidate"]
-    used = size(note.text)
-    spent["frame"] = used - sum(spent.values())
-    spent["free"] = NOTE_BYTES - used
-    left_out = dict.fromkeys(KIND_FILES, 0)
-    for entry in entries:
-        if entry not in note.shown:
-            left_out[entry.kind] += 1
-    return Budget(spent, left_out, len(note.overflow))
+    spent |= {"frame": size(note.text) - sum(spent.values()), "free": NOTE_BYTES - size(note.text)}
+    kinds = [entry.kind for entry in entries if entry not in note.shown]
+    left_out = {kind: kinds.count(kind) for kind in KIND_FILES}
+    return {"bytes": spent, "left_out": left_out, "overflow": len(note.overflow)}
 
 
-@dataclass(frozen=True)
-class Report(Result):
-    counts: Counts
-    layout: str
-    most: int | None  # how many entries of each list are named
-
-    def to_json(self) -> JsonObject:
-        return self.counts.to_json() | {"format": self.layout}
-
-    def describe(self) -> str:
-        return render(self.counts, self.layout, self.most)
-
-
-def run(
-    context: Context,
-    days: int = 1,
-    until: str | None = None,
-    layout: str = "",
-    output: str = "",
-    everything: bool = False,
-) -> Report:
-    """The command line writes the result to `output`. Here it only sets the default layout."""
-    last = checked_date(until) if until else today()
-    if not 1 <= days <= 36500 or last < "1970":
-        raise UsageError("Give --days from 1 to 36500, and a --date from 1970 on.")
-    counts = count_window(context, add_days(last, 1 - days), last)
-    return Report(
-        counts, layout or ("markdown" if output else "text"), None if everything else _LISTED
-    )
+def _lines(report: JsonObject, sections: dict[str, list[str]]) -> list[str]:
+    window = " to ".join(dict.fromkeys((report["from"], report["to"])))
+    reasons = f" ({'; '.join(report['reasons'])})" if report["reasons"] else ""
+    title, activity = f"Memory report, {window}: {report['status']}{reasons}", _activity(report)
+    spent, counts = report["budget"]["bytes"], report["budget"]["left_out"]
+    budget = f"The note: {NOTE_BYTES - spent['free']:,} of {NOTE_BYTES:,} bytes"
+    kinds = ", ".join(counted(n, kind, plural(kind)) for kind, n in counts.items() if n)
+    left_out = f"Left out: {kinds or 'nothing'}."
+    bars = [_bar(name, count) for name, count in spent.items() if count]
+    if report["format"] == "compact":
+        return list(filter(None, [title, activity, "; ".join(sections), f"{budget}. {left_out}"]))
+    if report["format"] == "markdown":
+        title, budget, bars = f"# {title}", f"## {budget}", ["```", *bars, "```"]
+        sections = {f"## {h}": list(map(_escape_markdown, items)) for h, items in sections.items()}
+    lines = [title, "", activity]
+    for heading, items in sections.items():
+        lines += ["", heading, *(f"- {item}" for item in items)]
+    return [*lines, "", budget, *bars, left_out]
 
 
-def render(counts: Counts, layout: str, most: int | None) -> str:
-    window = counts.last if counts.first == counts.last else f"{counts.first} to {counts.last}"
-    status, reasons = counts.status()
-    title = f"Memory report, {window}: {status}"
-    if reasons:
-        title += f" ({'; '.join(reasons)})"
-    sections = _sections(counts, most)
-    budget = f"The note: {NOTE_BYTES - counts.budget.bytes['free']:,} of {NOTE_BYTES:,} bytes"
-    activity, left_out = _activity(counts), _left_out(counts.budget)
-
-    if layout == "compact":
-        lines = [title, activity, "; ".join(sections), f"{budget}. {left_out}"]
-        lines = [line for line in lines if line]
-    elif layout == "markdown":
-        lines = [f"# {title}", "", activity]
-        for heading, items in sections.items():
-            lines += ["", f"## {heading}", *(f"- {_escape_markdown(item)}" for item in items)]
-        lines += ["", f"## {budget}", "```", *_bars(counts.budget), "```", left_out]
-    else:
-        lines = [title, "", activity]
-        for heading, items in sections.items():
-            lines += ["", heading, *(f"- {item}" for item in items)]
-        lines += ["", budget, *_bars(counts.budget), left_out]
-    return with_notices(lines, unread_warnings(counts.unread))
+def _bar(name: str, count: int) -> str:
+    bar = "#" * math.ceil(count * _BAR_WIDTH / NOTE_BYTES)
+    return f"{name:<10} {bar.ljust(_BAR_WIDTH, '.')} {count:>5,}"
 
 
-def _sections(counts: Counts, most: int | None) -> dict[str, list[str]]:
-    sections = {}
-    for key, heading in _TITLES.items():
-        if entries := counts.lists[key]:
-            sections[f"{heading} ({len(entries):,})"] = _entry_items(entries, most)
-    if counts.workstreams:
-        sections[f"Open work ({len(counts.workstreams)})"] = list(map(_work, counts.workstreams))
-    return sections
-
-
-def _activity(counts: Counts) -> str:
-    if counts.saves or counts.lists["learned"]:
-        saves, tasks = counted(counts.saves, "save"), counted(counts.finished, "task")
+def _activity(report: JsonObject) -> str:
+    last, last_save = report["to"], report["last_save"]
+    text = "Nothing dated was saved in this window; work may have gone unrecorded."
+    if report["saves"] or report["learned"]:
+        saves, tasks = counted(report["saves"], "save"), counted(report["finished"], "task")
         text = f"{saves} by command in this window; {tasks} finished."
-    else:
-        text = "Nothing dated was saved in this window; work may have gone unrecorded."
-        if counts.last_save:
-            days = (date.fromisoformat(counts.last) - date.fromisoformat(counts.last_save)).days + 1
-            text += (
-                f" The last save was on {counts.last_save}: try --date {counts.last} --days {days}."
-            )
-        elif counts.first_save:
-            text += f" The first save came later: try --date {counts.first_save}."
-    if counts.damaged_journal_lines:
-        text += f" {counted(counts.damaged_journal_lines, 'line')} of the journal can't be read."
+    elif last_save:
+        days = (date.fromisoformat(last) - date.fromisoformat(last_save)).days + 1
+        text += f" The last save was on {last_save}: try --date {last} --days {days}."
+    elif report["first_save"]:
+        text += f" The first save came later: try --date {report['first_save']}."
+    if damaged := report["damaged_journal_lines"]:
+        text += f" {counted(damaged, 'line')} of the journal can't be read."
     return text
 
 
-def _entry_items(entries: list[Entry], most: int | None) -> list[str]:
+def _entry_items(entries: list[Entry], everything: bool) -> list[str]:
     """Rules before facts, the most repeated first, then the newest."""
     kinds = [*KIND_FILES, "state"]
     ranked = sorted(entries, key=lambda entry: entry.added)[::-1]
     ranked.sort(key=lambda entry: (kinds.index(entry.kind), -entry.count))
-    items = [f"{e.kind} {e.id}: {summary(e, 70)}{bracketed_flags(e)}" for e in ranked[:most]]
+    named = ranked if everything else ranked[:_LISTED]
+    items = [f"{e.kind} {e.id}: {summary(e, 70)}{bracketed_flags(e)}" for e in named]
     if len(entries) > len(items):
         items.append(f"and {len(entries) - len(items):,} more (--all lists them)")
     return items
@@ -293,20 +225,6 @@ def _work(state: StateView) -> str:
     following = f"; next: {brief(state.next, 60)}" if state.next else ""
     about = brief(state.objective or state.work or "no objective", 60)
     return f"{state.workstream}: {about} ({count_open(state.open)} open{following})"
-
-
-def _bars(budget: Budget) -> list[str]:
-    bars = []
-    for name, count in budget.bytes.items():
-        if count:
-            bar = "#" * math.ceil(count * _BAR_WIDTH / NOTE_BYTES)
-            bars.append(f"{name:<10} {bar.ljust(_BAR_WIDTH, '.')} {count:>5,}")
-    return bars
-
-
-def _left_out(budget: Budget) -> str:
-    parts = [counted(n, kind, plural(kind)) for kind, n in budget.left_out.items() if n]
-    return f"Left out: {', '.join(parts) or 'nothing'}."
 
 
 def _escape_markdown(item: str) -> str:

@@ -1,35 +1,18 @@
 """Bring back what an accident took, or one entry."""
 
-from dataclasses import dataclass
-
 from hotstate.bundle.context import Context
-from hotstate.commands.common.render import entry_line, with_notices
-from hotstate.commands.common.result import Result
+from hotstate.commands.common.result import Result, entry_line
 from hotstate.commands.common.transaction import save
 from hotstate.errors import UsageError
 from hotstate.history.current import History
 from hotstate.history.losses import Loss
 from hotstate.history.restore import put_back, restore_entry
-from hotstate.json_types import JsonObject
 from hotstate.layout import ENTRY_FILES
 from hotstate.memory.draft import Draft
 from hotstate.text.strings import counted
 
 
-@dataclass(frozen=True)
-class Restored(Result):
-    done: list[str]
-    notices: list[str]
-
-    def to_json(self) -> JsonObject:
-        return {"done": self.done, "notices": self.notices}
-
-    def describe(self) -> str:
-        nothing = "Nothing is lost. `search --all` finds removed text, for `restore ID`."
-        return with_notices(self.done or [nothing], self.notices)
-
-
-def run(context: Context, entry: str | None = None, accept: bool = False) -> Restored:
+def run(context: Context, entry: str | None = None, accept: bool = False) -> Result:
     if entry is not None and accept:
         raise UsageError("Give either an entry to bring back, or --accept.")
 
@@ -40,7 +23,8 @@ def run(context: Context, entry: str | None = None, accept: bool = False) -> Res
         return _accept(draft, accidents) if accept else _restore(draft, accidents)
 
     done, saved = save(context, "restore", change)
-    return Restored(done, saved.notices)
+    nothing = "Nothing is lost. `search --all` finds removed text, for `restore ID`."
+    return Result(done or [nothing], {"done": done}, saved.notices)
 
 
 def restore_deleted_files(context: Context) -> list[str]:

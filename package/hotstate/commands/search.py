@@ -2,12 +2,11 @@
 
 from hotstate.anchors.record import checked_store
 from hotstate.bundle.context import Context
-from hotstate.commands.common.render import brief, entry_line, unread_warnings, with_notices
-from hotstate.commands.common.result import Result
+from hotstate.commands.common.result import Result, brief, entry_line, unread_warnings
 from hotstate.commands.common.validation import check_query
 from hotstate.entry import Entry
-from hotstate.json_types import JsonObject
-from hotstate.note.records import records_in
+from hotstate.memory.store import Store
+from hotstate.note.records import records_by_member, records_in
 from hotstate.search.documents import Section, search_documents
 from hotstate.search.rank import Ranking
 from hotstate.search.references import passages
@@ -17,52 +16,7 @@ from hotstate.text.secrets import mask
 from hotstate.text.strings import counted
 
 
-class Matches(Result):
-    """`newer` has, for some of the entries, a later one that may have reversed it."""
-
-    def __init__(
-        self, entries: list[Entry], newer: dict[Entry, Entry], total: int, unread: dict[str, str]
-    ) -> None:
-        self.entries, self.newer, self.total, self.unread = entries, newer, total, unread
-        self.sections: list[Section] = []  # of the project's documents
-        self.skipped_documents: dict[str, list[str]] = {}  # by the reason
-
-    def to_json(self) -> JsonObject:
-        entries = []
-        for entry in self.entries:
-            newer = self.newer.get(entry)
-            entries.append(entry.to_json() | {"newer": newer.to_json() if newer else None})
-        return {
-            "entries": entries,
-            "matches": self.total,
-            "unread": self.unread,
-            "documents": [section.to_json() for section in self.sections],
-            "skipped_documents": self.skipped_documents,
-        }
-
-    def describe(self) -> str:
-        lines = []
-        for entry in self.entries:
-            lines.append(entry_line(entry, 600))
-            if newer := self.newer.get(entry):
-                details = newer.id if newer in self.entries else entry_line(newer, 600)
-                lines.append(f"  Newer, and perhaps on the same subject: {details}")
-        if not lines:
-            nothing = "Nothing matches. Try other words, or --all for the archive."
-            lines.append("No entry matches." if self.sections else nothing)
-        elif more := self.total - len(self.entries):
-            lines.append(f"{more:,} weaker matches: raise --limit to see them.")
-        lines += ["In the project's documents:"] if self.sections else []
-        for section in self.sections:
-            lines.append(f"{section.file}:{section.line}  {brief(mask(section.heading), 200)}")
-            lines.append(f"  {section.excerpt}")
-        for reason, names in self.skipped_documents.items():
-            count, listed = counted(len(names), "document"), brief(", ".join(names[:5]), 200)
-            lines.append(f"Skipped {count}, because {reason}: {listed}")
-        return with_notices(lines, unread_warnings(self.unread))
-
-
-def run(context: Context, query: str, limit: int = 10, everything: bool = False) -> Matches:
+def run(context: Context, query: str, limit: int = 10, everything: bool = False) -> Result:
     check_query(query, limit)
     store = checked_store(context)
     entries, skipped = passages(store, everything)
@@ -74,14 +28,42 @@ def run(context: Context, query: str, limit: int = 10, everything: bool = False)
     entries += store.live()
     hits = Ranking(query, [entry.search_text for entry in entries]).hits
     best = [entries[position] for position in hits[:limit]]
+    newer, unread = _newer_entries(store, best[:50]), store.read_errors() | skipped
+    sections, unsearched = (
+        search_documents(context.workspace, query) if context.checkout else ([], {})
+    )
+    lines = []
+    for entry in best:
+        lines.append(entry_line(entry, 600))
+        if later := newer.get(entry):
+            details = later.id if later in best else entry_line(later, 600)
+            lines.append(f"  Newer, and perhaps on the same subject: {details}")
+    if not best:
+        nothing = "Nothing matches. Try other words, or --all for the archive."
+        lines.append("No entry matches." if sections else nothing)
+    elif more := len(hits) - len(best):
+        lines.append(f"{more:,} weaker matches: raise --limit to see them.")
+    lines += _document_lines(sections, unsearched) + unread_warnings(unread)
+    listed = [e.to_json() | {"newer": newer[e].to_json() if e in newer else None} for e in best]
+    data = {"entries": listed, "matches": len(hits), "unread": unread}
+    data |= {"documents": [s.to_json() for s in sections], "skipped_documents": unsearched}
+    return Result(lines, data)
+
+
+def _newer_entries(store: Store, entries: list[Entry]) -> dict[Entry, Entry]:
+    """For some of the entries, a later one that may have reversed it."""
     records = records_in(store.entries, today())
-    related = Related(records)
-    record_of = {member: record for record in records for member in record.members or [record]}
-    newer = {}
-    for entry in best[:50]:
-        if found := related.later_than(record_of.get(entry, entry)):
-            newer[entry] = (found.members or [found])[0]
-    matches = Matches(best, newer, len(hits), store.read_errors() | skipped)
-    if context.checkout:
-        matches.sections, matches.skipped_documents = search_documents(context.workspace, query)
-    return matches
+    related, record_of = Related(records), records_by_member(records)
+    found = {entry: related.later_than(record_of.get(entry, entry)) for entry in entries}
+    return {entry: (later.members or [later])[0] for entry, later in found.items() if later}
+
+
+def _document_lines(sections: list[Section], skipped: dict[str, list[str]]) -> list[str]:
+    lines = ["In the project's documents:"] if sections else []
+    for section in sections:
+        lines.append(f"{section.file}:{section.line}  {brief(mask(section.heading), 200)}")
+        lines.append(f"  {section.excerpt}")
+    for reason, names in skipped.items():
+        count, listed = counted(len(names), "document"), brief(", ".join(names[:5]), 200)
+        lines.append(f"Skipped {count}, because {reason}: {listed}")
+    return lines

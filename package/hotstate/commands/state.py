@@ -1,6 +1,6 @@
 """Show or save where the work stands."""
 
-from dataclasses import dataclass, field, replace
+from typing import Any
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
@@ -12,8 +12,7 @@ from hotstate.bundle.tasks import (
     shown_mark,
     stamp_of,
 )
-from hotstate.commands.common.render import brief, with_notices
-from hotstate.commands.common.result import Result
+from hotstate.commands.common.result import Result, brief
 from hotstate.commands.common.task_choice import NEW, choose_task
 from hotstate.commands.common.task_choice import Request as Request
 from hotstate.commands.common.transaction import save
@@ -32,82 +31,51 @@ from hotstate.text.words import text_key
 _OTHERS_LISTED = 20
 
 
-@dataclass(frozen=True)
-class StateReport(Result):
-    state: StateView
-    saved_at: str | None
-    was_saved: bool = False
-    finished: bool = False
-    is_check: bool = False
-    task: str | None = None  # "new" or "same", if a save had to decide that
-    parked: list[StateView] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-
-    def succeeded(self) -> bool:
-        return not (self.is_check and self.state.open)
-
-    def to_json(self) -> JsonObject:
-        data = self.state.to_json() | {"saved": self.saved_at, "task": self.task}
-        if self.was_saved:
-            data |= {"finished": self.finished, "notices": self.notices}
-        else:
-            data["parked"] = [state.to_json() for state in self.parked]
-        if self.is_check:
-            data["ok"] = self.succeeded()
-        return data
-
-    def describe(self) -> str:
-        if self.finished:
-            return with_notices(
-                ["Finished. The task is in `log`, and out of the note."], self.notices
-            )
-        title = "Saved the state" if self.was_saved else "State"
-        if self.state.workstream not in (DEFAULT_WORKSTREAM, NO_TASK):
-            title += f" of the task {self.state.workstream}"
-        lines = [title + ":"]
-        lines += ["  " + line for line in self.state.lines() or ["No state is saved."]]
-        if self.is_check:
-            still_open = count_open(self.state.open)
-            lines.append(f"Not done: {still_open} open." if still_open else "Nothing is open.")
-        elif self.parked:
-            lines.append("Other tasks (take one up with `state --resume NAME`):")
-            lines += [f"  {s.workstream}: {brief(s.subject)}" for s in self.parked[:_OTHERS_LISTED]]
-            if more := self.parked[_OTHERS_LISTED:]:
-                lines.append(f"  and {len(more):,} more (--json has all)")
-        return with_notices(lines, self.notices)
-
-
-def run(context: Context, request: Request) -> StateReport:
-    store = Store(Snapshot(context))
+def run(context: Context, **options: Any) -> Result:
+    store, request = Store(Snapshot(context)), Request(**options)
     name = choose_workstream(store.snapshot, request.workstream)
-    is_named = request.workstream is not None and not request.check
-    needs_tie = is_named and context.chat and not stamp_of(store.snapshot, name).has(context.caller)
+    stamp, is_named = stamp_of(store.snapshot, name), request.workstream is not None
+    needs_tie = is_named and not request.check and context.chat and not stamp.has(context.caller)
     if request.has_changes or needs_tie:
-        report, saved = save(context, "state", lambda draft: apply(draft, request))
-        return replace(report, notices=saved.notices)
+        result, saved = save(context, "state", lambda draft: apply(draft, request))
+        return Result([result.text], result.data, saved.notices, result.ok)
     store.check_writable(state_file(name))
     state = store.state(name)
     if state.document.read_error:
         raise UnreadableFile(state_file(name), state.document.read_error)
     parked = [store.state(other).view() for other in open_tasks(store) if other != name]
-    saved_at = stamp_of(store.snapshot, name).saved
-    return StateReport(state.view(), saved_at, is_check=request.check, parked=parked)
+    data = {"saved": stamp.saved, "task": None, "parked": [task.to_json() for task in parked]}
+    result = _describe("State", state.view(), data, request.check)
+    if parked and not request.check:
+        lines = [result.text, "Other tasks (take one up with `state --resume NAME`):"]
+        lines += [f"  {task.workstream}: {brief(task.subject)}" for task in parked[:_OTHERS_LISTED]]
+        if more := parked[_OTHERS_LISTED:]:
+            lines.append(f"  and {len(more):,} more (--json has all)")
+        result.text = "\n".join(lines)
+    return result
 
 
-def apply(draft: Draft, request: Request) -> StateReport:
-    choice = choose_task(draft, request)
-    state, before = choice.state, choice.state.view()
-    is_started = state.document.is_changed
-    stamp = (
-        Stamp(state.document.lines) if is_started else stamp_of(draft.snapshot, state.workstream)
-    )
+def _describe(title: str, state: StateView, data: JsonObject, is_check: bool) -> Result:
+    if state.workstream not in (DEFAULT_WORKSTREAM, NO_TASK):
+        title += f" of the task {state.workstream}"
+    lines = [title + ":", *("  " + line for line in state.lines() or ["No state is saved."])]
+    if is_check:
+        still_open, data["ok"] = count_open(state.open), not state.open
+        lines.append(f"Not done: {still_open} open." if still_open else "Nothing is open.")
+    if data.get("finished"):
+        lines = ["Finished. The task is in `log`, and out of the note."]
+    return Result(lines, state.to_json() | data, ok=data.get("ok", True))
+
+
+def apply(draft: Draft, request: Request) -> Result:
+    state, task = choose_task(draft, request)
+    before, lines, is_started = state.view(), state.document.lines, state.document.is_changed
+    stamp = Stamp(lines) if is_started else stamp_of(draft.snapshot, state.workstream)
     try:
         _change_sections(draft, state, request)
     except _NoSuchItem as error:
-        advice = (
-            "The objective is new, so this is a new task. For the earlier one, add `--task same`."
-        )
-        raise UserError(f"{error} {advice}") if choice.task == NEW else error from None
+        advice = "The objective is new, so this is a new task. For the earlier one, add"
+        raise UserError(f"{error} {advice} `--task same`.") if task == NEW else error from None
     after = state.view()
     finished = request.finish and (state.is_open() or bool(after.done))
     if state.document.is_changed or finished or request.resume:
@@ -130,14 +98,8 @@ def apply(draft: Draft, request: Request) -> StateReport:
         state.write_stamp(stamp)
     elif state.workstream == NO_TASK:
         state.replace_lines([])
-    return StateReport(
-        state.view(),
-        stamp.saved or None,
-        was_saved=True,
-        finished=finished,
-        is_check=request.check,
-        task=choice.task,
-    )
+    data = {"saved": stamp.saved or None, "task": task, "finished": finished}
+    return _describe("Saved the state", state.view(), data, request.check)
 
 
 def _finish(draft: Draft, state: State) -> None:

@@ -1,13 +1,11 @@
 """Validate HOT_STATE.md."""
 
 import hashlib
-from dataclasses import asdict, dataclass
 
 from hotstate.anchors.record import checked_store
 from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import FORMAT, NEWER
 from hotstate.commands.common.result import Result
-from hotstate.json_types import JsonObject
 from hotstate.layout import DEFAULT_WORKSTREAM, IN_PRIVATE_FOLDER, INDEX, state_file
 from hotstate.note.body import OK, OVERFLOW, PROBLEMS
 from hotstate.note.compile import compile_note, overflowing_workstreams
@@ -26,27 +24,7 @@ _MESSAGES = {
 }
 
 
-@dataclass(frozen=True)
-class Status(Result):
-    status: str
-    code: str
-    message: str
-    bytes: int
-    source_current_sha256: str
-    project_root: str
-    bundle_root: str
-
-    def succeeded(self) -> bool:
-        return self.status == "PASS"
-
-    def to_json(self) -> JsonObject:
-        return asdict(self) | {"ok": self.succeeded()}
-
-    def describe(self) -> str:
-        return f"{self.status} ({self.code}, file of {self.bytes:,} bytes): {self.message}"
-
-
-def run(context: Context) -> Status:
+def run(context: Context) -> Result:
     store = checked_store(context)
     snapshot = store.snapshot
     stored = HotStateFile(snapshot)
@@ -64,12 +42,9 @@ def run(context: Context) -> Status:
             code = OVERFLOW  # outside a chat, the note of every task counts
         status = "PASS" if code == OK else "DEGRADED"
     current_task = snapshot.files.get(state_file(DEFAULT_WORKSTREAM), b"")
-    return Status(
-        status=status,
-        code=code,
-        message=_MESSAGES.get(code, f"HOT_STATE.md is not as hotstate built it. {_REBUILD}"),
-        bytes=len(stored.data or b""),
-        source_current_sha256=hashlib.sha256(current_task).hexdigest().upper(),
-        project_root=context.root,
-        bundle_root=context.bundle.root,
-    )
+    message = _MESSAGES.get(code, f"HOT_STATE.md is not as hotstate built it. {_REBUILD}")
+    size, ok = len(stored.data or b""), status == "PASS"
+    data = {"status": status, "code": code, "message": message, "bytes": size, "ok": ok}
+    data["source_current_sha256"] = hashlib.sha256(current_task).hexdigest().upper()
+    data |= {"project_root": context.root, "bundle_root": context.bundle.root}
+    return Result([f"{status} ({code}, file of {size:,} bytes): {message}"], data, ok=ok)

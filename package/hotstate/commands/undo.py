@@ -1,9 +1,6 @@
 """Reverse the last change that was not already undone. A chat reverses only its own."""
 
-from dataclasses import asdict, dataclass
-
 from hotstate.bundle.context import Context
-from hotstate.commands.common.render import with_notices
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
 from hotstate.commands.log import event_lines, readable_time
@@ -14,25 +11,12 @@ from hotstate.memory.draft import Draft, checkout_key
 from hotstate.memory.journal import Journal, masked_events
 
 
-@dataclass(frozen=True)
-class Undone(Result):
-    action: str
-    at: str
-    events: list[JsonObject]
-    notices: list[str]
-
-    def to_json(self) -> JsonObject:
-        return asdict(self)
-
-    def describe(self) -> str:
-        lines = [f"Undid {self.action} of {readable_time(self.at)}:"]
-        lines += ["  " + line for event in self.events[:10] for line in event_lines(event, {})]
-        return with_notices(lines, self.notices)
-
-
-def run(context: Context) -> Undone:
+def run(context: Context) -> Result:
     record, saved = save(context, "undo", _undo)
-    return Undone(record["action"], record["at"], masked_events(record), saved.notices)
+    action, at, events = record["action"], record["at"], masked_events(record)
+    lines = [f"Undid {action} of {readable_time(at)}:"]
+    lines += ["  " + line for event in events[:10] for line in event_lines(event, {})]
+    return Result(lines, {"action": action, "at": at, "events": events}, saved.notices)
 
 
 def _undo(draft: Draft) -> JsonObject:

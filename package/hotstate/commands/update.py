@@ -1,26 +1,18 @@
 """Many changes in one call: all of them are written, or none."""
 
-import contextlib
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+import tomllib
+from collections.abc import Callable
+from typing import Any
 
 from hotstate.bundle.context import Context
 from hotstate.commands import edit, forget, remember, state
-from hotstate.commands.common.render import entries_json, entry_line, whole, with_notices
-from hotstate.commands.common.result import Result
-from hotstate.commands.common.saved_entries import (
-    Change,
-    SavedEntry,
-    explain,
-    pushed_out,
-    pushed_out_lines,
-)
+from hotstate.commands.common.result import Result, entries_json, entry_line, whole
+from hotstate.commands.common.saved_entries import describe_saves
 from hotstate.commands.common.schema import batch_schema, checked, parse_json
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import read_input
-from hotstate.commands.state import StateReport
 from hotstate.entry import ARCHIVED, Entry
 from hotstate.errors import UsageError, UserError
 from hotstate.json_types import JsonObject
@@ -35,47 +27,12 @@ from hotstate.text.words import text_key
 _REMEMBERED_BYTES = 1 << 20  # of the journal, so that a long one does not slow a save
 
 
-@dataclass
-class Applied:
-    forgotten: list[Entry]
-    edited: list[Entry]
-    remembered: list[Change]
-    state: StateReport | None = None
-
-
-@dataclass(frozen=True)
-class Updated(Result):
-    applied: Applied
-    saved: list[SavedEntry]
-    pushed_out: list[Entry]
-    notices: list[str]
-
-    def to_json(self) -> JsonObject:
-        return {
-            "saved": [saved.to_json() for saved in self.saved],
-            "edited": entries_json(self.applied.edited),
-            "forgotten": entries_json(self.applied.forgotten),
-            "state": self.applied.state.to_json() if self.applied.state else None,
-            "pushed_out": entries_json(self.pushed_out),
-            "notices": self.notices,
-        }
-
-    def describe(self) -> str:
-        lines = [f"Forgot {entry.id}: {whole(entry)}" for entry in self.applied.forgotten]
-        lines += ["Now: " + entry_line(entry) for entry in self.applied.edited]
-        lines += [line for saved in self.saved for line in saved.lines()]
-        lines += pushed_out_lines(self.pushed_out)
-        if self.applied.state:
-            lines.append(self.applied.state.describe())
-        return with_notices(lines or ["There was nothing to change."], self.notices)
-
-
-def run(context: Context, file: str, allow_secret: bool = False) -> Updated:
+def run(context: Context, file: str, allow_secret: bool = False) -> Result:
     text = read_input(file, MAX_MESSAGE_BYTES).text
     # Claude Code asks before any command that has JSON in it, whatever the user has allowed.
     is_toml = re.match(r"\s*(?:#|\[+[a-z]+]|[a-z]+ *=)", text)
     try:
-        given = _parse_toml(text) if is_toml else parse_json(text)
+        given = tomllib.loads(text) if is_toml else parse_json(text)
     except (ValueError, RecursionError) as error:
         raise UsageError(
             f"The update is not valid {'TOML' if is_toml else 'JSON'} ({error}). Nothing was "
@@ -84,63 +41,45 @@ def run(context: Context, file: str, allow_secret: bool = False) -> Updated:
     return run_batch(context, checked(given, batch_schema(), "update"), allow_secret)
 
 
-def _parse_toml(text: str) -> object:
-    import tomllib  # slow to import
-
-    return tomllib.loads(text)
-
-
-def run_batch(context: Context, batch: JsonObject, allow_secret: bool = False) -> Updated:
+def run_batch(context: Context, batch: JsonObject, allow_secret: bool = False) -> Result:
     """`batch` has already been checked against its schema."""
-    applied, saved = save(context, "update", lambda draft: _apply(draft, batch, allow_secret))
-    entries = explain(applied.remembered, saved)
-    return Updated(applied, entries, pushed_out(saved), saved.notices)
+    done, saved = save(context, "update", lambda draft: _apply(draft, batch, allow_secret))
+    save_lines, listed, left = describe_saves(done["remember"], saved)
+    lines = [f"Forgot {entry.id}: {whole(entry)}" for entry in done["forget"]]
+    lines += ["Now: " + entry_line(entry) for entry in done["edit"]]
+    lines += save_lines + [result.text for result in done["state"]]
+    data: JsonObject = {"saved": listed, "state": done["state"][0].data if done["state"] else None}
+    data |= {"edited": entries_json(done["edit"]), "forgotten": entries_json(done["forget"])}
+    data["pushed_out"] = entries_json(left)
+    return Result(lines or ["There was nothing to change."], data, saved.notices)
 
 
-def _apply(draft: Draft, batch: JsonObject, allow_secret: bool) -> Applied:
+def _apply(draft: Draft, batch: JsonObject, allow_secret: bool) -> dict[str, list[Any]]:
+    """For each part of the batch, what its steps returned."""
     draft.record["batch"] = short_hash(json.dumps(batch, sort_keys=True))
-    earlier = _earlier_runs(draft, batch)
-    if earlier:
+    if earlier := _earlier_runs(draft, batch):
         batch = _still_to_do(draft, batch, earlier)
-    ran_today = any(record["at"].startswith(today()) for record in earlier)
-    applied = Applied([], [], [])
-    errors: list[str] = []
-    for where, wanted in _items(batch, "forget"):
-        with _collect_error(errors, where):
-            applied.forgotten.append(forget.apply(draft, draft.find(str(wanted))))
-    for where, item in _items(batch, "edit"):
-        with _collect_error(errors, where):
-            applied.edited.append(
-                edit.apply(draft, edit.Request(**item, allow_secret=allow_secret))
-            )
-    for where, item in _items(batch, "remember"):
-        with _collect_error(errors, where):
-            request = remember.Request(**item, allow_secret=allow_secret)
-            applied.remembered.append(remember.apply(draft, request, count_again=not ran_today))
-    if "state" in batch:
-        with _collect_error(errors, "state"):
-            wanted_state = state.Request(**batch["state"], allow_secret=allow_secret)
-            applied.state = state.apply(draft, wanted_state)
+    is_first = not any(record["at"].startswith(today()) for record in earlier)
+    common: JsonObject = {"allow_secret": allow_secret}
+    steps: dict[str, Callable[[Any], object]] = {
+        "forget": lambda wanted: forget.apply(draft, draft.find(wanted)),
+        "edit": lambda item: edit.apply(draft, **item, **common),
+        "remember": lambda item: remember.apply(draft, **item, **common, count_again=is_first),
+        "state": lambda item: state.apply(draft, state.Request(**item, **common)),
+    }
+    done: dict[str, list[Any]] = {part: [] for part in steps}
+    errors = []
+    for part, step in steps.items():
+        items = [batch[part]] if part == "state" and part in batch else batch.get(part, [])
+        for number, item in enumerate(items):
+            try:
+                done[part] += [] if item in items[:number] else [step(item)]
+            except UserError as error:
+                errors.append(f"\n  {part if part == 'state' else f'{part}[{number}]'}: {error}")
     if errors:
-        listed = "".join(f"\n  {error}" for error in errors[:20])
+        listed = "".join(errors[:20])
         raise UserError(f"Nothing was saved. Fix these and send the update again:{listed}")
-    return applied
-
-
-def _items(batch: JsonObject, part: str) -> Iterator[tuple[str, JsonObject]]:
-    """Each different item of one part, with its name for error messages."""
-    items = batch.get(part, [])
-    for number, item in enumerate(items):
-        if item not in items[:number]:
-            yield f"{part}[{number}]", item
-
-
-@contextlib.contextmanager
-def _collect_error(errors: list[str], where: str) -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        errors.append(f"{where}: {error}")
+    return done
 
 
 def _earlier_runs(draft: Draft, batch: JsonObject) -> list[JsonObject]:

@@ -12,6 +12,10 @@ class Finding:
     message: str
     fix: str | None = None
 
+    def __str__(self) -> str:
+        fix = f"\n{'':<8} Fix: {self.fix}" if self.fix else ""
+        return f"{self.level:<8} {self.check}: {self.message}{fix}"
+
 
 def ok(check: str, message: str) -> Finding:
     return Finding("ok", check, message)

@@ -5,13 +5,7 @@ import re
 from collections.abc import Callable
 
 from hotstate.client_table import TAG, Client
-from hotstate.event_table import (
-    ALL_EVENTS,
-    EDIT_EVENT,
-    MATCHERS,
-    client_event,
-    features_served_by,
-)
+from hotstate.event_table import ALL_EVENTS, EDIT_EVENT, MATCHERS, client_event, features_served_by
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import CannotEdit, Plan
 from hotstate.install.settings import Settings, suggest_manual_edit

@@ -41,15 +41,13 @@ class Plan:
         for name in names:
             self._changes.pop(os.path.normpath(os.path.join(self.root, name)), None)
 
-    def changes(self) -> dict[str, str]:
-        """Each file's name, and whether it is created, changed or removed."""
+    def changes(self, folder: str) -> dict[str, str]:
+        """Each file's name as seen from `folder`, and whether it is created, changed or removed."""
         changes = {}
         for change in self._pending():
-            name = os.path.relpath(change.path, self.root).replace(os.sep, "/")
-            if change.old is None:
-                changes[name] = "created"
-            else:
-                changes[name] = "removed" if change.new is None else "changed"
+            name = os.path.relpath(change.path, folder).replace(os.sep, "/")
+            how = "removed" if change.new is None else "changed"
+            changes[name] = "created" if change.old is None else how
         return changes
 
     def apply(self) -> None:

@@ -83,7 +83,7 @@ class Tool:
         return self.listing() | {"inputSchema": inputs, **meta}
 
     def call(self, context: Context, arguments: object) -> str:
-        return self.run(context, checked(arguments, self.schema(), self.name)).describe()
+        return self.run(context, checked(arguments, self.schema(), self.name)).text
 
 
 class BatchTool(Tool):

@@ -9,6 +9,7 @@ from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.tasks import choose_workstream
 from hotstate.entry import Entry
 from hotstate.fs.atomic import Replacement, replace_files, write_copy
+from hotstate.json_types import JsonObject
 from hotstate.layout import HOT_STATE, NOTE_CHECKS
 from hotstate.memory.store import Store
 from hotstate.note.body import NOTE_BYTES, OK, OVERFLOW, PROBLEMS, STATE_BYTES, Body
@@ -17,10 +18,7 @@ from hotstate.note.frame import Frame
 from hotstate.note.hot_state import HotStateFile, compose
 from hotstate.note.not_shown import NotShown
 from hotstate.note.page import Page
-from hotstate.note.problem_section import (
-    render_old_branch,
-    render_problems,
-)
+from hotstate.note.problem_section import render_old_branch, render_problems
 from hotstate.note.problems import Problem, find_problems
 from hotstate.note.records import records_by_member, records_in
 from hotstate.note.select import Packer, arrives_by_sign, overflow_line, picks_for_task
@@ -40,14 +38,13 @@ class Placement:
     """Where an entry landed (one of the constants above), and why."""
 
     def __init__(self, outcome: str, reason: str) -> None:
-        self.outcome, self.reason = outcome, reason
-
-    @property
-    def in_note(self) -> bool:
-        return self.outcome == SHOWN
+        self.outcome, self.reason, self.in_note = outcome, reason, outcome == SHOWN
 
     def __str__(self) -> str:
         return f"{self.outcome}: {self.reason}"
+
+    def to_json(self) -> JsonObject:
+        return {"in_note": self.in_note, "fate": str(self)}
 
 
 class Note:

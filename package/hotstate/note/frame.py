@@ -46,7 +46,9 @@ _PERSONAL_STEP = 256  # large, so that most personal saves leave every project's
 class Frame:
     """`trigger` is why the note is sent: a key of `_LEAD_INS`, or anything else if unknown."""
 
-    def __init__(self, snapshot: Snapshot, workstream: str, trigger: str, ignored: bool) -> None:
+    def __init__(
+        self, snapshot: Snapshot, workstream: str, trigger: str = "", ignored: bool = False
+    ) -> None:
         """`ignored` says that HOT_STATE.md was written by hand."""
         context = snapshot.context
         # Seconds, because Claude Code drops a note that equals any earlier one in the chat.

@@ -4,7 +4,7 @@
 tools take. An option's `key` is its name in that JSON, and the name of the command's parameter.
 
 To add an option: add an `Option` here (`cli_only` keeps it from `update` and MCP), a parameter to
-the command's `Request` or else its `run`, and the flag to the command's row in docs/commands.md.
+the command's `run` or to what that passes its options to, and the flag to docs/commands.md.
 """
 
 from collections.abc import Sequence

@@ -9,7 +9,6 @@ from hotstate.bundle.tasks import choose_workstream
 from hotstate.commands.common.result import Result, run_command
 from hotstate.commands.common.transaction import explain_write_error, save
 from hotstate.commands.common.validation import checked_kind
-from hotstate.commands.list import Listing
 from hotstate.errors import UsageError, UserError
 from hotstate.fields import FIELDS
 from hotstate.fs.atomic import write_copy
@@ -31,7 +30,7 @@ def run_personal(name: str, options: JsonObject, project: Context | None) -> Res
         _create(context)
     elif not os.path.isdir(context.bundle.root):
         if name in ("list", "search"):
-            return Listing([], 0, {})
+            return Result(["No entries."], {"entries": [], "expired": 0, "unread": {}})
         raise UserError("There is no personal memory yet. Save some with `remember --personal`.")
     result = run_command(name, context, options)
     if project and name not in ("list", "search") and _note_budget_changed(project):
@@ -54,8 +53,5 @@ def _create(context: Context) -> None:
 def _note_budget_changed(project: Context) -> bool:
     """Whether the project's stored body was packed for a personal section of another size."""
     snapshot = Snapshot(project)
-    body = HotStateFile(snapshot).valid_body()
-    return (
-        body is not None
-        and body.room != Frame(snapshot, choose_workstream(snapshot), "", False).room
-    )
+    body, frame = HotStateFile(snapshot).valid_body(), Frame(snapshot, choose_workstream(snapshot))
+    return body is not None and body.room != frame.room

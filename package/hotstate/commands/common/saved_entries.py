@@ -1,6 +1,6 @@
 """What to tell the user after entries were saved: where each landed, and what to look at."""
 
-from hotstate.commands.common.render import bracketed_flags, summary, whole
+from hotstate.commands.common.result import bracketed_flags, summary, whole
 from hotstate.commands.common.scoping import policies_to_scope, scope_command
 from hotstate.commands.common.transaction import Saved
 from hotstate.cues.names import may_be_cued
@@ -26,77 +26,64 @@ class Change:
         self.entry, self.outcome, self.replaced = entry, outcome, replaced
 
 
-class SavedEntry:
-    """A change after it was written: where the entry landed, and which entries are like it."""
-
-    def __init__(
-        self, change: Change, placement: Placement, similar: dict[Entry, str], features: set[str]
-    ) -> None:
-        self._features = features
-        self.change, self.placement, self.similar = change, placement, similar
-
-    def to_json(self) -> JsonObject:
-        replaced = self.change.replaced
-        return self.change.entry.to_json() | {
-            "outcome": self.change.outcome,
-            "replaced": replaced.to_json() if replaced else None,
-            "in_note": self.placement.in_note,
-            "fate": str(self.placement),
-            "similar": [other.to_json() | {"relation": how} for other, how in self.similar.items()],
-        }
-
-    def lines(self) -> list[str]:
-        entry, outcome, replaced = self.change.entry, self.change.outcome, self.change.replaced
-        under = f" (under the heading {entry.masked(entry.heading)!r})" if entry.heading else ""
-        title = f"{_VERBS[outcome]} {entry.kind} {entry.id}: {summary(entry, 300)}"
-        details = []
-        if entry.heading and outcome == ADDED:
-            details.append("If that heading changes its meaning, `forget` it and save it again.")
-        if replaced:
-            details.append(f"Replaces (now archived) {replaced.id}: {whole(replaced)}")
-        details.append(self._placement_line())
-        if entry.kind == "lesson" and entry.count >= LOOP_COUNT and not entry.resolved:
-            details.append(f"This has now happened {entry.count} times. Stop and change approach.")
-        for other, relation in self.similar.items():
-            date = f" ({other.date})" if other.date else ""
-            details.append(f"{relation.capitalize()} {other.id}{date}: {summary(other, 140)}")
-        if self.similar:
-            details.append(
-                "Does each still hold? `forget` one only if this reverses or repeats it."
-            )
-        return [title + under + bracketed_flags(entry), *("  " + line for line in details)]
-
-    def _placement_line(self) -> str:
-        """How it will reach later chats. Only a rule or a pin keeps its place in the note."""
-        entry, placement = self.change.entry, self.placement
-        if placement.outcome == WAITING:
-            return "It arrives when a matching file is read or edited."
-        keeps_its_place = entry.kind in ("policy", "preference") or entry.pinned
-        if placement.in_note and (keeps_its_place or placement.reason == "personal"):
-            return "In the note."
-        if entry.signs and CUES in self._features and entry.may_be_shown(today()):
-            return "It arrives with a prompt or a call that has one of its signs."
-        if placement.outcome == NAMED:
-            return "Too long for the note, which only names it. Shorten it if you can."
-        advice = " With --when signs it would arrive when needed." if CUES in self._features else ""
-        if placement.in_note:
-            return f"In the note while there is room; search finds it.{advice}"
-        return f"Not in the note ({placement.reason}); search finds it."
-
-
-def explain(changes: list[Change], saved: Saved) -> list[SavedEntry]:
-    on = today()
-    live = [entry for entry in saved.draft.live() if not entry.expired(on)]
-    similar = Similar(live)
-    explained, features = [], saved.draft.context.features()
+def describe_saves(
+    changes: list[Change], saved: Saved
+) -> tuple[list[str], list[JsonObject], list[Entry]]:
+    """The lines of the reply, the JSON of each change, and the entries that left the note."""
+    draft, on = saved.draft, today()
+    similar = Similar([entry for entry in draft.live() if not entry.expired(on)])
+    lines, listed = [], []
     for change in changes:
-        entry = saved.draft.current(change.entry)
-        listed = similar_to(entry, similar)
-        written = Change(entry, change.outcome, change.replaced)
-        explained.append(SavedEntry(written, _placement(entry, saved), listed, features))
+        entry = change.entry = draft.current(change.entry)
+        placement, alike = _placement(entry, saved), similar_to(entry, similar)
+        lines += _lines(change, _placement_line(entry, placement, draft.context.features()), alike)
+        data = entry.to_json() | placement.to_json() | {"outcome": change.outcome}
+        data["replaced"] = change.replaced and change.replaced.to_json()
+        data["similar"] = [other.to_json() | {"relation": how} for other, how in alike.items()]
+        listed.append(data)
     if any(change.entry.kind == "policy" for change in changes):
         _suggest_scopes(saved)
-    return explained
+    if left := _pushed_out(saved):
+        named = ", ".join(f"{entry.id} ({summary(entry, 40)})" for entry in left[:3])
+        more = f" and {len(left) - 3} more" if len(left) > 3 else ""
+        lines.append(f"  Pushed out of the note: {named}{more}")
+    return lines, listed, left
+
+
+def _lines(change: Change, placement: str, similar: dict[Entry, str]) -> list[str]:
+    entry, outcome, replaced = change.entry, change.outcome, change.replaced
+    under = f" (under the heading {entry.masked(entry.heading)!r})" if entry.heading else ""
+    title = f"{_VERBS[outcome]} {entry.kind} {entry.id}: {summary(entry, 300)}"
+    details = []
+    if entry.heading and outcome == ADDED:
+        details.append("If that heading changes its meaning, `forget` it and save it again.")
+    if replaced:
+        details.append(f"Replaces (now archived) {replaced.id}: {whole(replaced)}")
+    details.append(placement)
+    if entry.kind == "lesson" and entry.count >= LOOP_COUNT and not entry.resolved:
+        details.append(f"This has now happened {entry.count} times. Stop and change approach.")
+    for other, relation in similar.items():
+        date = f" ({other.date})" if other.date else ""
+        details.append(f"{relation.capitalize()} {other.id}{date}: {summary(other, 140)}")
+    if similar:
+        details.append("Does each still hold? `forget` one only if this reverses or repeats it.")
+    return [title + under + bracketed_flags(entry), *("  " + line for line in details)]
+
+
+def _placement_line(entry: Entry, placement: Placement, features: set[str]) -> str:
+    """How it will reach later chats. Only a rule or a pin keeps its place in the note."""
+    if placement.outcome == WAITING:
+        return "It arrives when a matching file is read or edited."
+    if placement.in_note and (entry.kind in ("policy", "preference") or entry.pinned):
+        return "In the note."
+    if entry.signs and CUES in features and entry.may_be_shown(today()):
+        return "It arrives with a prompt or a call that has one of its signs."
+    if placement.outcome == NAMED:
+        return "Too long for the note, which only names it. Shorten it if you can."
+    advice = " With --when signs it would arrive when needed." if CUES in features else ""
+    if placement.in_note:
+        return f"In the note while there is room; search finds it.{advice}"
+    return f"Not in the note ({placement.reason}); search finds it."
 
 
 def _placement(entry: Entry, saved: Saved) -> Placement:
@@ -117,7 +104,7 @@ def similar_to(entry: Entry, similar: Similar) -> dict[Entry, str]:
     return dict(list(found.items())[:_SIMILAR_LISTED])
 
 
-def pushed_out(saved: Saved) -> list[Entry]:
+def _pushed_out(saved: Saved) -> list[Entry]:
     """The entries that left the note with this change, and that no hook will bring when needed."""
     features, on, note = saved.draft.context.features(), today(), saved.note
     out_of_reach = [
@@ -131,14 +118,6 @@ def pushed_out(saved: Saved) -> list[Entry]:
         return []
     shown_before = {(e.kind, e.text) for e in compile_note(saved.draft.before_changes()).shown}
     return [entry for entry in out_of_reach if (entry.kind, entry.text) in shown_before]
-
-
-def pushed_out_lines(entries: list[Entry]) -> list[str]:
-    if not entries:
-        return []
-    named = ", ".join(f"{entry.id} ({summary(entry, 40)})" for entry in entries[:3])
-    more = f" and {len(entries) - 3} more" if len(entries) > 3 else ""
-    return [f"  Pushed out of the note: {named}{more}"]
 
 
 def _can_still_arrive(entry: Entry, features: set[str]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hotstate.bundle.tasks import NO_TASK, Stamp, choose_workstream, new_task_name, stamp_of
-from hotstate.commands.common.render import brief
+from hotstate.commands.common.result import brief
 from hotstate.errors import UserError
 from hotstate.layout import DEFAULT_WORKSTREAM
 from hotstate.memory.draft import Draft
@@ -46,39 +46,34 @@ class Request:
         return next(filter(None, [self.objective, self.next, self.work, *self.todo]), "")
 
 
-@dataclass(frozen=True)
-class Choice:
-    state: State  # the task to change
-    task: str | None = None  # NEW or SAME, if that had to be decided
-
-
-def choose_task(draft: Draft, request: Request) -> Choice:
+def choose_task(draft: Draft, request: Request) -> tuple[State, str | None]:
+    """The task to change; and NEW or SAME, if that had to be decided."""
     state = draft.state(choose_workstream(draft.snapshot, request.workstream))
     stamp = stamp_of(draft.snapshot, state.workstream)
     if request.resume:
-        return Choice(_resume(draft, state, stamp, request.resume))
+        return _resume(draft, state, stamp, request.resume), None
     saved, objective = state.view(), (request.objective or "").strip()
     has_new_objective = objective and text_key(objective) != text_key(saved.objective)
     if request.task == SAME or not (has_new_objective or request.task == NEW):
         _check_not_the_parents(draft, state, stamp, request)
         if state.workstream == NO_TASK and request.subject:
             state = start_task(draft, request.subject)
-        return Choice(state, SAME if has_new_objective else None)
+        return state, SAME if has_new_objective else None
     if not request.task and _is_own(draft, stamp, request) and _continues(state, request):
         if saved.objective:
             draft.notices.append(
                 "Taken as the same task in new words, so its progress is kept. "
                 "If it is another task: `undo`, then save again with `--task new`."
             )
-        return Choice(state, SAME)
+        return state, SAME
     if not (request.task or request.workstream) and (earlier := _parked_with(draft, objective)):
-        return Choice(_resume(draft, state, stamp, earlier))
+        return _resume(draft, state, stamp, earlier), None
     if not request.task and saved.subject:
         draft.notices.append(
             "Taken as a new task, so it starts clean. "
             "If it is the same task: `undo`, then save again with `--task same`."
         )
-    return Choice(_start_beside(draft, state, stamp, request), NEW)
+    return _start_beside(draft, state, stamp, request), NEW
 
 
 def _is_own(draft: Draft, stamp: Stamp, request: Request) -> bool:

@@ -1,13 +1,10 @@
 """`review --check`, for CI: does a team entry name something that is gone? It writes nothing."""
 
-from dataclasses import dataclass
-
 from hotstate.anchors.record import unchecked_entries, update_record
 from hotstate.anchors.recorder import Recorder
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.result import Result
-from hotstate.json_types import JsonObject
 from hotstate.memory.store import Store
 from hotstate.text.strings import counted
 
@@ -18,26 +15,7 @@ SHORT_HISTORY = (
 )
 
 
-@dataclass(frozen=True)
-class Checked(Result):
-    count: int
-    problems: list[tuple[str, int, str]]  # the file, the line and what is wrong
-
-    def succeeded(self) -> bool:
-        return not self.problems
-
-    def to_json(self) -> JsonObject:
-        keys = ("file", "line", "message")
-        problems = [dict(zip(keys, problem, strict=True)) for problem in self.problems]
-        return {"ok": self.succeeded(), "checked": self.count, "problems": problems}
-
-    def describe(self) -> str:
-        lines = [f"{file}:{line}: {message}" for file, line, message in self.problems]
-        entries = counted(self.count, "team entry", "team entries")
-        return "\n".join([*lines, f"Checked {entries}: {counted(len(lines), 'problem')}."])
-
-
-def check_team_entries(context: Context) -> Checked:
+def check_team_entries(context: Context) -> Result:
     """Only git's history counts, so the result is the same in every clone."""
     store = Store(Snapshot(context))
     store.anchors.rows.clear()
@@ -49,4 +27,9 @@ def check_team_entries(context: Context) -> Checked:
     for entry in entries:
         reasons = entry.outdated or ([SHORT_HISTORY] if entry in unchecked else [])
         problems += [(entry.file, entry.start + 1, entry.masked(why)) for why in reasons]
-    return Checked(len(entries), problems)
+    lines = [f"{file}:{line}: {message}" for file, line, message in problems]
+    count = counted(len(entries), "team entry", "team entries")
+    lines.append(f"Checked {count}: {counted(len(problems), 'problem')}.")
+    listed = [{"file": file, "line": line, "message": message} for file, line, message in problems]
+    data = {"ok": not problems, "checked": len(entries), "problems": listed}
+    return Result(lines, data, ok=not problems)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from hotstate.bundle.tasks import choose_workstream
 from hotstate.client_table import CLIENTS
-from hotstate.commands.common.render import summary
+from hotstate.commands.common.result import summary
 from hotstate.commands.common.scoping import policies_to_scope, scope_command
 from hotstate.cues.names import may_be_cued
 from hotstate.entry import CONFLICT, DUPLICATE, SECRET, SHARED, UNREADABLE, Entry

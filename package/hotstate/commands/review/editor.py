@@ -7,15 +7,15 @@ import signal
 import subprocess
 import sys
 import time
-from dataclasses import dataclass, field
+from functools import partial
 
 from hotstate import git
 from hotstate.bundle.activity import Reach
 from hotstate.bundle.context import Context
-from hotstate.bundle.watch import GONE, parse_watched
+from hotstate.bundle.watch import parse_watched
 from hotstate.commands import edit, forget, state
-from hotstate.commands.common.render import entries_json, summary, with_notices
-from hotstate.commands.common.result import Result
+from hotstate.commands.common.fields import watched_again
+from hotstate.commands.common.result import Result, entries_json, summary
 from hotstate.commands.common.transaction import explain_write_error, save
 from hotstate.commands.common.validation import read_input
 from hotstate.commands.review.concerns import archive_all
@@ -32,33 +32,30 @@ from hotstate.memory.publishing import publish
 from hotstate.text.dates import today
 
 
-@dataclass
-class Settled(Result):
-    kept: list[Entry] = field(default_factory=list)
-    corrected: list[Entry] = field(default_factory=list)
-    dropped: list[Entry] = field(default_factory=list)
-    shared: list[Entry] = field(default_factory=list)
-    passed_over: list[Entry] = field(default_factory=list)  # they changed while the editor was open
-    notices: list[str] = field(default_factory=list)
-    is_unsaved: bool = False
+class Settled:
+    """What became of the entries. Those that are passed over changed while the editor was open."""
 
-    def to_json(self) -> JsonObject:
-        names = ("kept", "corrected", "dropped", "shared", "passed_over")
-        return {name: entries_json(vars(self)[name]) for name in names} | {"notices": self.notices}
+    def __init__(self) -> None:
+        self.kept: list[Entry] = []
+        self.corrected: list[Entry] = []
+        self.dropped: list[Entry] = []
+        self.shared: list[Entry] = []
+        self.passed_over: list[Entry] = []
 
-    def describe(self) -> str:
+    def result(self, notices: list[str]) -> Result:
         lines = [f"Dropped {entry.id}: {summary(entry)}" for entry in self.dropped]
         lines += [f"Corrected {entry.id}: {summary(entry)}" for entry in self.corrected]
         lines += [f"Published {entry.id}: {summary(entry)}" for entry in self.shared]
         if lines or self.kept:
             counts = f"{len(self.kept):,}, corrected {len(self.corrected):,}"
             lines.append(f"Kept {counts}, dropped {len(self.dropped):,}. `undo` reverses it.")
-        return with_notices(lines or ["Nothing was changed."], self.notices)
+        data = {name: entries_json(entries) for name, entries in vars(self).items()}
+        return Result(lines or ["Nothing was changed."], data, notices)
 
 
-def settle_in_editor(context: Context, items: list[Item], reach: Reach) -> Settled:
+def settle_in_editor(context: Context, items: list[Item], reach: Reach) -> Result:
     if not items:
-        return Settled(notices=["No entry needs a look. `review --edit --all` opens them all."])
+        return Settled().result(["No entry needs a look. `review --edit --all` opens them all."])
     editor, file = _editor(context), ReviewFile(items)
     name = f"runtime/review-{os.urandom(3).hex()}.txt"
     path = context.bundle.path(name)
@@ -69,20 +66,24 @@ def settle_in_editor(context: Context, items: list[Item], reach: Reach) -> Settl
         raise UserError(explain_write_error(error, context)) from error
     while True:
         try:
-            settled = _edit_once(context, editor, path, file)
+            if not _is_saved_in_editor(editor, path):  # the file stays: it may not be open yet
+                notice = "The file was not saved. (An editor in a window needs its --wait.)"
+                return Settled().result([notice])
+            choices = file.parse(read_input(path, MAX_FILE_BYTES).text)
+            settled, saved = save(context, "review", partial(_apply, choices=choices))
             break
         except UserError as error:
             message = f"{str(error).rstrip('.')}. Nothing was changed. Your text is in {path}"
             if not _wants_another_try(message):
                 raise UserError(message) from error
-    if settled.passed_over:
-        names = ", ".join(entry.id for entry in settled.passed_over)
-        settled.notices.append(
+    notices = [notice for notice in saved.notices if not notice.startswith("Removed from")]
+    if names := ", ".join(entry.id for entry in settled.passed_over):
+        notices.append(
             f"Changed while the editor was open, so not applied: {names}. Your text is in {path}"
         )
-    elif not settled.is_unsaved:  # an editor in a window may not have opened it yet
+    else:
         write_copy(context.bundle, name, None)
-    return settled
+    return settled.result(notices)
 
 
 def _editor(context: Context) -> str:
@@ -96,19 +97,13 @@ def _editor(context: Context) -> str:
     return "notepad" if os.name == "nt" else "vi"
 
 
-def _edit_once(context: Context, editor: str, path: str, file: ReviewFile) -> Settled:
+def _is_saved_in_editor(editor: str, path: str) -> bool:
     earlier = time.time() - 10  # so that even a quick save without a change is seen
     os.utime(path, (earlier, earlier))
     opened = os.stat(path).st_mtime_ns
     if status := _run_editor(editor, path):
         raise UserError(f"The editor ({editor}) ended with status {status}")
-    if os.stat(path).st_mtime_ns == opened:
-        notice = "The file was not saved. (An editor in a window needs its --wait.)"
-        return Settled(notices=[notice], is_unsaved=True)
-    choices = file.parse(read_input(path, MAX_FILE_BYTES).text)
-    settled, saved = save(context, "review", lambda draft: _apply(draft, choices))
-    settled.notices = [notice for notice in saved.notices if not notice.startswith("Removed from")]
-    return settled
+    return os.stat(path).st_mtime_ns != opened
 
 
 def _run_editor(editor: str, path: str) -> int:
@@ -184,14 +179,11 @@ def _keep(draft: Draft, entry: Entry, text: str | None) -> Entry:
         raise UserError(f"{entry.id} is a task: change it with `state --workstream {entry.id}`")
     fields: JsonObject = {"expires": "never"} if entry.expired(today()) else {}
     if entry.changed:
-        names = [
-            n for n in parse_watched(entry.value("watch")) if draft.snapshot.watched[n] != GONE
-        ]
+        names = parse_watched(watched_again(draft, entry))
         fields["watch"] = [os.path.join(draft.context.workspace, name) for name in names]
     is_flagged = bool(fields) or entry.withheld_reason == CONFLICT
     if is_flagged or text is not None:
-        request = edit.Request(entry.id, text, confirm=is_flagged, **fields)
-        return edit.change(draft, draft.current(entry), request)
+        return edit.change(draft, draft.current(entry), text, confirm=is_flagged, **fields)
     if entry.outdated:
         draft.anchor_anew(entry)
     draft.log_event("kept", entry)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hotstate.bundle.activity import Reach
-from hotstate.commands.common.render import brief
+from hotstate.commands.common.result import brief
 from hotstate.commands.review.concerns import NEW
 from hotstate.commands.review.items import Item
 from hotstate.entry import Entry

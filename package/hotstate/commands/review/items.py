@@ -10,6 +10,7 @@ from hotstate.bundle.team_log import TeamLog
 from hotstate.commands.review.concerns import EXPIRED, NEW, OLD, Concern, find_concerns
 from hotstate.entry import REVISED_KINDS, Entry
 from hotstate.fields import FIELDS
+from hotstate.json_types import JsonObject
 from hotstate.memory.draft import Draft
 from hotstate.memory.journal import Journal
 from hotstate.memory.store import Store
@@ -32,6 +33,10 @@ class Item:
     @property
     def reasons(self) -> list[str]:
         return [concern.why for concern in self.concerns]
+
+    def to_json(self, reach: Reach) -> JsonObject:
+        details = {"reasons": self.reasons, "delivered": reach.of(self.entry.id)}
+        return self.entry.to_json() | details | {"added_by": self.author or None}
 
 
 def review_list(store: Store, reach: Reach) -> list[Item]:
