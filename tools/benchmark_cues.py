@@ -15,7 +15,7 @@ from hotstate.cues.call import read_call
 from hotstate.cues.index import build_index
 from hotstate.cues.match import MOST_GUESSES, best_matches
 from hotstate.entry import Entry
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import TextFile
 from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
 from hotstate.memory.state import State

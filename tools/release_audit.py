@@ -8,7 +8,7 @@ from pathlib import Path
 from hotstate import __version__
 from hotstate.client_table import HOSTS
 from hotstate.event_table import ALL_EVENTS, EVENTS, FAILURE_EVENT, client_event
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import TextFile
 from hotstate.json_types import JsonObject
 from hotstate.layout import KIND_FILES
 from hotstate.markdown.document import Document

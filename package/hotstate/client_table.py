@@ -3,7 +3,7 @@
 Every hook imports this module, so it holds plain facts only.
 
 To add a client:
-1. Add a `Client` here, and `clients/<name>/` with `setup.py` (see `clients/interface.py`),
+1. Subclass `Client` here, and add `clients/<name>/` with `setup.py` (see `clients/interface.py`),
    `transcripts.py`, `running_chat.py` and, with `has_plugin`, `plugin.py`. `install/` does most of
    a setup's work, and `clients/headless.py` most of a driver's for `doctor --live`.
 2. Hooks speak the JSON of Codex and Claude Code. Another protocol needs an adapter, such as
@@ -13,6 +13,7 @@ To add a client:
 """
 
 import os
+from collections.abc import Mapping
 
 PROGRAM = "hooks/hotstate"  # where our copy of the program is, inside a client's folder
 TAG = r"hotstate-[0-9a-f]{8}"  # in a project's stored commands, by which they find the project
@@ -20,139 +21,100 @@ SHELL, READ, EDIT, PATCH = "shell", "read", "edit", "patch"  # what a client's t
 
 
 class Client:
-    def __init__(
-        self,
-        name: str,
-        *,
-        title: str,
-        folder: str,
-        hook_file: str,
-        skills_folder: str,
-        home: tuple[str, str],
-        chat_variable: str,
-        rule_files: tuple[str, ...],
-        tools: dict[str, tuple[str, ...]],
-        server_files: tuple[str, ...] = (),
-        tool_prefix: str = "hotstate ",
-        thread_variable: str = "",
-        start_folder_variable: str = "",
-        shell_keeps_folder: bool = False,
-        allows_comments: bool = False,
-        trusts_by_position: bool = False,
-        sends_failure_event: bool = True,
-        refreshes_note: bool = False,
-        has_plugin: bool = False,
-        needs_tickets: bool = False,
-        has_own_memory: bool = False,
-        uses_git_bash: bool = False,
-        guest_of: "Client | None" = None,
-    ) -> None:
-        self.name = name  # the value of `--host`, and the folder in `clients/`
-        self.title = title
-        self.folder = folder  # the client's own folder, directly in the project's root
-        self.program = f"{folder}/{PROGRAM}"
-        self.hook_file = hook_file  # holds our hook commands, and so the project's tag
-        self.skills_folder = skills_folder
-        self.home_variable, self._default_home = home
-        self.chat_variable = chat_variable  # gives the chat's id to the agent's shell
-        self.thread_variable = thread_variable  # has another id in a subagent's shell
-        self.rule_files = rule_files  # the project's instructions, which it loads by itself
-        self.tools = tools  # the names of its tools in hook events, by what they do
-        self.server_files = server_files  # where a project registers its MCP servers
-        self.tool_prefix = tool_prefix  # for the note: what stands before the name of our tools
-        self.start_folder_variable = start_folder_variable  # needed if hooks run elsewhere
-        self.shell_keeps_folder = shell_keeps_folder  # the agent's `cd` lasts between calls
-        self.allows_comments = allows_comments  # in its JSON settings
-        self.trusts_by_position = trusts_by_position  # a hook that moves must be approved again
-        self.sends_failure_event = sends_failure_event  # a failed tool call has its own event
-        self.has_plugin = has_plugin  # `package/` can be installed in it for all projects
-        self.needs_tickets = needs_tickets  # only a hook can tell the plugin's server who calls
-        self.has_own_memory = has_own_memory  # for each project, and on by default
-        self.uses_git_bash = uses_git_bash  # on Windows, where the others use PowerShell
-        self.refreshes_note = refreshes_note  # the note is compiled for every model request
-        # A guest runs the hook entries, the program and the plugin files of its host.
+    """A subclass holds the facts about one client."""
+
+    name: str  # the value of `--host`, and the folder in `clients/`
+    title: str
+    folder: str  # the client's own folder, directly in the project's root
+    hook_file: str  # holds our hook commands, and so the project's tag
+    skills_folder = ".agents/skills"
+    home_variable: str
+    default_home: str
+    chat_variable: str  # gives the chat's id to the agent's shell
+    thread_variable = ""  # has another id in a subagent's shell
+    start_folder_variable = ""  # needed if hooks run elsewhere
+    rule_files: tuple[str, ...] = ("AGENTS.md",)  # the instructions that it loads by itself
+    tools: Mapping[str, tuple[str, ...]] = {}  # their names in hook events, by what they do
+    server_files: tuple[str, ...] = ()  # where a project registers its MCP servers
+    tool_prefix = "hotstate "  # for the note: what stands before the name of our tools
+    shell_keeps_folder = False  # the agent's `cd` lasts between calls
+    allows_comments = False  # in its JSON settings
+    trusts_by_position = False  # a hook that moves must be approved again
+    sends_failure_event = True  # a failed tool call has its own event
+    refreshes_note = False  # the note is compiled for every model request
+    has_plugin = True  # `package/` can be installed in it for all projects
+    needs_tickets = False  # only a hook can tell the plugin's server who calls
+    has_own_memory = False  # for each project, and on by default
+    uses_git_bash = False  # on Windows, where the others use PowerShell
+
+    def __init__(self, guest_of: "Client | None" = None) -> None:
+        """A guest runs the hook entries, the program and the plugin files of its host."""
         self.host: Client = guest_of or self
-        self.is_guest = guest_of is not None
+        self.is_guest, self.program = guest_of is not None, f"{self.folder}/{PROGRAM}"
 
     def home(self) -> str:
         """The user's folder that holds the client's chats."""
-        return os.environ.get(self.home_variable) or os.path.expanduser(self._default_home)
+        return os.environ.get(self.home_variable) or os.path.expanduser(self.default_home)
+
+    def chat_in_environment(self) -> str:
+        return os.environ.get(self.chat_variable, "")
 
 
-CODEX = Client(
-    "codex",
-    title="Codex",
-    folder=".codex",
-    hook_file=".codex/hooks.json",
-    skills_folder=".agents/skills",
-    home=("CODEX_HOME", "~/.codex"),
-    chat_variable="CODEX_SESSION_ID",
-    thread_variable="CODEX_THREAD_ID",
-    rule_files=("AGENTS.md",),
-    tools={SHELL: ("Bash",), PATCH: ("apply_patch",)},
-    server_files=(".codex/config.toml",),
-    tool_prefix="mcp__hotstate__",  # its model sees no definitions, and must call by the exact name
-    trusts_by_position=True,
-    sends_failure_event=False,
-    has_plugin=True,
-)
-CLAUDE = Client(
-    "claude",
-    title="Claude Code",
-    folder=".claude",
-    hook_file=".claude/settings.local.json",
-    skills_folder=".claude/skills",
-    home=("CLAUDE_CONFIG_DIR", "~/.claude"),
-    chat_variable="CLAUDE_CODE_SESSION_ID",
-    start_folder_variable="CLAUDE_PROJECT_DIR",
-    rule_files=("CLAUDE.md", ".claude/CLAUDE.md"),
-    tools={
+class _Codex(Client):
+    name, title = "codex", "Codex"
+    folder, hook_file = ".codex", ".codex/hooks.json"
+    home_variable, default_home = "CODEX_HOME", "~/.codex"
+    chat_variable, thread_variable = "CODEX_SESSION_ID", "CODEX_THREAD_ID"
+    tools: Mapping[str, tuple[str, ...]] = {SHELL: ("Bash",), PATCH: ("apply_patch",)}
+    server_files = (".codex/config.toml",)
+    tool_prefix = "mcp__hotstate__"  # its model sees no definitions, and needs the exact name
+    trusts_by_position, sends_failure_event = True, False
+
+
+class _Claude(Client):
+    name, title = "claude", "Claude Code"
+    folder, hook_file, skills_folder = ".claude", ".claude/settings.local.json", ".claude/skills"
+    home_variable, default_home = "CLAUDE_CONFIG_DIR", "~/.claude"
+    chat_variable, start_folder_variable = "CLAUDE_CODE_SESSION_ID", "CLAUDE_PROJECT_DIR"
+    rule_files = ("CLAUDE.md", ".claude/CLAUDE.md")
+    tools: Mapping[str, tuple[str, ...]] = {
         SHELL: ("Bash", "PowerShell"),
         READ: ("Read",),
         EDIT: ("Edit", "MultiEdit", "Write", "NotebookEdit"),
-    },
-    server_files=(".mcp.json",),
-    shell_keeps_folder=True,
-    needs_tickets=True,
-    has_own_memory=True,
-    uses_git_bash=True,
-    has_plugin=True,
-)
-OPENCODE = Client(
-    "opencode",
-    title="OpenCode",
-    folder=".opencode",
-    hook_file=".opencode/plugins/hotstate.js",
-    skills_folder=".agents/skills",
-    home=("XDG_DATA_HOME", "~/.local/share"),
-    chat_variable="HOTSTATE_SESSION",  # our plugin sets it
-    rule_files=("AGENTS.md",),
-    tools={
+    }
+    server_files = (".mcp.json",)
+    shell_keeps_folder = needs_tickets = has_own_memory = uses_git_bash = True
+
+
+class _OpenCode(Client):
+    name, title = "opencode", "OpenCode"
+    folder, hook_file = ".opencode", ".opencode/plugins/hotstate.js"
+    home_variable, default_home = "XDG_DATA_HOME", "~/.local/share"
+    chat_variable = "HOTSTATE_SESSION"  # our plugin sets it
+    tools: Mapping[str, tuple[str, ...]] = {
         SHELL: ("bash",),
         READ: ("read",),
         EDIT: ("edit", "multiedit", "write"),
         PATCH: ("apply_patch",),
-    },
-    server_files=("opencode.json", "opencode.jsonc"),
-    allows_comments=True,
-    refreshes_note=True,
-)
-COPILOT = Client(
-    "copilot",
-    title="Copilot CLI",
-    folder=CLAUDE.folder,
-    hook_file=CLAUDE.hook_file,
-    skills_folder=CLAUDE.skills_folder,
-    home=("COPILOT_HOME", "~/.copilot"),
-    chat_variable="COPILOT_AGENT_SESSION_ID",
-    start_folder_variable="COPILOT_PROJECT_DIR",
-    rule_files=("AGENTS.md", ".github/copilot-instructions.md"),
-    tools={},  # its hooks get the host's names
-    has_plugin=True,
-    guest_of=CLAUDE,
-)
+    }
+    server_files = ("opencode.json", "opencode.jsonc")
+    allows_comments, refreshes_note, has_plugin = True, True, False
 
-CLIENTS = {client.name: client for client in (CODEX, CLAUDE, OPENCODE, COPILOT)}
+
+class _Copilot(Client):
+    """Its hooks get the tool names of its host."""
+
+    name, title = "copilot", "Copilot CLI"
+    folder, hook_file, skills_folder = _Claude.folder, _Claude.hook_file, _Claude.skills_folder
+    home_variable, default_home = "COPILOT_HOME", "~/.copilot"
+    chat_variable, start_folder_variable = "COPILOT_AGENT_SESSION_ID", "COPILOT_PROJECT_DIR"
+    rule_files = ("AGENTS.md", ".github/copilot-instructions.md")
+
+
+CODEX, CLAUDE, OPENCODE = _Codex(), _Claude(), _OpenCode()
+COPILOT = _Copilot(guest_of=CLAUDE)
+
+CLIENTS: dict[str, Client] = {client.name: client for client in (CODEX, CLAUDE, OPENCODE, COPILOT)}
 HOSTS = [client for client in CLIENTS.values() if not client.is_guest]
 DEFAULT_CLIENT = CODEX
 
@@ -164,10 +126,8 @@ def guests_of(host: Client) -> list[Client]:
 def client_behind(host: Client) -> Client:
     """The client that runs a hook or command of `host` just now: a guest, or the host itself."""
     for guest in guests_of(host):
-        in_its_shell = os.environ.get(guest.chat_variable) and not os.environ.get(
-            host.chat_variable
-        )
-        if in_its_shell or os.environ.get(guest.start_folder_variable):
+        is_in_its_shell = guest.chat_in_environment() and not host.chat_in_environment()
+        if is_in_its_shell or os.environ.get(guest.start_folder_variable):
             return guest
     return host
 

@@ -1,7 +1,7 @@
 """One entry of the memory. `markdown/` fills in what a file says, and `Store` the rest."""
 
-import hashlib
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from hotstate.fields import FIELDS, FLAG, LIST
 from hotstate.json_types import JsonObject
@@ -45,7 +45,6 @@ class Entry:
     members: "Sequence[Entry]" = ()  # the hooks' index has only the next two
     member_ids: tuple[str, ...] = ()
     anchor_keys: tuple[str, ...] = ()
-    _typed_id = _match_key = _folded = ""
 
     def __init__(
         self,
@@ -71,25 +70,21 @@ class Entry:
 
     @property
     def id(self) -> str:
-        if not self.stored_id and not self._typed_id:
-            self._typed_id = _hash(f"{self.kind}\n{self.heading}\n{self.text}")
         return self.stored_id or self._typed_id
 
-    @property
+    @cached_property
+    def _typed_id(self) -> str:
+        return short_hash(f"{self.kind}\n{self.heading}\n{self.text}")[:8]
+
+    @cached_property
     def match_key(self) -> str:
         """The full text, in the form in which a fragment is looked for."""
-        if not self._match_key:
-            self._match_key = text_key(self.full_text)
-        return self._match_key
+        return text_key(self.full_text)
 
-    @property
+    @cached_property
     def folded(self) -> str:
         """`search_text`, in the form in which a search term is looked for."""
-        if not self._folded:
-            is_plain = not (self.heading or self.number or "when" in self.meta)
-            text = self.text if is_plain else self.search_text
-            self._folded = text.lower() if text.isascii() else normalize_letters(text).casefold()
-        return self._folded
+        return normalize_letters(self.search_text).casefold()
 
     @property
     def version(self) -> tuple[object, ...]:
@@ -172,7 +167,7 @@ class Entry:
 
     @property
     def pinned(self) -> bool:
-        return "pin" in self.meta and self._is_set("pin")
+        return "pin" in self.meta and bool(self.values("pin"))
 
     @property
     def count(self) -> int:
@@ -186,11 +181,8 @@ class Entry:
     @property
     def paths(self) -> list[str]:
         """The patterns of the files that the entry is for. Empty if it always applies."""
-        field = self.meta.get("path") or self.scope
-        if not field:
-            return []
-        globs = split_globs(field)
-        return [] if is_everything(globs) else globs
+        globs = split_globs(field) if (field := self.meta.get("path") or self.scope) else []
+        return [] if not globs or is_everything(globs) else globs
 
     @property
     def before(self) -> list[str]:
@@ -206,7 +198,7 @@ class Entry:
         if key == "path":
             return self.paths
         value, form = self.meta.get(key, ""), FIELDS[key].form
-        if not value or (form == FLAG and not self._is_set(key)):
+        if not value or (form == FLAG and value.lower() not in ("true", "yes", "1")):
             return []
         return list(filter(None, map(str.strip, value.split("|")))) if form == LIST else [value]
 
@@ -214,11 +206,10 @@ class Entry:
         """The field as it is stored. For `path`, that includes the scope of front matter."""
         return "|".join(self.values(key))
 
-    def _is_set(self, key: str) -> bool:
-        return self.meta.get(key, "").lower() in ("true", "yes", "1")
-
     def has_secret(self) -> bool:
-        return bool(find_secret("\n".join([self.full_text, self.scope, *self.meta.values()])))
+        """False if it was saved with --allow-secret."""
+        texts = [self.full_text, self.scope, *self.meta.values()]
+        return "secret" not in self.meta and bool(find_secret("\n".join(texts)))
 
     def expired(self, on: str) -> bool:
         return "expires" in self.meta and "" < self.expires <= on
@@ -279,17 +270,8 @@ class Offer:
     """An entry to deliver. `later` is an entry on the same subject, which may have corrected it."""
 
     def __init__(
-        self,
-        entry: Entry,
-        later: Entry | None = None,
-        *,
-        is_asked_for: bool = False,
-        is_for_error: bool = False,
+        self, entry: Entry, later: Entry | None = None, is_asked_for: bool = False
     ) -> None:
         self.entry, self.later = entry, later
         self.is_asked_for = is_asked_for  # by a sign or its `path`; otherwise it is a guess
-        self.is_for_error = is_for_error  # the call's error brought it
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:8]
+        self.is_for_error = False  # the call's error brought it

@@ -112,7 +112,7 @@ def test_a_file_that_a_scanner_holds_is_retried_for_a_bounded_time(project, monk
 
 
 def test_a_lock_that_is_never_freed_is_reported(project, monkeypatch):
-    with lock.WriteLock(files.Folder(str(project.bundle))):
+    with lock.write_lock(files.Folder(str(project.bundle))):
         monkeypatch.setattr(lock, "WAIT_SECONDS", 0.1)
         assert "Another hotstate command" in project.refuse("remember", "fact", "New.")
 

@@ -8,7 +8,7 @@ import pytest
 from hotstate.clients.codex.stored_hook import run_stored, stored_line
 from hotstate.event_table import EVENTS, FAILURE_EVENT
 from hotstate.fs.files import Folder
-from hotstate.fs.lock import WriteLock
+from hotstate.fs.lock import write_lock
 from hotstate.hooks import chat_record
 from hotstate.hooks import main as hook
 from hotstate.install.launch import shell_command
@@ -117,7 +117,7 @@ def test_a_failure_that_cannot_be_recorded_is_reported_at_prompts_only(project):
 
 def test_a_writer_that_holds_the_lock_is_no_failure(project):
     project.append("fact", "- Typed.\n")
-    with WriteLock(Folder(str(project.bundle))):
+    with write_lock(Folder(str(project.bundle))):
         assert warnings(project, "one", "PostToolUse") == [""]
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from hotstate.entry import Entry
 from hotstate.errors import UserError
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import TextFile
 from hotstate.markdown.document import Document
 from hotstate.markdown.reader import Outline
 

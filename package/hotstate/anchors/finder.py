@@ -65,7 +65,7 @@ class Finder:
 
     def scan(self, tree: Tree, after: str) -> tuple[dict[str, dict[str, int]], str, bool]:
         """How often each name is in each file; the last version read; whether that was all."""
-        versions = tree.versions()
+        versions = tree.versions
         if not self._is_started:
             self._deadline = max(self._deadline, time.monotonic() + _LEAST_SECONDS)
             self._is_started = True
@@ -110,8 +110,7 @@ class Finder:
         names = names_in_contents([row])
         if not named or not names:
             return
-        known = tree.versions()
-        versions = {file: known[file] for file in named if file in known}
+        versions = {file: tree.versions[file] for file in named if file in tree.versions}
         self._count(tree, {version: file for file, version in versions.items()}, may_stop=False)
         for name in names:
             if files := [file for file in versions if name in self._counts[versions[file]]]:
@@ -125,8 +124,6 @@ def names_in_contents(rows: list[JsonObject]) -> list[str]:
 
 def best_files(counts: dict[str, int], most: int = MOST_FILES) -> list[str]:
     """Where a name is used most. Tests, docs and examples come last."""
-    if len(counts) < 2:
-        return list(counts)
     return sorted(counts, key=lambda f: (bool(re.search(_SIDE_FILE, f)), -counts[f], f))[:most]
 
 

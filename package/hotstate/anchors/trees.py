@@ -1,8 +1,10 @@
 """The project's files, as they are now or as they were at a commit."""
 
+import contextlib
 import os
 import stat
 from collections.abc import Iterator
+from functools import cached_property
 
 from hotstate import git
 from hotstate.bundle.anchors import MAX_SEARCHED_FILE_BYTES
@@ -59,6 +61,7 @@ class Tree:
         found = [name] if name in alike else [path for path in alike if path.endswith("/" + name)]
         return list(filter(self._exists, found)) if len(found) <= _MOST_PATHS else []
 
+    @cached_property
     def versions(self) -> dict[str, str]:
         """The files to search. Each has a text that names its content, and sets their order."""
         raise NotImplementedError
@@ -74,26 +77,22 @@ class WorkTree(Tree):
     """A file that changes moves to the end of the order, so a search can go on where it stopped."""
 
     def __init__(self, workspace: str, has_git: bool) -> None:
-        listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        files = _split(git.output(workspace, *listing)) if has_git else []
+        files = git.names(workspace, "ls-files", *git.ALL_FILES) if has_git else []
         super().__init__(workspace, files or _walk(workspace))
-        self._versions: dict[str, str] | None = None
 
+    @cached_property
     def versions(self) -> dict[str, str]:
-        if self._versions is None:
-            self._versions = {}
-            for file in filter(_is_code, self._files):
-                try:
-                    info = os.lstat(f"{self._workspace}/{file}")
-                except OSError:  # git lists a deleted file too
-                    continue
+        versions = {}
+        for file in filter(_is_code, self._files):
+            with contextlib.suppress(OSError):  # git lists a deleted file too
+                info = os.lstat(f"{self._workspace}/{file}")
                 if stat.S_ISREG(info.st_mode) and info.st_size <= MAX_SEARCHED_FILE_BYTES:
-                    self._versions[file] = f"{info.st_ctime_ns:020} {file}"
-        return self._versions
+                    versions[file] = f"{info.st_ctime_ns:020} {file}"
+        return versions
 
     def read(self, files: list[str]) -> Iterator[bytes]:
         folder = Folder(self._workspace)
-        return (folder.read_if_possible(file, MAX_SEARCHED_FILE_BYTES) or b"" for file in files)
+        return (folder.read_if_possible(file, MAX_SEARCHED_FILE_BYTES) for file in files)
 
     def _exists(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self._workspace, path))
@@ -101,23 +100,21 @@ class WorkTree(Tree):
 
 class CommitTree(Tree):
     def __init__(self, workspace: str, commit: str) -> None:
-        self._blobs: dict[str, str] = {}
-        files = []
-        for line in _split(git.output(workspace, "ls-tree", "-z", "-r", "-l", commit)):
+        blobs, files = {}, []
+        for line in git.names(workspace, "ls-tree", "-r", "-l", commit):
             details, _, file = line.partition("\t")
             mode, _, blob, size = details.split()
             files.append(file)
             if mode.startswith("100") and size.isdecimal() and int(size) <= MAX_SEARCHED_FILE_BYTES:
-                self._blobs[file] = blob
+                blobs[file] = blob
         super().__init__(workspace, files)
-
-    def versions(self) -> dict[str, str]:
-        files = filter(_is_code, self._files)
-        return {file: self._blobs[file] for file in files if file in self._blobs}
+        self.versions = {
+            file: blobs[file] for file in self._files if file in blobs and _is_code(file)
+        }
 
     def read(self, files: list[str]) -> Iterator[bytes]:
         for start in range(0, len(files), _BLOBS_AT_ONCE):
-            blobs = [self._blobs[file] for file in files[start : start + _BLOBS_AT_ONCE]]
+            blobs = [self.versions[file] for file in files[start : start + _BLOBS_AT_ONCE]]
             output = git.output(self._workspace, "cat-file", "--batch", stdin="\n".join(blobs))
             at = 0
             for _ in blobs:  # each comes after a line that ends in its size, or in "missing"
@@ -125,10 +122,6 @@ class CommitTree(Tree):
                 size = output[at:end].strip().rpartition(b" ")[2]
                 at = end + int(size) + 1 if size.isdigit() else end or at
                 yield output[end : at - 1] if size.isdigit() else b""
-
-
-def _split(output: bytes) -> list[str]:
-    return output.decode(errors="replace").split("\0")[:-1]
 
 
 def _with_folders(files: list[str]) -> set[str]:

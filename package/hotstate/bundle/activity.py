@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from hotstate.bundle.context import Context
-from hotstate.fs.files import Folder, UnreadableFile
+from hotstate.fs.files import Folder
 from hotstate.text.strings import counted, short_hash
 
 CHATS_FOLDER = "runtime/chats"
@@ -21,8 +21,11 @@ def parse_record_file(data: bytes) -> dict[str, list[str]]:
 
 def read_chat_record(context: Context) -> dict[str, list[str]]:
     """That of the chat itself, even for a subagent."""
-    name = f"{CHATS_FOLDER}/{context.chat_key}"
-    return parse_record_file(context.bundle.read_if_possible(name, MAX_RECORD_BYTES) or b"")
+    return _read(context.bundle, f"{CHATS_FOLDER}/{context.chat_key}")
+
+
+def _read(bundle: Folder, name: str) -> dict[str, list[str]]:
+    return parse_record_file(bundle.read_if_possible(name, MAX_RECORD_BYTES))
 
 
 def call_words(line: str) -> list[str]:
@@ -49,8 +52,8 @@ class Reach:
     def __init__(self, bundle: Folder) -> None:
         by_chat: dict[str, set[str]] = {}
         for name in bundle.listing(CHATS_FOLDER):
-            values = parse_record_file(bundle.read_if_possible(name, MAX_RECORD_BYTES) or b"")
-            by_chat.setdefault(name.partition("-")[0], set()).update(values.get("reached", ()))
+            reached = _read(bundle, name).get("reached", ())
+            by_chat.setdefault(name.partition("-")[0], set()).update(reached)
         self.chats = len(by_chat)
         self._counts = Counter(key for keys in by_chat.values() for key in keys)
 
@@ -68,9 +71,9 @@ def has_unsaved_work(context: Context, last_save: float) -> bool:
         if name == f"{CHATS_FOLDER}/{context.chat_key}" or bundle.modified(name) < last_save:
             continue
         try:
-            values = parse_record_file(bundle.read(name, MAX_RECORD_BYTES) or b"")
+            values = _read(bundle, name)
             calls, last_call = int(values["calls"][0]), float(values["last_call"][0])
-        except (UnreadableFile, LookupError, ValueError):
+        except (LookupError, ValueError):
             continue
         if calls >= _CALLS_THAT_MEAN_WORK and last_call > last_save:
             return True

@@ -20,7 +20,6 @@ PATH, PATH_END, TEXT = "path", "end", "text"
 CUT_OFF = "cut_off"  # in a row: the clone lacks the commit at which the entry was written
 MAX_SEARCHED_FILE_BYTES = 1 << 20
 HOOK_READ_BYTES = 8 << 20
-_MOST_SEARCHES = 10
 
 
 class Anchors:
@@ -28,23 +27,19 @@ class Anchors:
 
     def __init__(self, context: Context) -> None:
         self._context, self._workspace = context, Folder(context.workspace)
-        self._rows: dict[str, str] | None = None
         self._contents: dict[str, bytes | None] = {}
         self._bytes_left = HOOK_READ_BYTES if context.is_hook else 1 << 30
-        self._searches_left = _MOST_SEARCHES
         self.checked: dict[str, list[str]] = {}  # each row that was checked, with its reasons
 
-    @property
+    @cached_property
     def rows(self) -> dict[str, str]:
         """The text of each row, by key."""
-        if self._rows is None:
-            self._rows = {line[:12]: line[13:] for line in self._text.splitlines()[1:]}
-        return self._rows
+        return {line[:12]: line[13:] for line in self._text.splitlines()[1:]}
 
     @cached_property
     def stored(self) -> bytes:
         """The file as it was read."""
-        return self._context.bundle.read_if_possible(ANCHORS, 4 * MAX_FILE_BYTES) or b""
+        return self._context.bundle.read_if_possible(ANCHORS, 4 * MAX_FILE_BYTES)
 
     @cached_property
     def _text(self) -> str:
@@ -62,10 +57,9 @@ class Anchors:
         return self.check(row) if row else []
 
     def _row(self, key: str) -> str:
-        """A tool hook needs only a few rows. To search for those is quicker than to split all."""
-        if self._rows is not None or not self._searches_left:
+        """A hook needs only a few rows. To search for those is quicker than to split all."""
+        if not self._context.is_hook:
             return self.rows.get(key, "")
-        self._searches_left -= 1
         start = self._text.find(f"\n{key} ") + 1
         return self._text[start + 13 : self._text.index("\n", start)] if start else ""
 
@@ -109,15 +103,12 @@ class Anchors:
     @cached_property
     def _listed_by_git(self) -> dict[str, str]:
         """Each file with its status letter. It is asked for only when something is missing."""
-        options = ("-z", "-t", "--cached", "--others", "--exclude-standard")
-        listing = git.output(self._context.workspace, "ls-files", *options)
-        return {line[2:]: line[0] for line in listing.decode(errors="replace").split("\0") if line}
+        lines = git.names(self._context.workspace, "ls-files", "-t", *git.ALL_FILES)
+        return {line[2:]: line[0] for line in lines}
 
     def _is_outside_sparse_checkout(self, name: str) -> bool:
         checkout = self._context.checkout
-        if not checkout or not os.path.exists(
-            os.path.join(checkout.git, "info", "sparse-checkout")
-        ):
+        if not checkout or not Folder(checkout.git).modified("info/sparse-checkout"):
             return False
         inside = (s for file, s in self._listed_by_git.items() if f"{file}/".startswith(f"{name}/"))
         return "S" in inside
@@ -154,10 +145,8 @@ def count_word(data: bytes, word: bytes, most: int) -> int:
     count, at = 0, data.find(word)
     while at >= 0 and count < most:
         end = at + len(word)
-        is_joined = _joins(data[max(0, at - 1) : at], word[:1]) or _joins(
-            word[-1:], data[end : end + 1]
-        )
-        count += not is_joined
+        before, after = data[max(0, at - 1) : at], data[end : end + 1]
+        count += not (_joins(before, word[:1]) or _joins(word[-1:], after))
         at = data.find(word, end)
     return count
 

@@ -17,11 +17,10 @@ class Checkout:
         if git == os.path.join(top, ".git"):
             self.common = git
         elif _points_back(git, top):
-            self.worktree, self.common = (
-                os.path.basename(git),
-                os.path.dirname(os.path.dirname(git)),
-            )
-            if os.path.basename(self.common) == ".git" and not _is_bare(self.common):
+            worktrees, self.worktree = os.path.split(git)
+            self.common = os.path.dirname(worktrees)
+            is_bare = b"\tbare = true" in _read(os.path.join(self.common, "config"))
+            if os.path.basename(self.common) == ".git" and not is_bare:
                 self.main = os.path.dirname(self.common)
         elif any(is_within(git, os.path.join(up, ".git", "modules")) for up in ancestors(top)[1:]):
             self.common = git  # a submodule
@@ -79,10 +78,6 @@ def _points_back(git: str, top: str) -> bool:
     back = _first_line(os.path.join(git, "gitdir"))
     is_worktree = os.path.basename(os.path.dirname(git)) == "worktrees"
     return is_worktree and bool(back) and os.path.realpath(os.path.join(git, back, "..")) == top
-
-
-def _is_bare(common: str) -> bool:
-    return b"\tbare = true" in _read(os.path.join(common, "config"))
 
 
 def _read(path: str) -> bytes:

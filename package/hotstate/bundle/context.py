@@ -4,12 +4,13 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from functools import cached_property
 
 from hotstate.bundle.checkout import ancestors, find_checkout
 from hotstate.client_table import CLIENTS, HOSTS, TAG, Client, client_behind
 from hotstate.errors import UserError
 from hotstate.event_table import FEATURES_FILE, OPTIONAL_FEATURES
-from hotstate.fs.files import Folder, is_within, read_file
+from hotstate.fs.files import Folder, is_within, read_text
 from hotstate.layout import BUNDLE, TEAM, is_team_file
 from hotstate.text.strings import short_hash
 
@@ -31,21 +32,21 @@ class Context:
         self.workspace = root
         if tree and tree.main and is_within(root, tree.main):
             self.workspace = tree.top + root[len(tree.main) :]
+        self.is_in_worktree = self.workspace != root
         self.is_plugin = is_plugin(program)
         self.is_hook = False
         self.is_read_only = False  # not even `runtime/` may change
         self.may_change_team = True  # not in a call that the user was not asked about
-        self.client = _client_in_environment() if self.is_plugin else client_of(program)
-        self.chat = _chat_from_environment(self.client)
-        self.subagent = _subagent_from_environment(self.chat)  # "" in the chat itself
-        self._features: set[str] | None = None
+        # One client may run inside another's shell, so the one whose copy is running comes first.
+        own = client_of(program)
+        caller = next((c for c in (own, *CLIENTS.values()) if c and c.chat_in_environment()), None)
+        self.client = caller if self.is_plugin else own
+        self.chat = caller.chat_in_environment() if caller else ""
+        thread = os.environ.get(caller.thread_variable, "") if caller else ""
+        self.subagent = thread if thread != self.chat else ""  # "" in the chat itself
         self.may_read_chats = True  # the MCP server turns this off, unless the user allowed it
         # Long work calls this with the bytes done and the total.
         self.report_progress: Callable[[int, int], None] = lambda done, total: None
-
-    @property
-    def is_in_worktree(self) -> bool:
-        return self.workspace != self.root
 
     @property
     def chat_key(self) -> str:
@@ -69,20 +70,21 @@ class Context:
         copies = (os.path.join(self.root, client.program) for client in CLIENTS.values())
         return self.program or next(filter(os.path.isdir, copies), "")
 
+    @cached_property
     def features(self) -> set[str]:
         """The optional hook features that are on."""
-        if self._features is None and self.is_plugin:
-            self._features = set(OPTIONAL_FEATURES)
-        if self._features is None:
-            program = self.installed_program()
-            listed = (
-                read_file(os.path.join(program, FEATURES_FILE), FEATURES_FILE) if program else None
-            )
-            self._features = set((listed or b"").decode(errors="replace").split())
-        return self._features
+        if self.is_plugin:
+            return set(OPTIONAL_FEATURES)
+        program = self.installed_program()
+        return set(read_text(os.path.join(program, FEATURES_FILE)).split() if program else ())
 
-    def use_features(self, features: set[str]) -> None:
-        self._features = features
+    @property
+    def main_folder(self) -> str:
+        """The folder that has the programs. For a linked worktree, that is in the main checkout."""
+        return self.checkout.in_main(self.workspace) if self.checkout else self.workspace
+
+    def with_program(self, program: str) -> "Context":
+        return Context(self.root, self.cwd, program)
 
 
 def find_root(cwd: str) -> str | None:
@@ -122,31 +124,9 @@ def is_plugin(program: str) -> bool:
     return bool(program) and client_of(program) is None
 
 
-def _client_in_environment() -> Client | None:
-    return next((c for c in CLIENTS.values() if os.environ.get(c.chat_variable)), None)
-
-
 def client_of(program: str) -> Client | None:
-    for client in HOSTS:
-        if program.replace(os.sep, "/").endswith("/" + client.program):
-            return client_behind(client)
-    return None
-
-
-def _chat_from_environment(own: Client | None) -> str:
-    # One client may run inside another's shell, so ask the client whose copy is running first.
-    for client in (own, *CLIENTS.values()):
-        if client and (chat := os.environ.get(client.chat_variable)):
-            return chat
-    return ""
-
-
-def _subagent_from_environment(chat: str) -> str:
-    for client in CLIENTS.values():
-        if chat and os.environ.get(client.chat_variable) == chat:
-            thread = os.environ.get(client.thread_variable, chat)
-            return thread if thread != chat else ""
-    return ""
+    hosts = (c for c in HOSTS if program.replace(os.sep, "/").endswith("/" + c.program))
+    return next(map(client_behind, hosts), None)
 
 
 def original_of(root: str) -> str:
@@ -156,30 +136,19 @@ def original_of(root: str) -> str:
     """
     for outer in reversed(ancestors(root)[1:]):
         for client in HOSTS:
-            tag = re.search(TAG.encode(), Folder(outer).read_if_possible(client.hook_file) or b"")
-            if tag and tag[0] in (Folder(root).read_if_possible(client.hook_file) or b""):
+            tag = re.search(TAG.encode(), Folder(outer).read_if_possible(client.hook_file))
+            if tag and tag[0] in Folder(root).read_if_possible(client.hook_file):
                 return outer
     return ""
 
 
-def plugin_launcher(program: str, name: str, quote: Callable[[str], str]) -> str:
-    """One shell word. A client keeps each version in its own folder, so that part is a pattern."""
-    parts, rest = program.replace(os.sep, "/").split("/"), f"/hotstate/template/{name}"
-    if parts[-5:-3] == ["plugins", "cache"]:  # then the marketplace, the plugin and the version
-        return f"{quote('/'.join(parts[:-1]))}/*{rest}"
-    return quote("/".join(parts) + rest)
-
-
 def personal_root() -> str:
-    """The folder that holds it, in the user's data folder."""
+    """The folder that holds the personal bundle, in the user's data folder."""
     data = os.environ.get("XDG_DATA_HOME", "")
     if not os.path.isabs(data):
-        if sys.platform == "win32":
-            data = os.environ.get("APPDATA") or os.path.expanduser("~/AppData/Roaming")
-        elif sys.platform == "darwin":
-            data = os.path.expanduser("~/Library/Application Support")
-        else:
-            data = os.path.expanduser("~/.local/share")
+        windows = os.environ.get("APPDATA") or "~/AppData/Roaming"
+        usual = {"win32": windows, "darwin": "~/Library/Application Support"}
+        data = os.path.expanduser(usual.get(sys.platform, "~/.local/share"))
     return os.path.realpath(os.path.join(data, "hotstate"))
 
 

@@ -4,8 +4,7 @@ import os
 import re
 
 from hotstate.errors import UserError
-from hotstate.fs.files import Folder
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import Folder, TextFile
 from hotstate.layout import BUNDLE, MANIFEST, MANIFESTS
 
 FORMAT = 2

@@ -9,8 +9,7 @@ from hotstate.bundle.conflict_copies import find_conflict_copies
 from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import FORMAT, Manifest
 from hotstate.bundle.team_files import TeamFiles
-from hotstate.fs.files import Folder, UnreadableFile
-from hotstate.fs.text_file import TextFile, digest_of
+from hotstate.fs.files import Folder, TextFile, UnreadableFile, digest_of
 from hotstate.text.strings import short_hash
 
 MISSING = "is missing"
@@ -31,19 +30,14 @@ class Snapshot:
         self.watched: dict[str, str] = {}  # each watched file, with its digest
         self._decoded: dict[str, TextFile] = {}
         self._file_digests: dict[str, str] = {}
-        self._digest = ""
-        bundle, states = context.bundle, state_files(context.bundle)
-        others = [
-            name
-            for folder in REFERENCE_FOLDERS
-            for name in bundle.listing(folder)
-            if name not in _REQUIRED and is_reference(name)
-        ]
+        bundle = context.bundle
+        states = [n for n in bundle.listing("state") if n.endswith(".md") and "/." not in n]
+        listed = (name for folder in REFERENCE_FOLDERS for name in bundle.listing(folder))
+        others = [name for name in listed if name not in _REQUIRED and is_reference(name)]
         self.uses_private_folder = bool(bundle.modified(layout.PRIVATE_FOLDER))
         private = bundle.listing(layout.PRIVATE_FOLDER) if self.uses_private_folder else []
-        self.conflict_copies = find_conflict_copies(
-            others + private + states, [*layout.ENTRY_FILES, *states]
-        )
+        originals = [*layout.ENTRY_FILES, *states]
+        self.conflict_copies = find_conflict_copies(others + private + states, originals)
         self.extras = [name for name in others if name not in self.conflict_copies]
         optional = [name for name in private if name in (*layout.ENTRY_FILES, *layout.MANIFESTS)]
         optional += [name for name in states if name not in self.conflict_copies]
@@ -52,7 +46,6 @@ class Snapshot:
         self.manifest = Manifest([self.files.get(name) for name in layout.MANIFESTS])
         team = TeamFiles(context.workspace)
         self.team = team.files
-        self._team_digest = ""
         if not self.files and (team.files or team.read_errors):  # the team's folder is enough
             self.read_errors = {n: why for n, why in self.read_errors.items() if why != MISSING}
         elif not self.manifest.exists:
@@ -66,19 +59,14 @@ class Snapshot:
         self.read_watched()
 
     def _load(self, name: str) -> None:
+        is_replaced = self.uses_private_folder and name in layout.IN_PRIVATE_FOLDER
         try:
-            data = self.context.bundle.read(name)
+            if (data := self.context.bundle.read(name)) is not None:
+                self.files[name] = data
+            elif name in _REQUIRED and not is_replaced and name != layout.KIND_FILES["lesson"]:
+                self.read_errors[name] = MISSING
         except UnreadableFile as error:
             self.read_errors[name] = error.reason
-            return
-        if data is not None:
-            self.files[name] = data
-        elif self._is_required(name):
-            self.read_errors[name] = MISSING
-
-    def _is_required(self, name: str) -> bool:
-        is_replaced = self.uses_private_folder and name in layout.IN_PRIVATE_FOLDER
-        return name in _REQUIRED and not is_replaced and name != layout.KIND_FILES["lesson"]
 
     def _find_older_formats(self) -> None:
         """Only `upgrade/` can read them properly. This is enough to say that they are there."""
@@ -115,7 +103,6 @@ class Snapshot:
         self.read_errors.pop(name, None)
         self._decoded.pop(name, None)
         self._file_digests.pop(name, None)
-        self._digest = self._team_digest = ""
 
     def _holder_of(self, name: str) -> dict[str, bytes]:
         return self.team if layout.is_team_file(name) else self.files
@@ -129,17 +116,13 @@ class Snapshot:
 
     def read_watched(self) -> None:
         names: set[str] = set()
-        for file in self._files_with_field("watch"):
+        for file in self.files_with_field("watch"):
             names |= watch.mentioned_in(self.text_file(file).text)
         workspace = Folder(self.context.workspace)
         self.watched = {name: watch.digest(workspace, name) for name in sorted(names)}
-        self._digest = ""
 
-    def may_have_field(self, key: str) -> bool:
-        """False if no entry has this field. It is much quicker than parsing them."""
-        return bool(self._files_with_field(key))
-
-    def _files_with_field(self, key: str) -> list[str]:
+    def files_with_field(self, key: str) -> list[str]:
+        """The files in which an entry may have this field. It is much quicker than parsing."""
         start = f"{key}=".encode()
         own = [name for name in layout.ENTRY_FILES if start in self.files.get(name, b"")]
         return own + [name for name, data in self.team.items() if start in data]
@@ -156,11 +139,9 @@ class Snapshot:
         return self._file_digests[name]
 
     def team_digest(self) -> str:
-        if not self._team_digest:
-            names = sorted(self.team)
-            listed = "\0".join(names).encode(errors="replace")
-            self._team_digest = digest_of(b"\0".join([listed, *map(self.team.__getitem__, names)]))
-        return self._team_digest
+        names = sorted(self.team)
+        listed = "\0".join(names).encode(errors="replace")
+        return digest_of(b"\0".join([listed, *map(self.team.__getitem__, names)]))
 
     def digest(self) -> str:
         """Of all that the note depends on."""
@@ -170,11 +151,8 @@ class Snapshot:
 
     def _bundle_digest(self) -> str:
         """It is the same in every worktree."""
-        if not self._digest:
-            files = [(name, self.file_digest(name)) for name in sorted(self.files)]
-            inputs = (__version__, self.conflict_copies, self.extras, files)
-            self._digest = hashlib.sha256(ascii(inputs).encode()).hexdigest()
-        return self._digest
+        files = [(name, self.file_digest(name)) for name in sorted(self.files)]
+        return digest_of(ascii((__version__, self.conflict_copies, self.extras, files)).encode())
 
     def mark(self) -> bytes:
         """Changes whenever the journal, or a file that it follows, does."""
@@ -190,13 +168,7 @@ class Snapshot:
         """The files among `extras`, and those in its folders."""
         bundle = self.context.bundle
         found = (name for extra in self.extras for name in list(bundle.walk(extra)) or [extra])
-        return [
-            n for n in found if is_reference(n) and os.path.isfile(os.path.join(bundle.root, n))
-        ]
-
-
-def state_files(bundle: Folder) -> list[str]:
-    return [name for name in bundle.listing("state") if name.endswith(".md") and "/." not in name]
+        return [n for n in found if is_reference(n) and os.path.isfile(f"{bundle.root}/{n}")]
 
 
 def is_reference(name: str) -> bool:

@@ -57,7 +57,7 @@ def prove(context: Context, client: Client, options: InstallOptions) -> list[Fin
             run = Run(binary, context, options, os.path.join(scratch, "events"))
             for event, request in player.play_events(run):
                 findings.append(_verdict(event, "The note", _has_note(context, request)))
-            if CUES in context.features():
+            if CUES in context.features:
                 run = Run(binary, copy, options, os.path.join(scratch, "commands"))
                 request = player.play_commands(run, [probe.CUED_COMMAND, probe.HELD_COMMAND])
                 has_run = os.path.exists(os.path.join(copy.root, probe.HELD_COMMAND.split()[-1]))

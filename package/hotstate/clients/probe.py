@@ -103,7 +103,7 @@ def _command_lines(context: Context, client: Client, options: InstallOptions) ->
 
 
 def _fault_of(context: Context, event: str, line: str, environment: dict[str, str]) -> str:
-    payload, expected = _test_event(event, CUES in context.features())
+    payload, expected = _test_event(event, CUES in context.features)
     if os.name == "nt":  # the clients fill these in; a POSIX shell takes them from the environment
         line = line.replace("${PLUGIN_ROOT}", "%PLUGIN_ROOT%").replace(
             "${CLAUDE_PLUGIN_ROOT}", "%PLUGIN_ROOT%"

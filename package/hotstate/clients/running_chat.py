@@ -7,8 +7,7 @@ from functools import cache
 
 from hotstate.client_table import Client
 from hotstate.errors import UserError
-from hotstate.fs.files import SAFE_OPEN, read_file
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import SAFE_OPEN, TextFile, read_file
 from hotstate.json_types import JsonObject
 
 _TAIL_BYTES = 1 << 19

@@ -38,7 +38,7 @@ _REINSTALL = "Run install.py from the release (or `hotstate init`) on this proje
 
 
 def run(context: Context, live: bool = False) -> Result:
-    main = installation.main_folder(context)
+    main = context.main_folder
     clients = installation.installed_clients(Plan(main))
     plugins = installation.installed_plugins()
     findings = []
@@ -49,7 +49,7 @@ def run(context: Context, live: bool = False) -> Result:
         findings.append(_check_plugin(context, client, plugin))
         if findings[-1].fix is None:
             served.add(client)
-            own = Context(context.root, context.cwd, plugin.program)
+            own = context.with_program(plugin.program)
             answers = check_hooks(own, client, _install_options(Plan(main), client))
             findings.append(replace(answers, check=f"{client.name}: plugin {answers.check}"))
     for client in clients:
@@ -60,7 +60,7 @@ def run(context: Context, live: bool = False) -> Result:
             findings.append(replace(finding, check=f"{client.name}: {finding.check}"))
         for guest in guests_of(client):
             findings += _check_guest(
-                Context(context.root, context.cwd, installation.program_of(main, client)), guest
+                context.with_program(installation.program_of(main, client)), guest
             )
     findings += _check_store(context) + _check_mirror(context) + _check_git(context)
     with contextlib.suppress(UserError):  # the checks of the client name a damaged config
@@ -102,7 +102,7 @@ def _check_delivery(
         programs |= dict.fromkeys(present or [client], installation.program_of(main, client))
     findings = []
     for client, folder in programs.items():
-        new_chat = Context(context.root, context.cwd, folder)
+        new_chat = context.with_program(folder)
         new_chat.chat = ""
         for found in prove(new_chat, client, _install_options(Plan(main), client)):
             is_named = len(programs) == 1 or found.check == client.name
@@ -127,7 +127,7 @@ def _check_client(context: Context, client: Client, main: str) -> list[Finding]:
     if main != context.workspace and not os.path.exists(needed):
         message = f"This worktree lacks {client.folder}/, or our part of it."
         findings.append(failure("worktree", message, "Run `init` in this worktree."))
-    own = Context(context.root, context.cwd, installation.program_of(main, client))
+    own = context.with_program(installation.program_of(main, client))
     try:
         findings += _check_program(own.program, main)
         findings.append(_check_hook(client, Plan(main)))

@@ -3,11 +3,12 @@
 from typing import Any
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.watch import parse_watched, watch_field
+from hotstate.bundle.watch import parse_watched
 from hotstate.commands.common.fields import (
     check_edit_reminder,
     checked_fields,
     report_dropped_fields,
+    watch_field,
     watched_again,
 )
 from hotstate.commands.common.result import ONE_LINE_HINT, Result, entry_line

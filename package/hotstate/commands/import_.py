@@ -25,8 +25,8 @@ from hotstate.layout import (
     TOO_MANY_LINES,
     plural,
 )
+from hotstate.markdown.comment import split_hidden
 from hotstate.markdown.front_matter import front_matter_end, read_keys, scope_of
-from hotstate.markdown.hidden import split_hidden
 from hotstate.markdown.reader import Outline
 from hotstate.memory.draft import Draft
 from hotstate.text.invisible import visible

@@ -39,7 +39,7 @@ def run(
     **flags: bool,
 ) -> Result:
     """`flags` turn on optional hook features and "mcp". What is on already stays on."""
-    main, asked = installation.main_folder(context), {flag for flag, on in flags.items() if on}
+    main, asked = context.main_folder, {flag for flag, on in flags.items() if on}
     is_plain = not (clients or minimal or asked)
     if is_plain and (context.is_plugin or _is_served_by_plugin(context, main)):
         plan, features, start = Plan(context.root), {}, (context.cwd, context.program)
@@ -71,7 +71,7 @@ def _install(
     dry_run: bool,
 ) -> dict[Client, set[str]]:
     """The project's own hooks. Returns the features that are now on, for each named client."""
-    root, main = plan.root, installation.main_folder(context)
+    root, main = plan.root, context.main_folder
     in_worktree = main != root
     main_plan = Plan(main) if in_worktree else plan
     installed = installation.installed_clients(main_plan)

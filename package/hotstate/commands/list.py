@@ -4,7 +4,7 @@ from hotstate.anchors.record import checked_store
 from hotstate.bundle.context import Context
 from hotstate.commands.common.result import Result, entries_json, entry_line, unread_warnings
 from hotstate.commands.common.validation import checked_day, checked_kind
-from hotstate.history.past import past_entries
+from hotstate.history.restore import past_entries
 from hotstate.text.dates import today
 from hotstate.text.strings import counted
 

@@ -59,7 +59,7 @@ def _arrivals(preview: Preview, note: Note, entries: list[Entry], explain: bool)
         lines.append(f"Nothing would arrive beyond the note.{hint}")
     if reason := reason_for_off(context.bundle):
         lines.append(f"Every hook is off here: {reason}.")
-    for feature in sorted(preview.features - context.features()):
+    for feature in sorted(preview.features - context.features):
         if context.installed_program():
             lines.append(f"The feature {feature} is off here. `init --{feature}` turns it on.")
     near = [entry for entry in entries if explain and entry.id in preview.matches]

@@ -4,8 +4,7 @@ from hotstate.bundle.context import Context
 from hotstate.commands.common.result import Result, entry_line
 from hotstate.commands.common.transaction import save
 from hotstate.errors import UsageError
-from hotstate.history.current import History
-from hotstate.history.losses import Loss
+from hotstate.history.current import History, Loss
 from hotstate.history.restore import put_back, restore_entry
 from hotstate.layout import ENTRY_FILES
 from hotstate.memory.draft import Draft

@@ -21,7 +21,7 @@ def run(context: Context, query: str, limit: int = 10, everything: bool = False)
     store = checked_store(context)
     entries, skipped = passages(store, everything)
     if everything:
-        from hotstate.history.past import past_entries  # a plain search must be quick
+        from hotstate.history.restore import past_entries  # a plain search must be quick
 
         present = {passage.words for passage in entries}
         entries += store.archived() + [e for e in past_entries(store) if e.words not in present]

@@ -2,16 +2,16 @@
 
 from dataclasses import asdict
 
+from hotstate.anchors.history import TeamLog
 from hotstate.anchors.record import checked_store
 from hotstate.bundle.activity import Reach
 from hotstate.bundle.context import Context
-from hotstate.bundle.team_log import TeamLog
 from hotstate.bundle.watch import parse_watched
 from hotstate.chats.reference import QUOTED, VERIFIED, Passage, is_chat_reference, open_reference
 from hotstate.commands.common.result import Result, bracketed_flags
 from hotstate.entry import ARCHIVED, Entry
 from hotstate.errors import UserError
-from hotstate.history.past import past_entries
+from hotstate.history.restore import past_entries
 from hotstate.layout import ARCHIVE, is_team_file
 from hotstate.memory.store import NoSuchEntry, Store, matching
 from hotstate.note.records import records_by_member, records_in

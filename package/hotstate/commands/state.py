@@ -1,5 +1,6 @@
 """Show or save where the work stands."""
 
+import time
 from typing import Any
 
 from hotstate.bundle.context import Context
@@ -11,6 +12,7 @@ from hotstate.bundle.tasks import (
     choose_workstream,
     shown_mark,
     stamp_of,
+    time_of_save,
 )
 from hotstate.commands.common.result import Result, brief
 from hotstate.commands.common.task_choice import NEW, choose_task
@@ -25,7 +27,7 @@ from hotstate.layout import DEFAULT_WORKSTREAM, state_file
 from hotstate.memory.draft import Draft
 from hotstate.memory.state import TITLES, State, StateView, count_open, label, unboxed
 from hotstate.memory.store import Store, matching, only_match
-from hotstate.memory.tasks import open_tasks, record_save, take_over
+from hotstate.memory.tasks import open_tasks, take_over
 from hotstate.text.words import text_key
 
 _OTHERS_LISTED = 20
@@ -84,7 +86,8 @@ def apply(draft: Draft, request: Request) -> Result:
         draft.record["events"].append(event)
         if not (request.resume or request.done or request.task):  # with those, it is meant
             _warn_if_another_chats(draft, stamp)
-        record_save(draft, stamp)
+        stamp.saved = time_of_save(time.time())
+        stamp.branch, stamp.by = draft.context.branch, draft.context.caller
     if finished:
         _finish(draft, state)
     elif state.workstream != NO_TASK and (state.document.lines or request.workstream):
@@ -97,7 +100,7 @@ def apply(draft: Draft, request: Request) -> Result:
             state.clear()
         state.write_stamp(stamp)
     elif state.workstream == NO_TASK:
-        state.replace_lines([])
+        state.document.replace_lines([])
     data = {"saved": stamp.saved or None, "task": task, "finished": finished}
     return _describe("Saved the state", state.view(), data, request.check)
 
@@ -105,7 +108,7 @@ def apply(draft: Draft, request: Request) -> Result:
 def _finish(draft: Draft, state: State) -> None:
     if still_open := state.view().open:
         draft.notices.append(f"Still open, and now only in the log: {'; '.join(still_open)}")
-    state.replace_lines([])
+    state.document.replace_lines([])
     if state.workstream == DEFAULT_WORKSTREAM:
         state.clear()
     context = draft.context

@@ -19,7 +19,7 @@ def run(context: Context) -> Result:
         setup_of(client).uninstall(plan)
         bundle_files.write_unless_edited(plan, installation.skill_of(client), None)
         program.uninstall(plan, client)
-    is_in_worktree = installation.main_folder(context) != context.workspace
+    is_in_worktree = context.main_folder != context.workspace
     if is_in_worktree:  # git put the tracked files there, not `init`
         plan.discard_changes(git.ask(plan.root, "ls-files"))
         plan.notices.append("This is a linked worktree: the main checkout's installation stays.")

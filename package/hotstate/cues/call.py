@@ -3,13 +3,16 @@
 import os
 import posixpath
 import re
+from functools import cache
 from itertools import pairwise
 
-from hotstate.bundle.checkout import Checkout, find_checkout
+from hotstate.bundle.checkout import find_checkout
 from hotstate.client_table import EDIT, PATCH, READ, SHELL, role_of_tool
 from hotstate.cues.shell import ShellCommand, commands_in, possible_subcommands, split_input
+from hotstate.entry import Entry
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE, TEAM
+from hotstate.text.globs import globs_match
 from hotstate.text.names import is_path, own_command, words_in
 from hotstate.text.words import composed
 
@@ -53,7 +56,7 @@ class Call:
         self.named: Paths = {}  # given to some other command
         self.added_text = ""
         self.error = ""
-        self._checkouts: dict[str, Checkout | None] = {}
+        self._checkout_of = cache(lambda folder: find_checkout(os.path.normpath(folder)))
 
     @property
     def files(self) -> list[str]:
@@ -67,18 +70,13 @@ class Call:
             if not path.lower().startswith(prefix.lower()):  # it may be reached through a link
                 path = _slashed(os.path.realpath(path))
             path = self._in_this_work_tree(path)
-        if path.lower().startswith(prefix.lower()) and not path.startswith(
-            (BUNDLE, TEAM), len(prefix)
-        ):
-            paths[composed(path[len(prefix) :])] = None
+        name = path[len(prefix) :]
+        if path.lower().startswith(prefix.lower()) and not name.startswith((BUNDLE, TEAM)):
+            paths[composed(name)] = None
 
     def _in_this_work_tree(self, path: str) -> str:
         """A file in another work tree of the repository stands for the same file in this one."""
-        folders = (self._project, posixpath.dirname(path))
-        for folder in folders:
-            if folder not in self._checkouts:
-                self._checkouts[folder] = find_checkout(os.path.normpath(folder))
-        own, other = (self._checkouts[folder] for folder in folders)
+        own, other = map(self._checkout_of, (self._project, posixpath.dirname(path)))
         if own and other and own.common and own.common == other.common:
             return _slashed(own.top) + path[len(other.top) :]
         return path
@@ -92,9 +90,7 @@ class Call:
 
     def add_command_line(self, line: str) -> None:
         for command in commands_in(line):
-            if not command.is_wrapper and not own_command(
-                " ".join([command.path, *command.words[1:]])
-            ):
+            if not command.is_wrapper and not command.is_ours:
                 self._add_command(command)
         texts = split_input(line)[1]
         for text in texts:
@@ -104,9 +100,7 @@ class Call:
                 self.added_text += text[:_MAX_CHARACTERS]
         for command in self.commands:
             if command.program.rstrip("0123456789.") in _INTERPRETERS:
-                inline = [
-                    word for flag, word in pairwise(command.words) if flag in ("-c", "-e", "-r")
-                ]
+                inline = [w for flag, w in pairwise(command.words) if flag in ("-c", "-e", "-r")]
                 self._add_script("\n".join(inline + texts))
                 break
 
@@ -130,25 +124,21 @@ class Call:
                 self.add_path(self.written, output)
         files = [word for word in arguments if self._may_be_file(word)]
         if program in ("git", "gh"):  # `origin/main` is no file
-            files = [
-                w
-                for w in files
-                if is_path(w.rpartition("/")[2]) or os.path.exists(self._absolute(w))
-            ]
+            on_disk = [word for word in files if os.path.exists(self._absolute(word))]
+            files = [word for word in files if word in on_disk or is_path(word.rpartition("/")[2])]
         if program in _VIEWERS or (program == "find" and "-exec" in command.flags):
             folders = [w.rstrip("/") for w in arguments if w.strip("./")]
             for folder in folders[:20]:
                 if os.path.isdir(self._absolute(folder)):  # it reads the files in there
                     self.add_path(self.read, f"{folder}/*")
         edits_in_place = program in ("sed", "perl") and any("i" in f[:3] for f in command.flags)
+        is_git_look = program == "git" and _GIT_LOOKS & {*possible_subcommands(command)}
         if program in _CHANGE_FOLDER and arguments:
             self._change_folder(arguments[-1])
         elif program in _WRITERS or edits_in_place:
             for file in files:
                 self.add_path(self.written, file)
-        elif program in _VIEWERS or (
-            program == "git" and _GIT_LOOKS & {*possible_subcommands(command)}
-        ):
+        elif program in _VIEWERS or is_git_look:
             for file in files:
                 self.add_path(self.read, file)
         elif program not in _LOOKERS and program != "apply_patch":
@@ -167,10 +157,7 @@ class Call:
     def _change_folder(self, given: str) -> None:
         folder = posixpath.normpath(self._absolute(given))
         # Claude Code reports the folder that the command ended in.
-        is_there = self._folder.endswith("/" + _slashed(given).strip("/.")) and not os.path.isdir(
-            folder
-        )
-        if not is_there:
+        if os.path.isdir(folder) or not self._folder.endswith("/" + _slashed(given).strip("/.")):
             self._folder = folder
 
     def _absolute(self, given: str) -> str:
@@ -194,9 +181,9 @@ def behind_unknown_wrappers(commands: list[ShellCommand]) -> list[ShellCommand]:
         ShellCommand(command.words[start:], [])
         for command in commands
         if not command.is_wrapper and command.program not in _LOOKERS | _WRITERS | _TAKE_NAMES
+        if not command.is_ours
         for start in range(1, min(len(command.words), _WRAPPER_WORDS + 1))
         if command.words[start] and " " not in command.words[start]
-        if not own_command(" ".join([command.path, *command.words[1:]]))
     ]
 
 
@@ -255,11 +242,14 @@ def _error_in(output: str, succeeded: bool) -> str:
 
 
 def _text(values: JsonObject, *keys: str) -> str:
-    for key in keys:
-        if isinstance(value := values.get(key), str):
-            return value
-    return ""
+    return next((value for value in map(values.get, keys) if isinstance(value, str)), "")
 
 
 def _slashed(path: str) -> str:
     return path.replace("\\", "/")
+
+
+def matching_files(entries: list[Entry], files: list[str]) -> list[Entry]:
+    scopes = {entry.value("path"): entry.paths for entry in entries if entry.paths}
+    found = {key for key, globs in scopes.items() if any(globs_match(globs, f) for f in files)}
+    return [entry for entry in entries if entry.value("path") in found]

@@ -6,11 +6,19 @@ can't afford to parse thousands of entries, and here it only builds the few that
 
 import re
 from collections.abc import Callable
+from functools import cached_property
 
 from hotstate.entry import REVISED_KINDS, Entry
 from hotstate.fields import FIELDS
 from hotstate.json_types import TYPE_CHECKING
-from hotstate.text.names import plain_words, unspaced_runs
+from hotstate.text.names import (
+    code_spans,
+    identifiers_in,
+    is_path,
+    plain_words,
+    unspaced_runs,
+    words_in,
+)
 
 if TYPE_CHECKING:
     from hotstate.search.related import Related
@@ -34,7 +42,6 @@ class EntryIndex:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.check_anchors: Callable[[str], list[str]] | None = None
-        self._lowercase = b""
         self._parsed: dict[int, Entry] = {}
         self._holders: dict[str, list[Entry]] = {}
         self._related: Related | None = None
@@ -42,13 +49,16 @@ class EntryIndex:
     def __len__(self) -> int:
         return self.data.count(b"\n")
 
+    @cached_property
+    def _lowercase(self) -> bytes:
+        return self.data.lower()
+
     def holding(self, word: str) -> list[Entry]:
         """Up to MOST_HOLDERS entries whose line contains `word`, whatever its ASCII case."""
         if word not in self._holders:
             searched = len(self._holders)
             if searched >= _SEARCHED_WORDS and searched * len(self.data) > _SEARCHED_BYTES:
                 return []
-            self._lowercase = self._lowercase or self.data.lower()
             needle = word.encode(errors="replace").lower()
             self._holders[word] = self._find(self._lowercase, needle, MOST_HOLDERS)
         return self._holders[word]
@@ -62,9 +72,7 @@ class EntryIndex:
         words |= {word.removesuffix("s") for word in words}
         found = [key for key in keys if (key in words if key.isascii() else key in text)]
         needles = (f"{_SIGN}{key} ".encode() for key in sorted(found))
-        holders = (
-            entry for needle in needles for entry in self._find(self.data, needle, _MOST_SIGNED)
-        )
+        holders = (e for needle in needles for e in self._find(self.data, needle, _MOST_SIGNED))
         return list(dict.fromkeys(holders))
 
     def scoped(self) -> list[Entry]:
@@ -130,11 +138,7 @@ def _format_line(entry: Entry) -> str:
 def _parse_line(line: str) -> Entry:
     fields = line.replace(_NEWLINE, "\n").split(_FIELD)
     stored_id, kind, added, start, context, text, pairs, changed, number, ids, keys = fields[:11]
-    meta = {}
-    if pairs:
-        for pair in pairs.split(_PAIR):
-            key, _, value = pair.partition("=")
-            meta[key] = value
+    meta = dict(pair.partition("=")[::2] for pair in pairs.split(_PAIR)) if pairs else {}
     entry = Entry(kind.lower(), text, "", stored_id, added, meta, int(start))
     if context:
         entry.set_context(tuple(context.split(_PAIR)))
@@ -155,3 +159,15 @@ def _key_of(sign: str) -> str:
 
 def _escaped(text: str) -> str:
     return text if text.isprintable() else text.translate(_ESCAPES)
+
+
+def own_text(entry: Entry) -> str:
+    """Of the headings, only the title of a lesson or a record is about that entry alone."""
+    has_title = entry.context and (entry.kind == "lesson" or entry.member_ids)
+    return f"{entry.context[-1]}: {entry.text}" if has_title else entry.text
+
+
+def may_be_cued(entry: Entry) -> bool:
+    text = own_text(entry)
+    has_name = code_spans(text) or identifiers_in(text) or any(map(is_path, words_in(text)))
+    return bool(has_name or entry.paths or entry.meta.keys() & {"when", "before", "watch"})

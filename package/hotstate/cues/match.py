@@ -8,10 +8,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from hotstate.bundle.watch import parse_watched
-from hotstate.cues.call import Call
-from hotstate.cues.index import EntryIndex
-from hotstate.cues.names import own_text
-from hotstate.cues.scope import scoped_to
+from hotstate.cues.call import Call, matching_files
+from hotstate.cues.index import EntryIndex, own_text
 from hotstate.cues.shell import is_run_by, possible_subcommands
 from hotstate.entry import Entry, Offer
 from hotstate.text.globs import glob_matches
@@ -45,7 +43,7 @@ MOST_GUESSES = 2
 
 def asked_for(call: Call, index: EntryIndex) -> dict[Entry, int]:
     """The entries whose `path` or signs match, each with how many do. Rules keep their order."""
-    counts = Counter(scoped_to(call, index))
+    counts = Counter(matching_files(index.scoped() if call.files else [], call.files))
     counts.update(_by_sign(call, index))
     return counts
 
@@ -78,22 +76,15 @@ def best_matches(call: Call, index: EntryIndex) -> list[Offer]:
     ranked = [entry for entry in ranked if not entry.paths]
     guessed = [e for e in ranked[:_CONSIDERED] if scores[e] > scores[ranked[0]] / 2]
     rules = [entry for entry in asked if entry.paths]
-    error = call.error.lower()
-    return [
-        Offer(
-            entry,
-            is_asked_for=entry in asked,
-            is_for_error=_BY_ERROR in weights.get(entry, ())
-            or any(has_phrase(error, sign.lower()) for sign in entry.signs),
-        )
-        for entry in dict.fromkeys(_rules_among(rules, ranked, asked) + guessed)
+    # Those that match in several ways come first, then the rules for the files, then the rest.
+    wanted = sorted(rules + [e for e in ranked if e in asked], key=lambda entry: asked[entry] == 1)
+    offers = [
+        Offer(entry, is_asked_for=entry in asked) for entry in dict.fromkeys(wanted + guessed)
     ]
-
-
-def _rules_among(rules: list[Entry], ranked: list[Entry], asked: dict[Entry, int]) -> list[Entry]:
-    """Those that match in several ways come first, then the rules for the files, then the rest."""
-    signed = [entry for entry in ranked if entry in asked]
-    return sorted(rules + signed, key=lambda entry: asked[entry] == 1)
+    for offer in offers:
+        has_sign = any(has_phrase(call.error.lower(), sign.lower()) for sign in offer.entry.signs)
+        offer.is_for_error = has_sign or _BY_ERROR in weights.get(offer.entry, ())
+    return offers
 
 
 def _by_sign(call: Call, index: EntryIndex) -> Iterator[Entry]:
@@ -102,10 +93,9 @@ def _by_sign(call: Call, index: EntryIndex) -> Iterator[Entry]:
     typed = [word for command in call.commands for word in command.words]
     for entry in index.signed(" ".join([text, *files, *typed])):
         for sign in entry.signs:
-            is_file = " " not in sign and any(
-                _path_weight(sign.replace("\\", "/").removeprefix("./"), path, is_written=True)
-                for path in files  # a file that is only read counts as much
-            )
+            # A file that is only read counts as much as one that is written.
+            name = sign.replace("\\", "/").removeprefix("./")
+            is_file = " " not in sign and any(_path_weight(name, path, True) for path in files)
             is_command = "*" not in sign.split()[0] and is_run_by(sign, call.commands)
             is_syntax = sign in _KEYWORDS and bool(call.written)
             if is_file or is_command or (has_phrase(text, sign.lower()) and not is_syntax):
@@ -117,17 +107,14 @@ def _by_path(call: Call, index: EntryIndex, rare: int) -> Weighted:
     for path in call.files[:_MOST_FILES]:
         *folders, name = path.split("/")
         is_written = path in call.written
+        is_read_first = name.lower() in _READ_FIRST and not is_written
         needles = [name, "*." + name.rpartition(".")[2]]
         if is_written:
             needles += [f"{folder}/" for folder in folders[-3:]] + [f"/{f}" for f in folders[-2:]]
         for entry in _candidates(index, needles):
             if path in parse_watched(entry.meta.get("watch", "")):
                 yield entry, 4
-            if (
-                name.lower() in _READ_FIRST
-                and not is_written
-                and entry.kind in ("fact", "decision")
-            ):
+            if is_read_first and entry.kind in ("fact", "decision"):
                 continue
             if not path.isascii() and name in own_text(entry):
                 yield entry, 4
@@ -158,18 +145,11 @@ def _by_command(call: Call, index: EntryIndex, rare: int) -> Weighted:
     for command in call.commands[:_MOST_WORDS]:
         subcommands = possible_subcommands(command)
         names = [word for word in (command.program, *command.arguments[:4]) if _is_task_name(word)]
-        settings = [
-            f"{flag} {value}" for flag, value in pairwise(command.words) if flag in command.flags
-        ]
-        for phrase in names + settings[:4]:
-            naming = _with_word(index, phrase)
-            if len(naming) <= rare:
-                yield from ((entry, 3) for entry in naming)
+        settings = [" ".join(pair) for pair in pairwise(command.words) if pair[0] in command.flags]
+        yield from _naming_rarely(index, names + settings[:4], rare, 3)
         for entry in _candidates(index, [*subcommands, command.program]):
             words = [word.lower() for word in words_in(own_text(entry))]
-            spans = [
-                span for span in code_spans(own_text(entry)) if command.program in span.lower()
-            ]
+            spans = [s for s in code_spans(own_text(entry)) if command.program in s.lower()]
             if any(" " in span.strip() and is_run_by(span, [command]) for span in spans):
                 yield entry, 5
             if any((command.program, word) in pairwise(words) for word in subcommands):
@@ -191,10 +171,7 @@ def _is_task_name(word: str) -> bool:
 
 def _by_error(call: Call, index: EntryIndex, rare: int) -> Weighted:
     """The entry names the error, or quotes a few words of its message."""
-    for name in identifiers_in(call.error)[:_MOST_WORDS]:
-        naming = _with_word(index, name)
-        if len(naming) <= rare:
-            yield from ((entry, 5) for entry in naming)
+    yield from _naming_rarely(index, identifiers_in(call.error)[:_MOST_WORDS], rare, 5)
     triples = {three for three in _triples(call.error) if max(map(len, three)) > 4}
     pieces = _pieces(call.error)
     quoting = [
@@ -227,26 +204,16 @@ def _words_to_look_up(text: str) -> list[str]:
 
 def _by_new_code(call: Call, index: EntryIndex, rare: int) -> Weighted:
     """The entry names an identifier that the edit adds, or is the only one to name an import."""
-    for name in identifiers_in(call.added_text)[: 2 * _MOST_WORDS]:
-        naming = _with_word(index, name)
-        if len(naming) <= rare:
-            yield from ((entry, 3) for entry in naming)
-    for line in call.added_text.split("\n")[:200]:
-        words = plain_words(line)
+    yield from _naming_rarely(index, identifiers_in(call.added_text)[: 2 * _MOST_WORDS], rare, 3)
+    for words in map(plain_words, call.added_text.split("\n")[:200]):
         if _IMPORT_WORDS.intersection(words[:1]):
-            for word in words:
-                naming = (
-                    _with_word(index, word) if len(word) > 3 and word not in _IMPORT_WORDS else []
-                )
-                if len(naming) == 1:
-                    yield naming[0], 3
+            names = [word for word in words if len(word) > 3 and word not in _IMPORT_WORDS]
+            yield from _naming_rarely(index, names, 1, 3)
 
 
 def _by_shared_words(call: Call, index: EntryIndex, rare: int) -> Weighted:
     """The entry shares two rare words with the command or written path, or three with the error."""
-    typed = [
-        word for c in call.commands if c.program != "git" for word in c.words if " " not in word
-    ]
+    typed = [w for c in call.commands if c.program != "git" for w in c.words if " " not in w]
     for text, needed in ((" ".join([*typed, *call.written]), 2), (call.error, 3)):
         roots = dict.fromkeys(word.removesuffix("s") for word in plain_words(text) if len(word) > 2)
         roots.pop("run", None)  # it only introduces a task, as in `mise run fmt`
@@ -263,6 +230,13 @@ def _by_shared_words(call: Call, index: EntryIndex, rare: int) -> Weighted:
 
 def _candidates(index: EntryIndex, needles: list[str]) -> list[Entry]:
     return list(dict.fromkeys(entry for needle in needles for entry in index.holding(needle)))
+
+
+def _naming_rarely(index: EntryIndex, names: list[str], most: int, weight: int) -> Weighted:
+    """The entries that have one of the names, unless more than `most` have it."""
+    for name in names:
+        if len(naming := _with_word(index, name)) <= most:
+            yield from ((entry, weight) for entry in naming)
 
 
 def _with_word(index: EntryIndex, word: str) -> list[Entry]:

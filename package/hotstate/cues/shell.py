@@ -5,10 +5,13 @@ from bisect import bisect
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
+from hotstate.text.names import own_command
+
 _HEREDOC = r"""(?<!<)<<-?[ \t]*['"\\]?([A-Za-z_][\w-]*)['"]?"""
 _MARKER_LINE = r"(?m)^[ \t]*([A-Za-z_][\w-]*)[ \t\r]*(?=\)|$)"
 _SUBSTITUTION = r"\$\((?:[^()]|\([^()]*\))*\)|`[^`\s][^`\n]*`"
 _HERE_STRING = r"""(?s)@(['"])\r?\n(.*?)(?:\n\1@|\Z)"""
+_QUOTED = r"""(?s)'([^']*)'|"((?:\\.|[^"\\])*)"|\\([ '"])"""
 # A backslash escapes only what needs it, so that a Windows path stays whole.
 _TOKEN = re.compile(
     r"""(?P<comment>\#[^\n]*)|(?P<redirect>\d?>>?&?|&>>?)"""
@@ -46,6 +49,7 @@ class ShellCommand:
         self.arguments = [word for word in words[1:] if not word.startswith("-")]
         self.outputs = outputs  # the files that its output is redirected to
         self.is_wrapper = is_wrapper  # the command that it runs follows it in the list
+        self.is_ours = bool(own_command(" ".join(words)))
 
 
 def program_name(word: str) -> str:
@@ -109,11 +113,8 @@ def split_commands(line: str) -> list[list[str]]:
                 word = word.removesuffix("}")
             commands[-1] += [_unquote(word)] if word else []
             if ("$(" in word or "`" in word) and not word.endswith("'"):
-                inner = (
-                    text.lstrip("$`")[:-1]
-                    for text in re.findall(rf"(?<!\\)(?:{_SUBSTITUTION})", word)
-                )
-                substituted += [words for text in inner for words in split_commands(text)]
+                for inner in re.findall(rf"(?<!\\)(?:{_SUBSTITUTION})", word):
+                    substituted += split_commands(inner.lstrip("$`")[:-1])
     return [words for words in commands + substituted if words]
 
 
@@ -168,9 +169,8 @@ def _run_by_shell(
         return commands_in(" ".join(arguments), depth + 1)
     for at, word in enumerate(arguments):
         flag = word.lower()
-        if flag in ("-command", "/c") or (
-            flag.startswith("-") and len(flag) <= 4 and flag[-1] == "c"
-        ):
+        is_short_flag = flag.startswith("-") and len(flag) <= 4
+        if flag in ("-command", "/c") or (is_short_flag and flag.endswith("c")):
             return commands_in(" ".join(arguments[at + 1 :]), depth + 1)
         if not flag.startswith("-") and ("." in flag or "/" in flag[1:]):  # a script
             return _unwrap(arguments[at:], outputs, depth + 1)
@@ -186,15 +186,10 @@ def _is_assignment(words: list[str]) -> bool:
 
 
 def _unquote(word: str) -> str:
-    if "'" not in word and '"' not in word and "\\ " not in word:
-        return word
-    quoted = r"""'([^']*)'|"((?:\\.|[^"\\])*)"|\\([ '"])"""
-    return re.sub(
-        quoted,
-        lambda m: m[1] or (m[2] or "").replace('\\"', '"') or m[3] or "",
-        word,
-        flags=re.DOTALL,
-    )
+    def inside(quoted: re.Match[str]) -> str:
+        return quoted[1] or (quoted[2] or "").replace('\\"', '"') or quoted[3] or ""
+
+    return re.sub(_QUOTED, inside, word) if "'" in word or '"' in word or "\\ " in word else word
 
 
 def is_run_by(wanted_line: str, commands: list[ShellCommand]) -> bool:

@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Mapping, Sequence
 
-from hotstate.errors import UserError
+from hotstate.errors import NothingChanged, UserError
 from hotstate.fs.files import SAFE_OPEN, Folder, keep_owner, read_file, retry_if_locked
 
 TEMPORARY_SUFFIX = ".hotstate-tmp"
@@ -73,9 +73,7 @@ def _prepare(path: str, data: bytes, durable: bool) -> None:
     with contextlib.suppress(FileNotFoundError):
         mode = os.stat(path).st_mode & 0o777
     if mode is not None and not mode & 0o200:
-        raise UserError(
-            f"{path} is read-only. Nothing was changed; make it writable and try again."
-        )
+        raise NothingChanged(f"{path} is read-only.", "Make it writable and try again.")
     temporary = path + TEMPORARY_SUFFIX
     with contextlib.suppress(FileNotFoundError):
         os.unlink(temporary)

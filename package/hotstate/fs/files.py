@@ -1,6 +1,8 @@
-"""Reading inside one folder without following a link or waiting on a pipe."""
+"""Reading files, as bytes or as text, without following a link or waiting on a pipe."""
 
+import codecs
 import errno
+import hashlib
 import os
 import stat
 import sys
@@ -10,12 +12,14 @@ from collections.abc import Callable, Iterator
 from hotstate.errors import NothingChanged
 from hotstate.json_types import TYPE_CHECKING
 from hotstate.layout import MAX_FILE_BYTES
+from hotstate.text.strings import unix_lines
 
 SAFE_OPEN = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 _NAME_SURROGATE = 0x20000000  # links and junctions have this bit; OneDrive's placeholders do not
 _RETRY_PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8) if os.name == "nt" else ()
 if TYPE_CHECKING:
     from typing import BinaryIO
+UNDECODABLE = "is not UTF-8 (save it as UTF-8; in PowerShell: Set-Content -Encoding utf8)"
 
 
 class UnreadableFile(NothingChanged):
@@ -67,25 +71,37 @@ def keep_owner(path: str) -> None:
                 return
 
 
+def open_safely(path: str, flags: int) -> int:
+    """An `opener` for `open`, which follows no link and waits on no pipe."""
+    opened: list[int] = []
+    retry_if_locked(lambda: opened.append(os.open(path, flags | SAFE_OPEN, 0o666)))
+    if not stat.S_ISREG(os.fstat(opened[0]).st_mode):
+        os.close(opened[0])
+        raise UnreadableFile(os.path.basename(path), "is not a regular file")
+    return opened[0]
+
+
 def read_file(path: str, name: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
     """The bytes of a regular file, or None if it does not exist. Errors call it `name`."""
-    opened: list[int] = []
     try:
-        retry_if_locked(lambda: opened.append(os.open(path, os.O_RDONLY | SAFE_OPEN)))
-        info = os.fstat(opened[0])
-        if not stat.S_ISREG(info.st_mode):
-            raise UnreadableFile(name, "is not a regular file")
-        if info.st_size > limit:
-            raise UnreadableFile(name, f"is over the limit of {limit >> 20} MB")
-        with open(opened[0], "rb", buffering=0, closefd=False) as file:
-            return file.readall()
+        with open(path, "rb", buffering=0, opener=open_safely) as file:
+            if os.fstat(file.fileno()).st_size <= limit:
+                return file.readall()
+        reason = f"is over the limit of {limit >> 20} MB"
     except FileNotFoundError:
         return None
-    except OSError as error:
-        raise UnreadableFile(name, f"can't be read ({error.strerror})") from error
-    finally:
-        for descriptor in opened:
-            os.close(descriptor)
+    except (OSError, UnreadableFile) as error:
+        reason = reason_of(error)
+    raise UnreadableFile(name, reason)
+
+
+def reason_of(error: OSError | UnreadableFile) -> str:
+    return f"can't be read ({error.strerror})" if isinstance(error, OSError) else error.reason
+
+
+def read_text(path: str) -> str:
+    """A file of the user's or of a client, which may be a link. Empty if there is none."""
+    return TextFile(read_file(os.path.realpath(path), path)).text
 
 
 class Folder:
@@ -109,21 +125,19 @@ class Folder:
     def read(self, name: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         return read_file(self.path(name), name, limit)
 
-    def read_if_possible(self, name: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
-        """For files that we can do without."""
+    def read_if_possible(self, name: str, limit: int = MAX_FILE_BYTES) -> bytes:
+        """For files that we can do without. Empty if it is missing or unreadable."""
         try:
-            return self.read(name, limit)
+            return self.read(name, limit) or b""
         except UnreadableFile:
-            return None
+            return b""
 
     def read_part(self, name: str, start: int, length: int) -> bytes:
         """Empty if there is no such file."""
         path = self.path(name)
         if not os.path.lexists(path):
             return b""
-        with open(os.open(path, os.O_RDONLY | SAFE_OPEN), "rb") as file:
-            if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
-                raise UnreadableFile(name, "is not a regular file")
+        with open(path, "rb", opener=open_safely) as file:
             file.seek(start)
             return file.read(length)
 
@@ -134,10 +148,7 @@ class Folder:
             return 0
 
     def modified(self, name: str) -> float:
-        try:
-            return os.lstat(os.path.join(self.root, name)).st_mtime
-        except OSError:
-            return 0.0
+        return modified_ns(os.path.join(self.root, name)) / 1e9
 
     def listing(self, folder: str) -> list[str]:
         """The names directly in `folder`; none if it is missing or a link."""
@@ -168,3 +179,36 @@ def write_line(line: bytes, stream: "BinaryIO") -> None:
         if os.name == "nt" and error.errno == errno.EINVAL:  # how Windows reports a closed pipe
             raise BrokenPipeError from error
         raise
+
+
+class TextFile:
+    """A file's bytes (None if it is missing), decoded.
+
+    `raw_text` has the file's own line ends; `text` has line feeds only. If the file is not UTF-8,
+    they have U+FFFD where it can't be read. Nothing with that character is then delivered.
+    """
+
+    def __init__(self, data: bytes | None) -> None:
+        self.data = data
+        data = data or b""
+        self.has_bom = data.startswith(codecs.BOM_UTF8)
+        text = data.decode("utf-8-sig", "replace")
+        self.raw_text = text.replace("\0", "\ufffd")  # UTF-16 has a NUL beside each ASCII letter
+        marks = self.raw_text.count("\ufffd")
+        self.is_utf8 = not marks or marks == data.count("\ufffd".encode())
+        self.text = unix_lines(self.raw_text)
+
+    def encode(self, text: str) -> bytes:
+        """It keeps its BOM, without which Windows PowerShell would misread it."""
+        return text.encode("utf-8-sig" if self.has_bom else "utf-8")
+
+
+def normalize_line_ends(data: bytes) -> bytes:
+    """Give the same bytes, for hashing, whichever line ends and BOM git or an editor chose."""
+    data = data.removeprefix(codecs.BOM_UTF8)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def digest_of(data: bytes) -> str:
+    """Equal for files that differ only in their line ends or BOM."""
+    return hashlib.sha256(normalize_line_ends(data)).hexdigest()

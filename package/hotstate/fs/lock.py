@@ -1,8 +1,10 @@
 """One writer at a time. The system frees the lock when its holder dies."""
 
+import contextlib
 import os
 import sys
 import time
+from collections.abc import Iterator
 
 from hotstate.errors import UserError
 from hotstate.fs.files import SAFE_OPEN, Folder, keep_owner
@@ -42,23 +44,16 @@ class LockTimeout(UserError):
     pass
 
 
-class WriteLock:
-    """Holds a bundle's lock for the length of a `with` block."""
-
-    def __init__(self, bundle: Folder, wait_seconds: float | None = None) -> None:
-        self._bundle, self._wait_seconds = bundle, wait_seconds or WAIT_SECONDS
-
-    def __enter__(self) -> None:
-        descriptor = open_locked(self._bundle.path(LOCK), self._wait_seconds)
-        if descriptor is None:
-            raise LockTimeout(
-                f"Another hotstate command has held {LOCK} for {WAIT_SECONDS} seconds. "
-                "Nothing was saved; end that command and try again."
-            )
-        self._descriptor = descriptor
-
-    def __exit__(self, *_: object) -> None:
-        os.close(self._descriptor)
+@contextlib.contextmanager
+def write_lock(bundle: Folder, wait_seconds: float | None = None) -> Iterator[None]:
+    descriptor = open_locked(bundle.path(LOCK), wait_seconds or WAIT_SECONDS)
+    if descriptor is None:
+        raise LockTimeout(
+            f"Another hotstate command has held {LOCK} for {WAIT_SECONDS} seconds. "
+            "Nothing was saved; end that command and try again."
+        )
+    with open(descriptor, "rb"):  # closing it frees the lock
+        yield
 
 
 def _try_lock(descriptor: int, path: str) -> bool:

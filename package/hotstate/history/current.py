@@ -7,13 +7,38 @@ from hotstate.bundle.snapshot import Snapshot
 from hotstate.errors import UserError
 from hotstate.fs.atomic import Replacement, replace_files, write_copy
 from hotstate.history import hand_edits, mirroring
-from hotstate.history.losses import Loss, losses_in
-from hotstate.history.versions import Versions, last_versions
+from hotstate.history.hand_edits import (
+    PLAIN_COPY,
+    is_in_references,
+    is_missing,
+    keys_of,
+    own_entries,
+)
+from hotstate.history.versions import LostFile, Versions, last_versions
 from hotstate.json_types import JsonObject
 from hotstate.layout import JOURNAL, JOURNALLED, NOTE_CHECKS
 from hotstate.markdown.document import Document
 from hotstate.memory import journal
 from hotstate.memory.store import Store
+from hotstate.memory.transfer import document_of
+
+
+class Loss:
+    """What an accident took from `file`, and is still missing. `good` is the version before it."""
+
+    def __init__(self, store: Store, lost: LostFile, present: set[str]) -> None:
+        self.file, self.was_deleted = lost.name, lost.was_deleted
+        self.is_plain_copy = lost.text.encode().startswith(PLAIN_COPY)  # only the mirror has it
+        self.good = document_of(lost.name, b"" if self.is_plain_copy else lost.text.encode())
+        is_reference = is_in_references(lost.name)
+        if is_reference and not self.is_plain_copy:
+            now = document_of(lost.name, store.context.bundle.read_if_possible(lost.name))
+            present = keys_of(now.entries)
+        lines = set(lost.lines)
+        entries = [entry for entry in self.good.entries if entry.start in lines]
+        self.entries = [entry for entry in entries if is_missing(entry, present)]
+        is_gone = is_reference and not store.context.bundle.modified(lost.name)
+        self.count = int(is_gone) if self.is_plain_copy else len(self.entries)
 
 
 class History:
@@ -63,7 +88,9 @@ class History:
 
     def losses(self) -> dict[str, list[Loss]]:
         """What is still missing of each accident that nobody has restored or accepted."""
-        found = {own: losses_in(self._store, lost) for own, lost in self.versions.accidents.items()}
+        store, accidents = self._store, self.versions.accidents
+        present = keys_of(own_entries(store)) if accidents else set()
+        found = {own: [Loss(store, file, present) for file in accidents[own]] for own in accidents}
         return {own: losses for own, losses in found.items() if any(x.count for x in losses)}
 
     def save(self) -> None:

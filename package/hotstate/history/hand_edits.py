@@ -1,14 +1,14 @@
 """Whatever differs from the journal's last version of a file is a hand edit."""
 
 import os
+from functools import cached_property
 
 from hotstate import layout
 from hotstate.bundle.conflict_copies import find_conflict_copies
 from hotstate.bundle.snapshot import MISSING, REFERENCE_FOLDERS, is_reference
 from hotstate.entry import Entry
 from hotstate.fs.atomic import TEMPORARY_SUFFIX
-from hotstate.fs.files import UnreadableFile, is_link, modified_ns
-from hotstate.fs.text_file import TextFile, normalize_line_ends
+from hotstate.fs.files import TextFile, UnreadableFile, is_link, modified_ns, normalize_line_ends
 from hotstate.history.versions import Versions
 from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
@@ -41,9 +41,8 @@ def changed_files(store: Store, versions: Versions) -> dict[str, Document | None
             changes[name] = None
         elif data is not None and data != before:
             is_parsed = name in snapshot.files and name not in layout.MANIFESTS
-            document = without_secrets(
-                store.document(name) if is_parsed else document_of(name, data)
-            )
+            document = store.document(name) if is_parsed else document_of(name, data)
+            document = without_secrets(document)
             if data.startswith(PLAIN_COPY):
                 document.lines = [data.decode().rstrip()]
             if before is None or document.lines != versions.lines(name):
@@ -97,11 +96,8 @@ def record_of(changes: dict[str, Document | None], versions: Versions) -> JsonOb
     """It has no events, so it says only what the files hold now."""
     files: JsonObject = {}
     for name, document in changes.items():
-        files[name] = {
-            "splices": _splices(versions.lines(name), document.lines if document else [])
-        }
-        if document is None:
-            files[name]["deleted"] = True
+        splices = _splices(versions.lines(name), document.lines if document else [])
+        files[name] = {"splices": splices} if document else {"splices": splices, "deleted": True}
     return journal.new_record(journal.HAND_EDIT) | {"events": [], "files": files}
 
 
@@ -123,7 +119,6 @@ class Comparison:
         self, store: Store, changes: dict[str, Document | None], versions: Versions
     ) -> None:
         self._store, self._changes, self._versions = store, changes, versions
-        self._present: set[str] | None = None
         self.events: list[JsonObject] = []
         self.lost: dict[str, list[int]] = {}  # for an accident: the lost entries' lines, by file
 
@@ -136,9 +131,8 @@ class Comparison:
 
     def _compare(self, name: str, now: Document | None, is_accident: bool) -> None:
         before = self._versions.data(name) or b""
-        is_memory = (
-            name in layout.ENTRY_FILES or name.startswith("state/") or _is_own_reference(name)
-        )
+        is_memory = name in layout.ENTRY_FILES or name.startswith("state/")
+        is_memory = is_memory or _is_own_reference(name)
         if before.startswith(PLAIN_COPY):
             if now is None and is_memory:
                 self.lost[name] = []
@@ -161,18 +155,17 @@ class Comparison:
             self.events += [journal.event_of("typed", entry) for entry in typed]
         elif typed and is_memory:
             self.events.append({"what": "typed in", "id": name})
-        lost = [e for e in gone if e not in reworded and not self._is_elsewhere(e)]
+        lost = [e for e in gone if e not in reworded and is_missing(e, self._present)]
         is_most = name in layout.ENTRY_FILES and len(lost) > max(1, len(good.entries) / 2)
         is_emptied = now is None or not now.text.strip()
         if lost and is_memory and (is_accident or is_most or is_emptied):
             self.lost[name] = [entry.start for entry in lost]
 
-    def _is_elsewhere(self, entry: Entry) -> bool:
-        """It may have moved to another file, or its file may have been renamed."""
-        if self._present is None:
-            others = [e for now in self._changes.values() if now for e in now.entries]
-            self._present = keys_of(own_entries(self._store) + others)
-        return not self._present.isdisjoint(keys_of([entry]))
+    @cached_property
+    def _present(self) -> set[str]:
+        """An entry may have moved to another file, or its file may have been renamed."""
+        others = [e for now in self._changes.values() if now for e in now.entries]
+        return keys_of(own_entries(self._store) + others)
 
 
 def _is_own_reference(name: str) -> bool:
@@ -190,6 +183,10 @@ def own_entries(store: Store) -> list[Entry]:
 def keys_of(entries: list[Entry]) -> set[str]:
     """An entry is still there if one of these is: its stored id, or its words."""
     return {key for entry in entries for key in (entry.stored_id, entry.words) if key}
+
+
+def is_missing(entry: Entry, present: set[str]) -> bool:
+    return present.isdisjoint(keys_of([entry]))
 
 
 def _rewordings(gone: list[Entry], new: list[Entry]) -> dict[Entry, Entry]:

@@ -67,16 +67,16 @@ def refresh(snapshot: Snapshot, versions: Versions) -> None:
 
 
 def _refresh_copies(bundle: Folder, mirror: Folder, versions: Versions, drop_deleted: bool) -> None:
-    present = [name for name in versions.names() if versions.starts_with(name, PLAIN_COPY)]
+    present = [
+        name for name in versions.names() if (versions.data(name) or b"").startswith(PLAIN_COPY)
+    ]
     room = _MOST_COPIED_BYTES
     for name in sorted(present, key=bundle.size):
         copy, room = f"{COPIES}/{name}", room - bundle.size(name)
         changed = modified_ns(bundle.path(name))
-        is_fresh = (bundle.size(name), changed) == (
-            mirror.size(copy),
-            modified_ns(mirror.path(copy)),
-        )
-        if not is_fresh and room >= 0 and (data := bundle.read_if_possible(name)) is not None:
+        copied = modified_ns(mirror.path(copy))
+        is_fresh = (bundle.size(name), changed) == (mirror.size(copy), copied)
+        if not is_fresh and room >= 0 and (data := bundle.read_if_possible(name)):
             write_copy(mirror, copy, data)
             os.utime(mirror.path(copy), ns=(changed, changed))
         elif not is_fresh and drop_deleted:

@@ -10,11 +10,10 @@ from hotstate.bundle.tasks import new_task_name
 from hotstate.entry import Entry
 from hotstate.errors import UserError
 from hotstate.fs.atomic import TEMPORARY_SUFFIX, Replacement, replace_files
-from hotstate.fs.files import UnreadableFile
+from hotstate.fs.files import UNDECODABLE, TextFile, UnreadableFile
 from hotstate.fs.lock import LOCK
-from hotstate.fs.text_file import UNDECODABLE, TextFile
 from hotstate.history.current import History
-from hotstate.history.past import entries_in
+from hotstate.history.restore import entries_in
 from hotstate.json_types import JsonObject
 from hotstate.markdown.comment import escape, split_comment
 from hotstate.markdown.syntax import BULLET
@@ -27,6 +26,7 @@ from hotstate.text.secrets import secrets_in
 from hotstate.text.words import statement_key
 
 _NOT_MEMORY = (layout.MANIFEST, layout.INDEX, ".gitignore")
+_CACHES = (layout.INDEX_FOLDER, layout.CHECKPOINT, layout.NOTE_CHECKS, layout.HOT_STATE)
 MARK = journal.PURGED
 
 
@@ -93,9 +93,8 @@ class Eraser:
         return (split_comment(line)[1] or {}).get("id") in self._ids or _bare(line) in self._lines
 
     def _from_event(self, event: JsonObject) -> object:
-        if str(event.get("id")) in self._ids or _bare(str(event.get("text"))) in self._lines - {
-            MARK
-        }:
+        text = _bare(str(event.get("text")))
+        if str(event.get("id")) in self._ids or (text in self._lines and text != MARK):
             return {key: event.get(key) for key in ("what", "id", "kind")} | {"text": MARK}
         return journal.map_texts(lambda text: self._pattern.sub(MARK, text), event)
 
@@ -121,9 +120,8 @@ def find_anywhere(draft: Draft, wanted: str) -> Entry:
             if not _is_in_a_file(draft, wanted):
                 raise
             if not _is_distinctive(wanted):
-                raise UserError(
-                    "Only a task or a reference has that. Give more of its words."
-                ) from None
+                message = "Only a task or a reference has that. Give more of its words."
+                raise UserError(message) from None
             return Entry("text", wanted, "", "", "", {})
     entry = only_match(found, wanted, lambda entry: f"{entry.id}  {entry.text}")
     if any(live.id == entry.id for live in draft.entries):
@@ -147,9 +145,8 @@ def erase(draft: Draft, entry: Entry) -> list[str]:
     """
     archived = draft.archived()
     statement = (entry.heading, statement_key(entry.text))
-    copies = [
-        e for e in draft.entries + archived if (e.heading, statement_key(e.text)) == statement
-    ]
+    stored = draft.entries + archived
+    copies = [e for e in stored if (e.heading, statement_key(e.text)) == statement]
     copies += [e for e in archived if e.chain_id == entry.chain_id]
     ids = {entry.id, *(copy.id for copy in copies)}
     events = _events(draft)
@@ -214,9 +211,7 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
     # The entry's own lines go last, so that a purge that was cut short can be run again.
     for name in sorted(set(bundle.walk()) - {LOCK}, key=lambda name: (name in edited, name)):
         try:
-            if name.endswith(TEMPORARY_SUFFIX) or name.startswith(
-                (layout.INDEX_FOLDER, layout.CHECKPOINT, layout.NOTE_CHECKS, layout.HOT_STATE)
-            ):
+            if name.endswith(TEMPORARY_SUFFIX) or name.startswith(_CACHES):
                 os.unlink(bundle.path(name))
                 continue
             data = bundle.read(name, journal.MAX_JOURNAL_BYTES) or b""
@@ -238,9 +233,7 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
             new, unerased = eraser.from_text(new, is_note="HOT_STATE" in name), new
             if new != unerased and not name.startswith("archive/"):
                 place = eraser.from_text(name.encode(), is_note=False).decode()
-                draft.notices.append(
-                    f"Another text in {place} quoted it, and now says {MARK} there."
-                )
+                draft.notices.append(f"Another text in {place} quoted it, and now says {MARK}.")
             if name.endswith((".md", ".txt")) and not TextFile(new).is_utf8:
                 draft.notices.append(f"Not searched in full: {name} {UNDECODABLE}.")
             elif entry.text in TextFile(new).text:

@@ -1,6 +1,7 @@
-"""Bring text back from the history. Restoring only adds: what was saved since then stays."""
+"""Find and bring back text that the memory no longer holds. Restoring only adds."""
 
 import os
+from collections.abc import Iterator
 
 from hotstate import layout
 from hotstate.bundle.mirror import find_mirror
@@ -8,19 +9,21 @@ from hotstate.bundle.tasks import new_task_name
 from hotstate.entry import ARCHIVED, Entry
 from hotstate.errors import UserError
 from hotstate.fs.atomic import write_files
-from hotstate.history.hand_edits import keys_of, own_entries
-from hotstate.history.losses import Loss
+from hotstate.history.current import History, Loss
+from hotstate.history.hand_edits import is_missing, keys_of, own_entries
 from hotstate.history.mirroring import COPIES
-from hotstate.history.past import past_entries
+from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
 from hotstate.memory.draft import Draft
-from hotstate.memory.state import State
-from hotstate.memory.store import matching, only_match
+from hotstate.memory.journal import PURGED, REMOVED
+from hotstate.memory.state import State, StateView
+from hotstate.memory.store import Store, matching, only_match
 from hotstate.memory.transfer import document_of, with_entries_of
 from hotstate.text.strings import counted, one_line
 
 _NAMED = 20
 _HISTORY_FIELDS = ("retired", "kind", "under", "replaces")
+VANISHED = "vanished"  # as the reason why such an entry is withheld
 
 
 def put_back(draft: Draft, loss: Loss) -> list[str]:
@@ -34,11 +37,7 @@ def put_back(draft: Draft, loss: Loss) -> list[str]:
         return _put_back_entries(draft, loss)
     now = draft.document(name)
     if name == layout.ARCHIVE:
-        _replace(
-            draft,
-            name,
-            with_entries_of(good, now, now.entries) if now.entries else good.text.encode(),
-        )
+        _replace(draft, name, _with_newer_entries(good, now))
     elif loss.entries or not now.lines or name in layout.MANIFESTS:
         is_free = not now.text.strip() or name in layout.MANIFESTS
         name = name if is_free else _free_name(draft, name)
@@ -51,7 +50,7 @@ def _put_back_entries(draft: Draft, loss: Loss) -> list[str]:
     """The good file returns as it was, with the entries that are new since then at its end."""
     good, name = loss.good, draft.snapshot.file_for(loss.good.kind)
     present = keys_of(own_entries(draft))  # an earlier accident may have brought some back
-    missing = [entry for entry in loss.entries if present.isdisjoint(keys_of([entry]))]
+    missing = [entry for entry in loss.entries if is_missing(entry, present)]
     if not missing:
         return []
     now = document_of(name, draft.document(name).encode())
@@ -59,22 +58,25 @@ def _put_back_entries(draft: Draft, loss: Loss) -> list[str]:
     if not all(entry.version in in_both for entry in good.entries):
         data = with_entries_of(now, good, missing)  # old versions of the others must not return
     else:
-        data = with_entries_of(good, now, now.entries) if now.entries else good.text.encode()
+        data = _with_newer_entries(good, now)
     _replace(draft, name, data)
     for entry in missing:
         draft.log_event("restored", entry, is_fresh=False)
     lines = [f"Restored {counted(len(missing), 'entry', 'entries')} to {name}:"]
     lines += [f"  {e.id}  {one_line(e.masked(e.full_text), 200)}" for e in missing[:_NAMED]]
-    return lines + [f"  and {len(missing) - _NAMED:,} more (`log --json` has all)"] * bool(
-        missing[_NAMED:]
-    )
+    more = len(missing) - _NAMED
+    return [*lines, f"  and {more:,} more (`log --json` has all)"] if more > 0 else lines
+
+
+def _with_newer_entries(good: Document, now: Document) -> bytes:
+    return with_entries_of(good, now, now.entries) if now.entries else good.text.encode()
 
 
 def _put_back_task(draft: Draft, loss: Loss) -> list[str]:
     """Two tasks can't be merged, so if its name is taken it gets another."""
     name, task = layout.task_in(loss.file), State("", loss.good)
     present = keys_of(own_entries(draft))
-    if all(not present.isdisjoint(keys_of([entry])) for entry in loss.entries):
+    if not any(is_missing(entry, present) for entry in loss.entries):
         return []
     subject = task.view().subject
     if draft.state(name).is_open():
@@ -97,8 +99,7 @@ def _copy_back(draft: Draft, name: str) -> list[str]:
 
 def _replace(draft: Draft, name: str, data: bytes) -> None:
     draft.check_writable(name)
-    document: Document = draft.document(name)
-    document.splice(0, len(document.lines), document_of(name, data).lines)
+    draft.document(name).replace_lines(document_of(name, data).lines)
     draft.invalidate()
 
 
@@ -110,12 +111,10 @@ def _free_name(draft: Draft, name: str) -> str:
 
 def restore_entry(draft: Draft, wanted: str) -> Entry:
     """Whoever removed it. It comes back as a private entry."""
-    removed = [e for e in draft.archived() + past_entries(draft) if e.kind in layout.KIND_FILES]
+    removed = [e for e in past_entries(draft) + draft.archived() if e.kind in layout.KIND_FILES]
     if any(entry.id == wanted.lower() for entry in draft.entries):
-        raise UserError(
-            f"{wanted} is in the memory. For an earlier wording, give some of its words."
-        )
-    latest = {entry.id: entry for entry in sorted(matching(removed, wanted), key=_is_archived)}
+        raise UserError(f"{wanted} is in the memory. For an earlier wording, give its words.")
+    latest = {entry.id: entry for entry in matching(removed, wanted)}  # an archived one wins
     if not latest:
         raise UserError(f"No removed entry matches {wanted!r}. Find its id with `search --all`.")
     old = only_match(list(latest.values()), wanted, lambda e: f"{e.id}  {e.kind}: {e.full_text}")
@@ -125,7 +124,7 @@ def restore_entry(draft: Draft, wanted: str) -> Entry:
     entry.meta = {key: value for key, value in old.meta.items() if key not in _HISTORY_FIELDS}
     if any(old.id in (other.id, other.chain_id) for other in draft.entries):
         entry.stored_id = draft.new_id()  # its correction is still there
-    if _is_archived(old):
+    if old.withheld_reason == ARCHIVED:
         archive = draft.document(layout.ARCHIVE)
         archive.remove([archive.entry_at(old.start)])
     draft.log_event("restored", entry, is_fresh=False)
@@ -133,5 +132,39 @@ def restore_entry(draft: Draft, wanted: str) -> Entry:
     return draft.current(entry)
 
 
-def _is_archived(entry: Entry) -> bool:
-    return entry.withheld_reason == ARCHIVED
+def past_entries(store: Store, removed_only: bool = False) -> list[Entry]:
+    """Oldest first. Unless `removed_only`, with the earlier wordings of entries and tasks."""
+    present = {(e.heading, e.words) for e in store.entries + store.archived() + own_entries(store)}
+    found: dict[tuple[str, str], Entry] = {}
+    for record in History(store).records():
+        for event in record["events"]:
+            if event["what"] == REMOVED or not removed_only:
+                for entry in entries_in(event):
+                    key = (entry.heading, entry.words)
+                    if key not in present and (event["what"] == REMOVED or key not in found):
+                        found.pop(key, None)
+                        found[key] = entry
+    return list(found.values())
+
+
+def entries_in(event: JsonObject) -> Iterator[Entry]:
+    """The journal may have been damaged, so nothing about the event is taken for granted."""
+    for value in (event.get(key) for key in ("was", "text", "state")):
+        if isinstance(value, dict):
+            task = StateView.from_json(value)
+            texts = [task.objective, task.work, task.next, *task.open, *task.done, *task.notes]
+            source = {"source": f"task {task.workstream}"}
+            yield from (_vanished("state", text, "", source) for text in texts if text)
+        elif isinstance(value, str) and value not in ("", PURGED):
+            fields, context = event.get("fields"), event.get("context")
+            meta = {k: str(v) for k, v in fields.items()} if isinstance(fields, dict) else {}
+            entry = _vanished(str(event.get("kind")), value, str(event.get("id", "")), meta)
+            entry.set_context(tuple(map(str, context)) if isinstance(context, list) else ())
+            entry.number = str(event.get("number", ""))
+            yield entry
+
+
+def _vanished(kind: str, text: str, entry_id: str, fields: dict[str, str]) -> Entry:
+    entry = Entry(kind, text, "", entry_id, fields.pop("added", ""), fields)
+    entry.withheld_reason = VANISHED
+    return entry

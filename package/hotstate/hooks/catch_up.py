@@ -5,7 +5,7 @@ import contextlib
 from hotstate.bundle.context import Context
 from hotstate.bundle.mirror import find_mirror, is_up_to_date
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.fs.lock import LockTimeout, WriteLock
+from hotstate.fs.lock import LockTimeout, write_lock
 from hotstate.hooks.event import Event
 from hotstate.layout import JOURNAL
 from hotstate.memory.privacy import guard_private_files
@@ -26,7 +26,7 @@ def _catch_up(context: Context) -> None:
     from hotstate.memory.store import Store
 
     guard_private_files(context.bundle)
-    with contextlib.suppress(LockTimeout), WriteLock(context.bundle, _WAIT_SECONDS):
+    with contextlib.suppress(LockTimeout), write_lock(context.bundle, _WAIT_SECONDS):
         store = Store(Snapshot(context))
         History(store).save()
         finish_writing(store.snapshot)

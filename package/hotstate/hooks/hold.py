@@ -4,8 +4,7 @@ This is a reminder, not a security boundary. If anything here fails, the call ru
 """
 
 from hotstate.bundle.activity import id_key
-from hotstate.cues.call import behind_unknown_wrappers, command_line_of, read_call
-from hotstate.cues.scope import matching_files
+from hotstate.cues.call import behind_unknown_wrappers, command_line_of, matching_files, read_call
 from hotstate.cues.shell import commands_in, flag_set, is_dry_run, is_run_by
 from hotstate.entry import Entry, Offer
 from hotstate.hooks.event import Event, Reply
@@ -20,7 +19,7 @@ _CLOSING = "Follow it. If the call is still right, run the same call again: it w
 
 
 def hold_call(event: Event) -> Reply | None:
-    if not event.context.chat or not event.snapshot.may_have_field("before"):
+    if not event.context.chat or not event.snapshot.files_with_field("before"):
         return None
     due = _reminders(event, event.deliverable().index.scoped())
     if not due:

@@ -10,7 +10,7 @@ from hotstate.bundle.manifest import is_off_for_this_run, reason_for_off
 from hotstate.client_table import CLIENTS, client_behind
 from hotstate.errors import UserError
 from hotstate.event_table import client_event, handlers_for
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import TextFile
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.handlers import report_missing_note, report_without_record, run_handlers
 from hotstate.json_types import JsonObject
@@ -62,7 +62,7 @@ def respond(
             event = Event(name, known, locate(os.getcwd(), program, own_project_only=True))
             if reason_for_off(event.context.bundle):
                 return {}
-            replies = run_handlers(handlers_for(name, event.context.features()), event)
+            replies = run_handlers(handlers_for(name, event.context.features), event)
         if isinstance(payload, UserError):
             replies += report_without_record(name, payload)
     except Exception as error:  # a bug of ours must not cost the user their turn

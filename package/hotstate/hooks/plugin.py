@@ -60,7 +60,7 @@ def _report_wiped(start: str, program: str, client: Client) -> list[Reply] | Non
 
 def _handlers_left_to_plugin(name: str, context: Context, client: Client) -> list[Handler]:
     handlers = handlers_for(name, {NOTE, *OPTIONAL_FEATURES})
-    folder = context.checkout.in_main(context.workspace) if context.checkout else context.root
+    folder = context.main_folder
     own_copy = os.path.join(folder, client.program)
     if not os.path.isfile(os.path.join(own_copy, "run.py")):
         return handlers
@@ -68,8 +68,8 @@ def _handlers_left_to_plugin(name: str, context: Context, client: Client) -> lis
         events = plugin_support_of(client).events_of_project_hooks(context, folder)
     except UserError:  # the client ignores such a file too
         return handlers
-    features = Context(context.root, context.cwd, own_copy).features()
+    features = context.with_program(own_copy).features
     if "SessionStart" in events:  # the chat has that copy's note
-        context.use_features(features)
+        context.features = features
     served = handlers_for(name, features) if name in events else []
     return [handler for handler in handlers if handler.function not in {h.function for h in served}]

@@ -3,8 +3,7 @@
 import hashlib
 import re
 
-from hotstate.fs.files import Folder
-from hotstate.fs.text_file import normalize_line_ends
+from hotstate.fs.files import Folder, normalize_line_ends
 from hotstate.install.plan import Plan
 from hotstate.install.program import FORMATTER_GUARD, template, template_names
 from hotstate.layout import BUNDLE, IGNORE_ALL, IN_PRIVATE_FOLDER, INDEX

@@ -4,8 +4,7 @@ import glob
 import os
 
 from hotstate.bundle.checkout import ancestors, find_checkout
-from hotstate.fs.files import is_within, read_file
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import TextFile, is_within, read_file
 from hotstate.install.plan import Plan
 from hotstate.layout import BUNDLE
 

@@ -5,8 +5,7 @@ import os
 
 from hotstate.errors import NothingChanged
 from hotstate.fs.atomic import Replacement, replace_files
-from hotstate.fs.files import is_within, read_file
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import TextFile, is_within, read_file
 
 
 class CannotEdit(NothingChanged):

@@ -9,8 +9,7 @@ import hotstate
 from hotstate.client_table import PROGRAM, Client
 from hotstate.errors import UserError
 from hotstate.event_table import FEATURES_FILE
-from hotstate.fs.files import Folder, UnreadableFile
-from hotstate.fs.text_file import normalize_line_ends
+from hotstate.fs.files import Folder, UnreadableFile, normalize_line_ends
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.install.settings import WERE_EMPTY

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from hotstate.client_table import PROGRAM, Client
-from hotstate.fs.files import is_link
-from hotstate.fs.text_file import UNDECODABLE
+from hotstate.fs.files import UNDECODABLE, is_link
 from hotstate.install.jsonc import Jsonc, Path
 from hotstate.install.launch import retagged
 from hotstate.install.plan import CannotEdit, Plan

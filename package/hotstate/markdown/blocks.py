@@ -6,12 +6,12 @@ swallow the entries that were saved after it.
 """
 
 import re
+from functools import cached_property
 
 from hotstate.markdown import syntax
 from hotstate.markdown.boilerplate import is_placeholder
-from hotstate.markdown.comment import join_wrapped, split_comment, unescape
+from hotstate.markdown.comment import join_wrapped, split_comment, split_hidden, unescape
 from hotstate.markdown.front_matter import starts_front_matter
-from hotstate.markdown.hidden import split_hidden
 
 PARAGRAPH, ITEM, TITLE = "paragraph", "item", "title"
 OPENING_TAG, CLOSING_TAG = "opening tag", "closing tag"
@@ -44,7 +44,6 @@ class Scanner:
         self.lines = lines
         self.met_unclosed = False  # a fence or a comment
         self._no_closing_before: dict[str, int] = {}
-        self._closed_tags: set[str] | None = None
 
     def next_filled(self, at: int) -> int:
         while at < len(self.lines) and not self.lines[at].strip():
@@ -89,9 +88,8 @@ class Scanner:
 
     def _paragraph(self, at: int) -> Block:
         block = self._text_block(PARAGRAPH, at, 0)
-        is_plain = "\n\n" not in block.text and not any(
-            map(syntax.FENCE.match, block.text.split("\n"))
-        )
+        has_code = any(map(syntax.FENCE.match, block.text.split("\n")))
+        is_plain = "\n\n" not in block.text and not has_code
         level = _underline_level(self.line(block.end))
         if level and starts_front_matter(self.lines, block.end):
             return block  # two files were joined
@@ -100,21 +98,16 @@ class Scanner:
             block.kind, block.level, block.end = TITLE, level, block.end + 1
         return block
 
-    def _text_block(self, kind: str, start: int, marker_width: int) -> Block:
-        """An item or a paragraph, with all that belongs to it."""
+    def _text_block(self, kind: str, start: int, width: int) -> Block:
+        """An item or a paragraph, with all that belongs to it. `width` is that of its marker."""
         lines, block = self.lines, Block(kind, start, start)
         text: list[str] = []
         at = start
         while True:
-            line = (
-                lines[at][marker_width:] if at == start else syntax.dedent(lines[at], marker_width)
-            )
+            line = lines[at][width:] if at == start else syntax.dedent(lines[at], width)
             end = self._fence_end(at, line) or syntax.private_key_end(lines, at)
             if end:
-                text += [
-                    line,
-                    *(syntax.dedent(inner, marker_width) for inner in lines[at + 1 : end]),
-                ]
+                text += [line, *(syntax.dedent(inner, width) for inner in lines[at + 1 : end])]
             else:
                 rest, end = join_wrapped(lines, at)
                 line, fields = split_comment(line + rest)
@@ -133,18 +126,11 @@ class Scanner:
         line, after_blank = self.lines[at], at > block.end
         is_bullet = syntax.BULLET.match(line)
         if block.kind == ITEM:
-            if syntax.indent(line) >= syntax.indent(self.lines[block.start]) + (
-                2 if is_bullet else 1
-            ):
-                return True
-            if is_bullet:
-                return False
-        if (
-            block.comments
-            or syntax.HEADING.match(line)
-            or syntax.is_rule(line)
-            or is_placeholder(line)
-        ):
+            depth = syntax.indent(line) - syntax.indent(self.lines[block.start])
+            if is_bullet or depth >= 1:
+                return depth >= 2 or not is_bullet
+        starts_block = syntax.HEADING.match(line) or syntax.is_rule(line) or is_placeholder(line)
+        if block.comments or starts_block:
             return False
         if line.lstrip().startswith("<!--") and syntax.indent(line) < 4:
             is_ours = split_comment(line + join_wrapped(self.lines, at)[0])[1] is not None
@@ -152,28 +138,24 @@ class Scanner:
         if self._section_tag(line):
             return False
         if after_blank:
-            is_attached = (
-                syntax.FENCE.match(line)
-                or line.lstrip().startswith("|")
-                or syntax.indent(line) >= 4
-            )
-            return bool(is_attached) and not is_bullet
+            is_code = syntax.FENCE.match(line) or syntax.indent(line) >= 4
+            return bool(is_code or line.lstrip().startswith("|")) and not is_bullet
         if block.kind == PARAGRAPH:
             return not syntax.interrupts_paragraph(line) and not _underline_level(line)
         # CommonMark would add a label to the item above it, but it is meant for the list below.
         following = self.line(self.next_filled(at + 1))
-        return not (
-            syntax.is_label(line)
-            and (following.rstrip() == syntax.GAP or syntax.BULLET.match(following))
-        )
+        is_before_list = following.rstrip() == syntax.GAP or syntax.BULLET.match(following)
+        return not (is_before_list and syntax.is_label(line))
 
     def _section_tag(self, line: str) -> re.Match[str] | None:
         """A tag that is alone on its line, if the file closes it on a line of its own."""
         tag = re.fullmatch(_TAG, line) if line.rstrip().endswith(">") and "<" in line[:9] else None
-        if tag and self._closed_tags is None:
-            closings = (re.fullmatch(_TAG, other) for other in self.lines if "</" in other)
-            self._closed_tags = {closing[2] for closing in closings if closing}
-        return tag if tag and tag[2] in (self._closed_tags or ()) else None
+        return tag if tag and tag[2] in self._closed_tags else None
+
+    @cached_property
+    def _closed_tags(self) -> set[str]:
+        closings = (re.fullmatch(_TAG, line) for line in self.lines if "</" in line)
+        return {closing[2] for closing in closings if closing}
 
     def _fence_end(self, at: int, line: str) -> int:
         """The line after the fence that opens at `at`; 0 if none opens there or it never closes."""

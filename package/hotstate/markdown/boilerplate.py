@@ -1,18 +1,15 @@
 """Template lines and generic headings, which add no meaning to an entry."""
 
-import hashlib
 import re
+
+from hotstate.text.strings import short_hash
 
 # The templates of Codex-Auxiliary-Memory 0.2, whose sentences are known by hash.
 _MARKERS = {
-    "STATUS = EMPTY",
-    "STATUS = ACTIVE",
-    "AUTHORITY = NON_CANONICAL",
-    "ACTIVE_TASK = NONE",
-    "PREVIOUS_WORK = NONE",
-    "LIVE_SESSIONSTART_INJECTION = UNVERIFIED_ON_TARGET",
+    "STATUS = EMPTY", "STATUS = ACTIVE", "AUTHORITY = NON_CANONICAL", "ACTIVE_TASK = NONE",
+    "PREVIOUS_WORK = NONE", "LIVE_SESSIONSTART_INJECTION = UNVERIFIED_ON_TARGET",
     "LIVE_POST_COMPACTION_REINJECTION = UNVERIFIED_ON_TARGET",
-}
+}  # fmt: skip
 PLACEHOLDER_HASHES = {
     "bf5db01ad0c8", "65c9c3db4971", "f24e5898cc10", "b485ea8fc090", "283208f57b91",
     "f24df251a4c3", "7e00db758b1e", "d13bfdbfa3b9", "ef49549a5e75", "7dec6034757f",
@@ -39,7 +36,7 @@ _NOT_IN_FORCE = frozenset(["archived", "candidates", "pending", "候補"])
 
 def is_placeholder(line: str) -> bool:
     line = line.rstrip()
-    return line in _MARKERS or hashlib.sha256(line.encode()).hexdigest()[:12] in PLACEHOLDER_HASHES
+    return line in _MARKERS or short_hash(line) in PLACEHOLDER_HASHES
 
 
 def carries_meaning(heading: str, kind: str, is_title: bool) -> bool:
@@ -49,6 +46,5 @@ def carries_meaning(heading: str, kind: str, is_title: bool) -> bool:
     if kind == "state" and heading in STATE_SECTIONS:
         return False
     is_own_title = is_title and kind in ("candidate", "state")
-    return not _PLAIN_WORDS.issuperset(words) or (
-        not is_own_title and not _NOT_IN_FORCE.isdisjoint(words)
-    )
+    suspends = not is_own_title and not _NOT_IN_FORCE.isdisjoint(words)
+    return suspends or not _PLAIN_WORDS.issuperset(words)

@@ -1,16 +1,21 @@
-"""The comment that holds an entry's fields: `<!-- id=k3f9a2 added=2026-12-25 pin -->`."""
+"""Comments in an entry. Ours holds its fields: `<!-- id=k3f9a2 added=2026-12-25 pin -->`.
+
+A rendered review hides any other, so the model must not get those.
+"""
 
 import json
 import re
 
 from hotstate.fields import FIELDS, FLAG, parse_fields
-from hotstate.markdown.hidden import restore_comments, show_comments
 
 _NAMES = {name: f.form for key, f in FIELDS.items() for name in (key, *f.spellings)}
 _KEYS = "|".join(["id", "added", *_NAMES])
 _FLAGS = "|".join(name for name, form in _NAMES.items() if form == FLAG)
 _MOST_WRAPPED_LINES = 60
 _OPENING = rf"!--(?=\s{{0,9}}(?:(?:{_KEYS})=|(?:{_FLAGS})(?:\s{{0,9}}-->|\s\w+=)))"
+_CODE = r"(?P<ticks>`+|~{3,})(?s:.{1,20000}?)(?P=ticks)"
+_LINK_COMMENT = r"\[[^]\n]{1,20}]: (?:#|<>)(?: .*)?$"  # as in "[//]: # (a remark)"
+_COMMENT = r"<!--(?s:.{0,20000}?)-->"
 
 
 def format_comment(fields: dict[str, str]) -> str:
@@ -46,11 +51,11 @@ def escape(text: str) -> str:
     """Keep text from being read as a comment. Ours would be read as one even inside code."""
     if "!--" in text:
         text = re.sub(rf"<(\\*){_OPENING}", r"<\\\1!--", text)
-    return show_comments(text)
+    return _change_escapes(text, "", "\\")
 
 
 def unescape(text: str) -> str:
-    text = restore_comments(text)
+    text = _change_escapes(text, r"\\", "")
     return re.sub(rf"<\\(\\*){_OPENING}", r"<\1!--", text) if "\\!--" in text else text
 
 
@@ -62,3 +67,33 @@ def _format_field(key: str, value: str) -> str:
         return f"{key}={value}"
     quoted = json.dumps(value, ensure_ascii=False)
     return f"{key}=" + quoted.replace("--", "-\\u002d").replace(">", "\\u003e")
+
+
+def split_hidden(text: str) -> tuple[str, list[str]]:
+    """The text as a rendered view shows it, and its comments. A comment in code is shown."""
+    if not _may_have_comment(text):
+        return text, []
+    comments = []
+
+    def take(match: re.Match[str]) -> str:
+        if match["ticks"]:
+            return match[0]
+        comments.append(match[0].strip())
+        return ""
+
+    whole_comment = rf"(?=(?P<comment>{_COMMENT}))(?P=comment)[ \t]*"
+    whole_lines = rf"^[ \t]*(?:{whole_comment}|{_LINK_COMMENT})(?:\n|\Z)"
+    shown = re.sub(rf"(?m){_CODE}|{whole_lines}|[ \t]?{_COMMENT}", take, text)
+    return shown.strip(), comments
+
+
+def _change_escapes(text: str, removed: str, added: str) -> str:
+    if not _may_have_comment(text):
+        return text
+    place = rf"(?<=<){removed}(?=\\*!--)|^(?P<margin>[ \t]*){removed}(?=\\*{_LINK_COMMENT})"
+    pattern = rf"(?m){_CODE}|{place}"
+    return re.sub(pattern, lambda m: m[0] if m["ticks"] else (m["margin"] or "") + added, text)
+
+
+def _may_have_comment(text: str) -> bool:
+    return "!--" in text or "]: " in text

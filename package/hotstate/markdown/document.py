@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cached_property
 
 from hotstate.entry import UNREADABLE, Entry
 from hotstate.errors import UserError
-from hotstate.fs.files import UnreadableFile
-from hotstate.fs.text_file import UNDECODABLE, TextFile
+from hotstate.fs.files import UNDECODABLE, TextFile, UnreadableFile
 from hotstate.layout import MAX_FILE_LINES, TOO_MANY_LINES
 from hotstate.markdown.comment import escape, format_comment, split_comment
 from hotstate.markdown.reader import NEUTRAL_HEADING, Outline
@@ -22,13 +22,12 @@ Splice = tuple[int, list[str], list[str]]  # at this line, these lines became th
 
 class Document:
     def __init__(self, name: str, file: TextFile, kind: str) -> None:
-        self.name, self.file, self.kind = name, file, kind
+        self.name, self.file, self.kind, self.is_text = name, file, kind, file.is_utf8
         self._is_too_long = file.text.count("\n") > MAX_FILE_LINES  # each may become an entry
         self.text = "" if self._is_too_long else file.text  # as it was read
         self.lines = self.text.removesuffix("\n").split("\n") if self.text else []
         self.splices: list[Splice] = []
         self._outline: Outline | None = None
-        self._had_secret: bool | None = None
         self._has_invisible = visible(self.text) != self.text
         # In a file with carriage returns, each line keeps its own end; new lines get the first.
         self._ends: list[str] = []
@@ -67,17 +66,13 @@ class Document:
     def is_changed(self) -> bool:
         return bool(self.splices) and "\n".join(self.lines) != self.text.removesuffix("\n")
 
-    @property
-    def is_text(self) -> bool:
-        return self.file.is_utf8
-
     def may_hold_secret(self) -> bool:
         """Scan the whole file once. If it is clean, no entry needs its own scan."""
-        if self._had_secret is None:
-            self._had_secret = bool(
-                find_secret(visible(self.text) if self._has_invisible else self.text)
-            )
         return self._had_secret or any(find_secret("\n".join(new)) for _, _, new in self.splices)
+
+    @cached_property
+    def _had_secret(self) -> bool:
+        return bool(find_secret(visible(self.text) if self._has_invisible else self.text))
 
     def splice(self, start: int, end: int, new: list[str]) -> None:
         if not self.splices and self.read_error:
@@ -86,6 +81,9 @@ class Document:
         self.lines[start:end] = new
         self._ends[start:end] = self._new_end * len(new)
         self._outline = None
+
+    def replace_lines(self, lines: list[str]) -> None:
+        self.splice(0, len(self.lines), list(lines))
 
     def append(self, entry: Entry) -> None:
         """Add `entry` at the end, where nothing of the user's changes its meaning."""
@@ -135,9 +133,8 @@ class Document:
         fields, is_only_fields = fields_of(old.text)
         is_dispensable = is_only_fields and not any(field.is_status for field in fields)
         is_reworded = new is not None and new.text != old.text
-        may_change_context = old.gives_context and (
-            is_reworded or is_dispensable or not keep_context
-        )
+        may_be_lost = is_dispensable or not keep_context
+        may_change_context = old.gives_context and (is_reworded or may_be_lost)
         # A new text can also become a field of its record, as "Status: rejected" does.
         may_change_context |= bool(new and is_reworded and fields_of(new.text)[0])
         if new:
@@ -193,12 +190,9 @@ class Document:
         neighbours = outline.entries[max(0, position - 1) : position + 2]
         lines = self.lines[old.start - 1 : old.end + 1]
         block = format_entry(new) if new else []
-        is_plain_list = (
-            len(neighbours) == len(lines) == 3
-            and all(line.startswith("- ") for line in lines + block)
-            and all(e.context == old.context and not e.gives_context for e in neighbours)
-        )
-        if not is_plain_list or outline.met_unclosed or old.parse_error:
+        is_list = len(neighbours) == len(lines) == 3 and all(x[:2] == "- " for x in lines + block)
+        is_plain = all(e.context == old.context and not e.gives_context for e in neighbours)
+        if not (is_list and is_plain) or outline.met_unclosed or old.parse_error:
             return False
         if new and not _reads_alike(old, new):
             return False
@@ -252,10 +246,8 @@ def _read_as(
     kept = [entry for entry in wanted if entry]
     if [entry.text for entry in found] != [entry.text for entry in kept]:
         return False
-    if ignore_context:
-        return True
     # A record's field is in its own context only while the record has another entry.
-    return all(
+    return ignore_context or all(
         actual.heading == expected.heading or (expected.gives_context and old.heading)
         for actual, expected in zip(found, kept, strict=True)
     )
@@ -275,9 +267,8 @@ def format_entry(entry: Entry, marker: str = "- ") -> list[str]:
     first, *rest = "\n".join([escape(entry.text), *entry.remarks]).split("\n")
     marker = "+ " if is_rule(marker + first) else marker
     margin = " " * len(marker)
-    return _with_comment(
-        [marker + first, *(line and margin + line for line in rest)], entry, margin
-    )
+    lines = [marker + first, *(line and margin + line for line in rest)]
+    return _with_comment(lines, entry, margin)
 
 
 def _with_comment(lines: list[str], entry: Entry, margin: str) -> list[str]:

@@ -6,15 +6,7 @@ from hotstate.markdown.record import Field, summarize
 from hotstate.text.globs import split_globs
 
 _SCOPE_KEYS = ("paths", "globs", "applyto", "filematchpattern")
-_UNINFORMATIVE_KEYS = (
-    "title",
-    "name",
-    "alwaysapply",
-    "inclusion",
-    "node_type",
-    "originsessionid",
-    "modified",
-)
+_UNINFORMATIVE_KEYS = "title name alwaysapply inclusion node_type originsessionid modified".split()
 
 
 def front_matter_end(lines: list[str], start: int = 0) -> int:
@@ -29,6 +21,11 @@ def front_matter_end(lines: list[str], start: int = 0) -> int:
         if line.rstrip() in ("---", "..."):
             return end
     return 0
+
+
+def front_matter_of(lines: list[str]) -> list[str]:
+    """The lines between the dashes at the top of a file."""
+    return lines[1 : max(1, front_matter_end(lines) - 1)]
 
 
 def starts_front_matter(lines: list[str], start: int) -> bool:

@@ -54,13 +54,10 @@ class Outline:
         self._read()
         self.open_headings = list(self._sections.open)  # those in force at the end of the file
         self.met_unclosed = self._scanner.met_unclosed
+        self.ends_under_front_matter = bool(self.scope or self._front_matter)
         self._sections.close_all()
         self._add_front_matter()
         self._flag_conflicts()
-
-    @property
-    def ends_under_front_matter(self) -> bool:
-        return bool(self.scope or self._front_matter)
 
     def _read(self) -> None:
         lines, entries, kind = self._scanner.lines, self.entries, self._kind
@@ -301,10 +298,8 @@ class Outline:
                 entry.parse_error = CONFLICT
 
     def _flag_conflicts(self) -> None:
-        if not self.conflicts:
-            return
         inside = {line for span in self.conflicts for line in span}
-        for entry in self.entries:
+        for entry in self.entries if inside else ():
             if not inside.isdisjoint(range(entry.start, entry.end)):
                 entry.parse_error = CONFLICT
 
@@ -325,17 +320,11 @@ def _parts_of(fields: dict[str, str]) -> tuple[str, str, dict[str, str]]:
 def _is_prose(text: str) -> bool:
     """Code, tables and the fields of a record introduce nothing."""
     lines = text.split("\n")
-    is_code = (
-        syntax.FENCE.match(lines[0])
-        or syntax.FENCE.match(lines[-1])
-        or text.startswith(("<!--", "-----"))
-    )
-    return not (is_code or lines[-1].lstrip().startswith("|") or _is_header(text))
-
-
-def _is_header(text: str) -> bool:
+    is_code = syntax.FENCE.match(lines[0]) or syntax.FENCE.match(lines[-1])
+    if is_code or text.startswith(("<!--", "-----")) or lines[-1].lstrip().startswith("|"):
+        return False
     fields, has_nothing_else = fields_of(text)
-    return has_nothing_else and all(field.is_status or len(field.value) <= 100 for field in fields)
+    return not (has_nothing_else and all(f.is_status or len(f.value) <= 100 for f in fields))
 
 
 def _label_title(text: str) -> str:

@@ -28,9 +28,8 @@ class Field:
     @property
     def is_status(self) -> bool:
         is_outcome = self.key.lower() in ("decision", "outcome", "決定", "結論")
-        return self.key.lower() in _STATUS_KEYS or (
-            is_outcome and self.value.lower().rstrip(".。") in _BARE_VALUES
-        )
+        is_bare = self.value.lower().rstrip(".。") in _BARE_VALUES
+        return self.key.lower() in _STATUS_KEYS or (is_outcome and is_bare)
 
     @property
     def is_date(self) -> bool:
@@ -67,15 +66,13 @@ def field_in(line: str) -> Field | None:
 def fields_of(text: str) -> tuple[list[Field], bool]:
     """The fields in an entry's text, and whether it has nothing else. Code has no fields."""
     lines = [line for line in text.split("\n", 30)[:30] if line.strip()]
-    prose = [line for line in takewhile(_is_no_fence, lines) if indent(line) < 4]
+    prose = [
+        line for line in takewhile(lambda line: not FENCE.match(line), lines) if indent(line) < 4
+    ]
     rows = [line for line in prose if line.lstrip().startswith("|")]
     fields = list(filter(None, (field_in(line.lstrip("> ")) for line in prose if line not in rows)))
     in_table = _table_fields(rows)
     return fields + in_table, len(fields) + (len(rows) if in_table else 0) == len(lines)
-
-
-def _is_no_fence(line: str) -> bool:
-    return not FENCE.match(line)
 
 
 def banner_as_field(text: str) -> Field | None:

@@ -57,25 +57,22 @@ class Sections:
     def close(self, level: int) -> None:
         """Close the headings of this level and below it, but none outside the innermost tag."""
         while self.open and self.open[-1].level >= level:
-            self._pop()
-
-    def close_innermost(self) -> None:
-        self._pop()
+            self.close_innermost()
 
     def close_tag(self, name: str) -> None:
         while any(heading.level == TAG and heading.closed_by == name for heading in self.open):
-            if self._pop().closed_by == name:
+            if self.close_innermost().closed_by == name:
                 return
 
     def close_all(self) -> None:
         while self.open:
-            self._pop()
+            self.close_innermost()
         self._add_fields(self._file, 0)
 
     def _record(self) -> Heading:
         return next((h for h in reversed(self.open) if 0 < h.level < LEAD_IN), self._file)
 
-    def _pop(self) -> Heading:
+    def close_innermost(self) -> Heading:
         heading = self.open.pop()
         self._update()
         if 0 < heading.level < LEAD_IN and self._kind != "state":

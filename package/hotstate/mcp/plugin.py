@@ -2,7 +2,6 @@
 
 from hotstate.bundle.context import Context, find_root, locate
 from hotstate.bundle.manifest import is_off_for_this_run, reason_for_off
-from hotstate.bundle.own_server import own_profile
 from hotstate.client_table import CLIENTS, Client
 from hotstate.clients.plugin import plugin_support_of
 from hotstate.errors import UserError
@@ -10,6 +9,7 @@ from hotstate.hooks.tickets import TICKET, redeem
 from hotstate.json_types import JsonObject
 from hotstate.mcp.caller import Caller, codex_caller
 from hotstate.mcp.server import Server, run
+from hotstate.note.invocation import own_profile
 
 
 class PluginServer(Server):

@@ -9,12 +9,12 @@ from hotstate.entry import CONFLICT, DUPLICATE, SHARED, Entry
 from hotstate.errors import UserError
 from hotstate.fields import FIELDS
 from hotstate.fs.atomic import Replacement, replace_files
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import TextFile
 from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
 from hotstate.memory import journal
 from hotstate.memory.store import Store
-from hotstate.memory.team_file import format_team_file
+from hotstate.memory.team import format_team_file
 from hotstate.text.dates import today
 from hotstate.text.strings import short_hash
 
@@ -30,9 +30,8 @@ class Draft(Store):
 
     def new_id(self) -> str:
         self._ids = self._ids or {entry.stored_id for entry in self.entries}
-        new_id = os.urandom(4).hex()
-        while new_id in self._ids:
-            new_id = os.urandom(4).hex()
+        while (new_id := os.urandom(4).hex()) in self._ids:
+            pass
         self._ids.add(new_id)
         return new_id
 
@@ -59,15 +58,16 @@ class Draft(Store):
 
     def add_all(self, entries: list[Entry]) -> None:
         """Add entries of one kind, under headings that spell out their contexts."""
-        if not any(entry.context or entry.number for entry in entries):
-            for entry in entries:
-                self.add(entry)
-            return
+        has_context = any(entry.context or entry.number for entry in entries)
         for entry in entries:
-            self._choose_file(entry)
-        self.check_writable(entries[0].file)
-        self.document(entries[0].file).append_with_context(entries)
-        self.invalidate()
+            if has_context:
+                self._choose_file(entry)
+            else:
+                self.add(entry)
+        if has_context:
+            self.check_writable(entries[0].file)
+            self.document(entries[0].file).append_with_context(entries)
+            self.invalidate()
 
     def rewrite(self, old: Entry, new: Entry | None) -> None:
         """Replace or remove `old`. For a team entry, that is its file and the private copy."""
@@ -104,7 +104,7 @@ class Draft(Store):
             )
         self.check_writable(name)
         document = self.document(name)
-        document.splice(0, len(document.lines), lines)
+        document.replace_lines(lines)
         self.team.take_in(name, TextFile(document.encode()))
         self.invalidate()
 
@@ -127,7 +127,11 @@ class Draft(Store):
             self.invalidate()
 
     def archive(self, entry: Entry) -> None:
-        self._append(layout.ARCHIVE, "Archived entries", archived_copy(entry, "retired"))
+        """The archive is one file with no headings, so fields hold the kind and the context."""
+        copy = entry.revised(None, "", under=entry.heading, path=entry.value("path"), shared="")
+        copy.meta |= {"retired": today(), "kind": entry.kind}
+        copy.number = ""
+        self._append(layout.ARCHIVE, "Archived entries", copy)
 
     def retire(self, entry: Entry) -> None:
         self.archive(entry)
@@ -236,21 +240,10 @@ def _as_copy(entry: Entry, old_copy: Entry) -> Entry:
 
 
 def _team_notices(written: dict[str, bytes | None], before: dict[str, bytes]) -> list[str]:
-    notices = [
-        f"This {'changed' if data else 'deleted'} the team's file {name}."
-        for name, data in written.items()
-        if name in before
-    ]
+    verbs = {name: "changed" if data else "deleted" for name, data in written.items()}
+    notices = [f"This {verbs[name]} the team's file {name}." for name in written if name in before]
     commit = f"Nothing was staged. It reaches the team with your next commit of {layout.TEAM}/."
     return [*notices, commit] if written else []
-
-
-def archived_copy(entry: Entry, date_field: str) -> Entry:
-    """The archive has one file for all kinds, and no headings, so fields say what they would."""
-    copy = entry.revised(None, "", under=entry.heading, path=entry.value("path"), shared="")
-    copy.meta |= {date_field: today(), "kind": entry.kind}
-    copy.number = ""
-    return copy
 
 
 def lines_hash(lines: list[str]) -> str:

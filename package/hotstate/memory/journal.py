@@ -7,13 +7,12 @@ which `history/versions.py` knows the last version of each file.
 import contextlib
 import json
 import os
-import stat
 import time
 from collections.abc import Callable, Iterator
 
 from hotstate.bundle.manifest import FORMAT
 from hotstate.entry import Entry
-from hotstate.fs.files import SAFE_OPEN, Folder, UnreadableFile, keep_owner
+from hotstate.fs.files import Folder, keep_owner, open_safely
 from hotstate.json_types import JsonObject
 from hotstate.layout import ARCHIVE, ENTRY_FILES, JOURNAL
 from hotstate.text.secrets import mask
@@ -39,9 +38,7 @@ def removal_of(entry: Entry, file: str) -> JsonObject:
 
 
 def masked_events(record: JsonObject) -> list[JsonObject]:
-    events = map_texts(mask, record["events"])
-    assert isinstance(events, list)
-    return events
+    return [{key: map_texts(mask, value) for key, value in e.items()} for e in record["events"]]
 
 
 class Journal:
@@ -109,13 +106,10 @@ def append(bundle: Folder, record: JsonObject) -> None:
 @contextlib.contextmanager
 def recorded(bundle: Folder, record: JsonObject) -> Iterator[None]:
     """Append `record`, and remove it again if the `with` block fails. After a crash it stays."""
-    flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | SAFE_OPEN
-    with open(os.open(bundle.path(JOURNAL), flags, 0o666), "r+b", buffering=0) as file:
-        info = os.fstat(file.fileno())
-        if not stat.S_ISREG(info.st_mode):
-            raise UnreadableFile(JOURNAL, "is not a regular file")
+    with open(bundle.path(JOURNAL), "a+b", buffering=0, opener=open_safely) as file:
+        size = file.seek(0, os.SEEK_END)
         keep_owner(bundle.path(JOURNAL))
-        file.seek(max(0, info.st_size - 1))
+        file.seek(max(0, size - 1))
         pending = (b"" if file.read(1) in (b"", b"\n") else b"\n") + format_record(record)
         try:
             while pending:
@@ -124,5 +118,5 @@ def recorded(bundle: Folder, record: JsonObject) -> Iterator[None]:
             yield
         except BaseException:
             with contextlib.suppress(OSError):
-                file.truncate(info.st_size)
+                file.truncate(size)
             raise

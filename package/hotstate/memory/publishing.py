@@ -5,7 +5,7 @@ from hotstate.errors import UserError
 from hotstate.fields import FIELDS
 from hotstate.layout import TEAM, TEAM_KINDS, TEAM_README
 from hotstate.memory.draft import Draft
-from hotstate.memory.team_file import file_name_for, format_team_file
+from hotstate.memory.team import file_name_for, format_team_file
 from hotstate.text.strings import one_line
 
 README = """\
@@ -66,10 +66,8 @@ def _check_publishable(draft: Draft, entries: list[Entry]) -> None:
                 f"{entry.id} is a {entry.kind}, which stays private. Nothing was shared; "
                 "`promote` can make it a policy, decision, lesson or fact."
             )
-        if entry.withheld_reason:
-            raise UserError(
-                f"{entry.id} is withheld ({entry.withheld_reason}). Nothing was shared."
-            )
+        if reason := entry.withheld_reason:
+            raise UserError(f"{entry.id} is withheld ({reason}). Nothing was shared.")
         allowed = {other.id for other in entries} | draft.copies.keys()
         for giver in entry.context_givers:
             if giver.id not in allowed:

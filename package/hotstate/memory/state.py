@@ -21,6 +21,7 @@ TITLES = {
     "todo": "Unresolved",
 }
 _NOTHING = ("none", "nothing", "n/a", "なし", "特になし")
+_TEXT_SECTIONS = ("objective", "work", "next", "notes")
 _BOX = r"^\[[ \xa0\u3000xX]\](?!\()\s*"
 _NESTED_BOX = r"(?m)^([ \t>]{0,40}(?:(?:[-*+]|\d{1,3}[.)]) +)?)\[[ \xa0\u3000]\]"
 
@@ -50,9 +51,8 @@ class StateView:
     @property
     def subject(self) -> str:
         """What the task is about, from whichever text it has."""
-        return next(
-            filter(None, [self.objective, self.next, self.work, *self.open, *self.notes]), ""
-        )
+        texts = [self.objective, self.next, self.work, *self.open, *self.notes]
+        return next(filter(None, texts), "")
 
     def lines(self) -> list[str]:
         fields = {"objective": self.objective, "work": self.work, "next": self.next}
@@ -91,18 +91,11 @@ class State:
             items += [entry for entry in texts if _holds_open_box(entry.text)]
         return items
 
-    def open_count(self) -> int:
-        return count_open([entry.text for entry in self.todos(done=False)])
-
     def is_open(self) -> bool:
-        fields = ("objective", "work", "next", "notes")
-        return bool(self.todos(done=False) or any(map(self.section, fields)))
+        return bool(self.todos(done=False) or any(map(self.section, _TEXT_SECTIONS)))
 
     def view(self) -> StateView:
-        texts = {
-            field: [entry.masked(label(entry)) for entry in self.section(field)]
-            for field in ("objective", "work", "next", "notes")
-        }
+        texts = {key: [e.masked(label(e)) for e in self.section(key)] for key in _TEXT_SECTIONS}
         for key, done in (("open", False), ("done", True)):
             texts[key] = [entry.masked(label(entry, boxes=False)) for entry in self.todos(done)]
         return StateView(self.workstream, texts)
@@ -174,10 +167,7 @@ class State:
         return [entry for entry in self.section("next") if text_key(entry.text) in done]
 
     def clear(self) -> None:
-        self.replace_lines(BLANK_TASK)
-
-    def replace_lines(self, lines: list[str]) -> None:
-        self.document.splice(0, len(self.document.lines), list(lines))
+        self.document.replace_lines(BLANK_TASK)
 
     def write_stamp(self, stamp: Stamp) -> None:
         """Record when, where and by whom this text was saved, under the file's title."""
@@ -249,11 +239,7 @@ def without_done_lines(text: str) -> str:
 
 
 def unboxed(text: str) -> str:
-    return re.sub(_BOX, "", text) if _starts_with_box(text) else text
-
-
-def _starts_with_box(text: str) -> bool:
-    return text.startswith("[") and bool(re.match(_BOX, text))
+    return re.sub(_BOX, "", text) if text.startswith("[") else text
 
 
 def _holds_open_box(text: str) -> bool:
@@ -261,19 +247,18 @@ def _holds_open_box(text: str) -> bool:
 
 
 def reason_to_withhold(entry: Entry) -> str:
-    return entry.parse_error or (
-        SECRET if "secret" not in entry.meta and find_secret(label(entry)) else ""
-    )
+    is_secret = "secret" not in entry.meta and find_secret(label(entry))
+    return entry.parse_error or (SECRET if is_secret else "")
 
 
 def _is_item(entry: Entry, section: str) -> bool:
-    return _starts_with_box(entry.text) or (section == "notes" and _holds_open_box(entry.text))
+    return unboxed(entry.text) != entry.text or (section == "notes" and _holds_open_box(entry.text))
 
 
 def _is_done(entry: Entry) -> bool:
     if _holds_open_box(entry.text):
         return False
-    if _starts_with_box(entry.text):
+    if unboxed(entry.text) != entry.text:
         return not entry.text[1].isspace()
     return without_done_lines(entry.text) != entry.text  # a title over items that are all done
 

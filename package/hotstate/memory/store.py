@@ -9,8 +9,7 @@ from hotstate.bundle.anchors import Anchors
 from hotstate.bundle.snapshot import MISSING, Snapshot
 from hotstate.entry import ARCHIVED, CONFLICT, DUPLICATE, SECRET, Entry
 from hotstate.errors import UserError
-from hotstate.fs.files import UnreadableFile
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import TextFile, UnreadableFile
 from hotstate.markdown.document import Document
 from hotstate.memory.state import State
 from hotstate.memory.team import Team, id_in
@@ -31,14 +30,8 @@ class Store:
         self.documents: dict[str, Document] = {}
         self._entries: list[Entry] | None = None
         self.anchors = Anchors(self.context)
-        self._team: Team | None = None
+        self.team = Team(snapshot.team)
         self._copies: dict[str, Entry] = {}
-
-    @property
-    def team(self) -> Team:
-        if self._team is None:
-            self._team = Team(self.snapshot.team)
-        return self._team
 
     @property
     def copies(self) -> dict[str, Entry]:
@@ -63,6 +56,9 @@ class Store:
 
     def state(self, workstream: str) -> State:
         return State(workstream, self.document(layout.state_file(workstream)))
+
+    def tasks(self) -> list[State]:
+        return list(map(self.state, self.snapshot.workstreams()))
 
     @property
     def entries(self) -> list[Entry]:
@@ -109,9 +105,7 @@ class Store:
         names = [name for name in files if name in layout.ENTRY_FILES or name.startswith("state/")]
         read_errors = {name: self.document(name).read_error for name in names}
         read_errors |= {layout.MANIFEST: self.snapshot.manifest.error, **self.team.read_errors}
-        return {
-            name: why for name, why in {**read_errors, **self.snapshot.read_errors}.items() if why
-        }
+        return {name: why for name, why in (read_errors | self.snapshot.read_errors).items() if why}
 
     def check_writable(self, name: str) -> None:
         if name in self.snapshot.branch_files:
@@ -173,19 +167,16 @@ class Store:
         """It also gives each entry the means to tell whether it is outdated."""
         check_anchors = self.anchors.reasons
         for entry in entries:
-            is_secret = may_hold_secret and "secret" not in entry.meta and entry.has_secret()
+            is_secret = may_hold_secret and entry.has_secret()
             entry.withheld_reason = SECRET if is_secret else entry.parse_error
             entry.check_anchors = check_anchors
             if "watch" in entry.meta:
                 entry.changed = self._changed_files(entry)
 
     def _changed_files(self, entry: Entry) -> tuple[str, ...]:
-        now = self.snapshot.watched
-        return tuple(
-            name
-            for name, known in watch.parse_watched(entry.meta["watch"]).items()
-            if name in now and (now[name] == watch.GONE or known not in ("", now[name]))
-        )
+        now, known = self.snapshot.watched, watch.parse_watched(entry.meta["watch"])
+        read = (name for name in known if name in now)
+        return tuple(n for n in read if now[n] == watch.GONE or known[n] not in ("", now[n]))
 
 
 def matching(entries: list[Entry], wanted: str) -> list[Entry]:
@@ -204,9 +195,8 @@ def matching(entries: list[Entry], wanted: str) -> list[Entry]:
 def only_match(matches: list[Entry], wanted: str, describe: Callable[[Entry], str]) -> Entry:
     if len(matches) > 1:
         listed = "".join("\n  " + " ".join(mask(describe(e)).split())[:100] for e in matches[:8])
-        raise UserError(
-            f"{wanted!r} matches {len(matches)} entries. Name one more exactly:{listed}"
-        )
+        count = len(matches)
+        raise UserError(f"{wanted!r} matches {count} entries. Name one more exactly:{listed}")
     return matches[0]
 
 
@@ -225,8 +215,6 @@ def _flag_conflicting_versions(entries: list[Entry]) -> None:
             disputed.add(chain_id)
         elif earlier.text != entry.text or earlier.stored_in != entry.stored_in:
             entry.withheld_reason = entry.withheld_reason or DUPLICATE  # rewrapped, or copied
-    if not disputed:
-        return
-    for entry in in_effect:
+    for entry in in_effect if disputed else ():
         if entry.chain_id in disputed and entry.withheld_reason != SECRET:
             entry.withheld_reason = CONFLICT

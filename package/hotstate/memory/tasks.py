@@ -38,7 +38,7 @@ def start_task(draft: Draft, subject: str, name: str = "") -> State:
 def give_up_name(draft: Draft, state: State) -> str:
     """Move a task to another file, because a new one gets its name. Returns its own new name."""
     moved = draft.state(new_task_name(draft.task_names(), state.view().subject))
-    moved.replace_lines(state.document.lines)
+    moved.document.replace_lines(state.document.lines)
     stamp = stamp_of(draft.snapshot, state.workstream)
     _leave(draft, stamp)
     moved.write_stamp(stamp)
@@ -56,15 +56,9 @@ def take_over(draft: Draft, state: State, stamp: Stamp, with_place: bool) -> Non
     for name, other in tasks_with(draft.snapshot, context.caller).items():
         # Its task on another branch stays its own, for when it goes back there.
         is_elsewhere = other.branch != context.branch and other.has(branch_key(other.branch))
-        if name != state.workstream and not (
-            is_elsewhere and stamp.has(branch_key(context.branch))
-        ):
+        stays = is_elsewhere and stamp.has(branch_key(context.branch))
+        if name != state.workstream and not stays:
             leave(draft, name, with_place)
-
-
-def record_save(draft: Draft, stamp: Stamp) -> None:
-    stamp.saved = time_of_save(time.time())
-    stamp.branch, stamp.by = draft.context.branch, draft.context.caller
 
 
 def leave(draft: Draft, name: str, with_place: bool = True) -> None:

@@ -1,13 +1,31 @@
-"""The team's entries, parsed. Each is one file, which wins over its author's private copy."""
+"""The team's entries. Each is one file, with its headings, its text and a comment of fields."""
+
+import re
 
 from hotstate.entry import Entry
-from hotstate.fs.text_file import UNDECODABLE, TextFile
-from hotstate.layout import TEAM_README
-from hotstate.memory.team_file import has_conflict_markers, parse_team_file
+from hotstate.fields import parse_fields
+from hotstate.fs.files import UNDECODABLE, TextFile
+from hotstate.layout import TEAM, TEAM_README
+from hotstate.markdown import syntax
+from hotstate.markdown.comment import (
+    escape,
+    format_comment,
+    join_wrapped,
+    split_comment,
+    split_hidden,
+    unescape,
+)
+from hotstate.markdown.front_matter import context_of, front_matter_end, front_matter_of, scope_of
+from hotstate.text.dates import iso_date
 from hotstate.text.invisible import visible
+from hotstate.text.names import plain_words
 from hotstate.text.strings import short_hash
+from hotstate.text.words import normalize_letters
 
 CONFLICT_MARKERS = "has git conflict markers, so it is not obeyed (resolve the conflict)"
+_WORDS_IN_A_NAME = 5
+_LONGEST_WORDS = 40
+_ONE_LINE = r"([^\W\d_][^<\n]*)\n\n<!-- (id=[^>\n]*)-->\n"
 
 
 class Team:
@@ -44,3 +62,75 @@ class Team:
 def id_in(file: str) -> str:
     """The id that ends the name of a file that a command made."""
     return file[-11:-3]
+
+
+def file_name_for(entry: Entry) -> str:
+    """A few words and the id, in ASCII. An entry keeps the name that it first got."""
+    words = plain_words(normalize_letters(entry.text[:400]))[:_WORDS_IN_A_NAME]
+    start = "-".join(words)[:_LONGEST_WORDS].rstrip("-")
+    end = entry.id if re.fullmatch("[0-9a-f]{8}", entry.id) else short_hash(entry.id)[:8]
+    return f"{TEAM}/{entry.kind}/{start}-{end}.md" if start else f"{TEAM}/{entry.kind}/{end}.md"
+
+
+def format_team_file(entry: Entry) -> list[str]:
+    """The text is a paragraph. If it would then read differently, it is a list item."""
+    titles = [f"{'#' * min(n, 6)} {escape(title)}" for n, title in enumerate(entry.context, 1)]
+    headings = [line for title in titles for line in (title, "")]
+    lines = "\n".join([escape(entry.text), *entry.remarks]).split("\n")
+    plain = [*headings, *lines]
+    read = parse_team_file(entry.kind, "\n".join(plain))
+    if entry.number or not read or read.text != entry.text or has_conflict_markers(plain):
+        marker = f"{entry.number or '-'} "
+        indented = (line and " " * len(marker) + line for line in lines[1:])
+        plain = [*headings, marker + lines[0], *indented]
+    fields = {"id": entry.id, "added": entry.added, **entry.meta, "path": entry.value("path")}
+    return [*plain, "", format_comment(fields)]
+
+
+def has_conflict_markers(lines: list[str]) -> bool:
+    return any(line[:8].rstrip() in ("<<<<<<<", ">>>>>>>") for line in lines)
+
+
+def parse_team_file(kind: str, text: str) -> Entry | None:
+    """None if the file has no text."""
+    if one_line := re.fullmatch(_ONE_LINE, text):  # as nearly all are, so take those fast
+        return _entry(kind, one_line[1].rstrip(), parse_fields(one_line[2]))
+    lines = text.split("\n")
+    front_matter = front_matter_of(lines)
+    body, fields = _without_our_comments(lines[front_matter_end(lines) :])
+    body, remarks = split_hidden(body)
+    lines = body.split("\n")
+    titles = [f"({about})"] if (about := context_of(front_matter)) else []
+    while lines and (not lines[0].strip() or syntax.HEADING.match(lines[0])):
+        titles += filter(None, [unescape(lines.pop(0).strip().lstrip("#").strip())])
+    number = ""
+    bullet = syntax.BULLET.match(lines[0]) if lines else None
+    if bullet and all(syntax.indent(line) or not line.strip() for line in lines[1:]):
+        number, width = bullet[1] or "", bullet.end()
+        lines = [lines[0][width:], *(syntax.dedent(line, width) for line in lines[1:])]
+    own_text = unescape("\n".join(lines).strip()) or (titles.pop() if titles else "")
+    if not own_text:
+        return None
+    entry = _entry(kind, own_text, fields)
+    entry.set_context(tuple(titles))
+    entry.number, entry.remarks, entry.scope = number, tuple(remarks), scope_of(front_matter)
+    return entry
+
+
+def _without_our_comments(lines: list[str]) -> tuple[str, dict[str, str]]:
+    kept: list[str] = []
+    fields: dict[str, str] = {}
+    at = 0
+    while at < len(lines):
+        rest, end = join_wrapped(lines, at)
+        line, found = split_comment(lines[at] + rest)
+        fields |= found or {}
+        if line.strip() or found is None:
+            kept.append(line.rstrip())
+        at = end
+    return "\n".join(kept), fields
+
+
+def _entry(kind: str, text: str, fields: dict[str, str]) -> Entry:
+    stored_id, added = fields.pop("id", "")[:40], iso_date(fields.pop("added", ""))
+    return Entry(kind, text, "", stored_id, added, fields)

@@ -1,7 +1,7 @@
 """Carry entries from one file to another, each under the context that it had."""
 
 from hotstate.entry import Entry
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import TextFile
 from hotstate.layout import ENTRY_FILES
 from hotstate.markdown.document import Document
 

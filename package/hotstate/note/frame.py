@@ -68,7 +68,7 @@ class Frame:
             self._lead_in = _ANOTHER_CHATS
         elif context.subagent and is_own:
             self._lead_in = _CARRY_ON
-        self.has_cues = CUES in context.features()
+        self.has_cues = CUES in context.features
         command = invocation.command(context)
         self._context, self._last_save = context, as_of
         save_entry = f"Save: {invocation.with_input(context, 'remember KIND -', 'TEXT')}\n{_KINDS}"

@@ -5,8 +5,7 @@ import json
 
 from hotstate.bundle.anchors import Anchors
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.fs.files import UnreadableFile
-from hotstate.fs.text_file import normalize_line_ends
+from hotstate.fs.files import UnreadableFile, normalize_line_ends
 from hotstate.layout import HOT_STATE, NOTE_CHECKS
 from hotstate.note.body import NOTE_BYTES, Body
 from hotstate.text.dates import today
@@ -60,7 +59,7 @@ class HotStateFile:
     def has_current_flags(self) -> bool:
         """Whether checking the anchors again gives what it gave when the body was compiled."""
         context = self._snapshot.context
-        stored = (context.bundle.read_if_possible(NOTE_CHECKS) or b"").decode(errors="replace")
+        stored = context.bundle.read_if_possible(NOTE_CHECKS).decode(errors="replace")
         if short_hash(stored) != self.fields.get("CHECKS"):
             return False
         anchors = Anchors(context)

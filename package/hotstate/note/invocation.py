@@ -1,9 +1,11 @@
-"""The command and the path that the note prints, as they work from the agent's folder."""
+"""The command, the paths and the tools that a note names, as they work from the agent's folder."""
 
 import os
+import re
 
-from hotstate.bundle.context import Context, plugin_launcher
-from hotstate.bundle.own_server import own_profile
+from hotstate.bundle.context import Context
+from hotstate.client_table import PROGRAM
+from hotstate.fs.files import Folder, read_text
 from hotstate.layout import IN_PRIVATE_FOLDER, INDEX, INPUT_FILE
 from hotstate.text.strings import size
 
@@ -20,11 +22,7 @@ def command(context: Context) -> str:
         return _plugin_command(context)
     if not ON_WINDOWS:
         return "sh " + _shell_word(_reach(context, os.path.join(program, "run")))
-    try:
-        with open(os.path.join(program, WINDOWS_LAUNCHER), encoding="utf-8") as file:
-            python = file.readline(20).strip()
-    except OSError:
-        python = "python"
+    python = read_text(os.path.join(program, WINDOWS_LAUNCHER))[:20].strip() or "python"
     return f"{python} {_shell_word(_reach(context, os.path.join(program, 'run.py')))}"
 
 
@@ -39,9 +37,9 @@ def tool_prefix(context: Context) -> str:
 
 def _plugin_command(context: Context) -> str:
     if not ON_WINDOWS:
-        return "sh " + plugin_launcher(context.program, "run.sh", _shell_word)
+        return "sh " + _plugin_launcher(context.program, "run.sh")
     python = os.environ.get("HOTSTATE_LAUNCHER", "python")
-    launcher = plugin_launcher(context.program, "run.py", _shell_word)
+    launcher = _plugin_launcher(context.program, "run.py")
     if "*" in launcher and not (context.client and context.client.uses_git_bash):
         pattern = launcher.replace("'/*", "/*").removeprefix("'")  # PowerShell expands none itself
         launcher = f"@(Convert-Path '{pattern}')[-1]"
@@ -82,3 +80,21 @@ def _shell_word(path: str) -> str:
     if all(c.isalnum() or c in "./_-:" for c in path):
         return path
     return "'" + path.replace("'", "''" if ON_WINDOWS else "'\\''") + "'"
+
+
+def own_profile(context: Context) -> str:
+    """The profile of the running client's server, read or write. Empty if the project has none."""
+    folder = Folder(context.workspace)
+    for name in context.client.host.server_files if context.client else ():
+        config = folder.read_if_possible(name)
+        if PROGRAM.encode() in config:
+            return "read" if re.search(rb"""--profile(?:=|["'],\s*["'])read""", config) else "write"
+    return ""
+
+
+def _plugin_launcher(program: str, name: str) -> str:
+    """One shell word. A client keeps each version in its own folder, so that part is a pattern."""
+    parts, rest = program.replace(os.sep, "/").split("/"), f"/hotstate/template/{name}"
+    if parts[-5:-3] == ["plugins", "cache"]:  # then the marketplace, the plugin and the version
+        return f"{_shell_word('/'.join(parts[:-1]))}/*{rest}"
+    return _shell_word("/".join(parts) + rest)

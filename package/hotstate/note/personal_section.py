@@ -34,7 +34,7 @@ def personal_text(project: Snapshot) -> str:
         return ""
     if project.manifest.setting("personal") in NO:
         return ""
-    cached = (bundle.read_if_possible(_CACHE) or b"").decode(errors="replace")
+    cached = bundle.read_if_possible(_CACHE).decode(errors="replace")
     key, _, rest = cached.partition("\n")
     expiry, _, text = rest.partition("\n")
     if key == _key(bundle, expiry, text) and not "" < expiry <= today():

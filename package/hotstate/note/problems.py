@@ -6,8 +6,7 @@ from hotstate.bundle.manifest import FORMAT
 from hotstate.bundle.mirror import find_mirror
 from hotstate.bundle.snapshot import MISSING
 from hotstate.entry import CONFLICT, SECRET, UNREADABLE, Entry
-from hotstate.fs.files import UnreadableFile
-from hotstate.fs.text_file import UNDECODABLE
+from hotstate.fs.files import UNDECODABLE, UnreadableFile
 from hotstate.history.current import History, is_being_written
 from hotstate.layout import BUNDLE, JOURNAL, state_file
 from hotstate.memory.state import reason_to_withhold

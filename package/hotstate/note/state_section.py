@@ -5,7 +5,7 @@ from itertools import groupby
 from hotstate.bundle.tasks import Stamp, new_task_name
 from hotstate.entry import Entry
 from hotstate.layout import BUNDLE, DEFAULT_WORKSTREAM, state_file
-from hotstate.memory.state import State, reason_to_withhold, unboxed, without_done_lines
+from hotstate.memory.state import State, count_open, reason_to_withhold, unboxed, without_done_lines
 from hotstate.memory.store import Store
 from hotstate.memory.tasks import open_tasks
 from hotstate.note.entry_text import quote
@@ -37,20 +37,17 @@ def render_state(state: State, room: int) -> str:
     everything = {entry for texts in fields.values() for entry in texts}
     if size(text := _lines(fields, everything)) <= room:
         done = {"Already done": _texts(state.todos(done=True)[::-1], boxes=False)}
-        latest = _that_fit(
-            done, [_one_by_one(done["Already done"])], min(_DONE_BYTES, room - size(text))
-        )
-        return text + _lines(done, latest)
+        room = min(_DONE_BYTES, room - size(text))
+        return text + _lines(done, _that_fit(done, [_one_by_one(done["Already done"])], room))
     name = one_line(f"{BUNDLE}/{state_file(state.workstream)}", 110)
-    boxes = f", with {count} open" if (count := state.open_count()) else ""
+    count = count_open([entry.text for entry in still_open])
+    boxes = f", with {count} open" if count else ""
     pointer = f"(Not all of it fits. Before you go on, read all of it{boxes}: {name})\n"
     objective, work, next_action, open_items, notes = fields.values()
     short = {entry: text for entry, text in objective.items() if size(text) <= _SHORT_OBJECTIVE}
     first = dict(list(short.items())[:1] + list(next_action.items())[:1])
-    in_turn = [
-        *map(_one_by_one, (first, open_items)),
-        *map(_by_section, (next_action, objective, work, notes)),
-    ]
+    in_turn = [_one_by_one(first), _one_by_one(open_items)]
+    in_turn += map(_by_section, (next_action, objective, work, notes))
     return _lines(fields, _that_fit(fields, in_turn, room - size(pointer))) + pointer
 
 

@@ -3,8 +3,7 @@
 import re
 
 from hotstate import git
-from hotstate.fs.files import Folder
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import Folder, TextFile
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE, TEAM
 from hotstate.search.rank import Ranking
@@ -49,8 +48,7 @@ def search_documents(workspace: str, query: str) -> tuple[list[Section], dict[st
 
 
 def tracked_documents(workspace: str) -> list[str]:
-    listing = git.output(workspace, "ls-files", "-z", "--", "*.md", "*.mdx", "*.markdown")
-    names = dict.fromkeys(listing.decode(errors="replace").split("\0")[:-1])
+    names = dict.fromkeys(git.names(workspace, "ls-files", "--", "*.md", "*.mdx", "*.markdown"))
     return [name for name in names if not re.search(_OURS, name)]
 
 

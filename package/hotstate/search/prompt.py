@@ -59,9 +59,7 @@ def _shares_more_than_filler(prompt: str, entry: Entry) -> bool:
 
 def _for_whole(prompt: str, entries: list[Entry]) -> list[Entry]:
     ranking = Ranking(prompt, list(map(_text_of, entries)))
-    holders = {
-        term: ranking.holding_a_form_of(term) for term in ranking.terms if term not in _ASKING
-    }
+    holders = {t: ranking.holding_a_form_of(t) for t in ranking.terms if t not in _ASKING}
     counts = {term: len(positions) for term, positions in holders.items()}
     found = []
     for position in ranking.hits[:_CONSIDERED]:
@@ -91,18 +89,14 @@ def _is_relevant(entry: Entry, shared: set[str], counts: dict[str, int], total: 
     if entry.member_ids:  # a long text has many words by chance, so one of its items must match
         title = " ".join(entry.context[-1:])
         items = (terms(f"{title} {item}") for item in re.split(r"\n *- ", entry.text))
-        shared = max(
-            (shared & item for item in items), key=lambda s: sum(map(weights.__getitem__, s))
-        )
+        shared = max(map(shared.intersection, items), key=lambda s: sum(weights[t] for t in s))
     evidence = sum(weights[term] for term in shared)
     if evidence < rarity(max(1, total // 30), total):
         return False
     if len(shared) == 1:  # one word is chance, unless it is all that was asked
         return len(weights) == 1
-    is_much_of_entry = (
-        len(shared) > 2 and len(shared) / len(terms(_text_of(entry))) >= _SHARE_OF_ENTRY
-    )
-    return is_much_of_entry or evidence / sum(weights.values()) >= _SHARE_OF_PROMPT
+    share_of_entry = len(shared) / len(terms(_text_of(entry))) if len(shared) > 2 else 0
+    return share_of_entry >= _SHARE_OF_ENTRY or evidence / sum(weights.values()) >= _SHARE_OF_PROMPT
 
 
 def _text_of(entry: Entry) -> str:

@@ -90,9 +90,7 @@ class Ranking:
         self._norms = [K1 * (1 - B + B * length / mean) for length in lengths]
         if not wanted:
             return {}
-        pieces = {gram.strip() for gram in grams} | {
-            term[:-1] for term in wanted if term[-1] == "y"
-        }
+        pieces = {gram.strip() for gram in grams} | {t[:-1] for t in wanted if t.endswith("y")}
         vocabulary = list(set(chain.from_iterable(words)))
         by_word: dict[str, list[int]] = {word: [] for word in _holding_any(pieces, vocabulary)}
         for position, found in enumerate(words):
@@ -122,9 +120,7 @@ class Ranking:
         self._add([(self._with_pair(pair, best), 1) for pair in wanted], PAIR_WEIGHT)
         tokens = (token.strip("`'\"()[],.:;?!") for token in query.casefold().split())
         literals = [t for t in tokens if _is_literal(t)]
-        if not literals:
-            return
-        for position in best:
+        for position in best if literals else ():
             text = self._texts[position].casefold()
             found = sum(literal in text for literal in literals)
             self.scores[position] += LITERAL_WEIGHT * found / len(literals)

@@ -2,21 +2,19 @@
 
 from hotstate.bundle.snapshot import is_reference
 from hotstate.entry import Entry
-from hotstate.fs.files import UnreadableFile
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import TextFile, UnreadableFile
 from hotstate.layout import ARCHIVE, state_file
 from hotstate.markdown.document import Document
+from hotstate.memory.state import State
 from hotstate.memory.store import Store
 
 
 def passages(store: Store, with_archive: bool) -> tuple[list[Entry], dict[str, str]]:
     """The passages, each with its file and line as its source; and the files that were skipped."""
     bundle = store.context.bundle
-    names = [
-        name for extra in store.snapshot.extras for name in list(bundle.walk(extra)) or [extra]
-    ]
+    names = store.snapshot.references()
     names += [name for name in bundle.walk("archive") if with_archive and name != ARCHIVE]
-    found = state_passages(store)
+    found = [_passage_of(task) for task in store.tasks() if task.is_open()]
     skipped: dict[str, str] = {}
     # The note does not count our README as a reference, but a user may have added to it.
     for name in ("references/README.md", *filter(is_reference, names)):
@@ -35,12 +33,6 @@ def passages(store: Store, with_archive: bool) -> tuple[list[Entry], dict[str, s
     return found, skipped
 
 
-def state_passages(store: Store) -> list[Entry]:
-    """Each unfinished task as one passage, with its file as its source."""
-    found = []
-    for name in store.snapshot.workstreams():
-        state = store.state(name)
-        if state.is_open():
-            text = "\n".join([f"Task {name}", *state.view().lines()])
-            found.append(Entry("state", text, "", "", "", {"source": state_file(name)}))
-    return found
+def _passage_of(task: State) -> Entry:
+    text = "\n".join([f"Task {task.workstream}", *task.view().lines()])
+    return Entry("state", text, "", "", "", {"source": state_file(task.workstream)})

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, islice
 
 from hotstate.entry import REVISED_KINDS, Entry
@@ -29,28 +29,26 @@ class Related:
     def __init__(self, entries: list[Entry], total: int = 0) -> None:
         """`total` is the size of the memory, if `entries` are only a part of it."""
         self.entries = entries
-        self._folded: list[str] = []
         self._rare = 2 + min(10, (total or len(entries)) // 100)  # a rare term has no more holders
         self._few_holders: dict[str, list[int]] = {}
         self._holders: dict[str, list[int]] = {}
-        self._subjects: dict[Entry, set[str]] = {}
+        self._subject = cache(_subject_of)
 
     def holding(self, term: str) -> list[int]:
         """The positions of the entries whose text contains `term`, also inside a longer word."""
         if term not in self._holders:
             root = _root_of(term)
-            self._holders[term] = [n for n, text in enumerate(self._texts()) if root in text]
+            self._holders[term] = [n for n, text in enumerate(self._texts) if root in text]
         return self._holders[term]
 
+    @cached_property
     def _texts(self) -> list[str]:
-        self._folded = self._folded or [entry.folded for entry in self.entries]
-        return self._folded
+        return [entry.folded for entry in self.entries]
 
     @cached_property
     def _joined(self) -> tuple[str, list[int]]:
         """All texts as one, which is much quicker to search, and where each of them starts."""
-        texts = self._texts()
-        return "\n".join(texts), list(accumulate([len(text) + 1 for text in texts], initial=0))
+        return "\n".join(self._texts), [0, *accumulate(len(text) + 1 for text in self._texts)]
 
     def _holding_if_few(self, term: str) -> list[int]:
         """As `holding`, but it gives up early on a common term, and then returns none."""
@@ -83,9 +81,8 @@ class Related:
         """
         own, rare = self._subject(entry), self._rare
         near = (self.entries[n] for n in self._ranked(own, self._holding_if_few))
-        wanted = (
-            e for e in near if e is not entry and is_wanted(e) and may_share_subject(e, entry)
-        )
+        others = (other for other in near if other is not entry and is_wanted(other))
+        wanted = (other for other in others if may_share_subject(other, entry))
         scores = {}
         for other in islice(wanted, _COMPARED):
             counts = [self._count(term) for term in own & self._subject(other)]
@@ -126,11 +123,6 @@ class Related:
                 scores[position] = scores.get(position, 0) + rarity
         newest_first = sorted(scores, reverse=True)
         return sorted(newest_first, key=scores.__getitem__, reverse=True)
-
-    def _subject(self, entry: Entry) -> set[str]:
-        if entry not in self._subjects:
-            self._subjects[entry] = _subject_of(entry)
-        return self._subjects[entry]
 
 
 def may_share_subject(one: Entry, other: Entry) -> bool:

@@ -1,11 +1,12 @@
-"""Find entries that repeat or contradict a text. It compares only words, so it is just a hint."""
+"""Whether texts repeat or contradict each other, or name one task. It compares only words."""
 
 import re
 from collections import Counter
 
 from hotstate.entry import Entry
+from hotstate.memory.state import StateView
 from hotstate.search.related import Related, longest_first, may_share_subject
-from hotstate.text.words import all_words, terms
+from hotstate.text.words import all_words, terms, text_key
 
 NEAR_DUPLICATE, CONTRADICTION, RELATED = "near-duplicate", "may contradict", "related"
 _SHORTLIST = 20
@@ -13,6 +14,12 @@ _NEGATIONS = frozenset(["not", "no", "never", "don", "doesn", "isn", "cannot", "
 _NEGATED_CLAUSE = r"(?:\b(?:not|no|never|cannot|avoid|without)\b|n['’]t\b)([^,.;]{0,40})"
 _JAPANESE_NEGATIONS = ("ない", "ません", "禁止", "不要", "不可", "避け")
 _FILLERS = _NEGATIONS | {"alway", "must", "use"}
+# Words that are common in any objective, and say nothing about its subject.
+_GENERIC = terms(
+    "add fix repair implement make build create write update change improve finish complete get "
+    "move migrate refactor remove support new bug issue problem task work feature code "
+    "追加 修正 実装 作成 更新 変更 改善 完了 対応 移行 削除 機能 問題 作業 バグ 直"
+)
 
 
 class Similar:
@@ -31,9 +38,7 @@ class Similar:
             entry = self._entries[position]
             other = terms(entry.text) - _FILLERS
             overlap = 2 * len(own & other) / (len(own) + len(other))
-            relation = (
-                _relation(text, entry.text, own, other, overlap) if entry is not given else ""
-            )
+            relation = "" if entry is given else _relation(text, entry.text, own, other, overlap)
             if relation == NEAR_DUPLICATE or (relation and may_share_subject(entry, given)):
                 found.append((overlap, entry, relation))
         return [(entry, relation) for _, entry, relation in sorted(found, key=lambda f: -f[0])]
@@ -65,3 +70,26 @@ def negated_terms(text: str) -> set[str]:
 
 def has_negation(text: str) -> bool:
     return bool(re.search(_NEGATED_CLAUSE, text.casefold()) or negated_terms(text))
+
+
+def is_same_task(objective: str, saved: StateView) -> bool:
+    """Whether a new objective is another wording of the saved task."""
+    new, old = _subject_terms(objective), _subject_terms(saved.objective)
+    if not new:
+        return text_key(objective) == text_key(saved.objective)
+    if _numbers(new - old) and _numbers(old - new):  # as in "issue 12" and "issue 13"
+        return False
+    shared, fewest = len(new & old), min(len(new), len(old))
+    if 2 * shared > fewest or (2 * shared == fewest and shared > 1):
+        return True
+    details = terms(" ".join([saved.work, saved.next, *saved.open, *saved.done, *saved.notes]))
+    return 2 * len(new & (old | details)) > len(new)
+
+
+def _subject_terms(text: str) -> set[str]:
+    found = terms(text[:4000])
+    return found - _GENERIC or found
+
+
+def _numbers(found: set[str]) -> set[str]:
+    return {term for term in found if term.isdecimal()}

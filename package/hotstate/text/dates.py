@@ -27,10 +27,8 @@ def iso_date(text: str) -> str:
 
 def date_in(text: str) -> str:
     """The first year-first date in a text, or ""."""
-    if not text:
-        return ""
-    found = map(iso_date, re.findall(r"(?<!\d)\d{4}[-/.年]\d\d?[-/.月]\d\d?", text))
-    return next(filter(None, found), "")
+    found = re.findall(r"(?<!\d)\d{4}[-/.年]\d\d?[-/.月]\d\d?", text) if text else ()
+    return next(filter(None, map(iso_date, found)), "")
 
 
 def add_days(day: str, days: int) -> str:

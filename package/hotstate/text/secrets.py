@@ -2,8 +2,6 @@
 
 import re
 
-from hotstate.text.named_secrets import named_values
-
 _HAS_DIGIT = r"(?=[\w-]{0,200}\d)"
 _PLACEHOLDER = (
     r"(?![$<{*\[]|%(?![0-9A-Fa-f]{2})|%\w+%@"
@@ -48,13 +46,36 @@ _SHAPES = (
     ("a JSON web token", "eyJ", r"eyJ(?<![\w-]eyJ)[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}"),
 )  # fmt: skip
 
+# How the name of a credential ends, as with DB_PASSWORD or a Bearer header. Each pattern starts
+# with fixed letters, which keeps a large file quick to scan.
+_NAME_ENDS = {
+    "PASS": "(?:WORD|WD|PHRASE)?",
+    "SECRET": "(?:_KEY(?:_BASE)?)?",
+    "KEY": "(?:(?<=API_KEY)|(?<=APIKEY)|(?<=ACCESS_KEY)|(?<=PRIVATE_KEY)|(?<=MASTER_KEY))",
+    "assw": "(?:ord|d)",
+    "ecret": "(?:[_-]?[Kk]ey)?",
+    "oken": "(?<=[Tt]oken)",
+    "Basic": "(?<=: Basic)",
+    **dict.fromkeys(("_PWD", "TOKEN", "assphrase", "earer", "パスワード", "トークン"), ""),
+    **dict.fromkeys(("pi_key", "piKey", "pikey", "pi-key", "pi-Key", "PI-Key", "PI key"), ""),
+}
+_SEPARATOR = r"""["'`*]{0,3}( {0,3}[=:：は] {0,3}(?:\*\* )?| is | )"""
+_VALUE = r"""(?:"([^"\n]{4,200})"|'([^'\n]{4,200})'|`?([!#-%(-+\--:<-_a-~]{4,4000}))"""
+_NOT_A_VALUE = (
+    r"[$<{\[(%*~/=-]|\.\.|\./|\w+://"  # a variable, a placeholder, a flag or a place
+    r"|[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w{0,20})+$|[A-Z]+(?:_[A-Z0-9]+)+$"  # code
+    r"|(?i:your|example|dummy|fake|change.?me|placeholder|redacted|x{3})"
+    r"|(?i:(?:my.?)?(?:password|passwd|pass|secret|token|key)\d?|value|true|false|null|none"
+    r"|test|postgres|root|admin)$"
+)
+
 
 def find_secret(text: str) -> str:
     """What kind of credential `text` holds, or "" if none."""
     for label, marker, pattern in _SHAPES:
         if marker in text and re.search(pattern, text, re.ASCII):
             return label
-    return "a named password, token or key" if named_values(text) else ""
+    return "a named password, token or key" if _named_values(text) else ""
 
 
 def mask(text: str) -> str:
@@ -62,7 +83,7 @@ def mask(text: str) -> str:
         if marker in text:
             hidden = "://[secret]@" if marker == "://" else "[secret]"
             text = re.sub(pattern, hidden, text, flags=re.ASCII)
-    for start, end in reversed(named_values(text)):
+    for start, end in reversed(_named_values(text)):
         text = f"{text[:start]}[secret]{text[end:]}"
     return text
 
@@ -71,10 +92,38 @@ def secrets_in(text: str) -> list[str]:
     shapes = (pattern for _, marker, pattern in _SHAPES if marker in text)
     by_shape = [found for pattern in shapes for found in re.findall(pattern, text, re.ASCII)]
     # A short value may be an ordinary word elsewhere.
-    return by_shape + [text[start:end] for start, end in named_values(text) if end - start >= 8]
+    return by_shape + [text[start:end] for start, end in _named_values(text) if end - start >= 8]
 
 
 def secret_lines(text: str) -> list[int]:
     """The 1-based numbers of the lines that hold a credential."""
     lines = text.split("\n") if find_secret(text) else []
     return [number for number, line in enumerate(lines, 1) if find_secret(line)]
+
+
+def _named_values(text: str) -> list[tuple[int, int]]:
+    """The start and end of each value that its name marks as a credential, in order."""
+    spans: dict[int, int] = {}  # by its end, so that a value inside another one counts once
+    for letters, rest in _NAME_ENDS.items():
+        if letters in text:
+            # Only a password, and a header's scheme, are followed by their value in plain prose.
+            is_in_prose = letters in ("assw", "earer", "Basic")
+            separator = _SEPARATOR if is_in_prose else _SEPARATOR.replace("| is | )", ")")
+            for match in re.finditer(letters + rest + separator + _VALUE, text):
+                group = match.lastindex or 0
+                value = match[group].rstrip(".:)")
+                if _is_credential(value, is_variable=letters.isupper() and "=" in match[1]):
+                    end = match.start(group) + len(value)
+                    spans[end] = min(match.start(group), spans.get(end, end))
+    return [(spans[end], end) for end in sorted(spans)]
+
+
+def _is_credential(value: str, is_variable: bool) -> bool:
+    if len(value) < 4 or re.match(_NOT_A_VALUE, value):
+        return False
+    if is_variable:
+        return True
+    # After a word such as "token:", most text is prose: "sha256-signed" is no value.
+    is_words = " " in value or re.fullmatch(r"(?:[A-Za-z]+\d{0,4}[-_])+[a-z]+", value)
+    is_mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+    return len(value) >= 8 and is_mixed and value.isascii() and not is_words

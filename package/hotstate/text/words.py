@@ -133,9 +133,8 @@ def has_same_start(one: str, other: str) -> bool:
     """Whether two words differ only in a short ending, as the forms of one word do."""
     shared = shared_length(one, other)
     endings = one[shared:] + other[shared:]
-    return max(len(one), len(other)) - shared <= min(3, shared - 3) and not re.search(
-        r"\d", endings
-    )
+    is_short = max(len(one), len(other)) - shared <= min(3, shared - 3)
+    return is_short and not re.search(r"\d", endings)
 
 
 @cache

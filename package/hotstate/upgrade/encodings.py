@@ -5,8 +5,7 @@ import re
 
 from hotstate.bundle.snapshot import REFERENCE_FOLDERS
 from hotstate.fs.atomic import write_files
-from hotstate.fs.files import Folder
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import Folder, TextFile
 from hotstate.layout import ARCHIVE, BRANCH_FILES, BUNDLE, ENTRY_FILES, MANIFEST, OLD_BRANCH_MARK
 from hotstate.upgrade.originals import ORIGINALS, keep_original
 

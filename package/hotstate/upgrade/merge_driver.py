@@ -20,7 +20,7 @@ def remove(context: Context) -> list[str]:
     folder = context.workspace[len(checkout.top) :].replace(os.sep, "/")
     name = f"hotstate-{short_hash(folder)}" if folder else "hotstate"
     repository = Folder(checkout.common)
-    old = repository.read_if_possible(_ATTRIBUTES) or b""
+    old = repository.read_if_possible(_ATTRIBUTES)
     new = re.sub(rb"(?m)^.* merge=%s\r?$\n?" % name.encode(), b"", old)
     if new != old:
         try:
@@ -29,6 +29,6 @@ def remove(context: Context) -> list[str]:
             return [
                 "Git's config still names the old merge driver. Run `init` outside the sandbox."
             ]
-    if f'[merge "{name}"]'.encode() in (repository.read_if_possible("config") or b""):
+    if f'[merge "{name}"]'.encode() in repository.read_if_possible("config"):
         git.ask(context.workspace, "config", "--local", "--remove-section", f"merge.{name}")
     return []

@@ -51,9 +51,8 @@ def restore_wiped_bundle(context: Context, copy: Folder) -> list[str]:
         return []
     names = [name for name in own_files(copy) if name not in (layout.JOURNAL, _COPY_ID)]
     missing = {name: copy.read_if_possible(name) for name in names if not bundle.modified(name)}
-    write_files(
-        bundle, {n: data for n, data in missing.items() if "/" in n or n == layout.MANIFEST}
-    )
+    wanted = (name for name in missing if "/" in name or name == layout.MANIFEST)
+    write_files(bundle, {name: missing[name] for name in wanted if missing[name]})
     merge_bundle(context, copy, [name for name in names if name not in missing], "safety-copy", "")
     old, new = journal.read_bytes(copy), journal.read_bytes(bundle)
     records = new if new.startswith(old) else old + new

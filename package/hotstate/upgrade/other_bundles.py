@@ -50,7 +50,7 @@ def _worktrees(context: Context) -> list[Context]:
         return []
     repository, found = Folder(main.common), []
     for name in repository.listing("worktrees"):
-        link = os.fsdecode(repository.read_if_possible(f"{name}/gitdir") or b"").strip()
+        link = os.fsdecode(repository.read_if_possible(f"{name}/gitdir")).strip()
         top = os.path.dirname(os.path.realpath(os.path.join(main.common, name, link)))
         worktree = Context(context.root, top, context.program)
         if link and worktree.workspace != context.root:
@@ -90,7 +90,7 @@ def merge_bundle(context: Context, source: Folder, names: list[str], label: str,
 
 def _remove(source: Folder, names: list[str]) -> None:
     """What can't be read was not archived, so it stays. The ignore file goes last."""
-    unreadable = [name for name in names if source.read_if_possible(name) is None]
+    unreadable = [name for name in names if source.size(name) and not source.read_if_possible(name)]
     for name in sorted(set(names) - set(unreadable), key=lambda name: name == ".gitignore"):
         if name != ".gitignore" or not unreadable:
             os.unlink(source.path(name))

@@ -11,17 +11,15 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import Manifest
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.team_files import TeamFiles
-from hotstate.entry import SECRET, Entry
+from hotstate.entry import Entry
 from hotstate.fs.atomic import write_files
-from hotstate.fs.files import Folder
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import Folder, TextFile
 from hotstate.history.current import History
 from hotstate.markdown.document import Document
 from hotstate.memory.draft import Draft
 from hotstate.memory.publishing import README, team_versions
 from hotstate.memory.store import Store
-from hotstate.memory.team import Team
-from hotstate.memory.team_file import format_team_file
+from hotstate.memory.team import Team, format_team_file
 from hotstate.memory.transfer import document_of
 from hotstate.text.strings import counted
 from hotstate.upgrade import weave
@@ -138,11 +136,7 @@ def _not_meant_for_the_team(context: Context, entries: list[Entry], old: Manifes
     if context.checkout and old.setting("share") != "on-request":
         committed = (read_shared_file(n, _committed(context, n)) for n in layout.BRANCH_FILES)
         chains = {entry.chain_id for document in committed for entry in document.entries}
-    return [e for e in entries if e.chain_id not in chains or _has_secret(e)]
-
-
-def _has_secret(entry: Entry) -> bool:
-    return SECRET not in entry.meta and entry.has_secret()
+    return [e for e in entries if e.chain_id not in chains or e.has_secret()]
 
 
 def _team_files(

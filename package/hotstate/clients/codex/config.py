@@ -4,8 +4,7 @@ import os
 import tomllib
 
 from hotstate.errors import UserError
-from hotstate.fs.files import read_file
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import TextFile, read_file
 from hotstate.json_types import JsonObject
 
 

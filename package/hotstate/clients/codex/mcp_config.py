@@ -5,7 +5,7 @@ import re
 import tomllib
 
 from hotstate.client_table import CLIENTS, PROGRAM
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import TextFile
 from hotstate.install.launch import retagged
 from hotstate.install.plan import CannotEdit, Plan
 from hotstate.install.settings import suggest_manual_edit

@@ -11,8 +11,7 @@ from hotstate.clients.running_chat import (
     transcript_tail,
     value_at,
 )
-from hotstate.fs.files import read_file
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import TextFile, read_file
 from hotstate.json_types import JsonObject
 
 

@@ -2,7 +2,6 @@
 
 from hotstate import git
 from hotstate.bundle.context import Context
-from hotstate.bundle.own_server import own_profile
 from hotstate.client_table import CODEX
 from hotstate.clients.codex import mcp_config, trust
 from hotstate.errors import UserError
@@ -11,6 +10,7 @@ from hotstate.install.hook_file import HookFile
 from hotstate.install.launch import InstallOptions, Launch
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
+from hotstate.note.invocation import own_profile
 
 NEXT_STEP = (
     "start Codex in this folder, trust the project and approve the hotstate hooks (/hooks), "

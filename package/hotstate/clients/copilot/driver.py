@@ -50,7 +50,7 @@ def play_events(run: Run) -> Iterator[tuple[str, str]]:
     with _copilot(run) as copilot:
         yield "startup", copilot.say("First prompt.")
         yield "resume", copilot.say("Second prompt.", resume=True)
-        if CUES in run.context.features():
+        if CUES in run.context.features:
             copilot.sizes.append(FULL_CONTEXT)
             copilot.calls += [shell("sleep 1")] * 3  # it compacts in the background
             request = copilot.say("A full context.", resume=True)

@@ -1,10 +1,10 @@
 """Copilot gets no files of its own: it would run both those and Claude Code's."""
 
 from hotstate.bundle.context import Context
-from hotstate.bundle.own_server import own_profile
 from hotstate.clients.copilot.plugin import PLUGIN
 from hotstate.event_table import CUES, RECALL, REMIND
 from hotstate.install.finding import Finding, ok, warning
+from hotstate.note.invocation import own_profile
 
 NEXT_STEP = (
     "start Copilot CLI in this folder, and tell it to trust the folder from now on. It asks before "
@@ -23,7 +23,7 @@ def diagnose(context: Context) -> list[Finding]:
     if not own_profile(context):
         message = "It asks before each save. To be asked once, run: init --host copilot --mcp"
         findings.append(ok("saving", message))
-    if not context.features() & {CUES, RECALL, REMIND}:
+    if not context.features & {CUES, RECALL, REMIND}:
         message = "With only the session hook, the note does not come back after a compaction."
         findings.append(warning("compaction", message, "Run `init --cues`."))
     return findings

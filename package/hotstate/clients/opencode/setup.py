@@ -6,7 +6,7 @@ import re
 from hotstate.bundle.context import Context
 from hotstate.client_table import OPENCODE, PROGRAM
 from hotstate.event_table import OPTIONAL_FEATURES, events_of
-from hotstate.fs.text_file import normalize_line_ends
+from hotstate.fs.files import normalize_line_ends
 from hotstate.install.finding import Finding
 from hotstate.install.launch import InstallOptions, Launch
 from hotstate.install.plan import CannotEdit, Plan

@@ -2,15 +2,18 @@
 
 import os
 
+from hotstate.bundle import watch
 from hotstate.bundle.context import Context
-from hotstate.bundle.watch import GONE, parse_watched, project_name, watch_field
+from hotstate.bundle.watch import GONE, parse_watched
 from hotstate.commands.common.options import COMMANDS
 from hotstate.commands.common.validation import checked_day, checked_text
 from hotstate.entry import BEFORE_EDIT, STORED_BAR, Entry
 from hotstate.errors import UsageError, UserError
 from hotstate.event_table import CUES
 from hotstate.fields import FIELDS, FLAG, LIST
+from hotstate.fs.files import Folder, is_within
 from hotstate.json_types import JsonObject
+from hotstate.layout import BUNDLE
 from hotstate.memory.draft import Draft
 from hotstate.text.globs import split_globs, with_slashes
 
@@ -37,7 +40,7 @@ def checked_fields(draft: Draft, options: JsonObject, allow_secret: bool) -> dic
     if fields.get("watch"):
         fields["watch"] = watch_field(draft.context, fields["watch"].split("|"))
     has_own_hooks = draft.context.installed_program()  # if not, the plugin may serve the project
-    if fields.get("before") and has_own_hooks and CUES not in draft.context.features():
+    if fields.get("before") and has_own_hooks and CUES not in draft.context.features:
         draft.notices.append("--before needs the tool hooks, which `init --cues` turns on.")
     return fields
 
@@ -79,32 +82,37 @@ def _single_line(context: Context, given: str) -> str:
     return " ".join(given.split())
 
 
+def _project_name(context: Context, given: str) -> str:
+    """Convert a path, relative to the current folder or else the project, to its stored form."""
+    given = given.replace("\\", "/")
+    if "|" in given or not given.isprintable():
+        raise UserError("A watched path can't hold '|' or a control character. Rename the file.")
+    base = context.cwd if os.path.lexists(os.path.join(context.cwd, given)) else context.workspace
+    path = os.path.realpath(os.path.join(base, given))
+    if not is_within(path, context.workspace) or is_within(path, context.bundle.root):
+        raise UserError(f"Can't watch {given}: choose a file inside the project, outside {BUNDLE}.")
+    return os.path.relpath(path, context.workspace).replace(os.sep, "/")
+
+
 def _project_globs(context: Context, given: str) -> str:
     root = context.workspace.replace(os.sep, "/") + "/"
     globs = split_globs(with_slashes(given).replace(root, ""))
     for glob in globs:
         if ".." in glob.split("/") or glob.startswith("~") or glob[1:3] == ":/":
-            raise UsageError(
-                f"Give --path from the project's root, as in src/api/**, not {glob!r}."
-            )
+            raise UsageError(f"Give --path from the project's root, like src/**, not {glob!r}.")
     return "|".join(globs)
 
 
 def _single_command(context: Context, given: str) -> str:
-    from hotstate.cues.shell import (  # slow to import, and seldom needed
-        commands_in,
-        is_run_by,
-        split_commands,
-    )
+    from hotstate.cues import shell  # slow to import, and seldom needed
 
-    if "|" in given or len(split_commands(given)) != 1 or not is_run_by(given, commands_in(given)):
+    is_one = "|" not in given and len(shell.split_commands(given)) == 1
+    if not is_one or not shell.is_run_by(given, shell.commands_in(given)):
         raise UsageError("Give --before one command, such as 'git push'. Repeat it for another.")
     return " ".join(given.split())
 
 
 def _sign(context: Context, given: str) -> str:
-    if not given.strip():
-        raise UsageError("Give --when one word, command or pattern. Repeat it for another.")
     if not all(word and " " not in word for word in given.split("|")):  # `a|b` is two signs
         given = given.replace("|", STORED_BAR)
     return _single_line(context, given)
@@ -127,9 +135,22 @@ def _reference(context: Context, given: str) -> str:
 # For the options whose value is not simply a line of text.
 _CONVERTERS = {
     "expires": _expiry,
-    "watch": project_name,
+    "watch": _project_name,
     "path": _project_globs,
     "before": _single_command,
     "when": _sign,
     "evidence": _reference,
 }
+
+
+def watch_field(context: Context, names: list[str]) -> str:
+    """Build the `watch` field from the files as they are now."""
+    digests = {name: watch.digest(Folder(context.workspace), name) for name in names}
+    if missing := [name for name, value in digests.items() if value == GONE]:
+        raise UserError(
+            f"Can't watch {missing[0]}: it is not a regular file of at most "
+            f"{watch.MAX_WATCHED_BYTES >> 20} MB. Give --watch a file that exists, or '' for none."
+        )
+    if len(digests) > (most := watch.MAX_WATCHED_PATHS):
+        raise UserError(f"An entry can watch at most {most} files. Split the entry.")
+    return "|".join(f"{name}@{value}" for name, value in digests.items())

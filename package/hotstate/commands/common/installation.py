@@ -28,11 +28,6 @@ def program_of(root: str, client: Client) -> str:
     return os.path.join(root, *client.program.split("/"))
 
 
-def main_folder(context: Context) -> str:
-    """The folder that has the programs. For a linked worktree, that is in the main checkout."""
-    return context.checkout.in_main(context.workspace) if context.checkout else context.workspace
-
-
 def installed_clients(plan: Plan) -> list[Client]:
     return [
         client
@@ -117,7 +112,7 @@ def installed_plugins() -> dict[Client, InstalledPlugin]:
 
 def edit_hook_findings(context: Context) -> list[Finding]:
     """What keeps `--before edit` from holding the edits of a client."""
-    plan, plugins = Plan(main_folder(context)), installed_plugins()
+    plan, plugins = Plan(context.main_folder), installed_plugins()
     faults = {client: _NOT_APPROVED for client, found in plugins.items() if not found.holds_edits}
     for client in installed_clients(plan):
         if client in plugins or (context.is_plugin and context.client is client):

@@ -3,7 +3,7 @@
 from hotstate.commands.common.result import bracketed_flags, summary, whole
 from hotstate.commands.common.scoping import policies_to_scope, scope_command
 from hotstate.commands.common.transaction import Saved
-from hotstate.cues.names import may_be_cued
+from hotstate.cues.index import may_be_cued
 from hotstate.entry import Entry
 from hotstate.event_table import CUES, RECALL
 from hotstate.json_types import JsonObject
@@ -36,7 +36,7 @@ def describe_saves(
     for change in changes:
         entry = change.entry = draft.current(change.entry)
         placement, alike = _placement(entry, saved), similar_to(entry, similar)
-        lines += _lines(change, _placement_line(entry, placement, draft.context.features()), alike)
+        lines += _lines(change, _placement_line(entry, placement, draft.context.features), alike)
         data = entry.to_json() | placement.to_json() | {"outcome": change.outcome}
         data["replaced"] = change.replaced and change.replaced.to_json()
         data["similar"] = [other.to_json() | {"relation": how} for other, how in alike.items()]
@@ -106,7 +106,7 @@ def similar_to(entry: Entry, similar: Similar) -> dict[Entry, str]:
 
 def _pushed_out(saved: Saved) -> list[Entry]:
     """The entries that left the note with this change, and that no hook will bring when needed."""
-    features, on, note = saved.draft.context.features(), today(), saved.note
+    features, on, note = saved.draft.context.features, today(), saved.note
     out_of_reach = [
         entry
         for entry in saved.draft.entries

@@ -11,7 +11,7 @@ from hotstate.memory.draft import Draft
 from hotstate.memory.state import State, unboxed
 from hotstate.memory.store import matching
 from hotstate.memory.tasks import give_up_name, leave, open_tasks, start_task
-from hotstate.search.same_task import is_same_task
+from hotstate.search.similar import is_same_task
 from hotstate.text.words import text_key
 
 NEW, SAME = "new", "same"
@@ -142,7 +142,7 @@ def _start_beside(draft: Draft, state: State, stamp: Stamp, request: Request) ->
         # All of it was done, but nobody said --finish.
         draft.record["events"].append({"what": "finished", "state": state.view().to_json()})
         if request.workstream is None and name != DEFAULT_WORKSTREAM:
-            state.replace_lines([])
+            state.document.replace_lines([])
             name = ""
     elif state.todos(done=True):
         name = ""

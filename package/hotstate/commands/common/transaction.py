@@ -15,7 +15,7 @@ from hotstate.bundle.manifest import read_manifest
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.errors import UserError
 from hotstate.fs.atomic import ConcurrentEdit
-from hotstate.fs.lock import WriteLock
+from hotstate.fs.lock import write_lock
 from hotstate.history.current import History, finish_writing
 from hotstate.json_types import TYPE_CHECKING
 from hotstate.layout import ANCHORS, BUNDLE
@@ -63,7 +63,7 @@ def save(
     try:
         read_manifest(context.bundle).refuse_newer()
         guard_private_files(context.bundle)
-        with WriteLock(context.bundle):
+        with write_lock(context.bundle):
             for _ in range(_ATTEMPTS - 1):
                 try:
                     return _attempt(context, action, change)

@@ -3,7 +3,7 @@
 import re
 
 from hotstate.errors import UsageError, UserError
-from hotstate.fs.text_file import UNDECODABLE, TextFile
+from hotstate.fs.files import UNDECODABLE, TextFile
 from hotstate.layout import KIND_FILES, MAX_ENTRY_BYTES, plural
 from hotstate.memory.draft import Draft
 from hotstate.text.dates import add_days, iso_date, today

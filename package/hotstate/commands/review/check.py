@@ -1,7 +1,6 @@
 """`review --check`, for CI: does a team entry name something that is gone? It writes nothing."""
 
-from hotstate.anchors.record import unchecked_entries, update_record
-from hotstate.anchors.recorder import Recorder
+from hotstate.anchors.record import Recorder, unchecked_entries, update_record
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.commands.common.result import Result

@@ -6,10 +6,9 @@ from hotstate.bundle.tasks import choose_workstream
 from hotstate.client_table import CLIENTS
 from hotstate.commands.common.result import summary
 from hotstate.commands.common.scoping import policies_to_scope, scope_command
-from hotstate.cues.names import may_be_cued
+from hotstate.cues.index import may_be_cued
 from hotstate.entry import CONFLICT, DUPLICATE, SECRET, SHARED, UNREADABLE, Entry
-from hotstate.fs.files import Folder, UnreadableFile
-from hotstate.fs.text_file import TextFile
+from hotstate.fs.files import Folder, TextFile, UnreadableFile
 from hotstate.layout import ENTRY_FILES, TEAM
 from hotstate.markdown.document import Document
 from hotstate.memory.draft import Draft

@@ -5,8 +5,8 @@ The marks are hashes in the journal, so keeping changes no tracked file, and `un
 
 from dataclasses import dataclass
 
+from hotstate.anchors.history import TeamLog
 from hotstate.bundle.activity import Reach
-from hotstate.bundle.team_log import TeamLog
 from hotstate.commands.review.concerns import EXPIRED, NEW, OLD, Concern, find_concerns
 from hotstate.entry import REVISED_KINDS, Entry
 from hotstate.fields import FIELDS
