@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hotstate.chats.recap_text import Content, OtherChat, QuotedCommand, QuotedMessage, fit, render
+from hotstate.chats.recap_text import Content, QuotedMessage, fit, render
 from support import TOKEN, rollout, said, snapshot
 
 FINISHED = rollout("event_msg", type="task_complete", last_agent_message="Done.")
@@ -97,10 +97,12 @@ def test_a_recap_is_never_over_its_limit(parts):
         QuotedMessage(number, "2026-12-25 10:00", unit * count, "r" * 130, True)
         for number, (unit, count) in enumerate(parts, 1)
     ]
-    content = Content([OtherChat("opencode", "c" * 80, "2026-12-25 10:00", "r" * 100)] * 4)
+    content = Content(
+        [{"client": "opencode", "chat": "c" * 80, "date": "d" * 16, "request": "r" * 100}] * 4
+    )
     content.chat, content.took_over, content.files = "c" * 80, True, ["f" * 120] * 25
     content.messages, content.reply = messages, messages[0] if messages else None
-    content.commands = [QuotedCommand("c" * 160, None, True)] * 8
+    content.commands = [{"command": "c" * 160, "exit": None, "not_run": True}] * 8
     content.plan = ["p" * 180] * 5
     fitted = fit(content)
     assert len(render(fitted).encode()) <= 8000

@@ -45,8 +45,7 @@ class Context:
         thread = os.environ.get(caller.thread_variable, "") if caller else ""
         self.subagent = thread if thread != self.chat else ""  # "" in the chat itself
         self.may_read_chats = True  # the MCP server turns this off, unless the user allowed it
-        # Long work calls this with the bytes done and the total.
-        self.report_progress: Callable[[int, int], None] = lambda done, total: None
+        self.report_progress: Callable[[str], None] = lambda line: None  # "" ends it
 
     @property
     def chat_key(self) -> str:

@@ -53,7 +53,7 @@ def choose_chat(
             f"{len(found) or 'No'} chats of this project have the id {wanted[:60]!r}. "
             "`recap` without --chat names the recent ones."
         )
-    return History(found[0], until).read()
+    return History(found[0], until)
 
 
 def _latest_with_work(context: Context, chats: list[Transcript], until: int) -> History | None:
@@ -61,7 +61,7 @@ def _latest_with_work(context: Context, chats: list[Transcript], until: int) -> 
     others = [chat for chat in chats if chat.origin.session != context.chat]
     fallback = None
     for chat in islice((chat for chat in others if _is_in_workspace(context, chat)), _MOST_TRIED):
-        history = History(chat, until).read()
+        history = History(chat, until)
         if not context.chat and _is_waiting_for_recap(history):
             continue
         if history.did_work:
@@ -73,7 +73,7 @@ def _latest_with_work(context: Context, chats: list[Transcript], until: int) -> 
 
 def _caller(chats: list[Transcript], until: int) -> History:
     for chat in chats[:3]:
-        history = History(chat, until).read()
+        history = History(chat, until)
         if _is_waiting_for_recap(history):
             return history
     raise UserError("This command was not run from a chat. Give --chat an id, or leave it out.")

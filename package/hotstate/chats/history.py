@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 
 from hotstate.chats.reference import reference_to
@@ -58,12 +57,11 @@ class History:
         self._questions: list[str] = []  # those that it asked on the way to that reply
         self._skipped_reply = b""
         self.huge_records = 0
-        self.finished = False
-        self.did_work = False
+        self.finished = self.did_work = self.last_call_was_recap = False
         self.took_over = False  # it ran `recap`, so its task may have come from an earlier chat
-        self.last_call_was_recap = False
+        self._read()
 
-    def read(self) -> "History":
+    def _read(self) -> None:
         transcript = self.transcript
         is_dense = transcript.count_last_records(_RECENT_BYTES) >= _ENOUGH_RECORDS
         parts = transcript.parts()
@@ -78,7 +76,6 @@ class History:
                     self._add_record(part, position, line)
                 elif b'"assistant' in line[: part.head_bytes]:
                     self._skipped_reply = line
-        return self
 
     def plan(self) -> list[str]:
         """The latest to-do list, or else the lines of a written plan that was not refused."""
@@ -93,30 +90,26 @@ class History:
 
     def _add_record(self, part: Transcript, position: int, line: bytes) -> None:
         record = read_record(part, line)
-        reference = partial(reference_to, part, position, line)
         if text := record.words_of(USER):
             if self._skipped_reply:
                 self._unanswered = read_record(part, self._skipped_reply).words_of(AGENT)
             asked = [question for question in self._questions if question not in self._unanswered]
             answers = " ".join([self._unanswered, *asked]).strip()
             answers = answers if size(text) <= _SHORT_MESSAGE_BYTES else ""
+            ref = reference_to(part, position, line)
             text, answers = text[:_KEPT_CHARACTERS], answers[-_KEPT_CHARACTERS:]
-            self._add_message(
-                Message(self.message_count + 1, record.time, text, reference(), answers)
-            )
+            self.message_count, self.finished = self.message_count + 1, False
+            if not self._until or self.message_count <= self._until:
+                self.messages.append(Message(self.message_count, record.time, text, ref, answers))
+            if len(self.messages) > _KEPT_MESSAGES:
+                del self.messages[1]
             self._unanswered, self._skipped_reply, self._questions = "", b"", []
         if text := record.words_of(AGENT):
-            self.reply = Message(0, record.time, text[:_KEPT_CHARACTERS], reference())
+            ref = reference_to(part, position, line)
+            self.reply = Message(0, record.time, text[:_KEPT_CHARACTERS], ref)
             self._unanswered, self._skipped_reply = text, b""
         for step in record.steps:
             self._add_step(step)
-
-    def _add_message(self, message: Message) -> None:
-        self.message_count, self.finished = message.number, False
-        if not self._until or message.number <= self._until:
-            self.messages.append(message)
-        if len(self.messages) > _KEPT_MESSAGES:
-            del self.messages[1]
 
     def _add_step(self, step: Step) -> None:
         if step.kind == Step.TURN_END:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from hotstate.json_types import JsonObject
 from hotstate.text.strings import clip, counted, size
 
 MAX_BYTES = 8000
@@ -23,26 +24,11 @@ class QuotedMessage:
     answers: str = ""  # the reply before it, if the message is short
 
 
-@dataclass(frozen=True)
-class QuotedCommand:
-    command: str
-    exit: int | None
-    not_run: bool = False
-
-
-@dataclass(frozen=True)
-class OtherChat:
-    client: str
-    chat: str
-    date: str
-    request: str
-
-
 @dataclass
 class Content:
     """`chat` is None if there is no chat to recap."""
 
-    other_chats: list[OtherChat]
+    other_chats: list[JsonObject]
     client: str | None = None
     chat: str | None = None
     date: str = ""
@@ -55,7 +41,7 @@ class Content:
     reply: QuotedMessage | None = None
     files: list[str] = field(default_factory=list)
     file_count: int = 0
-    commands: list[QuotedCommand] = field(default_factory=list)
+    commands: list[JsonObject] = field(default_factory=list)
     plan: list[str] = field(default_factory=list)
     unreadable: int = 0
     huge_records: int = 0
@@ -95,13 +81,11 @@ def render(content: Content) -> str:
         parts = [_opening(content), _messages(content), _work(content)]
     if content.other_chats:
         parts.append("\n## Other recent chats (recap --chat ID)\n")
-        parts += [f"- {c.chat} ({c.client}, {c.date}): {c.request}\n" for c in content.other_chats]
+        parts += map("- {chat} ({client}, {date}): {request}\n".format_map, content.other_chats)
     if content.unreadable:
         parts.append(f"Warning: {counted(content.unreadable, 'transcript')} can't be read.\n")
-    if content.huge_records:
-        parts.append(
-            f"Warning: {counted(content.huge_records, 'message')} over 8 MB can't be read.\n"
-        )
+    if count := content.huge_records:
+        parts.append(f"Warning: {counted(count, 'message')} over 8 MB can't be read.\n")
     return "".join(parts).rstrip("\n")
 
 
@@ -149,19 +133,16 @@ def _work(content: Content) -> str:
     if content.commands:
         parts.append("\n## Last commands\n")
     for command in content.commands:
-        status = "exit unknown" if command.exit is None else f"exit {command.exit}"
-        status = "not run: refused or held" if command.not_run else status
-        parts.append(f"- ({status}) {command.command}\n")
+        status = f"exit {'unknown' if command['exit'] is None else command['exit']}"
+        status = "not run: refused or held" if command["not_run"] else status
+        parts.append(f"- ({status}) {command['command']}\n")
     return "".join(parts)
 
 
 def _message(message: QuotedMessage) -> str:
     """Every line of the text is marked as a quotation, so none can pass for a line of ours."""
-    label = message.date
-    if message.number:
-        label = f"{message.number}. {label}" + (
-            ", since the last save" if message.since_save else ""
-        )
+    since = ", since the last save" if message.since_save else ""
+    label = f"{message.number}. {message.date}{since}" if message.number else message.date
     lines = [f"[{label}]", *(f"> {line}" for line in message.text.splitlines())]
     if message.answers:
         lines.append(f"(It answers the agent's: {message.answers})")

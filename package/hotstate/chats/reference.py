@@ -38,9 +38,7 @@ def is_chat_reference(text: str) -> bool:
 def open_reference(reference: str, near: str | None = None) -> Passage:
     """The whole passage, or with `near`, a part of it around those words."""
     if not is_chat_reference(reference):
-        raise UserError(
-            "That is not an evidence reference. Copy one from the output of `evidence`."
-        )
+        raise UserError("That is not an evidence reference. Copy one from what `evidence` prints.")
     client, chat, position, length, digest = reference.split(":")
     status = "gone"
     for transcript in readable_transcripts(CLIENTS[client], Counter()):

@@ -54,12 +54,8 @@ def _run(arguments: list[str], program: str) -> int:
         from hotstate.mcp.server import serve
 
         return serve(context, **options)
-    progress = terminal.Progress()
-    context.report_progress = progress
-    try:
-        result = run_command(name, context, options)
-    finally:
-        progress.clear()
+    context.report_progress = terminal.show_progress
+    result = run_command(name, context, options)
     if any(word.replace("\\", "/").endswith(f"{BUNDLE}/{INPUT_FILE}") for word in arguments):
         with contextlib.suppress(FileNotFoundError):  # or a later save could take this old text
             os.unlink(context.bundle.path(INPUT_FILE))

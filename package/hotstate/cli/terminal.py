@@ -29,18 +29,7 @@ def write(text: str, stream: "TextIO") -> None:
     write_line(text.encode(errors="replace"), stream.buffer)
 
 
-class Progress:
-    """A line on stderr that counts up, then goes away."""
-
-    def __init__(self) -> None:
-        self._shown = -1
-
-    def __call__(self, done: int, total: int) -> None:
-        if sys.stderr.isatty() and done >> 24 != self._shown:
-            self._shown = done >> 24
-            line = f"\rSearching: {done >> 20} of {total >> 20} MB"
-            print(line, end="", file=sys.stderr, flush=True)
-
-    def clear(self) -> None:
-        if self._shown >= 0:
-            print("\r" + " " * 40 + "\r", end="", file=sys.stderr, flush=True)
+def show_progress(line: str) -> None:
+    """Each line takes the place of the one before."""
+    if sys.stderr.isatty():
+        print(line.ljust(40), end="\r", file=sys.stderr, flush=True)

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -14,8 +14,8 @@ from importlib import import_module
 
 from hotstate.client_table import Client
 from hotstate.fs.files import Folder, is_link
-from hotstate.fs.scan import lines_of, lines_with
 from hotstate.json_types import JsonObject
+from hotstate.layout import MAX_MESSAGE_BYTES
 
 USER, AGENT, TOOL = "user", "agent", "tool"
 Speech = list[tuple[str, str]]  # who said it, and the text
@@ -62,7 +62,7 @@ class Origin:
 class Transcript:
     """One chat that is kept as a file of JSON lines. A client's subclass reads the records."""
 
-    compaction_marker = b""  # lowercase bytes that every record of a compaction has
+    compaction_marker = ""  # a word that every record of a compaction has
     head_bytes = 1500  # a record's type and role come before its text, within this many bytes
 
     def __init__(self, client: str, chat: str, path: str) -> None:
@@ -126,14 +126,26 @@ class Transcript:
         return self.record_at(max(0, self.size() - size), size).count(b"\n")
 
     def records(self) -> Iterator[tuple[int, bytes]]:
-        """Each record, with its position."""
-        return lines_of(self.path)
+        """Each record, with its position. A huge one comes in pieces, which are not JSON."""
+        with open(self.path, "rb", buffering=1 << 18) as file:
+            position = 0
+            while line := file.readline(MAX_MESSAGE_BYTES):
+                yield position, line.removesuffix(b"\n")
+                position += len(line)
 
-    def records_with(
-        self, needles: set[bytes], skipped: Counter[str], advance: Callable[[int], None]
-    ) -> Iterator[tuple[int, bytes]]:
-        """Each record that holds one of the lowercase `needles`, with its position."""
-        return lines_with(self.path, needles, skipped, advance)
+    def records_with(self, word: str, skipped: Counter[str]) -> Iterator[tuple[int, bytes]]:
+        """Each record that may hold `word`, in any case. Huge and torn ones are only counted."""
+        forms = {word, word.lower(), word.upper(), word.title()}
+        encoded = (json.dumps(f, ensure_ascii=escape) for f in forms for escape in (False, True))
+        needles, is_cut = {text[1:-1].encode().lower() for text in encoded}, False
+        for position, line in self.records():
+            is_rest, is_cut = is_cut, len(line) == MAX_MESSAGE_BYTES
+            if is_cut or is_rest:
+                skipped["huge lines"] += not is_rest
+            elif not line.endswith((b"}", b"}\r")) and line.strip():
+                skipped["torn lines"] += 1
+            elif any(map(line.lower().__contains__, needles)):
+                yield position, line
 
     def record_at(self, position: int, length: int) -> bytes:
         with open(self.path, "rb") as file:
@@ -165,11 +177,9 @@ def is_refusal(error: str) -> bool:
     return bool(re.search(_REFUSAL, error[:300]))
 
 
-def plan_of(items: list[JsonObject], text_key: str, call: str = "") -> list[Step]:
-    steps = [
-        Step(Step.PLAN_ITEM, item[text_key], progress=item.get("status", "")) for item in items
-    ]
-    return [Step(Step.PLAN, call=call), *steps]
+def plan_of(items: list[JsonObject], text_key: str) -> list[Step]:
+    steps = (Step(Step.PLAN_ITEM, x[text_key], progress=x.get("status", "")) for x in items)
+    return [Step(Step.PLAN), *steps]
 
 
 def answer_to(question: object, answer: object) -> str:
@@ -204,14 +214,15 @@ def read_record(transcript: Transcript, line: bytes) -> Record:
         data = json.loads(line)
         with contextlib.suppress(*MALFORMED, OverflowError, OSError):
             record.time = datetime.fromisoformat(data["timestamp"]).timestamp()
-        speech = transcript.speech(data)
-        if speech is not None:
+        if (speech := transcript.speech(data)) is not None:
             record.speech = [(speaker, _encodable(text)) for speaker, text in speech]
-        record.steps = [
-            step if step.text.isascii() else replace(step, text=_encodable(step.text))
-            for step in transcript.steps(data)
-        ]
+        record.steps = [replace(s, text=_encodable(s.text)) for s in transcript.steps(data)]
     return record
+
+
+def _encodable(text: str) -> str:
+    """JSON can hold half of a surrogate pair, which UTF-8 can't."""
+    return text.encode(errors="replace").decode()
 
 
 def local_time(seconds: float) -> str:
@@ -219,8 +230,3 @@ def local_time(seconds: float) -> str:
         return f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M}" if seconds else ""
     except (ValueError, OverflowError, OSError):
         return ""
-
-
-def _encodable(text: str) -> str:
-    """JSON can hold half of a surrogate pair, which UTF-8 can't."""
-    return text if text.isascii() else text.encode(errors="replace").decode()

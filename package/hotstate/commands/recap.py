@@ -7,20 +7,13 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.tasks import STAMP
 from hotstate.chats.choice import choose_chat, project_chats
-from hotstate.chats.history import History, Message, first_request
-from hotstate.chats.recap_text import (
-    NOTICE,
-    Content,
-    OtherChat,
-    QuotedCommand,
-    QuotedMessage,
-    fit,
-    render,
-)
+from hotstate.chats.history import CommandRun, History, Message, first_request
+from hotstate.chats.recap_text import NOTICE, Content, QuotedMessage, fit, render
 from hotstate.clients.transcript import Transcript, local_time
 from hotstate.commands.common.result import Result, brief
 from hotstate.cues.call import Call
 from hotstate.errors import UsageError
+from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE, ENTRY_FILES, state_file
 from hotstate.memory.store import Store
 from hotstate.text.secrets import mask
@@ -55,13 +48,13 @@ def gather(context: Context, history: History | None, chats: list[Transcript]) -
         reply=_quoted(history.reply, saved) if history.reply else None,
         files=[one_line(mask(name), 120) for name in files[:_FILES_LISTED]],
         file_count=len(files),
-        commands=[
-            QuotedCommand(
-                clip(" ".join(mask(command.text).split()), 160), command.status, command.refused
-            )
-            for command in list(history.commands)[-_COMMANDS_LISTED:]
-        ],
+        commands=list(map(_quoted_command, history.commands))[-_COMMANDS_LISTED:],
     )
+
+
+def _quoted_command(command: CommandRun) -> JsonObject:
+    text = clip(" ".join(mask(command.text).split()), 160)
+    return {"command": text, "exit": command.status, "not_run": command.refused}
 
 
 def _quoted(message: Message, saved: float, is_last: bool = False) -> QuotedMessage:
@@ -108,13 +101,14 @@ def _changed_files(context: Context, history: History) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _other_chats(chats: list[Transcript], known: set[str]) -> list[OtherChat]:
-    found: dict[str, OtherChat] = {}
+def _other_chats(chats: list[Transcript], known: set[str]) -> list[JsonObject]:
+    found: dict[str, JsonObject] = {}
     for chat in chats[: 5 * _OTHER_CHATS_LISTED]:
         session = chat.origin.session
         if session not in known and session not in found and (request := first_request(chat)):
             date, start = local_time(chat.modified()), clip(brief(mask(request)), 100)
-            found[session] = OtherChat(chat.client, one_line(session, 80), date, start)
+            found[session] = {"client": chat.client, "chat": one_line(session, 80)}
+            found[session] |= {"date": date, "request": start}
         if len(found) == _OTHER_CHATS_LISTED:
             break
     return list(found.values())

@@ -47,7 +47,7 @@ def find_transcripts() -> Iterator[Transcript]:
 
 
 class ClaudeTranscript(Transcript):
-    compaction_marker = b'"compact_boundary"'
+    compaction_marker = "compact_boundary"
 
     def origin_in(self, record: JsonObject) -> Origin:
         return Origin(str(record["cwd"]), self.chat, bool(record.get("isSidechain")))
@@ -152,7 +152,7 @@ def _id_in(line: bytes, key: str) -> bytes:
 
 
 def _is_compaction(line: bytes) -> bool:
-    return ClaudeTranscript.compaction_marker in line or b'"isCompactSummary"' in line
+    return b'"compact_boundary"' in line or b'"isCompactSummary"' in line
 
 
 def _typed(text: str) -> str:

@@ -25,8 +25,8 @@ from hotstate.clients.transcript import (
     text_in,
     transcript_files,
 )
-from hotstate.fs.scan import contains
 from hotstate.json_types import JsonObject
+from hotstate.layout import MAX_MESSAGE_BYTES
 from hotstate.text.client_text import typed_part
 
 _BOOKKEEPING = {
@@ -44,9 +44,7 @@ _KIND = re.compile(
     rb'|(?P<output>function_call_output"|custom_tool_call_output")'
     rb'|CommandExecution"|exec_command"|reasoning"|token_count"|token_usage_record")'
 )
-_PICKED_ANSWERS = (
-    r"(?s)\s*<send_user_message_question_reply>(.*)</send_user_message_question_reply>\s*"
-)
+_PICKED_ANSWERS = r"(?s)\s*<(send_user_message_question_reply)>(.*)</\1>\s*"
 _ROLLBACK = b'"thread_rolled_back"'
 
 
@@ -58,7 +56,7 @@ def find_transcripts() -> Iterator[Transcript]:
 
 
 class Rollout(Transcript):
-    compaction_marker = b'"compacted"'
+    compaction_marker = "compacted"
     head_bytes = 500
     _base: object = None
 
@@ -88,8 +86,10 @@ class Rollout(Transcript):
 
     def withdrawn(self) -> list[range]:
         """Older versions stayed in the same file, and recorded how many turns they dropped."""
-        if not contains(self.path, _ROLLBACK):
-            return []
+        with open(self.path, "rb") as file:  # most have none, and this is the quickest way to tell
+            chunks = iter(lambda: file.read(1 << 18) + file.readline(MAX_MESSAGE_BYTES), b"")
+            if not any(_ROLLBACK in chunk for chunk in chunks):
+                return []
         prompts: list[int] = []
         ranges = []
         for position, line in self.records():
@@ -136,10 +136,12 @@ class Rollout(Transcript):
         text = text_in(payload.get("content"))
         if payload.get("role") == "assistant":
             return [] if record.get("metadata", {}).get("compaction_output") else [(AGENT, text)]
-        if not _was_typed(payload):
+        details = payload.get("internal_chat_message_metadata_passthrough", {})
+        origins = details.get("content_item_kinds") or ["user.text"]
+        if payload.get("role") != "user" or "user.text" not in origins:
             return []
         if picked := re.fullmatch(_PICKED_ANSWERS, text):
-            lines = (answer_to(a["question"], a["answer"]) for a in json.loads(picked[1]))
+            lines = (answer_to(a["question"], a["answer"]) for a in json.loads(picked[2]))
             return [(USER, "\n".join(lines))]
         # In a subagent's chat, the "user" is the agent that started it.
         return [(AGENT if self.origin.is_background else USER, typed_part(text))]
@@ -149,14 +151,6 @@ def _question_in(question: JsonObject) -> str:
     if "title" not in question:
         return str(question["question"])
     return f"{question['title']} ({' / '.join(map(text_in, question.get('options') or ()))})"
-
-
-def _was_typed(message: JsonObject) -> bool:
-    if message.get("role") != "user":
-        return False
-    details = message.get("internal_chat_message_metadata_passthrough", {})
-    origins = details.get("content_item_kinds")
-    return not origins or "user.text" in origins
 
 
 def _answers_in(output: str) -> str:

@@ -25,6 +25,7 @@ from hotstate.text.client_text import typed_part
 _SAID = r"(?s)(?:User (?:responded|selected)|(?:The user rejected|Plan not).{0,40}feedback):\s*(.+)"
 _ADDED_BY_HOOKS = r'(?s)\n\nTool "[^"]+" \w+\. Additional guidance from .*'
 _SQL_TEXT = r"'((?:[^']|'')*)'"
+_INSERTED_TODOS = r"(?is)INSERT[\w ]+todos ?\(id, ?title.*?VALUES(.*?\))\s*(?:;|$)"
 
 
 def find_transcripts() -> Iterator[Transcript]:
@@ -35,7 +36,7 @@ def find_transcripts() -> Iterator[Transcript]:
 
 
 class Events(Transcript):
-    compaction_marker = b'"session.compaction_complete"'
+    compaction_marker = "session.compaction_complete"
 
     def origin_in(self, record: JsonObject) -> Origin:
         return Origin(str(record["data"]["context"]["cwd"]), self.chat)
@@ -94,9 +95,7 @@ def _call(request: JsonObject) -> list[Step]:
 def _todos(query: str) -> list[Step]:
     """Its to-do list is a table. This reads the statements that add rows and set a status."""
     steps = []
-    for values in re.findall(
-        r"(?is)INSERT[\w ]+todos ?\(id, ?title.*?VALUES(.*?\))\s*(?:;|$)", query
-    ):
+    for values in re.findall(_INSERTED_TODOS, query):
         rows = re.findall(rf"\(\s*{_SQL_TEXT}\s*,\s*{_SQL_TEXT}", values)
         steps += [Step(Step.PLAN_ITEM, title.replace("''", "'"), key) for key, title in rows]
     for status, rest in re.findall(r"(?i)UPDATE todos SET status ?= ?'(\w+)'([^;]*)", query):

@@ -6,8 +6,7 @@ import json
 import os
 import pathlib
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -37,6 +36,7 @@ _FIRST_UNDONE = """
     SELECT min(part.rowid) FROM part JOIN session ON session.id = part.session_id
     WHERE session.id = ? AND part.message_id = json_extract(session.revert, '$.messageID')
 """
+_CAN_UNDO = "SELECT 1 FROM pragma_table_info('session') WHERE name = 'revert'"
 _FEEDBACK = "this specific tool call with the following feedback: "
 
 
@@ -53,7 +53,7 @@ def find_transcripts() -> Iterator[Transcript]:
 class Session(Transcript):
     """A record's position is the row id of its part."""
 
-    compaction_marker = b'"compaction"'
+    compaction_marker = "compaction"
 
     def speech(self, record: JsonObject) -> Speech | None:
         part = record["part"]
@@ -72,11 +72,8 @@ class Session(Transcript):
         if part["type"] == "compaction":
             return [Step(Step.COMPACTION)]
         if part["type"] == "step-finish":
-            return (
-                [Step(Step.TURN_END)]
-                if part["reason"] == "stop" and not record["is_summary"]
-                else []
-            )
+            is_end = part["reason"] == "stop" and not record["is_summary"]
+            return [Step(Step.TURN_END)] if is_end else []
         if part["type"] == "patch":  # what a step changed, by any tool
             return [Step(Step.FILE_CHANGE, path) for path in part["files"]]
         if part["type"] != "tool":
@@ -99,9 +96,7 @@ class Session(Transcript):
 
     def withdrawn(self) -> list[range]:
         """After an undo, the parts stay until the next prompt."""
-        if not list(
-            _query(self.path, "SELECT 1 FROM pragma_table_info('session') WHERE name = 'revert'")
-        ):
+        if not list(_query(self.path, _CAN_UNDO)):
             return []
         ((first,),) = _query(self.path, _FIRST_UNDONE, self.chat)
         return [range(first, sys.maxsize)] if first else []
@@ -118,15 +113,6 @@ class Session(Transcript):
     def records(self) -> Iterator[tuple[int, bytes]]:
         for row in _query(self.path, _PARTS + "ORDER BY part.rowid", self.chat):
             yield row[0], _as_record(*row[1:])
-
-    def records_with(
-        self, needles: set[bytes], skipped: Counter[str], advance: Callable[[int], None]
-    ) -> Iterator[tuple[int, bytes]]:
-        for position, line in self.records():
-            advance(len(line))
-            lowercase = line.lower()
-            if any(needle in lowercase for needle in needles):
-                yield position, line
 
     def record_at(self, position: int, length: int) -> bytes:
         rows = list(_query(self.path, _PARTS + "AND part.rowid = ?", self.chat, position))
@@ -150,11 +136,8 @@ def _as_record(created: int, message_json: str, part_json: str) -> bytes:
     """It holds only what never changes in the message, so that a reference to it stays valid."""
     try:
         message = json.loads(message_json)
-        head = {
-            "timestamp": datetime.fromtimestamp(created / 1000, UTC).isoformat(),
-            "role": message["role"],
-            "is_summary": message.get("summary") is True,
-        }
+        head: JsonObject = {"timestamp": datetime.fromtimestamp(created / 1000, UTC).isoformat()}
+        head |= {"role": message["role"], "is_summary": message.get("summary") is True}
     except MALFORMED:
         return b""
     return f'{json.dumps(head)[:-1]}, "part": {part_json}}}'.encode()
