@@ -53,7 +53,7 @@ def test_a_hook_with_a_valid_note_loads_no_parser_and_nothing_heavy(tmp_path, cl
     result = subprocess.run([*program, "hook", "SessionStart"], **options)
     assert b"One." in result.stdout
     imported = set(result.stderr.split())
-    assert b"hotstate.note.deliver" in imported
+    assert b"hotstate.hooks.session" in imported
     heavy = {
         b"typing",
         b"pathlib",

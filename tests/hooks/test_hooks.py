@@ -128,7 +128,7 @@ def test_stdin_that_never_closes(project):
 
 
 @pytest.mark.parametrize(
-    "damage", ["", "hotstate/hooks/main.py", "hotstate/note/deliver.py", "run.py"]
+    "damage", ["", "hotstate/hooks/main.py", "hotstate/note/frame.py", "run.py"]
 )
 def test_a_missing_program_is_said_and_blocks_nothing(project, damage):
     (os.unlink if damage else shutil.rmtree)(project.root / PROGRAM / damage)

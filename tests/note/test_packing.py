@@ -8,15 +8,15 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.entry import Entry
+from hotstate.hooks.session import note_for
 from hotstate.layout import KIND_FILES, plural
 from hotstate.markdown.document import format_entry
-from hotstate.note.deliver import deliver
 from hotstate.note.hot_state import HotStateFile
 from hotstate.note.select import TASK_PLACES
 from support import Project, crowd, day, with_bundle
@@ -37,6 +37,7 @@ stores = st.lists(
 )
 
 
+@example([("policy", "長" * 1400, {}, False)], "", "startup")
 @given(stores, texts, st.sampled_from(["startup", "compact"]))
 def test_any_store_gives_a_bounded_stable_unforged_note_that_accounts_for_all(store, state, source):
     with tempfile.TemporaryDirectory() as folder:
@@ -51,7 +52,7 @@ def test_any_store_gives_a_bounded_stable_unforged_note_that_accounts_for_all(st
         assert len(project.file("runtime/HOT_STATE.md").read_bytes()) <= 4096
         context = Context(str(project.root), str(project.root))
         assert HotStateFile(Snapshot(context)).valid_body() is not None
-        assert deliver(Snapshot(context), source)[0] == note
+        assert note_for(Snapshot(context), source)[0] == note
 
     own = [
         line
@@ -65,11 +66,12 @@ def test_any_store_gives_a_bounded_stable_unforged_note_that_accounts_for_all(st
     assert len(entries) == len(store)
     assert sum(e["pinned"] for e in entries) == sum("pin" in meta for _, _, meta, _ in store)
     counts = "".join(line for line in own if line.startswith("Not shown"))
+    named = [entry for entry in entries if entry["fate"].startswith("named")]
+    assert note.count("[not quoted") == len(named)
+    entries = [entry for entry in entries if entry not in named]
     for entry in entries:
-        assert (
-            entry["text"].split()[0] + " " in re.sub(r"\s|…", " ", note.replace(counts, ""))
-        ) == entry["in_note"]
-        assert not (entry["kind"] == "policy" and entry["fate"].startswith("shortened"))
+        is_quoted = entry["text"].split()[0] + " " in re.sub(r"\s", " ", note.replace(counts, ""))
+        assert is_quoted == entry["in_note"]
     stated = re.findall(
         r"(\d+) (?:polic|preference|decision|lesson|fact|candidate|expired)", counts
     )

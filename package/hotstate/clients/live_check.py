@@ -17,7 +17,8 @@ from hotstate.event_table import CUES
 from hotstate.install.finding import Finding, failure, ok
 from hotstate.install.launch import InstallOptions
 from hotstate.layout import INDEX
-from hotstate.note.deliver import deliver
+from hotstate.memory.store import Store
+from hotstate.note.compile import compile_note
 from hotstate.note.frame import TITLE
 
 
@@ -72,7 +73,7 @@ def prove(context: Context, client: Client, options: InstallOptions) -> list[Fin
 
 def _has_note(context: Context, request: str) -> bool:
     """The throwaway home has other paths and no personal memory, so the note is not equal."""
-    body = deliver(Snapshot(context), "startup")[1]
+    body = compile_note(Store(Snapshot(context))).body
     first_entry = "".join(body.entries.splitlines(keepends=True)[:2])
     return all(part in request for part in (TITLE, body.state, first_entry, f"/{INDEX}"))
 

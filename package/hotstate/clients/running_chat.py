@@ -7,18 +7,10 @@ from functools import cache
 
 from hotstate.client_table import Client
 from hotstate.errors import UserError
-from hotstate.fs.files import SAFE_OPEN, TextFile, read_file
+from hotstate.fs.files import UnreadableFile, open_safely, read_text
 from hotstate.json_types import JsonObject
 
-_TAIL_BYTES = 1 << 19
-_LONGEST_RESULT = 40_000  # clients cut what they give the model
-
-
-class ContextUse:
-    """In tokens. The client compacts at `limit`. `unsent` is this call's result."""
-
-    def __init__(self, tokens: int, limit: int, unsent: int) -> None:
-        self.tokens, self.limit, self.unsent = tokens, limit, unsent
+TRANSCRIPT_BYTES = 1 << 20  # a hook reads no more of one
 
 
 class RunningChat:
@@ -48,14 +40,6 @@ class RunningChat:
         """Asked only on PostToolUse. False if the call failed, and also if that is unknown."""
         return True
 
-    def context_use(self, payload: JsonObject) -> ContextUse | None:
-        """Returns None if the client does not say."""
-        tokens, limit = self.tokens_in_use(payload), self.compaction_limit(payload)
-        if tokens <= 0 or limit <= 0:
-            return None
-        result_bytes = min(len(str(payload.get("tool_response", ""))), _LONGEST_RESULT)
-        return ContextUse(tokens, limit, result_bytes // 4)
-
     def tokens_in_use(self, payload: JsonObject) -> int:
         return 0
 
@@ -63,25 +47,26 @@ class RunningChat:
         return 0
 
 
-def running_chat_of(client: Client) -> RunningChat:
+def running_chat_of(client: Client | None) -> RunningChat:
+    if client is None:  # the hook does not run from an installed copy
+        return RunningChat()
     module = __import__(f"hotstate.clients.{client.name}.running_chat", fromlist=["CHAT"])
     chat: RunningChat = module.CHAT
     return chat
 
 
-def transcript_tail(payload: JsonObject) -> bytes:
-    """The end of the transcript that the event names. Empty if there is none."""
-    path = payload.get("transcript_path")
-    return _read_tail(path) if isinstance(path, str) else b""
+def read_transcript(payload: JsonObject, from_end: bool = True) -> bytes:
+    """One end of the transcript that the event names. Empty if there is none."""
+    return _read_part(str(payload.get("transcript_path") or ""), from_end)
 
 
 @cache  # a hook's process answers one event
-def _read_tail(path: str) -> bytes:
+def _read_part(path: str, from_end: bool) -> bytes:
     try:
-        with open(os.open(path, os.O_RDONLY | SAFE_OPEN), "rb", buffering=0) as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
-            return file.read(_TAIL_BYTES)
-    except (OSError, ValueError):
+        with open(path, "rb", opener=open_safely) as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - TRANSCRIPT_BYTES) if from_end else 0)
+            return file.read(TRANSCRIPT_BYTES)
+    except (OSError, UnreadableFile, ValueError):
         return b""
 
 
@@ -101,7 +86,7 @@ def records_from_end(tail: bytes, marker: bytes) -> Iterator[JsonObject]:
 
 def read_settings(path: str) -> JsonObject:
     """A client's JSON file, which may be missing, and may have comments on lines of their own."""
-    lines = TextFile(read_file(os.path.realpath(path), path)).text.split("\n")
+    lines = read_text(path).split("\n")
     text = "\n".join(line for line in lines if not line.lstrip().startswith("//"))
     try:
         return dict(json.loads(text.strip() or "{}"))

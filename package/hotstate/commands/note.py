@@ -8,8 +8,8 @@ from hotstate.commands.common.result import Result, summary
 from hotstate.entry import Entry
 from hotstate.hooks.preview import Preview
 from hotstate.json_types import JsonObject
-from hotstate.note.body import NOTE_BYTES
 from hotstate.note.compile import WAITING, Note, compile_note
+from hotstate.note.hot_state import NOTE_BYTES
 from hotstate.note.page import LATER_ENTRY
 from hotstate.text.dates import today
 from hotstate.text.strings import size

@@ -29,8 +29,8 @@ from hotstate.layout import KIND_FILES, plural
 from hotstate.memory.journal import Journal
 from hotstate.memory.state import StateView, count_open
 from hotstate.memory.store import Store
-from hotstate.note.body import NOTE_BYTES
 from hotstate.note.compile import Note, compile_note, overflowing_workstreams
+from hotstate.note.hot_state import NOTE_BYTES
 from hotstate.note.problems import CONFLICT_COPY, LOST
 from hotstate.text.dates import add_days, iso_date, today
 from hotstate.text.strings import counted, size

@@ -7,9 +7,8 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import FORMAT, NEWER
 from hotstate.commands.common.result import Result
 from hotstate.layout import DEFAULT_WORKSTREAM, IN_PRIVATE_FOLDER, INDEX, state_file
-from hotstate.note.body import OK, OVERFLOW, PROBLEMS
 from hotstate.note.compile import compile_note, overflowing_workstreams
-from hotstate.note.hot_state import HotStateFile
+from hotstate.note.hot_state import OK, OVERFLOW, PROBLEMS, HotStateFile
 
 _REBUILD = "The hook compiles a fresh note meanwhile; `build` rewrites the file."
 _MESSAGES = {

@@ -2,7 +2,6 @@
 
 import contextlib
 
-from hotstate.bundle.context import Context
 from hotstate.bundle.mirror import find_mirror, is_up_to_date
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.fs.lock import LockTimeout, write_lock
@@ -14,19 +13,16 @@ _WAIT_SECONDS = 0.2  # if a command holds the lock, the next hook does the work
 
 
 def catch_up_on_changes(event: Event) -> None:
-    snapshot, mirror = event.snapshot, find_mirror(event.context)
+    snapshot, bundle, mirror = event.snapshot, event.context.bundle, find_mirror(event.context)
     if snapshot.manifest.is_newer or not (snapshot.files or (mirror and mirror.size(JOURNAL))):
         return
-    if not snapshot.is_journalled() or (mirror and not is_up_to_date(mirror, event.context.bundle)):
-        _catch_up(event.context)
-
-
-def _catch_up(context: Context) -> None:
+    if snapshot.is_journalled() and (not mirror or is_up_to_date(mirror, bundle)):
+        return
     from hotstate.history.current import History, finish_writing
     from hotstate.memory.store import Store
 
-    guard_private_files(context.bundle)
-    with contextlib.suppress(LockTimeout), write_lock(context.bundle, _WAIT_SECONDS):
-        store = Store(Snapshot(context))
+    guard_private_files(bundle)
+    with contextlib.suppress(LockTimeout), write_lock(bundle, _WAIT_SECONDS):
+        store = Store(Snapshot(event.context))
         History(store).save()
         finish_writing(store.snapshot)

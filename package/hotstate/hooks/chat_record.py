@@ -4,6 +4,7 @@ Each chat, and each subagent, has one small file. Hooks of parallel tool calls r
 so the file is locked while it is in use. Losing it costs at most a repeated entry.
 """
 
+import contextlib
 import os
 
 from hotstate.bundle.activity import (
@@ -29,11 +30,9 @@ class ChatRecord:
         self, context: Context, subagent: str = "", transcript: str = "", rewind: str = ""
     ) -> None:
         """After the user goes back to an earlier prompt, one of the last two is new."""
-        self._transcript, self._rewind = transcript, rewind
-        self._context = context
+        self._context, self._transcript, self._rewind = context, transcript, rewind
         self._name = f"{CHATS_FOLDER}/{short_hash(context.chat)}"
-        if subagent:
-            self._name += f"-{short_hash(subagent)}"
+        self._name += f"-{short_hash(subagent)}" if subagent else ""
         self.values: dict[str, list[str]] = {}
 
     def __enter__(self) -> "ChatRecord":
@@ -47,13 +46,14 @@ class ChatRecord:
         self._before = self._file.read(MAX_RECORD_BYTES)
         self.values = parse_record_file(self._before)
         had_transcript = bool(self.words("transcript"))
-        is_new_file = self._is_new("transcript", self._transcript) and had_transcript
-        if self._is_new("rewind", self._rewind) or is_new_file:  # the model lost what followed
+        is_new_file = self.is_new("transcript", self._transcript) and had_transcript
+        if self.is_new("rewind", self._rewind) or is_new_file:  # the model lost what followed
             self.forget_deliveries()
             self.values.pop("held", None)
         return self
 
-    def _is_new(self, name: str, value: str) -> bool:
+    def is_new(self, name: str, value: str) -> bool:
+        """Whether it differs from the last value with this name, whose place it then takes."""
         if not value or self.words(name) == [short_hash(value)]:
             return False
         self.values[name] = [short_hash(value)]
@@ -100,7 +100,5 @@ def make_runtime_folder(context: Context, folder: str, kept: int) -> None:
         keep_owner(bundle.path(name))
     oldest_first = sorted(bundle.listing(folder), key=bundle.modified)
     for name in oldest_first[: 1 - kept]:
-        try:
+        with contextlib.suppress(OSError):  # another hook was first, or has it open
             os.unlink(os.path.join(bundle.root, name))
-        except OSError:  # another hook was first, or has it open
-            continue

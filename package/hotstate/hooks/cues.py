@@ -16,7 +16,9 @@ def add_cues(event: Event) -> Reply | None:
     context = event.context
     if not context.chat:
         return None
-    call = read_call(event.payload, context.workspace, context.cwd, _succeeded(event))
+    chat = running_chat_of(context.client)
+    succeeded = event.name != FAILURE_EVENT and chat.call_succeeded(event.payload)
+    call = read_call(event.payload, context.workspace, context.cwd, succeeded)
 
     def choose(delivery: Delivery) -> list[Offer]:
         for entry in _just_saved(event, delivery.index):
@@ -31,10 +33,3 @@ def _just_saved(event: Event, index: EntryIndex) -> list[Entry]:
     reply = str(event.payload.get("tool_response"))
     ids = re.findall(r"Saved [a-z]+ ([0-9a-f]{8}): ", reply)[:20] if "Saved " in reply else []
     return [e for own in ids for e in index.holding(own) if e.id == own and not e.paths]
-
-
-def _succeeded(event: Event) -> bool:
-    """False if the call failed, and also if that is unknown."""
-    if event.name == FAILURE_EVENT or event.context.client is None:
-        return False
-    return running_chat_of(event.context.client).call_succeeded(event.payload)

@@ -1,5 +1,7 @@
 """What a handler is given, and what it returns."""
 
+from functools import cached_property
+
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.json_types import TYPE_CHECKING, JsonObject
@@ -16,22 +18,19 @@ class Event:
         self.name, self.payload, self.context = name, payload, context
         context.chat, context.is_hook = self.field("session_id"), True
         self.subagent = context.subagent = self.field("agent_id")  # "" in the main chat
-        self._snapshot: Snapshot | None = None
 
-    @property
+    @cached_property
     def snapshot(self) -> Snapshot:
         """The memory's files, read once for all the handlers of this event."""
-        if self._snapshot is None:
-            self._snapshot = Snapshot(self.context)
-        return self._snapshot
+        return Snapshot(self.context)
 
     # The session hook needs neither of these two, so it does not import their modules.
     def chat_record(self) -> "AbstractContextManager[ChatRecord]":
         from hotstate.clients.running_chat import running_chat_of
         from hotstate.hooks.chat_record import ChatRecord
 
-        client = None if self.subagent else self.context.client
-        rewind = running_chat_of(client).last_rewind(self.payload) if client else ""
+        chat = running_chat_of(self.context.client)
+        rewind = "" if self.subagent else chat.last_rewind(self.payload)
         return ChatRecord(self.context, self.subagent, self.field("transcript_path"), rewind)
 
     def deliverable(self) -> "Deliverable":

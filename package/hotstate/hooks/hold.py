@@ -1,16 +1,18 @@
-"""Before a tool call: hold it once if an entry was saved with `--before` for it.
+"""Before a tool call: hold it once for an entry with `--before`, and note who runs our commands.
 
-This is a reminder, not a security boundary. If anything here fails, the call runs.
+A hold is a reminder, not a security boundary. If anything here fails, the call runs.
 """
 
-from hotstate.bundle.activity import id_key
+from hotstate.bundle.activity import CALLER, call_words, id_key, read_chat_record
 from hotstate.cues.call import behind_unknown_wrappers, command_line_of, matching_files, read_call
 from hotstate.cues.shell import commands_in, flag_set, is_dry_run, is_run_by
 from hotstate.entry import Entry, Offer
+from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.index_cache import delivery_key
 from hotstate.note.entry_list import EntryList
 from hotstate.note.entry_text import CHECK_ADVICE
+from hotstate.text.names import own_command
 from hotstate.text.strings import short_hash
 
 _MAX_BYTES = 3700  # for the entries; with the lines around them it stays under 4,096
@@ -57,3 +59,17 @@ def _reminders(event: Event, entries: list[Entry]) -> dict[str, Entry]:
         call = read_call(event.payload, event.context.workspace, event.context.cwd, succeeded=True)
         due |= {id_key(entry.id): entry for entry in matching_files(for_edits, list(call.written))}
     return due
+
+
+def record_caller(event: Event) -> None:
+    """A subagent's shell may have its parent's chat id. Only the hooks are told who it is."""
+    line = command_line_of(event.payload)
+    if not event.context.chat or not own_command(line):
+        return
+    has_rivals = any(name.startswith(CALLER) for name in read_chat_record(event.context))
+    if event.subagent or has_rivals:
+        with ChatRecord(event.context) as record:
+            name = CALLER + "".join(event.subagent.split())
+            record.values.pop(name, None)  # the latest call stands last
+            if event.name == "PreToolUse":
+                record.values[name] = call_words(line)

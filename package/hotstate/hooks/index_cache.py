@@ -1,5 +1,6 @@
 """The entry index, and what the note holds, kept in `runtime/` until the memory changes."""
 
+import contextlib
 import json
 
 from hotstate.bundle.activity import id_key
@@ -10,6 +11,7 @@ from hotstate.bundle.tasks import choose_workstream
 from hotstate.cues.index import EntryIndex, build_index
 from hotstate.entry import Entry
 from hotstate.errors import UserError
+from hotstate.fs.atomic import write_copy
 from hotstate.fs.files import UnreadableFile
 from hotstate.hooks.chat_record import make_runtime_folder
 from hotstate.json_types import TYPE_CHECKING
@@ -48,19 +50,14 @@ def load_deliverable(snapshot: Snapshot) -> Deliverable:
 
 def _load_or_build(snapshot: Snapshot) -> Deliverable:
     bundle, workstream = snapshot.context.bundle, choose_workstream(snapshot)
-    variant = Frame(snapshot, workstream, "", ignored=False).variant
+    variant = Frame(snapshot, workstream).variant
     name = f"{INDEX_FOLDER}/{short_hash(f'{workstream} {variant} {snapshot.context.workspace}')}"
     validity = f"{snapshot.digest()} {today()} {_FORMAT}"
-    try:
-        header, _, data = (bundle.read(name, 8 * MAX_FILE_BYTES) or b"").partition(b"\n")
-    except UnreadableFile:
-        header = data = b""
+    header, _, data = bundle.read_if_possible(name, 8 * MAX_FILE_BYTES).partition(b"\n")
     start, _, note = header.partition(b",")
     if start.decode(errors="replace") == f"{validity} {len(data)} {len(note)}":
-        try:
+        with contextlib.suppress(ValueError, TypeError):  # if it is damaged, it is built again
             return Deliverable(EntryIndex(data), *json.loads(note))
-        except (ValueError, TypeError):  # it was damaged, so it is built again
-            pass
 
     from hotstate.memory.store import Store
 
@@ -68,7 +65,10 @@ def _load_or_build(snapshot: Snapshot) -> Deliverable:
     data = found.index.data
     note = json.dumps([found.in_note, found.saved_today]).encode()
     header = f"{validity} {len(data)} {len(note)},".encode() + note
-    _store(snapshot.context, name, header + b"\n" + data)
+    # Parallel hooks may tear it, which the length in its header shows. That only costs time.
+    with contextlib.suppress(OSError, UserError):
+        make_runtime_folder(snapshot.context, INDEX_FOLDER, _KEPT + 1)
+        write_copy(bundle, name, header + b"\n" + data)
     return found
 
 
@@ -94,14 +94,3 @@ def _saved_by_chats_today(context: Context) -> set[str]:
         return set()
     recent = (r for r in journal.records if r.get("chat") and r["at"].startswith(today()))
     return {str(event.get("id")) for record in recent for event in record["events"]}
-
-
-def _store(context: Context, name: str, data: bytes) -> None:
-    """Parallel hooks may tear it, which the length in its header shows. That only costs time."""
-    from hotstate.fs.atomic import write_copy
-
-    try:
-        make_runtime_folder(context, INDEX_FOLDER, _KEPT + 1)
-        write_copy(context.bundle, name, data)
-    except (OSError, UserError):
-        return

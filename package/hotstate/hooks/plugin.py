@@ -25,12 +25,9 @@ def respond_as_plugin(
     start = support.start_folder()
     if not start:
         return None
-    if find_root(os.path.realpath(start)) is None:
-        return (
-            _report_wiped(os.path.realpath(start), program, client)
-            if name == "SessionStart"
-            else None
-        )
+    start = os.path.realpath(start)
+    if find_root(start) is None:
+        return _report_wiped(start, program, client) if name == "SessionStart" else None
     context = locate(start, program)
     if reason_for_off(context.bundle):
         return None

@@ -30,7 +30,7 @@ class Preview(Event):
     def __init__(self, store: Store, workstream: str) -> None:
         caller = {"session_id": store.context.chat or "preview"}
         super().__init__("", caller, store.context)
-        self._snapshot, self._entries = store.snapshot, store.live()
+        self.snapshot, self._entries = store.snapshot, store.live()
         self._record = ChatRecord(store.context)
         self._memory = build_deliverable(store, workstream)
         self._memory.index.check_anchors = store.anchors.reasons
@@ -56,9 +56,8 @@ class Preview(Event):
         ranking = Ranking(prompt, [entry.search_text for entry in self._entries])
         for position in ranking.hits[:_NEAR_MISSES]:
             shared = [term for term, holders in ranking.holders.items() if position in holders]
-            self.matches[self._entries[position].id] = (
-                f"shares {', '.join(shared) or 'part of a word'}"
-            )
+            words = ", ".join(shared) or "part of a word"
+            self.matches[self._entries[position].id] = f"shares {words}"
 
     def run_command(self, command: str) -> None:
         self.payload = _tool_call(SHELL, command=command)
@@ -75,10 +74,9 @@ class Preview(Event):
 
     def _hold(self, when: str) -> None:
         self._add(when, hold_call(self))
-        held = (entry for entry in self._entries if entry.before and self.arrives(entry))
-        self.matches = (
-            dict.fromkeys((entry.id for entry in held), "saved with --before") | self.matches
-        )
+        for entry in self._entries:
+            if entry.before and self.arrives(entry):
+                self.matches.setdefault(entry.id, "saved with --before")
 
     def _after_call(self, when: str) -> None:
         self.features.add(CUES)
@@ -86,9 +84,7 @@ class Preview(Event):
         call = read_call(self.payload, self.context.workspace, self.context.cwd, succeeded=True)
         index = build_index(self._entries)
         for entry, weights in weigh(call, index).items():
-            self.matches[entry.id] = ", ".join(
-                f"{rule} (weight {n})" for rule, n in weights.items()
-            )
+            self.matches[entry.id] = ", ".join(f"{k} (weight {n})" for k, n in weights.items())
         for entry in asked_for(call, index):
             self.matches[entry.id] = "its --path matches" if entry.paths else "has the sign"
 

@@ -3,7 +3,7 @@
 import time
 
 from hotstate.bundle.tasks import choose_workstream
-from hotstate.clients.running_chat import ContextUse, running_chat_of
+from hotstate.clients.running_chat import running_chat_of
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.event import Event, Reply
 from hotstate.layout import ENTRY_FILES, state_file
@@ -21,18 +21,20 @@ def ask_for_checkpoint(event: Event) -> Reply | None:
         return None
     own_state = state_file(choose_workstream(event.snapshot))  # not another workstream's
     last_save = [str(max(map(context.bundle.modified, (*ENTRY_FILES, own_state))))]
-    use = running_chat_of(context.client).context_use(event.payload) if context.client else None
+    chat = running_chat_of(context.client)
+    tokens, limit = chat.tokens_in_use(event.payload), chat.compaction_limit(event.payload)
+    result_tokens = min(len(str(event.payload.get("tool_response", ""))) // 4, _LARGE_RESULT_TOKENS)
     with ChatRecord(context) as record:
         state_time = [str(context.bundle.modified(own_state))]
         just_checkpointed = record.words("state") not in ([], state_time)
         calls = record.number("calls") + 1 if record.words("saved") == last_save else 1
         record.set_number("calls", calls)
         record.values |= {"saved": last_save, "state": state_time, "last_call": [str(time.time())]}
-        if use is None:
+        if tokens <= 0 or limit <= 0:  # the client does not say
             is_due = calls in (FIRST_REMINDER * 3**step for step in range(8))
             reason = f"{calls} tool calls since the last save"
         else:
-            is_due = _first_time_near_limit(record, use) and not just_checkpointed
+            is_due = _is_first_near(record, tokens, result_tokens, limit) and not just_checkpointed
             reason = "this chat will be compacted within a few tool results"
     if not is_due:
         return None
@@ -42,12 +44,12 @@ def ask_for_checkpoint(event: Event) -> Reply | None:
     return Reply(f"hotstate: {reason}. Checkpoint, then carry on:\n{command}")
 
 
-def _first_time_near_limit(record: ChatRecord, use: ContextUse) -> bool:
-    """True once between two compactions."""
-    margin = min(_RESULTS_AHEAD * _LARGE_RESULT_TOKENS, use.limit // 3)
-    if use.tokens < use.limit - 2 * margin:  # it was compacted, or is still far from that
+def _is_first_near(record: ChatRecord, tokens: int, unsent: int, limit: int) -> bool:
+    """True once between two compactions. The client compacts at `limit` tokens."""
+    margin = min(_RESULTS_AHEAD * _LARGE_RESULT_TOKENS, limit // 3)
+    if tokens < limit - 2 * margin:  # it was compacted, or is still far from that
         record.set_number("asked", 0)
-    if use.tokens + use.unsent < use.limit - margin or record.number("asked"):
+    if tokens + unsent < limit - margin or record.number("asked"):
         return False
     record.set_number("asked", 1)
     return True

@@ -13,6 +13,7 @@ from hotstate.fs.files import TextFile, UnreadableFile
 from hotstate.markdown.document import Document
 from hotstate.memory.state import State
 from hotstate.memory.team import Team, id_in
+from hotstate.text.dates import today
 from hotstate.text.secrets import find_secret, mask
 from hotstate.text.words import has_fragment, text_key
 
@@ -86,6 +87,10 @@ class Store:
     def live(self) -> list[Entry]:
         """The entries, without duplicates."""
         return [entry for entry in self.entries if entry.withheld_reason != DUPLICATE]
+
+    def next_expiry(self) -> str:
+        expiries = (entry.expires for entry in self.entries if "expires" in entry.meta)
+        return min((day for day in expiries if day > today()), default="")
 
     def archived(self) -> list[Entry]:
         entries = []

@@ -5,23 +5,32 @@ import json
 import os
 from collections.abc import Collection
 
+from hotstate.bundle.context import PERSONAL_KINDS
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.tasks import choose_workstream
 from hotstate.entry import Entry
 from hotstate.fs.atomic import Replacement, replace_files, write_copy
 from hotstate.json_types import JsonObject
-from hotstate.layout import HOT_STATE, NOTE_CHECKS
+from hotstate.layout import HOT_STATE, KIND_FILES, NOTE_CHECKS
+from hotstate.memory.state import State
 from hotstate.memory.store import Store
-from hotstate.note.body import NOTE_BYTES, OK, OVERFLOW, PROBLEMS, STATE_BYTES, Body
-from hotstate.note.entry_text import CHECK_ADVICE
-from hotstate.note.frame import Frame
-from hotstate.note.hot_state import HotStateFile, compose
+from hotstate.note.entry_text import CHECK_ADVICE, flags_of, quote, with_marks
+from hotstate.note.frame import PERSONAL_VARIANT, Frame
+from hotstate.note.hot_state import (
+    NOTE_BYTES,
+    OK,
+    OVERFLOW,
+    PROBLEMS,
+    STATE_BYTES,
+    Body,
+    HotStateFile,
+    compose,
+)
 from hotstate.note.not_shown import NotShown
 from hotstate.note.page import Page
-from hotstate.note.problem_section import render_old_branch, render_problems
-from hotstate.note.problems import Problem, find_problems
+from hotstate.note.problems import Problem, find_problems, render_old_branch, render_problems
 from hotstate.note.records import records_by_member, records_in
-from hotstate.note.select import Packer, arrives_by_sign, overflow_line, picks_for_task
+from hotstate.note.select import Packer, arrives_by_sign, by_rank, overflow_line, picks_for_task
 from hotstate.note.state_section import render_other_workstreams, render_state
 from hotstate.text.dates import today
 from hotstate.text.strings import size
@@ -32,6 +41,9 @@ _FLAGGED_BYTES = 130  # for the line that counts outdated entries
 EMPTY = "Nothing is saved yet.\n"
 SHOWN, NAMED, WITHHELD, LEFT_OUT = "shown", "named", "withheld", "left out"
 WAITING = "waiting"  # for the agent to read or edit a matching file
+PERSONAL_BYTES = 768
+_PERSONAL_HEADING = "## Personal (the user's, for every project; this project's own rules win)\n"
+_MORE_PERSONAL = "And {:,} more, withheld or without room: `list --personal`.\n"
 
 
 class Placement:
@@ -48,23 +60,17 @@ class Placement:
 
 
 class Note:
+    overflow: list[Entry]  # the policies and pins that are not shown whole
+    problems: list[Problem]  # of the whole memory, other chats' states included
+
     def __init__(
-        self,
-        text: str,
-        body: Body,
-        page: Page,
-        overflow: list[Entry],
-        records: list[Entry],
-        waiting: Collection[Entry],
-        problems: list[Problem],
+        self, text: str, body: Body, page: Page, records: list[Entry], waiting: Collection[Entry]
     ) -> None:
+        self.text, self.body, self.page = text, body, page
         self.records = records  # all that may be shown, with pasted sections joined
         self._record_of = records_by_member(records)
         self.waiting = _members_of(waiting)
         self.shown = _members_of([entry for entry in page.lines if page.has_whole(entry)])
-        self.text, self.body, self.page = text, body, page
-        self.overflow = overflow  # the policies and pins that are not shown whole
-        self.problems = problems  # of the whole memory, other chats' states included
 
     def placement(self, entry: Entry) -> Placement:
         record = self._record_of.get(entry, entry)
@@ -120,33 +126,27 @@ def compile_note(store: Store, workstream: str | None = None, trigger: str = "st
         state = render_state(task, size(state) + page.left_to_state)
     entries = others + page.render() + overflow_line(overflow)
     entries += _flagged_line([*page.lines, *[*waiting, *showable][:_OTHERS_CHECKED]], page)
-    last_line = not_shown.render(
-        page.lines.keys(), by_sign, frame.room - size(problem_lines + state + entries)
-    )
+    room = frame.room - size(problem_lines + state + entries)
+    last_line = not_shown.render(page.lines.keys(), by_sign, room)
     entries += last_line
     if not (problem_lines or state or entries):
         entries = EMPTY
 
-    expiries = [entry.expires for entry in store.entries if "expires" in entry.meta]
-    body = Body(
-        *_parts_that_fit(problem_lines, state, entries, frame.room),
-        has_more=bool(last_line or page.named),
-        variant=frame.variant,
-        room=frame.room,
-        status=OVERFLOW if overflow else PROBLEMS if problem_lines else OK,
-        next_expiry=min((date for date in expiries if date > on), default=""),
-    )
+    parts = _parts_that_fit(problem_lines, state, entries, frame.room)
+    body = Body(*parts, frame.variant, frame.room)
+    body.has_more, body.next_expiry = bool(last_line or page.named), store.next_expiry()
+    body.status = OVERFLOW if overflow else PROBLEMS if problem_lines else OK
     body.checks = json.dumps(store.anchors.checked)
-    return Note(frame.around(body), body, page, overflow, records, waiting, problems)
+    note = Note(frame.around(body), body, page, records, waiting)
+    note.overflow, note.problems = overflow, problems
+    return note
 
 
 def _flagged_line(entries: list[Entry], page: Page) -> str:
     """It is short enough for the room that `NotShown` reserves for topics."""
     flagged = [entry for entry in dict.fromkeys(entries) if entry.outdated or entry.changed]
-    if len(flagged) > 1:
-        return (
-            f"At least {len(flagged)} entries may be outdated. `review` lists them for a check.\n"
-        )
+    if (count := len(flagged)) > 1:
+        return f"At least {count} entries may be outdated. `review` lists them for a check.\n"
     if flagged and flagged[0].outdated and flagged[0] in page.lines:
         return f"One entry may be outdated. {CHECK_ADVICE.replace('ID', 'WORDS')}\n"
     return ""
@@ -155,9 +155,8 @@ def _flagged_line(entries: list[Entry], page: Page) -> str:
 def overflowing_workstreams(store: Store) -> list[str]:
     """The workstreams whose note can't hold all policies and pins, as each has another state."""
     own = choose_workstream(store.snapshot)
-    others = [name for name in store.snapshot.workstreams() if store.state(name).is_open()]
-    others.sort(key=lambda name: len(store.state(name).document.text), reverse=True)
-    names = dict.fromkeys([own, *others[:_WORKSTREAMS_CHECKED]])
+    tasks = sorted(filter(State.is_open, store.tasks()), key=lambda t: -len(t.document.text))
+    names = dict.fromkeys([own, *(task.workstream for task in tasks[:_WORKSTREAMS_CHECKED])])
     return [name for name in names if compile_note(store, name).overflow]
 
 
@@ -182,7 +181,27 @@ def write_hot_state(snapshot: Snapshot, body: Body) -> list[str]:
         notices.append(f"{HOT_STATE} had been written by hand. That text is now in {name}.")
     if data != stored.data:
         replace_files(replacements, durable=bool(notices))  # a compiled note can be made again
-    checks = body.checks.encode()
-    if checks != bundle.read_if_possible(NOTE_CHECKS):
+    if (checks := body.checks.encode()) != bundle.read_if_possible(NOTE_CHECKS):
         write_copy(bundle, NOTE_CHECKS, checks)
     return notices
+
+
+def compile_personal(store: Store) -> tuple[Body, Collection[Entry]]:
+    """The personal bundle's section, and its entries: pins, then policies, then the newest."""
+    entries = [e for e in store.live() if e.kind in PERSONAL_KINDS and not e.expired(today())]
+    ranked = [e for kind in PERSONAL_KINDS for e in by_rank([e for e in entries if e.kind == kind])]
+    lines: dict[Entry, str] = {}
+    room = PERSONAL_BYTES - size(_PERSONAL_HEADING + _MORE_PERSONAL.format(len(entries)))
+    for entry in sorted(ranked, key=lambda entry: not entry.pinned):
+        line = f"- {with_marks(quote(entry.full_text, '  '), flags_of(entry), '  ')}\n"
+        if not entry.withheld_reason and size(line) <= room:
+            lines[entry] = line
+            room -= size(line)
+    text = "".join(lines[entry] for entry in entries if entry in lines)
+    if any(KIND_FILES[kind] in store.read_errors() for kind in PERSONAL_KINDS):
+        text += "A file can't be read: see `list --personal`.\n"
+    elif len(lines) < len(entries):
+        text += _MORE_PERSONAL.format(len(entries) - len(lines))
+    body = Body("", "", text and _PERSONAL_HEADING + text, PERSONAL_VARIANT, PERSONAL_BYTES)
+    body.next_expiry = store.next_expiry()
+    return body, lines.keys()

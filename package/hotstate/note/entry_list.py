@@ -34,7 +34,7 @@ class EntryList:
     def name(self, offer: Offer) -> bool:
         from hotstate.note.subjects import naming_text  # most deliveries never need it
 
-        line = f"- {_label(offer.entry)}: {naming_text(offer.entry)}{_remark(offer)}"
+        line = with_marks(f"- {_label(offer.entry)}: {naming_text(offer.entry)}", _later(offer), "")
         if size(line) >= self.room:
             return False
         self._named.append(line)
@@ -80,7 +80,7 @@ def _item(offer: Offer, heading: str, said: tuple[str, ...], margin: str) -> str
     start, text = f"{margin}- {_label(entry)}:", quoted_text(entry, inner)
     if entry.member_ids:
         title = with_marks(f"{start} {heading}".rstrip(), flags, inner)
-        return f"{title}{_remark(offer)}\n{inner}{text}"
+        return f"{with_marks(title, _later(offer), inner)}\n{inner}{text}"
     if heading:
         start += f" {heading}:"
     gap = f"\n{inner}" if heading and text.startswith(("```", "~~~", "|")) else " "
@@ -94,7 +94,3 @@ def _label(entry: Entry) -> str:
 def _later(offer: Offer) -> list[str]:
     later = offer.later
     return [f"compare the newer {later.kind} {one_line(later.id, 20)}"] if later else []
-
-
-def _remark(offer: Offer) -> str:
-    return with_marks("", _later(offer), "")

@@ -1,15 +1,17 @@
 """The lines around the body, which depend on the chat, its folder and the event."""
 
+import os
 import time
 
 from hotstate.bundle.activity import has_unsaved_work
+from hotstate.bundle.context import personal_context
+from hotstate.bundle.manifest import NO
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.tasks import Stamp, stamp_of
 from hotstate.event_table import CUES
 from hotstate.layout import DEFAULT_WORKSTREAM, HOT_STATE
 from hotstate.note import invocation
-from hotstate.note.body import BODY_BYTES, NOTE_BYTES, Body
-from hotstate.note.personal_section import personal_text
+from hotstate.note.hot_state import BODY_BYTES, NOTE_BYTES, Body, HotStateFile
 from hotstate.text.dates import today
 from hotstate.text.strings import one_line, short_hash, size
 
@@ -41,6 +43,7 @@ _IGNORED = f"{HOT_STATE} was written by hand and is not used: save in the memory
 _KINDS = "KIND: policy|decision|lesson|fact"
 _ROOM_STEP = 64
 _PERSONAL_STEP = 256  # large, so that most personal saves leave every project's stored body valid
+PERSONAL_VARIANT = "personal"  # of the body that the personal bundle stores
 
 
 class Frame:
@@ -55,12 +58,11 @@ class Frame:
         as_of = snapshot.last_change()
         moment = time.strftime(", as of %Y-%m-%d %H:%M:%S", time.localtime(as_of)) if as_of else ""
         self._head = f"{TITLE}{moment}, replaces earlier copies\n{_AUTHORITY}"
-        if ignored:
-            self._head += _IGNORED
+        self._head += _IGNORED if ignored else ""
         stamp, self._workstream = stamp_of(snapshot, workstream), workstream
         self._state_heading = f"## State ({_label_state(workstream, stamp, context.branch)})\n"
         self._trigger = trigger
-        self._personal = personal_text(snapshot)
+        self._personal = _personal_section(snapshot)
         self._lead_in = _LEAD_INS.get(trigger, _EITHER)
         is_own = stamp.has(context.caller)
         is_anothers = context.chat and stamp.has_other_chat(context.caller) and not is_own
@@ -87,9 +89,8 @@ class Frame:
         if tool := invocation.tool_prefix(context):
             remember = f"{tool}remember {{kind,text,when:[FILE/COMMAND/ERROR]}}"
             self._find = "Find: tool search {query}\n"
-            self._save_as_subagent = (
-                f"Save lessons at once, with tool {remember}. Else:\n{save_entry}"
-            )
+            lead = f"Save lessons at once, with tool {remember}. Else:"
+            self._save_as_subagent = f"{lead}\n{save_entry}"
             self._save = (
                 f"Save rules, lessons and tasks at once, with tools {remember} and state "
                 f"{{objective,todo:[STEP]}}. Else:\n{save_entry}\n{last_lines}"
@@ -117,16 +118,30 @@ class Frame:
             lines += [self._state_heading, self._lead_in, body.state]
         elif self._trigger == "compact":
             lines.append(_NO_STATE_AFTER_COMPACTION)
-        lines.append(body.entries)
-        lines.append(self._personal)
+        lines += [body.entries, self._personal]
         if body.has_more:
             lines.append(self._find)
         is_new_here = self._trigger not in ("compact", "subagent")
         if is_new_here and has_unsaved_work(self._context, self._last_save):
             lines.append(_BEHIND)
-        if self._trigger == "subagent":  # the task is its parent's to save
-            return "".join([*lines, self._save_as_subagent])
-        return "".join(lines) + self._save
+        is_subagent = self._trigger == "subagent"  # the task is its parent's to save
+        return "".join(lines) + (self._save_as_subagent if is_subagent else self._save)
+
+
+def _personal_section(project: Snapshot) -> str:
+    """It is in the frame, so no project's file holds it."""
+    context = personal_context()
+    is_other = context.root != project.context.root and os.path.isdir(context.bundle.root)
+    if not is_other or project.manifest.setting("personal") in NO:
+        return ""
+    snapshot = Snapshot(context)
+    body = HotStateFile(snapshot).valid_body()
+    if body is None or body.variant != PERSONAL_VARIANT:
+        from hotstate.memory.store import Store  # slow to import, as it parses
+        from hotstate.note.compile import compile_personal
+
+        body = compile_personal(Store(snapshot))[0]
+    return body.entries
 
 
 def _label_state(workstream: str, stamp: Stamp, branch: str) -> str:

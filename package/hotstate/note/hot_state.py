@@ -1,4 +1,4 @@
-"""`runtime/HOT_STATE.md`: a body under a header that says what it was compiled from."""
+"""The note's body, and `runtime/HOT_STATE.md`, whose header says what it was compiled from."""
 
 import hashlib
 import json
@@ -7,18 +7,35 @@ from hotstate.bundle.anchors import Anchors
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.fs.files import UnreadableFile, normalize_line_ends
 from hotstate.layout import HOT_STATE, NOTE_CHECKS
-from hotstate.note.body import NOTE_BYTES, Body
 from hotstate.text.dates import today
 from hotstate.text.strings import short_hash, size
 
+OK, PROBLEMS, OVERFLOW = "OK", "PROBLEMS", "OVERFLOW"
+NOTE_BYTES = 4096
+BODY_BYTES = NOTE_BYTES - 896  # the rest is for the frame, or for the header of HOT_STATE.md
+STATE_BYTES = NOTE_BYTES // 3 - 210  # with its heading and lead-in, the state gets a third
 _TITLE = "# AI MEMORY HOT STATE (compiled: edit the memory files, not this one)"
 _STATE_HEADING = "## State\n"
 
 
+class Body:
+    """The part of the note that depends only on the memory, its anchors and the date."""
+
+    has_more = False  # something is left out that `search` can find
+    status = OK  # or PROBLEMS, or OVERFLOW
+    next_expiry = ""  # the date on which it becomes stale
+    checks = "{}"  # `Anchors.checked` as JSON, when it was compiled
+
+    def __init__(self, problems: str, state: str, entries: str, variant: str, room: int) -> None:
+        """The three parts are kept apart, so that the frame can put its own lines between them."""
+        self.problems, self.state, self.entries = problems, state, entries
+        self.variant = variant  # `Frame.variant` of the chat that it was compiled for
+        self.room = room  # the bytes that it was packed into
+
+
 class HotStateFile:
     def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self.unreadable = False
+        self._snapshot, self.unreadable = snapshot, False
         try:
             self.data = snapshot.context.bundle.read(HOT_STATE)
         except UnreadableFile:
@@ -43,18 +60,9 @@ class HotStateFile:
         problems, rest = self._body[:problems_length], self._body[problems_length:]
         if state_length:
             rest = rest[len(_STATE_HEADING) :]
-        if size(problems + rest) > room:
-            return None
-        return Body(
-            problems,
-            rest[:state_length],
-            rest[state_length:],
-            has_more=bool(has_more),
-            variant=variant,
-            room=room,
-            status=self.fields.get("MEMORY_STATUS", ""),
-            next_expiry=self.fields.get("NEXT_EXPIRY", ""),
-        )
+        body = Body(problems, rest[:state_length], rest[state_length:], variant, room)
+        body.has_more, body.status = bool(has_more), self.fields.get("MEMORY_STATUS", "")
+        return body if size(problems + rest) <= room else None
 
     def has_current_flags(self) -> bool:
         """Whether checking the anchors again gives what it gave when the body was compiled."""

@@ -25,11 +25,10 @@ class NotShown:
         self._waiting = _waiting_line(waiting)
         self._references = store.snapshot.extras
         self._records = list(records)
-        self._hidden = {"expired": 0, DUPLICATE: 0}
+        self._hidden = {"expired": 0, "repeated": 0}
         for entry in store.entries:
-            if entry.withheld_reason:
-                if entry.withheld_reason in self._hidden:  # the others are listed as problems
-                    self._hidden[entry.withheld_reason] += 1
+            if entry.withheld_reason:  # for any other reason, it is listed as a problem
+                self._hidden["repeated"] += entry.withheld_reason == DUPLICATE
             elif entry.expired(on):
                 self._hidden["expired"] += 1
             elif entry.kind == "candidate":
@@ -51,14 +50,11 @@ class NotShown:
         sign_line = _sign_line(list(signed))
         counts, changed = _counted(left_out)
         kinds = counts.keys() - {"candidate"}
-        found = {
-            kind: topics([e for e in left_out if e.kind == kind], min(8, 16 // len(kinds)))
-            for kind in KIND_FILES
-            if kind in kinds
-        }
+        by_kind = {kind: [e for e in left_out if e.kind == kind] for kind in KIND_FILES}
+        most = min(8, 16 // max(1, len(kinds)))
+        found = {kind: topics(by_kind[kind], most) for kind in KIND_FILES if kind in kinds}
         while size(sign_line + self._lines(counts, changed, found)) > room and any(found.values()):
-            longest_list = max(found.values(), key=len)
-            longest_list.pop()
+            max(found.values(), key=len).pop()
         return sign_line + self._lines(counts, changed, found)
 
     def _lines(self, counts: Counter[str], changed: int, found: dict[str, list[str]]) -> str:
@@ -66,9 +62,7 @@ class NotShown:
         for kind in filter(counts.get, KIND_FILES):
             about = f" ({', '.join(found[kind])})" if found.get(kind) else ""
             parts.append(counted(counts[kind], kind, plural(kind)) + about)
-        for reason, count in self._hidden.items():
-            if count:
-                parts.append(f"{count:,} {'repeated' if reason == DUPLICATE else reason}")
+        parts += [f"{count:,} {reason}" for reason, count in self._hidden.items() if count]
         if self._references:
             names = ", ".join(name.rpartition("/")[2] for name in self._references[:4])
             count_text = counted(len(self._references), "reference")

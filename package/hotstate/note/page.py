@@ -3,7 +3,6 @@
 from hotstate.entry import Entry
 from hotstate.layout import KIND_FILES, plural
 from hotstate.note.entry_text import flags_of, quote, quoted_text, with_marks
-from hotstate.note.order import is_part_of_document
 from hotstate.note.subjects import naming_text
 from hotstate.text.strings import shared_length, size
 
@@ -94,11 +93,9 @@ class Page:
             keys = self._sections.get(entry, [])
             places[entry] = [*(first_place.setdefault(key, place) for key in keys), place]
         entries.sort(key=places.__getitem__)
-        entries.sort(key=lambda e: e.date if self._shares_date(e) else "9", reverse=True)
+        dated = {entry for entry in entries if self._date(entry) and not is_part_of_document(entry)}
+        entries.sort(key=lambda entry: entry.date if entry in dated else "9", reverse=True)
         return sorted(entries, key=lambda entry: list(KIND_FILES).index(entry.kind))
-
-    def _shares_date(self, entry: Entry) -> bool:
-        return bool(self._date(entry)) and not is_part_of_document(entry)
 
     def _labels_of(self, entry: Entry, reason: str) -> dict[Key, str]:
         """The section title, context and date that `entry` needs. Entries share equal keys."""
@@ -129,3 +126,10 @@ def _section_keys(entries: list[Entry]) -> dict[Entry, list[Key]]:
         path += [(str(place), str(depth)) for depth in range(len(path), len(entry.context))]
         keys[entry], above = path, titles
     return keys
+
+
+def is_part_of_document(entry: Entry) -> bool:
+    """Whether its place in the file says more than its age. A writer puts what matters first."""
+    if entry.context or entry.number or entry.gives_context or entry.member_ids:
+        return True
+    return entry.kind in _UNDATED_KINDS and (not entry.added or entry.is_imported)

@@ -76,18 +76,18 @@ def _is_one_record(section: list[Entry], titles: list[str]) -> bool:
         return False
     if _bytes_of(section) <= _SMALL_BYTES:
         return True
-    kind = section[0].kind
-    has_prose = any(entry.is_paragraph and not entry.gives_context for entry in section)
-    return not _has_parallel_parts(section) and (
-        kind == "decision" or (kind == "lesson" and (has_prose or section[0].is_imported))
-    )
+    first = section[0]
+    is_story = first.kind == "lesson" and (first.is_imported or _has_prose(section))
+    return (first.kind == "decision" or is_story) and not _has_parallel_parts(section)
+
+
+def _has_prose(entries: list[Entry]) -> bool:
+    return any(entry.is_paragraph and not entry.gives_context for entry in entries)
 
 
 def _is_a_title_of_its_own(title: str) -> bool:
     title = title.lstrip("0123456789.) ")  # the parts of a record may be numbered
-    is_long = len(title.split()) >= _TITLE_WORDS or (
-        " " not in title and size(title) > _TITLE_BYTES
-    )
+    is_long = len(title.split()) >= _TITLE_WORDS if " " in title else size(title) > _TITLE_BYTES
     return is_long or any(map(str.isdigit, title))
 
 
@@ -116,8 +116,8 @@ def _split_list(entries: list[Entry], depth: int) -> Iterator[list[Entry]]:
 
 def _is_long_list(entries: list[Entry]) -> bool:
     items = [entry for entry in entries if not entry.is_paragraph]
-    has_prose = any(entry.is_paragraph and not entry.gives_context for entry in entries)
-    return not has_prose and len(items) > _MOST_PARTS and _bytes_of(entries) > _SMALL_BYTES
+    is_long = len(items) > _MOST_PARTS and _bytes_of(entries) > _SMALL_BYTES
+    return is_long and not _has_prose(entries)
 
 
 def _bytes_of(entries: list[Entry]) -> int:
@@ -147,11 +147,8 @@ def _joined(members: list[Entry]) -> Entry:
 
 def _joined_fields(members: list[Entry]) -> dict[str, str]:
     """A sign or a pin of any member is the record's. Other fields count if all have them."""
-    meta = {
-        key: value
-        for key, value in members[0].meta.items()
-        if all(member.meta.get(key) == value for member in members)
-    }
+    first = members[0].meta
+    meta = {key: first[key] for key in first if all(m.meta.get(key) == first[key] for m in members)}
     for key in _JOINED_FIELDS:
         if values := [value for m in members if key in m.meta for value in m.values(key)]:
             meta[key] = "|".join(dict.fromkeys(values))

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from hotstate.entry import Entry, Offer
 from hotstate.layout import KIND_FILES, TEAM, project_path
 from hotstate.memory.state import State, reason_to_withhold
-from hotstate.note.order import by_rank
-from hotstate.note.page import FOR_TASK, LATER_ENTRY, Page
+from hotstate.note.page import FOR_TASK, LATER_ENTRY, TASK_REASONS, Page, is_part_of_document
 from hotstate.search.related import Related
 from hotstate.text.strings import one_line, size
 
@@ -71,7 +70,9 @@ class Packer:
 
     def _fill(self, page: Page) -> list[Entry]:
         others = {kind: entries for kind, entries in self._ranked.items() if kind != "policy"}
-        _add_preferences(page, self._ranked["preference"])
+        for entry in sorted(self._ranked["preference"], key=lambda entry: not entry.pinned)[:50]:
+            if page.spent["preference"] + size(entry.full_text) <= _PREFERENCE_BYTES:
+                page.add(entry, _reason_of(entry))
         policies = sorted(self._ranked["policy"], key=lambda entry: not entry.pinned)
         pins = [e for entries in others.values() for e in entries if e.pinned]
         pins.sort(key=lambda entry: entry.date, reverse=True)
@@ -147,12 +148,38 @@ def _reason_of(entry: Entry) -> str:
 def _add_or_name(page: Page, entry: Entry, reason: str) -> bool:
     if size(entry.text) > _LONG_ENTRY:
         return page.name(entry, reason)
-    return page.add(entry, reason) or (
-        reason in (FOR_TASK, LATER_ENTRY) and page.name(entry, reason)
-    )
+    return page.add(entry, reason) or (reason in TASK_REASONS and page.name(entry, reason))
 
 
-def _add_preferences(page: Page, preferences: list[Entry]) -> None:
-    for entry in sorted(preferences, key=lambda entry: not entry.pinned)[:50]:
-        if page.spent["preference"] + size(entry.full_text) <= _PREFERENCE_BYTES:
-            page.add(entry, _reason_of(entry))
+def by_rank(entries: list[Entry]) -> list[Entry]:
+    """The order in which entries of one kind compete for room: mostly the newest first."""
+    dates, newest = [], ""  # an undated entry is as new as the newest above it
+    for entry in entries:
+        date = entry.date if "updated" in entry.meta else entry.added
+        newest = max(date, newest)
+        dates.append(date or newest)
+    positions = sorted(range(len(dates)), key=dates.__getitem__)[::-1]
+    ranked = [entries[at] for at in positions]
+    kind = entries[0].kind if entries else ""
+    if kind in ("policy", "preference"):
+        return _with_document_in_order(entries, ranked)
+    return _lessons_by_rank(ranked) if kind == "lesson" else ranked
+
+
+def _with_document_in_order(entries: list[Entry], ranked: list[Entry]) -> list[Entry]:
+    """The pasted rules keep their order, and take the rank of the newest of them."""
+    document = list(filter(is_part_of_document, entries))
+    first = next((at for at, entry in enumerate(ranked) if is_part_of_document(entry)), 0)
+    return list(dict.fromkeys([*ranked[:first], *document, *ranked[first:]]))
+
+
+def _lessons_by_rank(newest_first: list[Entry]) -> list[Entry]:
+    """Those that recur and those that are new take turns, so that neither shuts the other out."""
+    marked = [entry for entry in newest_first if "count" in entry.meta or "status" in entry.meta]
+    resolved = [entry for entry in marked if entry.resolved]
+    recurring = [entry for entry in marked if entry.count > 1 and not entry.resolved]
+    recurring.sort(key=lambda entry: -entry.count)
+    placed = {*resolved, *recurring}
+    once = [entry for entry in newest_first if entry not in placed]
+    turns = [entry for pair in zip(recurring, once, strict=False) for entry in pair]
+    return turns + recurring[len(once) :] + once[len(recurring) :] + resolved

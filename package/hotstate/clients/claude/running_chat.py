@@ -7,11 +7,11 @@ from hotstate.clients.running_chat import (
     RunningChat,
     number_at,
     read_settings,
+    read_transcript,
     records_from_end,
-    transcript_tail,
     value_at,
 )
-from hotstate.fs.files import read_file
+from hotstate.fs.files import read_text
 from hotstate.json_types import JsonObject
 
 _RESERVED_TOKENS = 33_000  # it compacts this far below the window
@@ -23,7 +23,7 @@ _COUNTS = (
 
 class ClaudeChat(RunningChat):
     def tokens_in_use(self, payload: JsonObject) -> int:
-        for record in records_from_end(transcript_tail(payload), b'"usage"'):
+        for record in records_from_end(read_transcript(payload), b'"usage"'):
             tokens = sum(number_at(record, "message", "usage", count) for count in _COUNTS)
             if tokens and record.get("type") == "assistant":
                 return tokens
@@ -31,7 +31,7 @@ class ClaudeChat(RunningChat):
 
     def last_rewind(self, payload: JsonObject) -> str:
         """The records are a tree. After a rewind, a prompt does not descend from the one before."""
-        tail = transcript_tail(payload)
+        tail = read_transcript(payload)
         prompts = (r for r in records_from_end(tail, b'"type":"user"') if _is_prompt(r))
         latest, previous = next(prompts, {}), next(prompts, {})
         record = latest
@@ -68,7 +68,7 @@ def _configured_window(model: str) -> int:
     project = os.path.join(os.environ.get(CLAUDE.start_folder_variable, ""), CLAUDE.folder)
     files = [os.path.join(project, name) for name in ("settings.local.json", "settings.json")]
     for path in (*files, os.path.join(CLAUDE.home(), "settings.json")):
-        if b"autoCompactWindow" in (read_file(os.path.realpath(path), path) or b""):
+        if "autoCompactWindow" in read_text(path):
             settings = read_settings(path)
             own = value_at(settings, "modelSettings", model.partition("[")[0])
             window = number_at(own, "autoCompactWindow") or number_at(settings, "autoCompactWindow")

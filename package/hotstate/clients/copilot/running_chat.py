@@ -7,8 +7,8 @@ from hotstate.client_table import COPILOT
 from hotstate.clients.running_chat import (
     RunningChat,
     number_at,
+    read_transcript,
     records_from_end,
-    transcript_tail,
     value_at,
 )
 from hotstate.json_types import JsonObject
@@ -76,13 +76,13 @@ def _last_loss(payload: JsonObject) -> JsonObject:
 
 
 def _last_rewind(payload: JsonObject) -> JsonObject:
-    records = records_from_end(transcript_tail(payload), b'"rewind"')
+    records = records_from_end(read_transcript(payload), b'"rewind"')
     return next((r for r in records if value_at(r, "data", "infoType") == "rewind"), {})
 
 
 def _last(payload: JsonObject, kind: str) -> JsonObject:
     """Of this agent: the records of subagents are in the same file."""
-    records = records_from_end(transcript_tail(payload), f'"{kind}"'.encode())
+    records = records_from_end(read_transcript(payload), f'"{kind}"'.encode())
     own = (record for record in records if record.get("agentId") == payload.get("agent_id"))
     return next((record for record in own if record.get("type") == kind), {})
 

@@ -7,8 +7,16 @@ from hotstate.cues.index import may_be_cued
 from hotstate.entry import Entry
 from hotstate.event_table import CUES, RECALL
 from hotstate.json_types import JsonObject
-from hotstate.note.compile import LEFT_OUT, NAMED, SHOWN, WAITING, Placement, compile_note
-from hotstate.note.personal_section import PERSONAL_BYTES, compile_personal
+from hotstate.note.compile import (
+    LEFT_OUT,
+    NAMED,
+    PERSONAL_BYTES,
+    SHOWN,
+    WAITING,
+    Placement,
+    compile_note,
+    compile_personal,
+)
 from hotstate.search.similar import RELATED, Similar
 from hotstate.text.dates import today
 from hotstate.text.strings import counted
@@ -89,7 +97,7 @@ def _placement_line(entry: Entry, placement: Placement, features: set[str]) -> s
 def _placement(entry: Entry, saved: Saved) -> Placement:
     if not saved.draft.context.is_personal:
         return saved.note.placement(entry)
-    if entry in compile_personal(saved.draft).shown:
+    if entry in compile_personal(saved.draft)[1]:
         return Placement(SHOWN, "personal")
     return Placement(LEFT_OUT, f"personal entries get {PERSONAL_BYTES} bytes of it")
 

@@ -18,11 +18,10 @@ from hotstate.fs.atomic import ConcurrentEdit
 from hotstate.fs.lock import write_lock
 from hotstate.history.current import History, finish_writing
 from hotstate.json_types import TYPE_CHECKING
-from hotstate.layout import ANCHORS, BUNDLE
+from hotstate.layout import BUNDLE
 from hotstate.memory.draft import Draft
 from hotstate.memory.privacy import guard_private_files
-from hotstate.note.compile import Note, compile_note, write_hot_state
-from hotstate.note.personal_section import compile_personal, write_personal_cache
+from hotstate.note.compile import Note, compile_note, compile_personal, write_hot_state
 
 _ATTEMPTS = 5
 DENIED = (errno.EROFS, errno.EACCES, errno.EPERM)
@@ -41,15 +40,16 @@ class Saved:
         self.draft, self.note, self.notices = draft, note, draft.notices
 
 
-def rebuild_note(draft: Draft) -> Note:
-    """Rewrite HOT_STATE.md with this chat's note, and return that."""
+def _rebuild_caches(draft: Draft) -> Note:
+    """Record the anchors, and rewrite HOT_STATE.md with this chat's note. Returns that note."""
+    if not draft.context.is_personal:
+        update_record(draft, draft.fresh)
     note = compile_note(draft)
+    body = compile_personal(draft)[0] if draft.context.is_personal else note.body
     try:
-        draft.notices += write_hot_state(draft.snapshot, note.body)
-        if draft.context.is_personal:
-            write_personal_cache(draft, compile_personal(draft))
-    except (OSError, UserError) as error:
-        # The change is saved, and the hook compiles the note by itself.
+        write_record(draft)
+        draft.notices += write_hot_state(draft.snapshot, body)
+    except (OSError, UserError) as error:  # the hook compiles the note by itself
         draft.notices.append(f"Saved, but HOT_STATE.md was not rebuilt: {error}")
     return note
 
@@ -96,29 +96,16 @@ def _attempt(
         error.args = ("\n".join([str(error), *notices]),)  # the conversion was made all the same
         raise
     finish_writing(draft.snapshot)
-    _record_anchors(draft)
-    note = rebuild_note(draft)
+    note = _rebuild_caches(draft)
     if note.overflow and draft.record["events"]:
         draft.notices.append("Policies and pins do not all fit the note. Merge or forget some.")
     return value, Saved(draft, note)
 
 
-def _record_anchors(draft: Draft) -> None:
-    if draft.context.is_personal:
-        return
-    update_record(draft, draft.fresh)
-    try:
-        write_record(draft)
-    except (OSError, UserError) as error:
-        draft.notices.append(f"Saved, but {ANCHORS} was not written: {error}")
-
-
 def explain_write_error(error: OSError, context: Context) -> str:
     cause = f"Can't write {error.filename or BUNDLE} ({error.strerror}). Nothing was saved."
     if error.errno in DENIED and _belongs_to_another_user(str(error.filename)):
-        return (
-            f"{cause} It belongs to another user, perhaps after a sudo. Run chown -R on {BUNDLE}."
-        )
+        return f"{cause} It belongs to another user, perhaps after sudo. Run chown -R on {BUNDLE}."
     if error.errno not in DENIED:
         return f"{cause} Free some disk space or fix that path, then try again."
     folder = json.dumps(context.bundle.root, ensure_ascii=False)
