@@ -15,10 +15,10 @@ import pytest
 import time_machine
 
 from hotstate.cli import main as cli
-from hotstate.clients.codex.mock_model import calls
-from hotstate.clients.codex.stored_hook import run_stored
+from hotstate.clients.codex.driver import calls
 from hotstate.hooks.main import respond
 from hotstate.layout import BUNDLE, KIND_FILES, TEAM
+from stored_hook import run_stored
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "package"

@@ -24,9 +24,9 @@ from pathlib import Path
 import benchmark_cues
 import benchmark_search
 from checkout import ROOT
-from hotstate.clients.codex.stored_hook import stored_line
 from hotstate.install.launch import shell_command
 from hotstate.layout import ANCHORS, BUNDLE, JOURNAL, KIND_FILES, TEAM
+from stored_hook import stored_line
 
 RUN = "sh .codex/hooks/hotstate/run"
 SIZES = (100, 10_000, 100_000)

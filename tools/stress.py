@@ -16,8 +16,8 @@ from pathlib import Path
 from benchmark import install
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.clients.codex.stored_hook import run_stored
 from hotstate.note.hot_state import HotStateFile
+from stored_hook import run_stored
 
 EACH = 10
 

@@ -15,10 +15,10 @@ from pathlib import Path
 
 from build_release import INNER_SUMS, OUTER_SUMS
 from checkout import ROOT
-from hotstate.clients.codex.stored_hook import run_stored
 from hotstate.install.launch import shell_command
 from hotstate.install.program import checksum_list
 from release_audit import MARKETPLACE
+from stored_hook import run_stored
 
 POLICY, OBJECTIVE = "Verify before release. 公開前に確認。", "Prove this release."
 SOURCES = ("startup", "resume", "clear", "fork", "compact")

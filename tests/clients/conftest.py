@@ -8,8 +8,7 @@ import pytest
 
 import build_release
 from hotstate.clients.claude.driver import Claude
-from hotstate.clients.codex.driver import Codex
-from hotstate.clients.codex.mock_model import MockModel
+from hotstate.clients.codex.driver import Codex, MockModel
 from hotstate.clients.copilot.driver import Copilot
 from release_audit import shipped
 from support import ROOT

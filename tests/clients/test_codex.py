@@ -5,8 +5,7 @@ import sys
 
 import pytest
 
-from hotstate.clients.codex.driver import play
-from hotstate.clients.codex.mock_model import FULL_CONTEXT, says
+from hotstate.clients.codex.driver import FULL_CONTEXT, play, says
 from hotstate.clients.headless import words
 from support import PACKAGE, Project, call, crowd, git, printed_command, shell, snapshot
 

@@ -4,8 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 from hotstate.clients.claude.driver import Claude
-from hotstate.clients.codex.driver import Codex
-from hotstate.clients.codex.mock_model import FULL_CONTEXT, MockModel
+from hotstate.clients.codex.driver import FULL_CONTEXT, Codex, MockModel
 from hotstate.clients.headless import words
 from support import Project, call, git, shell
 

@@ -11,7 +11,7 @@ import time
 
 import pytest
 
-from hotstate.clients.codex.mock_model import calls, says
+from hotstate.clients.codex.driver import calls, says
 from hotstate.clients.headless import words
 from hotstate.clients.opencode.driver import OpenCode
 from support import PACKAGE

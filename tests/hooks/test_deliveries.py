@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hotstate.clients.codex.stored_hook import run_stored
+from stored_hook import run_stored
 from support import TOKEN, crowd, day, days_later, git, needs_git, snapshot
 
 LESSON = "src/tax.py rounds half to even."

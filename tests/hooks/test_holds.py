@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hotstate.clients.codex.stored_hook import run_stored
+from stored_hook import run_stored
 
 RULE = "gen/ is generated: change the schema instead."
 PATCH = "*** Begin Patch\n*** Update File: gen/a.py\n@@\n+x\n*** End Patch"

@@ -5,7 +5,6 @@ import subprocess
 
 import pytest
 
-from hotstate.clients.codex.stored_hook import run_stored, stored_line
 from hotstate.event_table import EVENTS, FAILURE_EVENT
 from hotstate.fs.files import Folder
 from hotstate.fs.lock import write_lock
@@ -13,6 +12,7 @@ from hotstate.hooks import chat_record
 from hotstate.hooks import main as hook
 from hotstate.install.launch import shell_command
 from hotstate.layout import KIND_FILES
+from stored_hook import run_stored, stored_line
 from support import posix_only, snapshot
 
 PROGRAM = ".codex/hooks/hotstate"

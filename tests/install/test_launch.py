@@ -8,10 +8,10 @@ import sys
 import pytest
 
 from hotstate.client_table import CODEX
-from hotstate.clients.codex.stored_hook import stored_line
 from hotstate.event_table import EVENTS
 from hotstate.install import interpreter
 from hotstate.install.launch import InstallOptions, Launch, shell_command
+from stored_hook import stored_line
 from support import Project, git, needs_git, posix_only, printed_command
 
 POWERSHELLS = ["pwsh", "pwsh-legacy", "powershell" if os.name == "nt" else "pwsh-login"]

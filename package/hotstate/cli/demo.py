@@ -1,5 +1,6 @@
 """`install.py --demo`: the main job, in a scratch project that is then removed."""
 
+import contextlib
 import json
 import os
 import shlex
@@ -11,9 +12,9 @@ from pathlib import Path
 from hotstate.bundle.context import Context
 from hotstate.cli import main as cli
 from hotstate.cli import terminal
-from hotstate.client_table import CLIENTS
-from hotstate.clients.codex.stored_hook import run_stored
+from hotstate.client_table import CLIENTS, DEFAULT_CLIENT
 from hotstate.commands import init
+from hotstate.hooks.main import respond
 
 _SCRIPT = "seed.sh"
 _SAVES = (
@@ -34,7 +35,8 @@ def main() -> int:
         # The demo must neither read nor show the user's own chats and personal memory.
         homes = ["XDG_DATA_HOME", *(client.home_variable for client in CLIENTS.values())]
         os.environ.update(dict.fromkeys(homes, os.path.join(project, "home")))
-        return _play(project)
+        with contextlib.chdir(project):
+            return _play(project)
 
 
 def _play(project: str) -> int:
@@ -48,12 +50,13 @@ def _play(project: str) -> int:
             return status
     _say(f"\n$ rm {_SCRIPT}")
     script.unlink()
-    note = run_stored(project, {"source": "compact"})
+    program = os.path.join(project, DEFAULT_CLIENT.program)
+    note = respond("SessionStart", {"source": "compact"}, program)
     _say("\n1. After a compaction, the hook gives the model this note:\n")
     _say(note["hookSpecificOutput"]["additionalContext"])
     call = {"session_id": "demo", "tool_name": "Bash", "tool_input": {"command": _READ}}
     _say(f"\n2. When the agent runs `{_READ}`, this comes with the result:\n")
-    _say(run_stored(project, call, "PostToolUse")["hookSpecificOutput"]["additionalContext"])
+    _say(respond("PostToolUse", call, program)["hookSpecificOutput"]["additionalContext"])
     _write_interrupted_chat(project)
     _say('\n3. A chat was cut off (this one is made up). Told "carry on", the next runs `recap`:\n')
     return cli.main(["-C", project, "recap"]) or int("systemMessage" in note)

@@ -68,6 +68,14 @@ def clean_environment(home: str, temporary: str) -> dict[str, str]:
     return environment | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary)
 
 
+def run_client(command: list[str], cwd: str, environment: dict[str, str], stdin: str = "") -> None:
+    options: JsonObject = {"input": stdin.encode(), "timeout": _TIMEOUT_SECONDS}
+    result = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, **options)
+    if result.returncode:
+        output = (result.stdout + result.stderr).decode(errors="replace")
+        raise UserError(f"it ended with: {output[-300:]}")
+
+
 def words(value: object) -> str:
     """All the text inside a request."""
     if isinstance(value, dict):
@@ -104,17 +112,7 @@ class HeadlessClient(MockServer):
     def run(self, *arguments: str, stdin: str = "") -> str:
         """Returns the text of the last request, or "" if there was none."""
         before = len(self.turns)
-        result = subprocess.run(
-            [self.binary, *arguments],
-            cwd=self.cwd,
-            env=self.environment,
-            input=stdin.encode(),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            timeout=_TIMEOUT_SECONDS,
-        )
-        if result.returncode:
-            raise UserError(f"it ended with: {result.stdout.decode(errors='replace')[-300:]}")
+        run_client([self.binary, *arguments], self.cwd, self.environment, stdin)
         return words(self.turns[-1]) if len(self.turns) > before else ""
 
 

@@ -9,10 +9,11 @@ from hotstate.fs.files import Folder
 
 
 class InstalledPlugin:
-    def __init__(self, program: str, problem: str = "", fix: str = "") -> None:
+    """Where a client asks for approval, `is_approved` is about the session hook."""
+
+    def __init__(self, program: str, is_approved: bool = True, holds_edits: bool = True) -> None:
         self.program = program  # the folder that its hooks run from
-        self.problem, self.fix = problem, fix  # why they don't run, if they don't
-        self.holds_edits = True  # its hook for that is approved, or needs no approval
+        self.is_approved, self.holds_edits = is_approved, holds_edits
 
 
 class PluginSupport:
@@ -20,9 +21,12 @@ class PluginSupport:
 
     trust_step = "you trust the project"
 
+    def __init__(self, client: Client) -> None:
+        self.client = client
+
     def start_folder(self) -> str:
         """Where the chat started, or "" if it is one of the client's own background jobs."""
-        return os.getcwd()
+        return os.environ.get(self.client.start_folder_variable) or os.getcwd()
 
     def trusts(self, context: Context) -> bool:
         """Whether the user has trusted this project in the client."""
@@ -56,8 +60,14 @@ def folders_that_give_trust(context: Context) -> list[str]:
     return list(dict.fromkeys([*inside, *map(checkout.in_main, inside)]))
 
 
-def newest_version(folder: str) -> str:
+def newest_version(client: Client, marketplace: str) -> str:
     """The folder of the version that a client installed last, or ""."""
-    versions = Folder(os.path.realpath(folder))
+    versions = Folder(os.path.realpath(f"{client.home()}/plugins/cache/{marketplace}/hotstate"))
     names = sorted(versions.listing(""), key=versions.modified)
     return os.path.join(versions.root, names[-1]) if names else ""
+
+
+def marketplace_among(plugins: object) -> str:
+    """Where ours is from. `plugins` says for each NAME@MARKETPLACE whether it is on."""
+    enabled = [key for key, is_on in plugins.items() if is_on] if isinstance(plugins, dict) else []
+    return next((key.partition("@")[2] for key in enabled if key.startswith("hotstate@")), "")

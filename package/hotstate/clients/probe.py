@@ -1,15 +1,19 @@
-"""A scratch copy of a project with known test entries, in which `doctor` can run every hook.
+"""How `doctor` tests the hooks: with events of its own, or with the real client and a mock model.
 
-The prompt and tool hooks write to `runtime/`, and `doctor` changes nothing in the real project.
+The prompt and tool hooks write to `runtime/`, so they run in a scratch copy with test entries.
 """
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
+from typing import Protocol, cast
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import OFF_VARIABLE
@@ -17,6 +21,7 @@ from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import Client
 from hotstate.clients.interface import setup_of
 from hotstate.clients.plugin import plugin_support_of
+from hotstate.errors import UserError
 from hotstate.event_table import CUES, EDIT_EVENT, FAILURE_EVENT
 from hotstate.install.finding import Finding, failure, ok, warning
 from hotstate.install.launch import InstallOptions, Launch, shell_command
@@ -27,10 +32,14 @@ from hotstate.layout import (
     BUNDLE,
     DEFAULT_WORKSTREAM,
     ENTRY_FILES,
+    INDEX,
     KIND_FILES,
     MANIFEST,
     state_file,
 )
+from hotstate.memory.store import Store
+from hotstate.note.compile import compile_note
+from hotstate.note.frame import TITLE
 
 CUED_COMMAND, CUE = "cat quokka.txt", "quokka.txt has a test cue."
 HELD_COMMAND, HOLD = "mkdir wombat", "This is a test hold."
@@ -92,22 +101,16 @@ def _command_lines(context: Context, client: Client, options: InstallOptions) ->
         launch = Launch(options, client.host)
         line_for = launch.windows_hook if os.name == "nt" else launch.posix_hook
         return {event: line_for(event) for event in options.events(client)}
-    lines = {}
-    hooks = json.loads(Path(context.program, "hooks", f"{client.host.name}.json").read_bytes())[
-        "hooks"
-    ]
-    for event, groups in hooks.items():
-        hook = groups[0]["hooks"][0]
-        lines[event] = (os.name == "nt" and hook.get("commandWindows")) or hook["command"]
-    return lines
+    table = json.loads(Path(context.program, "hooks", f"{client.host.name}.json").read_bytes())
+    hooks = {event: groups[0]["hooks"][0] for event, groups in table["hooks"].items()}
+    key = "commandWindows" if os.name == "nt" else "command"
+    return {event: hook.get(key) or hook["command"] for event, hook in hooks.items()}
 
 
 def _fault_of(context: Context, event: str, line: str, environment: dict[str, str]) -> str:
     payload, expected = _test_event(event, CUES in context.features)
     if os.name == "nt":  # the clients fill these in; a POSIX shell takes them from the environment
-        line = line.replace("${PLUGIN_ROOT}", "%PLUGIN_ROOT%").replace(
-            "${CLAUDE_PLUGIN_ROOT}", "%PLUGIN_ROOT%"
-        )
+        line = re.sub(r"\$\{(\w*PLUGIN_ROOT)}", r"%\1%", line)
     roots = dict.fromkeys(("PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"), context.program)
     try:
         output = subprocess.check_output(
@@ -140,3 +143,65 @@ def _test_event(event: str, has_cues: bool) -> tuple[JsonObject, list[str]]:
     if event == "SessionStart":
         return {"source": "resume"}, [_TASK, "Carry on from here"]
     return {}, [_TASK] if event == "SubagentStart" else []
+
+
+@dataclass(frozen=True)
+class Run:
+    """One start of a client, with the hooks of `context.program`, in the empty folder `scratch`."""
+
+    binary: str
+    context: Context
+    options: InstallOptions
+    scratch: str
+
+
+class Player(Protocol):
+    """A client's `driver.py`. No hook or server of the project runs, except ours."""
+
+    def play_events(self, run: Run) -> Iterator[tuple[str, str]]:
+        """With the session hook alone: each event, and the text that the model then gets."""
+
+    def play_commands(self, run: Run, commands: list[str]) -> str:
+        """With all our hooks: the model runs these. Returns the text of its last request."""
+
+
+def prove(context: Context, client: Client, options: InstallOptions) -> list[Finding]:
+    binary = shutil.which(client.name)
+    if binary is None:
+        message = f"There is no `{client.name}` on PATH, so delivery was not tested."
+        return [failure(client.name, message, f"Run this again where {client.title} is on PATH.")]
+    player = cast(Player, import_module(f"hotstate.clients.{client.name}.driver"))
+    findings = []
+    try:
+        with tempfile.TemporaryDirectory(prefix="hotstate-", ignore_cleanup_errors=True) as scratch:
+            scratch = os.path.realpath(scratch)
+            copy = copy_project(context, client, scratch, options)
+            # Copilot runs every hook of a project, so it is tested in a copy that has only ours.
+            context = copy if client.is_guest else context
+            run = Run(binary, context, options, tempfile.mkdtemp(dir=scratch))
+            for event, request in player.play_events(run):
+                findings.append(_verdict(event, "The note", _has_note(context, request)))
+            if CUES in context.features:
+                run = Run(binary, copy, options, tempfile.mkdtemp(dir=scratch))
+                request = player.play_commands(run, [CUED_COMMAND, HELD_COMMAND])
+                has_run = os.path.exists(os.path.join(copy.root, HELD_COMMAND.split()[-1]))
+                is_held = HOLD in request and not has_run
+                findings.append(_verdict("cue", "A test entry about a file", CUE in request))
+                findings.append(_verdict("hold", "The reason for holding a test command", is_held))
+    except (UserError, OSError, subprocess.TimeoutExpired) as error:
+        fix = f"Upgrade {client.title}; inside a sandbox, ask to run this command outside it."
+        findings.append(failure(client.name, f"The test could not go on: {error}", fix))
+    return findings
+
+
+def _has_note(context: Context, request: str) -> bool:
+    """The throwaway home has other paths and no personal memory, so the note is not equal."""
+    body = compile_note(Store(Snapshot(context))).body
+    first_entry = "".join(body.entries.splitlines(keepends=True)[:2])
+    return all(part in request for part in (TITLE, body.state, first_entry, f"/{INDEX}"))
+
+
+def _verdict(check: str, what: str, has_arrived: bool) -> Finding:
+    if has_arrived:
+        return ok(check, f"{what} reached the model.")
+    return failure(check, f"{what} did not reach the model.", "Fix the findings above.")

@@ -13,9 +13,8 @@ from hotstate.bundle.mirror import find_mirror, is_up_to_date
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import Client, guests_of
 from hotstate.clients.interface import guest_setup_of, own_memory_findings, setup_of
-from hotstate.clients.live_check import prove
 from hotstate.clients.plugin import InstalledPlugin, plugin_support_of
-from hotstate.clients.probe import check_hooks
+from hotstate.clients.probe import check_hooks, prove
 from hotstate.clients.transcript import local_time
 from hotstate.commands.common import installation
 from hotstate.commands.common.result import Result
@@ -79,8 +78,9 @@ def _check_plugin(context: Context, client: Client, plugin: InstalledPlugin) -> 
     check = f"{client.name}: plugin"
     if not os.path.isfile(os.path.join(plugin.program, "hotstate", "template", "run.py")):
         return failure(check, "Its files are missing.", f"Install it again in {client.title}.")
-    if plugin.problem:
-        return failure(check, plugin.problem, plugin.fix)
+    if not plugin.is_approved:
+        message = f"Its session hook is not trusted, so {client.title} skips it."
+        return failure(check, message, "Approve the hotstate hooks in /hooks.")
     try:
         is_trusted = plugin_support_of(client).trusts(context)
     except UserError as error:

@@ -8,7 +8,7 @@ from hotstate.client_table import CLAUDE
 from hotstate.clients.claude.plugin import PLUGIN
 from hotstate.clients.claude.setup import hook_entry
 from hotstate.clients.headless import SUMMARY, HeadlessClient, ToolCall
-from hotstate.clients.live_check import Run
+from hotstate.clients.probe import Run
 from hotstate.install.hook_file import hook_table
 from hotstate.install.launch import Launch
 from hotstate.json_types import JsonObject

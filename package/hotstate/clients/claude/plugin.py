@@ -10,23 +10,19 @@ from hotstate.clients.plugin import (
     InstalledPlugin,
     PluginSupport,
     folders_that_give_trust,
+    marketplace_among,
     newest_version,
 )
 from hotstate.clients.running_chat import read_settings, value_at
 
 
 class ClaudePlugin(PluginSupport):
-    def start_folder(self) -> str:
-        return os.environ.get(CLAUDE.start_folder_variable) or os.getcwd()
-
     def trusts(self, context: Context) -> bool:
         folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~")
         projects = read_settings(os.path.join(folder, ".claude.json")).get("projects")
-        trusted = {
-            os.path.normcase(os.path.normpath(path))
-            for path in (projects if isinstance(projects, dict) else ())
-            if value_at(projects, path, "hasTrustDialogAccepted") is True
-        }
+        paths = projects if isinstance(projects, dict) else ()
+        accepted = (p for p in paths if value_at(projects, p, "hasTrustDialogAccepted") is True)
+        trusted = {os.path.normcase(os.path.normpath(path)) for path in accepted}
         # Outside a repository it asks no more, once a folder above is trusted.
         folders = folders_that_give_trust(context) if context.checkout else ancestors(context.cwd)
         return any(os.path.normcase(path) in trusted for path in folders)
@@ -46,13 +42,9 @@ class ClaudePlugin(PluginSupport):
         return {event for event, _, _ in ours(HookFile(CLAUDE).open(Plan(folder)))}
 
     def installed(self) -> InstalledPlugin | None:
-        enabled = read_settings(os.path.join(CLAUDE.home(), "settings.json")).get("enabledPlugins")
-        for key in enabled if isinstance(enabled, dict) else ():
-            name, _, marketplace = key.partition("@")
-            if name == "hotstate" and value_at(enabled, key):
-                versions = os.path.join(CLAUDE.home(), "plugins", "cache", marketplace, name)
-                return InstalledPlugin(newest_version(versions))
-        return None
+        settings = read_settings(os.path.join(CLAUDE.home(), "settings.json"))
+        marketplace = marketplace_among(settings.get("enabledPlugins"))
+        return InstalledPlugin(newest_version(CLAUDE, marketplace)) if marketplace else None
 
 
-PLUGIN = ClaudePlugin()
+PLUGIN = ClaudePlugin(CLAUDE)

@@ -3,24 +3,23 @@
 import os
 import tomllib
 
+from hotstate.clients.running_chat import value_at
 from hotstate.errors import UserError
-from hotstate.fs.files import TextFile, read_file
+from hotstate.fs.files import read_text
 from hotstate.json_types import JsonObject
 
 
 def read_config(folder: str) -> JsonObject:
-    path = os.path.realpath(os.path.join(folder, "config.toml"))
+    path = os.path.join(folder, "config.toml")
     try:
-        return tomllib.loads(TextFile(read_file(path, path)).text)
+        return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path} is not valid TOML ({error}).") from None
 
 
 def table(config: JsonObject, *keys: str) -> JsonObject:
-    for key in keys:
-        inner = config.get(key)
-        config = inner if isinstance(inner, dict) else {}
-    return config
+    found = value_at(config, *keys)
+    return found if isinstance(found, dict) else {}
 
 
 def is_trusted(user: JsonObject, folders: list[str]) -> bool:

@@ -8,19 +8,66 @@ import shutil
 import subprocess
 import threading
 from collections.abc import Callable, Iterator
+from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 from hotstate.bundle.checkout import ancestors, find_checkout
 from hotstate.clients.codex.config import read_config, table
-from hotstate.clients.codex.mock_model import FULL_CONTEXT, SUMMARISE, MockModel, calls
 from hotstate.clients.codex.plugin import PLUGIN
 from hotstate.clients.codex.setup import hook_entry
-from hotstate.clients.headless import clean_environment, words
-from hotstate.clients.live_check import Run
+from hotstate.clients.headless import MockServer, clean_environment, run_client, words
+from hotstate.clients.probe import Run
 from hotstate.errors import UserError
 from hotstate.event_table import EVENTS
 from hotstate.json_types import JsonObject
 
+SUMMARISE = "hotstate mock: summarise."
+FULL_CONTEXT = 100_000
 _TIMEOUT_SECONDS = 90
+_TRUST_KEYS = ("trusted_hash", "trusted_content_hash")
+
+
+class MockModel(MockServer):
+    """The Responses API. `script` has the next replies: an output item, and its tokens."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.turns: list[JsonObject] = []
+        self.compactions = 0
+        self.script: list[tuple[JsonObject, int]] = []
+
+    def reply_to(self, request: JsonObject) -> list[JsonObject]:
+        item, tokens = says("Mock reply."), 10
+        if SUMMARISE in json.dumps(request["input"][-1:]):
+            self.compactions += 1
+            item = says("Mock summary.")
+        else:
+            self.turns.append(request)
+            if self.script:
+                item, tokens = self.script.pop(0)
+        serial = len(self.turns) + self.compactions
+        identity = {"id" if item["type"] == "message" else "call_id": f"item_{serial}"}
+        response = {"id": f"response_{serial}"}
+        usage = {"input_tokens": tokens, "output_tokens": 0, "total_tokens": tokens}
+        return [
+            {"type": "response.created", "response": response},
+            {"type": "response.output_item.done", "item": item | identity},
+            {"type": "response.completed", "response": response | {"usage": usage}},
+        ]
+
+    def developer_messages(self) -> list[str]:
+        """What hooks, and Codex itself, put before the model in the latest turn."""
+        items = [item for item in self.turns[-1]["input"] if item.get("role") == "developer"]
+        return [part.get("text", "") for item in items for part in item.get("content", ())]
+
+
+def says(text: str) -> JsonObject:
+    content = [{"type": "output_text", "text": text}]
+    return {"type": "message", "role": "assistant", "content": content}
+
+
+def calls(name: str, **arguments: object) -> JsonObject:
+    return {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
 
 
 class Codex:
@@ -38,7 +85,7 @@ class Codex:
             "model": "mock",
             "model_provider": "hotstate_mock",
             "model_providers.hotstate_mock.name": "mock",
-            "model_providers.hotstate_mock.base_url": model.url,
+            "model_providers.hotstate_mock.base_url": f"{model.origin}/v1",
             "model_providers.hotstate_mock.request_max_retries": 0,
             "model_providers.hotstate_mock.stream_max_retries": 0,
             "compact_prompt": SUMMARISE,
@@ -77,15 +124,7 @@ class Codex:
         self.overrides |= {"features.plugins": True, "features.remote_plugin": False}
         for arguments in (["marketplace", "add", marketplace], ["add", "hotstate@hotstate"]):
             command = [self._binary, "plugin", *arguments]
-            result = subprocess.run(
-                command,
-                cwd=self.home,
-                env=self.environment,
-                capture_output=True,
-                timeout=_TIMEOUT_SECONDS,
-            )
-            if result.returncode:
-                raise UserError(f"`codex plugin` failed: {result.stderr.decode(errors='replace')}")
+            run_client(command, self.home, self.environment)
 
     def hooks(self) -> list[JsonObject]:
         return list(self.call("hooks/list", cwds=[self._cwd])["data"][0]["hooks"])
@@ -95,12 +134,8 @@ class Codex:
         self.stop()
         for hook in chosen:
             # A plugin's hook has a second hash, of the plugin's files.
-            hashes = zip(
-                ("trusted_hash", "trusted_content_hash"),
-                hook["currentHash"].split("/"),
-                strict=False,
-            )
-            lines = (f"{key} = {_quoted(value)}" for key, value in hashes)
+            hashes = dict(zip(_TRUST_KEYS, hook["currentHash"].split("/"), strict=False))
+            lines = (f"{key} = {_quoted(value)}" for key, value in hashes.items())
             self.configure(f"[hooks.state.{_quoted(hook['key'])}]", *lines)
         return len(chosen)
 
@@ -124,9 +159,7 @@ class Codex:
             self._start()
         self._serial += 1
         self._send({"id": self._serial, "method": method, "params": params})
-        reply = self._wait(
-            lambda message: message.get("id") == self._serial and "method" not in message
-        )
+        reply = self._wait(lambda m: m.get("id") == self._serial and "method" not in m)
         if "error" in reply:
             raise UserError(f"Codex refused {method}: {reply['error']}")
         return dict(reply["result"])
@@ -143,18 +176,11 @@ class Codex:
                 process.wait()
 
     def _start(self) -> None:
-        options = [
-            part
-            for key, value in self.overrides.items()
-            for part in ("-c", f"{key}={json.dumps(value)}")
-        ]
+        command = [self._binary, "app-server"]
+        for key, value in self.overrides.items():
+            command += ["-c", f"{key}={json.dumps(value)}"]
         self._process = subprocess.Popen(
-            [self._binary, "app-server", *options],
-            cwd=self._cwd,
-            env=self.environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            command, cwd=self._cwd, env=self.environment, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
         )
         self._inbox: queue.Queue[JsonObject | None] = queue.Queue()
         self._unread: list[JsonObject] = []
@@ -237,14 +263,12 @@ def _codex(run: Run, events: list[str]) -> Iterator[Codex]:
 
 
 def _marketplace_with(plugin: str, scratch: str) -> str:
-    folder = os.path.join(scratch, "marketplace")
-    shutil.copytree(plugin, os.path.join(folder, "plugin"))
-    os.mkdir(os.path.join(folder, ".claude-plugin"))
-    with open(os.path.join(folder, ".claude-plugin", "marketplace.json"), "w") as file:
-        json.dump(
-            {"name": "hotstate", "plugins": [{"name": "hotstate", "source": "./plugin"}]}, file
-        )
-    return folder
+    folder = Path(scratch, "marketplace")
+    shutil.copytree(plugin, folder / "plugin")
+    (folder / ".claude-plugin").mkdir()
+    listing = {"name": "hotstate", "plugins": [{"name": "hotstate", "source": "./plugin"}]}
+    (folder / ".claude-plugin/marketplace.json").write_text(json.dumps(listing))
+    return str(folder)
 
 
 def play(codex: Codex) -> Iterator[tuple[str, list[str]]]:

@@ -10,10 +10,13 @@ from hotstate.clients.plugin import (
     InstalledPlugin,
     PluginSupport,
     folders_that_give_trust,
+    marketplace_among,
     newest_version,
 )
 from hotstate.fs.files import is_within
 from hotstate.json_types import JsonObject
+
+_SESSION_AND_EDIT_HOOK = ("session_start:0:0", "pre_tool_use:1:0")
 
 
 class CodexPlugin(PluginSupport):
@@ -26,10 +29,9 @@ class CodexPlugin(PluginSupport):
         return is_trusted(read_config(CODEX.home()), folders_that_give_trust(context))
 
     def add_trust(self, home: str, folder: str) -> None:
+        key = json.dumps(folder, ensure_ascii=False)
         with open(os.path.join(home, "config.toml"), "a", encoding="utf-8") as file:
-            file.write(
-                f'[projects.{json.dumps(folder, ensure_ascii=False)}]\ntrust_level = "trusted"\n'
-            )
+            file.write(f'[projects.{key}]\ntrust_level = "trusted"\n')
 
     def events_of_project_hooks(self, context: Context, folder: str) -> set[str]:
         from hotstate.clients.codex.trust import rejection, trust_of_hooks
@@ -47,27 +49,18 @@ class CodexPlugin(PluginSupport):
 
     def installed(self) -> InstalledPlugin | None:
         config = read_config(CODEX.home())
-        for key in table(config, "plugins"):
-            name, _, marketplace = key.partition("@")
-            if name != "hotstate" or table(config, "plugins", key).get("enabled") is False:
-                continue
-            program = newest_version(
-                os.path.join(CODEX.home(), "plugins", "cache", marketplace, name)
-            )
-            if _is_approved(config, f"{key}:hooks/codex.json:session_start:0:0"):
-                plugin = InstalledPlugin(program)
-                plugin.holds_edits = _is_approved(
-                    config, f"{key}:hooks/codex.json:pre_tool_use:1:0"
-                )
-                return plugin
-            problem = "Its session hook is not trusted, so Codex skips it."
-            return InstalledPlugin(program, problem, "Approve the hotstate hooks in /hooks.")
-        return None
+        plugins = table(config, "plugins")
+        marketplace = marketplace_among({key: _is_on(table(plugins, key)) for key in plugins})
+        prefix = f"hotstate@{marketplace}:hooks/codex.json:"
+        states = (table(config, "hooks", "state", prefix + hook) for hook in _SESSION_AND_EDIT_HOOK)
+        approvals = ["trusted_hash" in state and _is_on(state) for state in states]
+        return (
+            InstalledPlugin(newest_version(CODEX, marketplace), *approvals) if marketplace else None
+        )
 
 
-def _is_approved(config: JsonObject, hook: str) -> bool:
-    state = table(config, "hooks", "state", hook)
-    return "trusted_hash" in state and state.get("enabled") is not False
+def _is_on(settings: JsonObject) -> bool:
+    return settings.get("enabled") is not False
 
 
-PLUGIN = CodexPlugin()
+PLUGIN = CodexPlugin(CODEX)

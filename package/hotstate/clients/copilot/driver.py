@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from hotstate.clients.copilot.plugin import PLUGIN
 from hotstate.clients.headless import SUMMARY, ChatCompletionsClient, ToolCall
-from hotstate.clients.live_check import Run
+from hotstate.clients.probe import Run
 from hotstate.event_table import CUES
 from hotstate.json_types import JsonObject
 

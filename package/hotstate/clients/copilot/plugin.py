@@ -6,7 +6,7 @@ import os
 from hotstate.bundle.context import Context
 from hotstate.client_table import COPILOT
 from hotstate.clients.claude.plugin import PLUGIN as HOST
-from hotstate.clients.plugin import InstalledPlugin, PluginSupport
+from hotstate.clients.plugin import InstalledPlugin, PluginSupport, marketplace_among
 from hotstate.clients.running_chat import read_settings, value_at
 from hotstate.fs.files import is_within
 
@@ -14,9 +14,6 @@ from hotstate.fs.files import is_within
 class CopilotPlugin(PluginSupport):
     # It tells a plugin nothing of a "Yes" that holds for one session.
     trust_step = 'you start Copilot again and answer "Yes, and remember this folder"'
-
-    def start_folder(self) -> str:
-        return os.environ.get(COPILOT.start_folder_variable) or os.getcwd()
 
     def trusts(self, context: Context) -> bool:
         """A trusted folder covers all that is in it."""
@@ -37,15 +34,12 @@ class CopilotPlugin(PluginSupport):
     def installed(self) -> InstalledPlugin | None:
         """It runs a local marketplace's plugin where it is, and copies any other."""
         settings = read_settings(os.path.join(COPILOT.home(), "settings.json"))
-        enabled = settings.get("enabledPlugins")
-        for key in enabled if isinstance(enabled, dict) else ():
-            name, _, marketplace = key.partition("@")
-            if name == "hotstate" and value_at(enabled, key):
-                local = value_at(settings, "extraKnownMarketplaces", marketplace, "source", "path")
-                copy = os.path.join(COPILOT.home(), "installed-plugins", marketplace, name)
-                is_local = local and not os.path.isdir(copy)
-                return InstalledPlugin(os.path.join(str(local), "package") if is_local else copy)
-        return None
+        if not (marketplace := marketplace_among(settings.get("enabledPlugins"))):
+            return None
+        local = value_at(settings, "extraKnownMarketplaces", marketplace, "source", "path")
+        copy = os.path.join(COPILOT.home(), "installed-plugins", marketplace, "hotstate")
+        is_local = local and not os.path.isdir(copy)
+        return InstalledPlugin(os.path.join(str(local), "package") if is_local else copy)
 
 
-PLUGIN = CopilotPlugin()
+PLUGIN = CopilotPlugin(COPILOT)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hotstate.client_table import OPENCODE
 from hotstate.clients.headless import SUMMARY, ChatCompletionsClient
-from hotstate.clients.live_check import Run
+from hotstate.clients.probe import Run
 from hotstate.json_types import JsonObject
 
 FULL_CONTEXT = 99_000
@@ -22,12 +22,8 @@ class OpenCode(ChatCompletionsClient):
         }
         self.config: JsonObject = {"model": "mock/model", "small_model": "mock/model"}
         self.config["provider"] = {"mock": provider}
-        offline = (
-            "OPENCODE_DISABLE_MODELS_FETCH",
-            "OPENCODE_DISABLE_AUTOUPDATE",
-            "npm_config_offline",
-        )
-        self.environment |= dict.fromkeys(offline, "true")
+        offline = ("OPENCODE_DISABLE_MODELS_FETCH", "OPENCODE_DISABLE_AUTOUPDATE")
+        self.environment |= dict.fromkeys((*offline, "npm_config_offline"), "true")
 
     def say(self, prompt: str, resume: bool = False) -> str:
         self.environment["OPENCODE_CONFIG_CONTENT"] = json.dumps(self.config)

@@ -113,7 +113,7 @@ def installed_plugins() -> dict[Client, InstalledPlugin]:
 def edit_hook_findings(context: Context) -> list[Finding]:
     """What keeps `--before edit` from holding the edits of a client."""
     plan, plugins = Plan(context.main_folder), installed_plugins()
-    faults = {client: _NOT_APPROVED for client, found in plugins.items() if not found.holds_edits}
+    faults = {c: _NOT_APPROVED for c, p in plugins.items() if p.is_approved and not p.holds_edits}
     for client in installed_clients(plan):
         if client in plugins or (context.is_plugin and context.client is client):
             continue  # the plugin has that hook
