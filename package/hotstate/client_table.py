@@ -27,6 +27,8 @@ class Client:
     title: str
     folder: str  # the client's own folder, directly in the project's root
     hook_file: str  # holds our hook commands, and so the project's tag
+    hook_file_is_personal = False  # people do not commit it
+    worktree_needs = ""  # the path that a linked worktree must have for our hooks to run
     skills_folder = ".agents/skills"
     home_variable: str
     default_home: str
@@ -68,6 +70,7 @@ class _Codex(Client):
     tools: Mapping[str, tuple[str, ...]] = {SHELL: ("Bash",), PATCH: ("apply_patch",)}
     server_files = (".codex/config.toml",)
     tool_prefix = "mcp__hotstate__"  # its model sees no definitions, and needs the exact name
+    worktree_needs = folder  # it then reads the main checkout's hooks
     trusts_by_position, sends_failure_event = True, False
 
 
@@ -83,7 +86,8 @@ class _Claude(Client):
         EDIT: ("Edit", "MultiEdit", "Write", "NotebookEdit"),
     }
     server_files = (".mcp.json",)
-    shell_keeps_folder = needs_tickets = has_own_memory = uses_git_bash = True
+    hook_file_is_personal = shell_keeps_folder = uses_git_bash = True
+    needs_tickets = has_own_memory = True
 
 
 class _OpenCode(Client):
@@ -98,6 +102,7 @@ class _OpenCode(Client):
         PATCH: ("apply_patch",),
     }
     server_files = ("opencode.json", "opencode.jsonc")
+    worktree_needs = hook_file
     allows_comments, refreshes_note, has_plugin = True, True, False
 
 

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
+from hotstate.clients.interface import ok
 from hotstate.history import mirroring
-from hotstate.install.finding import ok
 from support import TOKEN, git, needs_git, posix_only, snapshot
 
 pytestmark = needs_git

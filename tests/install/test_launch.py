@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from hotstate.client_table import CODEX
-from hotstate.event_table import EVENTS
+from hotstate.event_table import EVENTS, STATUS_LINES
 from hotstate.install import interpreter
 from hotstate.install.launch import InstallOptions, Launch, shell_command
 from stored_hook import stored_line
@@ -119,7 +119,7 @@ def test_the_stored_commands_are_those_that_users_have_trusted():
     assert not set(windows) & set("$%!`\\")
     assert windows.count('"') == 2
     both = launch.posix_hook("SessionStart") + windows
-    both += "".join(label for event in EVENTS for label in launch.label(event).values())
+    both += "".join(STATUS_LINES[event] for event in EVENTS)
     assert hashlib.sha256(both.encode("ascii")).hexdigest()[:16] == "92cef928b8bf0ba7"
 
 

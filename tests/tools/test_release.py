@@ -113,7 +113,7 @@ SABOTAGE = {
         "    open('log', 'a').write('x')\n    event, *plugin_client =",
     ),
     "second install overwrote": (
-        "install/bundle_files.py",
+        "install/packagers.py",
         'plan.read(f"{BUNDLE}/{place}") is None',
         "True",
     ),

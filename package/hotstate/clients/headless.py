@@ -69,8 +69,10 @@ def clean_environment(home: str, temporary: str) -> dict[str, str]:
 
 
 def run_client(command: list[str], cwd: str, environment: dict[str, str], stdin: str = "") -> None:
-    options: JsonObject = {"input": stdin.encode(), "timeout": _TIMEOUT_SECONDS}
-    result = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, **options)
+    data, seconds = stdin.encode(), _TIMEOUT_SECONDS
+    result = subprocess.run(
+        command, cwd=cwd, env=environment, input=data, capture_output=True, timeout=seconds
+    )
     if result.returncode:
         output = (result.stdout + result.stderr).decode(errors="replace")
         raise UserError(f"it ended with: {output[-300:]}")

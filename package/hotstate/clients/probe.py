@@ -19,11 +19,10 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import OFF_VARIABLE
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import Client
-from hotstate.clients.interface import setup_of
+from hotstate.clients.interface import Finding, failure, ok, setup_of, warning
 from hotstate.clients.plugin import plugin_support_of
 from hotstate.errors import UserError
 from hotstate.event_table import CUES, EDIT_EVENT, FAILURE_EVENT
-from hotstate.install.finding import Finding, failure, ok, warning
 from hotstate.install.launch import InstallOptions, Launch, shell_command
 from hotstate.install.plan import Plan
 from hotstate.install.program import template
@@ -69,7 +68,8 @@ def copy_project(
     (root / client.hook_file).parent.mkdir(exist_ok=True)
     if client.is_guest:  # it will run the whole file, so that gets only our entries
         plan = Plan(str(root))
-        setup_of(client).install(plan, replace(options, features=options.features - {"mcp"}), False)
+        hooks_only = replace(options, features=options.features - {"mcp"})
+        setup_of(client.host).install(plan, hooks_only, False)
         plan.apply()
     else:
         shutil.copy(Path(context.program).parents[2] / client.hook_file, root / client.hook_file)

@@ -10,7 +10,7 @@ from hotstate.bundle.manifest import FORMAT, reason_for_off
 from hotstate.bundle.mirror import find_mirror
 from hotstate.bundle.snapshot import MISSING, Snapshot
 from hotstate.client_table import CLIENTS, DEFAULT_CLIENT, PROGRAM, Client
-from hotstate.clients.interface import guest_setup_of, setup_of
+from hotstate.clients.interface import setup_of
 from hotstate.commands.common import installation
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.transaction import save
@@ -18,7 +18,7 @@ from hotstate.commands.restore import restore_deleted_files
 from hotstate.errors import UserError
 from hotstate.event_table import OPTIONAL_FEATURES
 from hotstate.fs.files import Folder
-from hotstate.install import bundle_files, interpreter, packagers, program
+from hotstate.install import interpreter, packagers, program
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
@@ -54,8 +54,7 @@ def run(
         served = locate(*start)
         data |= {"note": _build_note(served, plan.notices), "command": command(served)}
         installation.apply(ignore_files)
-    setups = (guest_setup_of(c) if c.is_guest else setup_of(c) for c in features)
-    data["next_steps"] = [setup.NEXT_STEP for setup in setups]
+    data["next_steps"] = [setup_of(client).NEXT_STEP for client in features]
     data["hosts"] = {client.name: sorted(on) for client, on in features.items()}
     data["changes"] = plan.changes(plan.root) | ignore_files.changes(context.workspace)
     data["notices"] = plan.notices + ignore_files.notices
@@ -97,10 +96,10 @@ def _install(
             if in_worktree:
                 plan.write(f"{client.program}/.gitignore", IGNORE_ALL)
             skill = program.template(installation.SKILL)
-            bundle_files.write_unless_edited(plan, installation.skill_of(client), skill)
+            program.write_unless_edited(plan, installation.skill_of(client), skill)
             setup_of(client).install(plan, options, in_worktree)
         if not in_worktree:
-            program.install(plan, client, python, options)
+            program.install_copy(plan, client, python, options)
     if not installed and installation.installed_plugins().keys() >= set(named):
         plan.notices.append(
             "You have the plugin, so this project needs no hooks of its own. "
@@ -174,14 +173,12 @@ def _set_up_bundle(plan: Plan, context: Context, dry_run: bool) -> None:
     else:
         is_new_in_old_project = not snapshot.files and was_ever_shared(context.workspace)
         uses_private_folder = snapshot.uses_private_folder or is_new_in_old_project
-        bundle_files.install(plan, context.bundle, uses_private_folder)
+        program.install_bundle(plan, context.bundle, uses_private_folder)
 
 
 def _check_folder(plan: Plan, main: str, new_clients: list[str]) -> None:
     if plan.root == os.path.realpath(os.path.expanduser("~")):
-        raise UserError(
-            "This is your home folder, whose client settings are user-wide. Give a project."
-        )
+        raise UserError("This is your home folder, whose settings are user-wide. Give a project.")
     if os.stat(plan.root).st_mode & stat.S_ISVTX:
         raise UserError(
             "This folder has the sticky bit, as /tmp has, and hooks run no program from such a "

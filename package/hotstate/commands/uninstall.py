@@ -6,7 +6,7 @@ from hotstate.client_table import PROGRAM
 from hotstate.clients.interface import setup_of
 from hotstate.commands.common import installation
 from hotstate.commands.common.result import Result
-from hotstate.install import bundle_files, program
+from hotstate.install import program
 from hotstate.install.plan import Plan
 from hotstate.layout import BUNDLE
 from hotstate.upgrade import merge_driver
@@ -17,7 +17,7 @@ def run(context: Context) -> Result:
     clients = installation.installed_clients(plan)
     for client in clients:
         setup_of(client).uninstall(plan)
-        bundle_files.write_unless_edited(plan, installation.skill_of(client), None)
+        program.write_unless_edited(plan, installation.skill_of(client), None)
         program.uninstall(plan, client)
     is_in_worktree = context.main_folder != context.workspace
     if is_in_worktree:  # git put the tracked files there, not `init`

@@ -198,6 +198,10 @@ class TextFile:
         self.is_utf8 = not marks or marks == data.count("\ufffd".encode())
         self.text = unix_lines(self.raw_text)
 
+    @property
+    def line_end(self) -> str:
+        return "\r\n" if "\r\n" in self.raw_text else "\n"
+
     def encode(self, text: str) -> bytes:
         """It keeps its BOM, without which Windows PowerShell would misread it."""
         return text.encode("utf-8-sig" if self.has_bom else "utf-8")

@@ -18,13 +18,9 @@ Location = tuple[str, int, int]  # our name of the event, group, handler
 MALFORMED_TABLE = '"hooks" in another form than {EVENT: [{"hooks": [{"type": ...}]}]}'
 
 
-def _rejection_by_shape(content: JsonObject) -> str:
-    return "" if is_well_formed(content.get("hooks", {})) else MALFORMED_TABLE
-
-
 class HookFile:
     def __init__(
-        self, client: Client, rejection: Callable[[JsonObject], str] = _rejection_by_shape
+        self, client: Client, rejection: Callable[[JsonObject], str] | None = None
     ) -> None:
         """`rejection` takes the file's content, and says why the client would ignore it."""
         self._client, self.name, self._rejection = client, client.hook_file, rejection
@@ -34,8 +30,11 @@ class HookFile:
         settings = Settings(plan, self._client, self.name)
         content = settings.json.get(())
         assert isinstance(content, dict)
-        has_table = isinstance(content.get("hooks", {}), dict)
-        if found := self._rejection(content) if has_table else MALFORMED_TABLE:
+        table = content.get("hooks", {})
+        found = "" if is_well_formed(table) else MALFORMED_TABLE
+        if self._rejection and isinstance(table, dict):
+            found = self._rejection(content)
+        if found:
             raise CannotEdit(f"{self.name} has {found}, so the client ignores all of it.")
         return settings
 
@@ -48,14 +47,15 @@ class HookFile:
             for event in wanted:
                 self._put(plan, settings, event, handler(event))
             if options.removes_others:
-                for location in _last_first(ours(settings)):
-                    if location[0] not in wanted:
-                        self._remove(plan, settings, location)
+                self._remove_all(plan, settings, wanted)
 
     def uninstall(self, plan: Plan) -> None:
         if any(map(_is_ours, plan.read_text(self.name).text.split("\n"))):
-            settings = Settings(plan, self._client, self.name, lenient=True)
-            for location in _last_first(ours(settings)):
+            self._remove_all(plan, Settings(plan, self._client, self.name, lenient=True), [])
+
+    def _remove_all(self, plan: Plan, settings: Settings, kept_events: list[str]) -> None:
+        for location in sorted(ours(settings), key=lambda location: location[1:], reverse=True):
+            if location[0] not in kept_events:
                 self._remove(plan, settings, location)
 
     def features(self, plan: Plan) -> set[str]:
@@ -104,9 +104,7 @@ def hook_table(events: list[str], handler: Callable[[str], JsonObject]) -> JsonO
 
 
 def _group(event: str, handler: JsonObject) -> JsonObject:
-    if event in MATCHERS:
-        return {"matcher": MATCHERS[event], "hooks": [handler]}
-    return {"hooks": [handler]}
+    return ({"matcher": MATCHERS[event]} if event in MATCHERS else {}) | {"hooks": [handler]}
 
 
 def groups(settings: Settings, event: str) -> list[JsonObject]:
@@ -125,10 +123,6 @@ def ours(settings: Settings) -> list[Location]:
     ]
 
 
-def _last_first(locations: list[Location]) -> list[Location]:
-    return sorted(locations, key=lambda location: location[1:], reverse=True)
-
-
 def _is_ours(handler: str) -> bool:
     """A user's own hook may run our program too, for `report` say: only `hook` makes one ours."""
     return bool(re.search(TAG, handler)) or own_command(handler) == "hook"
@@ -137,9 +131,8 @@ def _is_ours(handler: str) -> bool:
 def is_well_formed(table: object) -> bool:
     def is_group(group: object) -> bool:
         handlers = group.get("hooks", []) if isinstance(group, dict) else None
-        return isinstance(handlers, list) and all(
-            isinstance(h, dict) and "type" in h for h in handlers
-        )
+        has_list = isinstance(handlers, list)
+        return has_list and all(isinstance(h, dict) and "type" in h for h in handlers or ())
 
     return isinstance(table, dict) and all(
         isinstance(found, list) and all(map(is_group, found)) for found in table.values()

@@ -41,18 +41,15 @@ def choose(project: str) -> str:
         path = real if is_in_venv or is_within(os.path.realpath(above), project) else found
         if not is_within(real, project) and not is_within(path, project) and probe_python([path]):
             return path
-    raise UserError(
-        "Found no Python 3.11 or later outside the project. Install one, then run init."
-    )
+    raise UserError("No Python 3.11 or later is outside the project. Install one, then run init.")
 
 
 def windows_name(stored: str) -> str:
     """The name that starts the Windows hook. A stored one that works stays, and so does trust."""
     if os.name != "nt":
         return stored or "python"
-    verdicts = {
-        name: probe_python(name.split()) for name in dict.fromkeys((stored, *WINDOWS_NAMES)) if name
-    }
+    names = filter(None, dict.fromkeys((stored, *WINDOWS_NAMES)))
+    verdicts = {name: probe_python(name.split()) for name in names}
     if verdicts.get(stored) is not None:
         return stored
     for wanted in (True, False):  # an old Python can still hand over to the recorded one

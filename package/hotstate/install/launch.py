@@ -13,7 +13,7 @@ import shutil
 from dataclasses import dataclass
 
 from hotstate.client_table import TAG, Client
-from hotstate.event_table import FAILURE_EVENT, STATUS_LINES, events_of
+from hotstate.event_table import FAILURE_EVENT, events_of
 from hotstate.json_types import JsonObject
 
 _TITLE = "hotstate project memory"
@@ -69,10 +69,6 @@ class Launch:
     def __init__(self, options: InstallOptions, client: Client) -> None:
         self._options, self._config, self._program = options, client.hook_file, client.program
         self._variable = client.start_folder_variable
-
-    def label(self, event: str) -> dict[str, str]:
-        """The key of a hook entry that the client shows as its name."""
-        return {"statusMessage": STATUS_LINES[event]}
 
     def posix_hook(self, event: str) -> str:
         start = f'cd -P "${{{self._variable}:-.}}" && pwd' if self._variable else "pwd -P"

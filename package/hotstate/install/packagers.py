@@ -2,22 +2,24 @@
 
 import glob
 import os
+from dataclasses import dataclass
 
 from hotstate.bundle.checkout import ancestors, find_checkout
-from hotstate.fs.files import TextFile, is_within, read_file
+from hotstate.bundle.mirror import MIRRORS
+from hotstate.fs.files import is_within, read_text
 from hotstate.install.plan import Plan
 from hotstate.layout import BUNDLE
 
 _DOCKER_FILES = ("Dockerfile*", "*.Dockerfile", "*.dockerfile", "Containerfile*")
-_GIT_COPY = ".git/hotstate"
+_MIRRORS = f".git/{MIRRORS}"
 _COMMENT = "# hotstate's private memory"
 
 
+@dataclass
 class Gap:
-    """An ignore file, and the patterns that it lacks."""
-
-    def __init__(self, packager: str, path: str, patterns: list[str]) -> None:
-        self.packager, self.path, self.patterns = packager, path, patterns
+    packager: str
+    path: str  # of an ignore file
+    patterns: list[str]  # those that it lacks
 
 
 def find_gaps(project: str) -> list[Gap]:
@@ -27,17 +29,19 @@ def find_gaps(project: str) -> list[Gap]:
     folders = [folder for folder in ancestors(project) if is_within(folder, top)]
     gaps: dict[str, Gap] = {}
     for depth, folder in enumerate(folders):
-        if _may_use_hatchling(_read(os.path.join(folder, "pyproject.toml"))):
+        settings = read_text(os.path.join(folder, "pyproject.toml"))
+        # Hatch also builds a project that names no backend with it.
+        if "hatchling" in settings or ("[project]" in settings and "build-backend" not in settings):
             # It reads only the nearest file, so a new one would hide any that is further up.
             paths = [os.path.join(above, ".gitignore") for above in folders[depth:]]
             path = next(filter(os.path.exists, paths), paths[-1])
             gaps[path] = Gap("hatchling", path, [f"{BUNDLE}/"])
         has_git = os.path.lexists(os.path.join(folder, ".git"))
         for path in _docker_ignore_files(folder):
-            gaps[path] = Gap("Docker", path, [f"**/{BUNDLE}", *[_GIT_COPY] * has_git])
+            gaps[path] = Gap("Docker", path, [f"**/{BUNDLE}", *[_MIRRORS] * has_git])
     for gap in gaps.values():
-        lines = {_plain(line) for line in TextFile(_read(gap.path)).text.split("\n")}
-        lines |= {_GIT_COPY} if ".git" in lines else set()
+        lines = {_plain(line) for line in read_text(gap.path).split("\n")}
+        lines |= {_MIRRORS} if ".git" in lines else set()
         gap.patterns = [pattern for pattern in gap.patterns if _plain(pattern) not in lines]
     return [gap for gap in gaps.values() if gap.patterns]
 
@@ -52,19 +56,11 @@ def close_gaps(project: str) -> Plan:
         if not file.is_utf8 or os.path.islink(gap.path):
             plan.notices.append(f"Warning: add {gap.patterns[0]} to {name} by hand.")
             continue
-        end = "\r\n" if "\r\n" in file.raw_text else "\n"
-        joint = end if file.text and not file.text.endswith("\n") else ""
-        plan.write(
-            name, file.encode(file.raw_text + joint + end.join([_COMMENT, *gap.patterns, ""]))
-        )
+        joint = [""] if file.text and not file.text.endswith("\n") else []
+        added = file.line_end.join([*joint, _COMMENT, *gap.patterns, ""])
+        plan.write(name, file.encode(file.raw_text + added))
         plan.notices.append(f"{gap.packager} would pack {BUNDLE}/, so {name} must list it.")
     return plan
-
-
-def _may_use_hatchling(pyproject: bytes) -> bool:
-    """Hatch also builds a project that names no backend with it."""
-    names_no_backend = b"[project]" in pyproject and b"build-backend" not in pyproject
-    return b"hatchling" in pyproject or names_no_backend
 
 
 def _docker_ignore_files(folder: str) -> list[str]:
@@ -74,10 +70,6 @@ def _docker_ignore_files(folder: str) -> list[str]:
     names = [name for name in found if name.endswith(".dockerignore")]
     names += glob.glob(".containerignore", root_dir=folder)
     return [os.path.join(folder, name) for name in (".dockerignore", *names) if found]
-
-
-def _read(path: str) -> bytes:
-    return read_file(os.path.realpath(path), path) or b""
 
 
 def _plain(pattern: str) -> str:

@@ -1,4 +1,7 @@
-"""A client's own copy of the program, in a folder that its sandboxed agent can't write."""
+"""The files that `init` copies: the bundle's, the skill, and a client's own copy of the program.
+
+That copy is in a folder which the client's sandboxed agent can't write.
+"""
 
 import hashlib
 import os
@@ -9,18 +12,20 @@ import hotstate
 from hotstate.client_table import PROGRAM, Client
 from hotstate.errors import UserError
 from hotstate.event_table import FEATURES_FILE
-from hotstate.fs.files import Folder, UnreadableFile, normalize_line_ends
+from hotstate.fs.files import Folder, TextFile, normalize_line_ends
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 from hotstate.install.settings import WERE_EMPTY
-from hotstate.layout import IGNORE_ALL
+from hotstate.layout import BUNDLE, IGNORE_ALL, IN_PRIVATE_FOLDER, INDEX
 from hotstate.note.invocation import WINDOWS_LAUNCHER
+from hotstate.text.strings import short_hash
 
 PYTHON = "python"  # the interpreter that init tested
 SUMS = "SHA256SUMS.txt"
 # Prettier does not read nested .gitignore files. This makes it skip every file below it.
 FORMATTER_GUARD = {".prettierrc": b'{ "requirePragma": true }\n'}
 _PACKAGE = Folder(os.path.dirname(os.path.realpath(hotstate.__file__)))
+_CHECKSUM_LINE = r"<!-- Written by hotstate \(([0-9a-f]{12})\)[^\n]*-->\s*\Z"
 
 
 def template(name: str) -> bytes:
@@ -31,16 +36,12 @@ def template(name: str) -> bytes:
     return normalize_line_ends(data)
 
 
-def template_names(folder: str) -> list[str]:
-    return [name.removeprefix("template/") for name in _PACKAGE.walk(f"template/{folder}")]
-
-
 def checksum_list(files: dict[str, bytes]) -> bytes:
     rows = (f"{hashlib.sha256(files[name]).hexdigest()}  {name}\n" for name in sorted(files))
     return "".join(rows).encode()
 
 
-def install(plan: Plan, client: Client, python: str, options: InstallOptions) -> None:
+def install_copy(plan: Plan, client: Client, python: str, options: InstallOptions) -> None:
     running = os.path.dirname(_PACKAGE.root)
     if running.replace(os.sep, "/").endswith(PROGRAM) and altered(running):
         raise UserError("This installed copy was altered. Run install.py from the release instead.")
@@ -82,20 +83,11 @@ def is_compiled_for(program: str, python: str) -> bool:
 def altered(program: str) -> list[str]:
     """The files of a copy that are missing, changed or added since it was installed."""
     copy = Folder(program)
-
-    def digest(name: str) -> str:
-        try:
-            return hashlib.sha256(copy.read(name) or b"").hexdigest()
-        except UnreadableFile:
-            return ""
-
-    rows = (copy.read(SUMS) or b"").decode(errors="replace").splitlines()
-    listed = {row[66:]: row[:64] for row in rows}
-    if not listed:
-        return [SUMS]
-    changed = [name for name, known in listed.items() if digest(name) != known]
+    listed = {row[66:]: row[:64] for row in TextFile(copy.read(SUMS)).text.splitlines()}
+    digests = {name: hashlib.sha256(copy.read_if_possible(name)).hexdigest() for name in listed}
+    changed = [name for name in listed if digests[name] != listed[name]]
     added = [name for name in copy.walk() if name.endswith(".py") and name not in listed]
-    return changed + added
+    return changed + added if listed else [SUMS]
 
 
 def _installed(plan: Plan, client: Client) -> list[str]:
@@ -107,3 +99,30 @@ def _installed(plan: Plan, client: Client) -> list[str]:
 def _is_source(name: str) -> bool:
     is_shipped = name.endswith((".py", ".md", ".toml", ".sh", ".cmd", ".js"))
     return is_shipped and not name.rpartition("/")[2].startswith(".")
+
+
+def install_bundle(plan: Plan, bundle: Folder, uses_private_folder: bool) -> None:
+    files = {".gitignore": IGNORE_ALL, **FORMATTER_GUARD}
+    for name in _PACKAGE.walk("template/bundle"):
+        files[name.removeprefix("template/bundle/")] = template(name.removeprefix("template/"))
+    for name, data in files.items():
+        place = IN_PRIVATE_FOLDER.get(name, name) if uses_private_folder else name
+        bundle.path(place)  # refuses a link
+        if name == INDEX:
+            write_unless_edited(plan, f"{BUNDLE}/{place}", data)
+        elif plan.read(f"{BUNDLE}/{place}") is None:
+            plan.write(f"{BUNDLE}/{place}", data)
+
+
+def write_unless_edited(plan: Plan, name: str, text: bytes | None) -> None:
+    """Write or remove one of our texts. Its last line has a hash that shows if it was edited."""
+    old = plan.read_text(name)
+    checksum = re.search(_CHECKSUM_LINE, old.text)
+    is_untouched = checksum and checksum[1] == short_hash(old.text[: checksum.start()])
+    if old.data is not None and not is_untouched:
+        plan.notices.append(f"Kept {name}, which was edited. Delete it to get hotstate's own.")
+    elif text is None:
+        plan.write(name, None)
+    elif (digest := short_hash(text.decode())) != (checksum and checksum[1]):
+        line = f"<!-- Written by hotstate ({digest}). Once edited, init leaves it alone. -->\n"
+        plan.write(name, text + line.encode())

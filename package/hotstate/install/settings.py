@@ -31,10 +31,12 @@ class Settings:
                 raise ValueError("it is not a JSON object")
         except ValueError as error:
             raise CannotEdit(f"{name} can't be read: {error}.") from None
-        if not (lenient or client.allows_comments or _is_strict(self.json.text)):
-            raise CannotEdit(
-                f"{name} has a comment or a trailing comma, so the client ignores all of it."
-            )
+        try:
+            if not (lenient or client.allows_comments):
+                json.loads(self.json.text)
+        except ValueError:
+            cause = "has a comment or a trailing comma, so the client ignores all of it"
+            raise CannotEdit(f"{name} {cause}.") from None
 
     def set(self, path: Path, value: object) -> None:
         were_empty = self._were_empty()
@@ -96,9 +98,6 @@ class ServerList:
     file: str
     key: str
 
-    def has_ours(self, plan: Plan) -> bool:
-        return PROGRAM in plan.read_text(self.file).text
-
     def add(self, plan: Plan, server: JsonObject, tag: str) -> None:
         """An existing entry is kept, because the user may have added flags."""
         with suggest_manual_edit(json.dumps({self.key: {"hotstate": server}}, indent=2)):
@@ -109,13 +108,9 @@ class ServerList:
                 settings.set((self.key, "hotstate"), wanted)
 
     def remove(self, plan: Plan) -> None:
-        if self.has_ours(plan):
+        if PROGRAM in plan.read_text(self.file).text:
             Settings(plan, self.client, self.file, lenient=True).remove((self.key, "hotstate"))
 
 
-def _is_strict(text: str) -> bool:
-    try:
-        json.loads(text)
-    except ValueError:
-        return False
-    return True
+def has_server(plan: Plan, client: Client) -> bool:
+    return any(PROGRAM in plan.read_text(name).text for name in client.server_files)

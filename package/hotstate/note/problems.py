@@ -21,7 +21,7 @@ _ENTRY_PROBLEMS = {
     CONFLICT: "Withheld, as two versions conflict (ask the user which is right)",
     UNREADABLE: "Unreadable",
 }
-REMEDIES = {
+_REMEDIES = {
     OLDER_FORMAT: "`init` or the next save converts it",
     LOST: "`restore` brings them back; if the user meant it, `restore --accept`",
     CONFLICT_COPY: "`import` it, and then delete it",
@@ -90,7 +90,7 @@ def render_problems(problems: list[Problem], workstream: str) -> str:
     """Entries that are withheld from another chat's state are not this chat's concern."""
     own_state = state_file(workstream)
     own = [p for p in problems if not p.file.startswith("state/") or p.file == own_state]
-    lines = [f"{p.file} {p.detail}: {REMEDIES[p.kind]}" for p in problems if p.kind in REMEDIES]
+    lines = [f"{p.file} {p.detail}: {_REMEDIES[p.kind]}" for p in problems if p.kind in _REMEDIES]
     if missing := [problem.file for problem in problems if problem.kind == FILE_MISSING]:
         lines.append(f"Missing (run init): {', '.join(missing)}")
     for kind, title in _ENTRY_PROBLEMS.items():

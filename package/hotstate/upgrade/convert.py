@@ -8,15 +8,14 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import FORMAT, read_manifest
 from hotstate.errors import UserError
 from hotstate.fs.atomic import write_files
-from hotstate.install import bundle_files
+from hotstate.fs.files import Folder
 from hotstate.install.plan import Plan
-from hotstate.install.program import template
+from hotstate.install.program import install_bundle, template
 from hotstate.memory.transfer import document_of
 from hotstate.upgrade import merge_driver, old_history
 from hotstate.upgrade.encodings import convert_files, readable
-from hotstate.upgrade.originals import ORIGINALS, keep_original
+from hotstate.upgrade.originals import ORIGINALS, add_private, keep_original
 from hotstate.upgrade.other_bundles import merge_other_bundles
-from hotstate.upgrade.private_entries import add_private
 from hotstate.upgrade.shared_files import convert_shared_files, rescue_overwritten_files
 from hotstate.upgrade.version_0_2 import archive_machinery
 
@@ -26,9 +25,7 @@ _MARK_IN_GIT = f"{layout.BUNDLE}/{layout.OLD_BRANCH_MARK}"
 def convert(context: Context) -> list[str]:
     """The caller holds the lock. Returns what the user should be told."""
     bundle, notices = context.bundle, []
-    if not context.may_change_team and os.path.lexists(
-        os.path.join(context.workspace, _MARK_IN_GIT)
-    ):
+    if not context.may_change_team and Folder(context.workspace).modified(_MARK_IN_GIT):
         raise UserError(
             "Nothing was saved: the team's entries must first be converted to the present format. "
             "Send it with the update tool, which the user can approve."
@@ -97,7 +94,7 @@ def _set_up(context: Context) -> list[str]:
         if old:
             keep_original(bundle, f"archive/{layout.MANIFEST}", old)
     if not context.is_personal:
-        bundle_files.install(plan, bundle, uses_private_folder)
+        install_bundle(plan, bundle, uses_private_folder)
         plan.discard_changes([f"{layout.BUNDLE}/{name}"])
         plan.apply()
     write_files(bundle, {name: new})

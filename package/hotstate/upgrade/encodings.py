@@ -1,7 +1,9 @@
 """Format 1 also read UTF-16, UTF-32, cp932 and cp1252. Such files are converted to UTF-8 once."""
 
 import codecs
+import contextlib
 import re
+from collections.abc import Callable
 
 from hotstate.bundle.snapshot import REFERENCE_FOLDERS
 from hotstate.fs.atomic import write_files
@@ -9,12 +11,8 @@ from hotstate.fs.files import Folder, TextFile
 from hotstate.layout import ARCHIVE, BRANCH_FILES, BUNDLE, ENTRY_FILES, MANIFEST, OLD_BRANCH_MARK
 from hotstate.upgrade.originals import ORIGINALS, keep_original
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_UTF_32_BOMS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
+_UTF_16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # The other code pages of Europe also decode as cp1252, but into letters that no language mixes.
 _IN_ANY_WESTERN_TEXT = "áéíóúäöüßçâîôë"
 _WESTERN_ALPHABETS = ("àèêïùûœÿ", "ñºªàèïò", "ãõàêºª", "àèìòù", "åæø", "ðþæý", "åšž")
@@ -49,22 +47,17 @@ def readable(data: bytes | None) -> bytes | None:
     """The file in UTF-8. It stays as it is if its encoding is not certain."""
     if data is None or TextFile(data).is_utf8:
         return data
-    if declared := next((name for bom, name in _BOMS if data.startswith(bom)), ""):
-        text = _decode_strictly(data, declared)
-        return data if text is None else text.encode()
-    for guess, is_plausible in _GUESSES:
-        text = _decode_strictly(data, guess)
-        if text is not None and is_plausible(data, text):
-            return text.encode()
+    tests: dict[str, Callable[[bytes, str], bool]]
+    tests = {"utf-16-le": _is_utf16, "utf-16-be": _is_utf16}
+    tests |= {"cp932": _is_japanese, "cp1252": _is_western}
+    if data.startswith(_UTF_32_BOMS + _UTF_16_BOMS):
+        tests = {"utf-32" if data.startswith(_UTF_32_BOMS) else "utf-16": lambda *_: True}
+    for encoding, is_plausible in tests.items():
+        with contextlib.suppress(UnicodeDecodeError):
+            text = data.decode(encoding)
+            if "\0" not in text and is_plausible(data, text):
+                return text.encode()
     return data
-
-
-def _decode_strictly(data: bytes, encoding: str) -> str | None:
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        return None
-    return None if "\0" in text else text
 
 
 def _is_utf16(data: bytes, text: str) -> bool:
@@ -97,11 +90,3 @@ def _is_western(data: bytes, text: str) -> bool:
     is_czech = re.search(r"ì[a-z]|[ptk]ø[eií]", text)  # its ě and ř
     is_one_language = any(rare <= set(alphabet) for alphabet in _WESTERN_ALPHABETS)
     return is_one_language and not has_sign_in_a_word and not is_czech
-
-
-_GUESSES = (
-    ("utf-16-le", _is_utf16),
-    ("utf-16-be", _is_utf16),
-    ("cp932", _is_japanese),
-    ("cp1252", _is_western),
-)

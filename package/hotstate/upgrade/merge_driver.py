@@ -26,9 +26,7 @@ def remove(context: Context) -> list[str]:
         try:
             write_copy(repository, _ATTRIBUTES, new or None)
         except OSError:
-            return [
-                "Git's config still names the old merge driver. Run `init` outside the sandbox."
-            ]
+            return ["Git still names the old merge driver. Run `init` outside the sandbox."]
     if f'[merge "{name}"]'.encode() in repository.read_if_possible("config"):
         git.ask(context.workspace, "config", "--local", "--remove-section", f"merge.{name}")
     return []

@@ -21,12 +21,8 @@ from hotstate.upgrade.encodings import readable
 from hotstate.upgrade.originals import ORIGINALS, keep_original
 from hotstate.upgrade.other_bundles import merge_bundle, own_files
 
-_VANISHED, _LOST, _SEEN, _COPY_ID = (
-    "archive/vanished.md",
-    "archive/lost",
-    "runtime/seen",
-    ".copy-id",
-)
+_VANISHED, _LOST = "archive/vanished.md", "archive/lost"
+_SEEN, _COPY_ID = "runtime/seen", ".copy-id"
 _CURRENT = layout.state_file(layout.DEFAULT_WORKSTREAM)
 _FLAT_NAMES = {name.replace("/", "-"): name for name in (*layout.ENTRY_FILES, _CURRENT)}
 _LABELS = ("under", "vanished", "by", "became")

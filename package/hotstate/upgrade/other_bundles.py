@@ -13,8 +13,7 @@ from hotstate.memory.state import State
 from hotstate.memory.store import Store
 from hotstate.memory.transfer import document_of
 from hotstate.upgrade.encodings import readable
-from hotstate.upgrade.originals import ORIGINALS, free_name, is_kept, keep_original
-from hotstate.upgrade.private_entries import add_private
+from hotstate.upgrade.originals import ORIGINALS, add_private, free_name, keep_original
 from hotstate.upgrade.shared_files import TRACKED_FILES
 
 _NOT_MEMORY = (".copy-id", ".synced", "position", ".gitignore", ".prettierrc")
@@ -32,9 +31,7 @@ def merge_other_bundles(context: Context, safety_copies: list[Folder]) -> list[s
         names = [name for name in own_files(source) if name not in tracked]
         merge_bundle(context, source, names, os.path.basename(worktree.workspace), task)
         try:
-            _remove(
-                source, [name for name in (*names, *source.walk("runtime")) if name not in tracked]
-            )
+            _remove(source, list({*names, *source.walk("runtime")} - tracked))
             notices.append(f"Moved the memory of the worktree {worktree.workspace} to this bundle.")
         except OSError:
             notices.append(f"Copied the memory in {source.root}. Run `init` there to remove it.")
@@ -69,7 +66,8 @@ def merge_bundle(context: Context, source: Folder, names: list[str], label: str,
     bundle = context.bundle
     for name in names:
         data, original = source.read_if_possible(name), f"{ORIGINALS}/{label}/{name}"
-        if not data or name in _NOT_MEMORY or is_kept(bundle, original, data):
+        is_kept = bundle.read(free_name(bundle, original, data)) == data
+        if not data or name in _NOT_MEMORY or is_kept:
             continue
         text = readable(data) or b""
         document = document_of(name, text)

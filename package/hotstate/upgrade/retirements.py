@@ -4,10 +4,14 @@ Each line is `retire KEY TAG` or `restore KEY TAG`. KEY is an id (the entry is g
 `id:hash` (that version of it is). A restore cancels only the retirement with its TAG.
 """
 
-import hashlib
+import re
+from itertools import combinations
+from unicodedata import ucd_3_2_0  # every Python has this table, and it never changes
 
 from hotstate.entry import Entry
-from hotstate.upgrade.versions import reprs_of_release_1_0, stable_repr
+from hotstate.text.strings import short_hash
+
+_MOST_NEW_CHARACTERS = 8
 
 
 class Retirements:
@@ -27,9 +31,29 @@ class Retirements:
 
 
 def _names_of_version(entry: Entry) -> set[str]:
-    """Every name that this version may have had: in release 1.0, or before it was rewrapped."""
-    contents = [
-        (entry.kind, text, sorted(entry.meta.items())) for text in (entry.text, entry.words)
-    ]
-    forms = [form for c in contents for form in (stable_repr(c), *reprs_of_release_1_0(c))]
-    return {f"{entry.id}:{hashlib.sha256(form.encode()).hexdigest()[:8]}" for form in forms}
+    """Every name that this version may have had: in release 1.0, or before it was rewrapped.
+
+    Release 1.0 hashed `repr`, which escapes each character that its Python did not know yet.
+    """
+    forms = []
+    for text in (entry.text, entry.words):
+        value = (entry.kind, text, sorted(entry.meta.items()))
+        new = {c for c in _unescaped(ascii(value), ()) if ucd_3_2_0.category(c) == "Cn"}
+        counts = range(len(new) + 1 if len(new) <= _MOST_NEW_CHARACTERS else 1)
+        unknown = (some for count in counts for some in combinations(new, count))
+        forms += [repr(value), *(_unescaped(ascii(value), some) for some in unknown)]
+    return {f"{entry.id}:{short_hash(form)[:8]}" for form in forms}
+
+
+def _unescaped(text: str, unknown: tuple[str, ...]) -> str:
+    """Undo the escapes of `ascii`, except for spaces, controls and the `unknown` characters."""
+
+    def character(escape: re.Match[str]) -> str:
+        if len(escape[0]) == 2:
+            return escape[0]
+        found = chr(int(escape[0][2:], 16))
+        category = ucd_3_2_0.category(found)
+        is_unprintable = category[0] in "ZC" and category != "Cn"
+        return escape[0] if is_unprintable or found in unknown else found
+
+    return re.sub(r"\\(?:x\w{2}|u\w{4}|U\w{8}|.)", character, text)

@@ -24,8 +24,7 @@ from hotstate.memory.transfer import document_of
 from hotstate.text.strings import counted
 from hotstate.upgrade import weave
 from hotstate.upgrade.encodings import readable
-from hotstate.upgrade.originals import ORIGINALS, keep_original
-from hotstate.upgrade.private_entries import add_private
+from hotstate.upgrade.originals import ORIGINALS, add_private, keep_original
 from hotstate.upgrade.retirements import Retirements
 
 _MARK = layout.OLD_BRANCH_MARK
@@ -165,7 +164,6 @@ def _team_files(
 
 
 def _kept_private(count: int) -> list[str]:
-    if not count:
-        return []
     entries = counted(count, "entry", "entries")
-    return [f"Kept {entries} private that no commit had shared. `share ID` publishes one."]
+    notice = f"Kept {entries} private that no commit had shared. `share ID` publishes one."
+    return [notice] if count else []

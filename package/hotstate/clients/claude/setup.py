@@ -6,7 +6,8 @@ import re
 
 from hotstate.bundle.context import Context
 from hotstate.client_table import CLAUDE
-from hotstate.install.finding import Finding, failure, ok
+from hotstate.clients.interface import Finding, failure, ok
+from hotstate.event_table import STATUS_LINES
 from hotstate.install.hook_file import HookFile
 from hotstate.install.launch import InstallOptions, Launch
 from hotstate.install.plan import Plan
@@ -15,11 +16,10 @@ from hotstate.json_types import JsonObject
 from hotstate.note import invocation
 
 NEXT_STEP = "start Claude Code in this folder and answer yes when it asks for trust."
-HOOK_FILE_IS_PERSONAL = True
-WORKTREE_NEEDS = ""  # it reads the main checkout's personal settings
 
 _HOOKS = HookFile(CLAUDE)
 _SERVERS = ServerList(CLAUDE, CLAUDE.server_files[0], "mcpServers")
+features = _HOOKS.features
 
 
 def install(plan: Plan, options: InstallOptions, in_worktree: bool) -> None:
@@ -33,13 +33,6 @@ def install(plan: Plan, options: InstallOptions, in_worktree: bool) -> None:
 def uninstall(plan: Plan) -> None:
     _HOOKS.uninstall(plan)
     _SERVERS.remove(plan)
-
-
-def features(plan: Plan) -> set[str]:
-    found = _HOOKS.features(plan)
-    if _SERVERS.has_ours(plan):
-        found.add("mcp")
-    return found
 
 
 def diagnose(context: Context, plan: Plan) -> list[Finding]:
@@ -67,4 +60,4 @@ def hook_entry(launch: Launch, event: str) -> JsonObject:
         entry["bash"] = launch.posix_hook(event)
     # Copilot CLI reads these two keys. It ignores `args`, and denies a call if its hook fails.
     entry["powershell"] = f"{launch.windows_hook(event)}; exit 0"
-    return entry | {"timeout": 30, **launch.label(event)}
+    return entry | {"timeout": 30, "statusMessage": STATUS_LINES[event]}

@@ -4,11 +4,13 @@ from hotstate import git
 from hotstate.bundle.context import Context
 from hotstate.client_table import CODEX
 from hotstate.clients.codex import mcp_config, trust
+from hotstate.clients.interface import Finding
 from hotstate.errors import UserError
-from hotstate.install.finding import Finding
+from hotstate.event_table import STATUS_LINES
 from hotstate.install.hook_file import HookFile
 from hotstate.install.launch import InstallOptions, Launch
 from hotstate.install.plan import Plan
+from hotstate.install.settings import has_server
 from hotstate.json_types import JsonObject
 from hotstate.note.invocation import own_profile
 
@@ -16,10 +18,9 @@ NEXT_STEP = (
     "start Codex in this folder, trust the project and approve the hotstate hooks (/hooks), "
     "then open a new chat. Until then Codex skips them silently."
 )
-HOOK_FILE_IS_PERSONAL = False
-WORKTREE_NEEDS = CODEX.folder  # Codex then reads the main checkout's hooks
 
 _HOOKS = HookFile(CODEX, trust.rejection)
+features = _HOOKS.features
 
 
 def install(plan: Plan, options: InstallOptions, in_worktree: bool) -> None:
@@ -34,15 +35,8 @@ def uninstall(plan: Plan) -> None:
     mcp_config.remove(plan)
 
 
-def features(plan: Plan) -> set[str]:
-    found = _HOOKS.features(plan)
-    if mcp_config.is_registered(plan):
-        found.add("mcp")
-    return found
-
-
 def diagnose(context: Context, plan: Plan) -> list[Finding]:
-    return trust.diagnose(context, _HOOKS.open(plan), plan.root, "mcp" in features(plan))
+    return trust.diagnose(context, _HOOKS.open(plan), plan.root, has_server(plan, CODEX))
 
 
 def advice(context: Context) -> dict[str, str]:
@@ -60,10 +54,5 @@ def advice(context: Context) -> dict[str, str]:
 
 def hook_entry(options: InstallOptions, event: str) -> JsonObject:
     launch = Launch(options, CODEX)
-    return {
-        "type": "command",
-        "command": launch.posix_hook(event),
-        "commandWindows": launch.windows_hook(event),
-        "timeout": 30,
-        **launch.label(event),
-    }
+    commands = {"command": launch.posix_hook(event), "commandWindows": launch.windows_hook(event)}
+    return {"type": "command", **commands, "timeout": 30, "statusMessage": STATUS_LINES[event]}

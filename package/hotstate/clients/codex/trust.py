@@ -9,9 +9,9 @@ from dataclasses import replace
 from hotstate.bundle.context import Context
 from hotstate.client_table import CODEX
 from hotstate.clients.codex.config import is_trusted, read_config, same_path, table
+from hotstate.clients.interface import Finding, failure, ok, warning
 from hotstate.event_table import client_event
 from hotstate.fs.files import is_within
-from hotstate.install.finding import Finding, failure, ok, warning
 from hotstate.install.hook_file import MALFORMED_TABLE, groups, is_well_formed, ours
 from hotstate.install.settings import Settings
 from hotstate.json_types import JsonObject
@@ -23,24 +23,10 @@ _EVENTS = (
     "SessionStart", "SessionEnd", "SubagentStart", "SubagentStop", "UserPromptSubmit", "PreToolUse",
     "PermissionRequest", "PostToolUse", "PreCompact", "PostCompact", "Stop", "Interrupt",
 )  # fmt: skip
-_REQUIRED_KEYS = {
-    "command": ("command",),
-    "mcp_tool": ("server", "tool"),
-    "prompt": (),
-    "agent": (),
-}
-_VALUE_TYPES = {
-    "description": str,
-    "matcher": str,
-    "command": str,
-    "commandWindows": str,
-    "statusMessage": str,
-    "server": str,
-    "tool": str,
-    "timeout": int,
-    "additionalContextLimit": int,
-    "async": bool,
-}
+_REQUIRED_KEYS = {"command": ["command"], "mcp_tool": ["server", "tool"], "prompt": [], "agent": []}
+_TEXT_KEYS = "description matcher command commandWindows statusMessage server tool".split()
+_VALUE_TYPES: dict[str, type] = {"timeout": int, "additionalContextLimit": int, "async": bool}
+_VALUE_TYPES |= dict.fromkeys(_TEXT_KEYS, str)
 
 
 def diagnose(context: Context, hooks: Settings, root: str, has_mcp: bool) -> list[Finding]:
@@ -110,10 +96,8 @@ def trust_hash(event_name: str, group: JsonObject, position: int) -> str:
 
 
 def _project_trust(context: Context, user: JsonObject, root: str) -> Finding:
-    folders = [root]
-    if context.checkout:
-        folders.append(context.checkout.main or context.checkout.top)
-    if is_trusted(user, folders):
+    checkout = context.checkout
+    if is_trusted(user, [root, checkout.main or checkout.top] if checkout else [root]):
         return ok("project trust", "Your Codex config trusts this project.")
     fix = "Start Codex in the project and trust it when asked."
     return failure("project trust", "This project is not trusted, so Codex loads no hook.", fix)
@@ -138,13 +122,11 @@ def _sandbox(context: Context, user: JsonObject, project: JsonObject, root: str)
         mode = str(own.get("extends", profile)).removeprefix(":")
         access = table(own, "filesystem")
         writable = [os.path.expanduser(path) for path in access if access[path] == "write"]
-        name = profile
-        setting = "add to your Codex config:"
+        name, setting = profile, "add to your Codex config:"
         if profile.startswith(":"):  # a built-in profile can't be changed
             name = "hotstate"
-            setting += (
-                f' default_permissions = "{name}", [permissions.{name}] extends = "{profile}",'
-            )
+            setting += f' default_permissions = "{name}",'
+            setting += f' [permissions.{name}] extends = "{profile}",'
         path = json.dumps(context.bundle.root, ensure_ascii=False)
         setting += f' [permissions.{name}.filesystem] {path} = "write"'
     else:
@@ -152,9 +134,8 @@ def _sandbox(context: Context, user: JsonObject, project: JsonObject, root: str)
         limits = table(user, "sandbox_workspace_write") | table(project, "sandbox_workspace_write")
         roots = limits["writable_roots"] if isinstance(limits.get("writable_roots"), list) else []
         writable = [os.path.join(root, ".codex", str(p)) for p in roots if mode != "read-only"]
-        setting = (
-            f'add to .codex/config.toml: [sandbox_workspace_write] writable_roots = ["../{BUNDLE}"]'
-        )
+        setting = "add to .codex/config.toml: [sandbox_workspace_write] "
+        setting += f'writable_roots = ["../{BUNDLE}"]'
     writable += [] if mode == "read-only" else [context.cwd]
     is_writable = any(is_within(context.bundle.root, os.path.realpath(path)) for path in writable)
     if is_writable or mode == "danger-full-access":

@@ -2,8 +2,9 @@
 
 from hotstate.bundle.context import Context
 from hotstate.clients.copilot.plugin import PLUGIN
+from hotstate.clients.interface import Finding, ok, warning
 from hotstate.event_table import CUES, RECALL, REMIND
-from hotstate.install.finding import Finding, ok, warning
+from hotstate.install.plan import Plan
 from hotstate.note.invocation import own_profile
 
 NEXT_STEP = (
@@ -12,7 +13,7 @@ NEXT_STEP = (
 )
 
 
-def diagnose(context: Context) -> list[Finding]:
+def diagnose(context: Context, plan: Plan) -> list[Finding]:
     findings = [ok("trust", "Your Copilot config trusts this project.")]
     if not PLUGIN.trusts(context):
         message = "This project is not trusted, so Copilot CLI loads no hook."

@@ -5,17 +5,15 @@ import re
 
 from hotstate.bundle.context import Context
 from hotstate.client_table import OPENCODE, PROGRAM
+from hotstate.clients.interface import Finding
 from hotstate.event_table import OPTIONAL_FEATURES, events_of
 from hotstate.fs.files import normalize_line_ends
-from hotstate.install.finding import Finding
 from hotstate.install.launch import InstallOptions, Launch
 from hotstate.install.plan import CannotEdit, Plan
 from hotstate.install.program import template
 from hotstate.install.settings import ServerList
 
 NEXT_STEP = "start OpenCode in this folder."
-HOOK_FILE_IS_PERSONAL = False
-WORKTREE_NEEDS = OPENCODE.hook_file
 
 _PLUGIN = OPENCODE.hook_file
 _JSON, _JSONC = (ServerList(OPENCODE, name, "mcp") for name in OPENCODE.server_files)
@@ -50,10 +48,7 @@ def uninstall(plan: Plan) -> None:
 
 def features(plan: Plan) -> set[str]:
     listed = re.search(r'"features": \[([^]]*)', plan.read_text(_PLUGIN).text)
-    found = {name for name in OPTIONAL_FEATURES if listed and name in listed[1]}
-    if _JSON.has_ours(plan) or _JSONC.has_ours(plan):
-        found.add("mcp")
-    return found
+    return {name for name in OPTIONAL_FEATURES if listed and name in listed[1]}
 
 
 def diagnose(context: Context, plan: Plan) -> list[Finding]:

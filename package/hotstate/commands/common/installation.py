@@ -8,15 +8,16 @@ from hotstate import git
 from hotstate.bundle.checkout import ancestors
 from hotstate.bundle.context import Context
 from hotstate.client_table import CLIENTS, HOSTS, TAG, Client
-from hotstate.clients.interface import setup_of
+from hotstate.clients.interface import Finding, setup_of, warning
 from hotstate.clients.plugin import InstalledPlugin, plugin_support_of
 from hotstate.commands.common.transaction import DENIED
 from hotstate.errors import NothingChanged, UserError
 from hotstate.event_table import CUES, EDIT_EVENT, FEATURES_FILE
-from hotstate.install.finding import Finding, warning
 from hotstate.install.plan import Plan
+from hotstate.install.settings import has_server
 
 SKILL = "skills/supplementary-memory/SKILL.md"  # among the templates
+_HOOK_FILES = [client.hook_file for client in HOSTS]
 _NOT_APPROVED = "is not approved", "Approve it in /hooks."
 
 
@@ -29,12 +30,8 @@ def program_of(root: str, client: Client) -> str:
 
 
 def installed_clients(plan: Plan) -> list[Client]:
-    return [
-        client
-        for client in HOSTS
-        if os.path.isdir(program_of(plan.root, client))
-        or re.search(TAG, _text(plan, client.hook_file))
-    ]
+    has_copy = [client for client in HOSTS if os.path.isdir(program_of(plan.root, client))]
+    return [c for c in HOSTS if c in has_copy or _first_match(plan, TAG, [c.hook_file])]
 
 
 def installed_features(plan: Plan, client: Client) -> set[str]:
@@ -43,34 +40,32 @@ def installed_features(plan: Plan, client: Client) -> set[str]:
     Features can share an event, so the hook entries alone can't always say. The list beside the
     program can, but a new clone does not have it yet.
     """
-    features = setup_of(client).features(plan)
+    features = setup_of(client.host).features(plan)
     listed = plan.read_text(f"{client.program}/{FEATURES_FILE}")
-    if listed.data is None:
-        return features
     if plan.read(client.hook_file) is None:  # it was deleted, and `init` will write it again
-        return features | set(listed.text.split())
-    return features & {"mcp", *listed.text.split()}
+        features = set(listed.text.split())
+    elif listed.data is not None:
+        features &= set(listed.text.split())
+    return features | {"mcp"} if has_server(plan, client.host) else features
 
 
 def stored_tag(plan: Plan) -> str:
     """The project's tag. It is "" if there is none, or if a project above has the same one."""
     # A teammate may have committed a tag, so shared files come before personal ones.
-    setups = {client.hook_file: setup_of(client) for client in CLIENTS.values()}
-    shared = [name for name, setup in setups.items() if not setup.HOOK_FILE_IS_PERSONAL]
+    shared = [client.hook_file for client in HOSTS if not client.hook_file_is_personal]
     servers = [name for client in CLIENTS.values() for name in client.server_files]
-    found = _first_match(plan, TAG, [*shared, *servers, *setups])
+    found = _first_match(plan, TAG, [*shared, *servers, *_HOOK_FILES])
     for name in shared if not found else ():  # a sparse checkout has it only in git's index
         tracked = git.output(plan.root, "cat-file", "blob", f":./{name}").decode(errors="replace")
         found = found or "".join(re.findall(TAG, tracked)[:1])
     for folder in ancestors(plan.root)[1:]:
-        if found and _first_match(Plan(folder), found, list(setups)):
+        if found and _first_match(Plan(folder), found, _HOOK_FILES):
             return ""
     return found
 
 
 def stored_windows_python(plan: Plan) -> str:
-    hook_files = [client.hook_file for client in CLIENTS.values()]
-    return _first_match(plan, r'(?<=")(?:py -3|python3?)(?= -I -S -B -c )', hook_files)
+    return _first_match(plan, r'(?<=")(?:py -3|python3?)(?= -I -S -B -c )', _HOOK_FILES)
 
 
 def apply(plan: Plan) -> None:
@@ -89,16 +84,10 @@ def apply(plan: Plan) -> None:
 
 def _first_match(plan: Plan, pattern: str, names: list[str]) -> str:
     for name in names:
-        if match := re.search(pattern, _text(plan, name)):
-            return match[0]
+        with contextlib.suppress(UserError):  # only the client that owns the file needs to read it
+            if match := re.search(pattern, plan.read_text(name).text):
+                return match[0]
     return ""
-
-
-def _text(plan: Plan, name: str) -> str:
-    try:
-        return plan.read_text(name).text
-    except UserError:  # only the client that owns the file needs to read it
-        return ""
 
 
 def installed_plugins() -> dict[Client, InstalledPlugin]:
@@ -119,9 +108,9 @@ def edit_hook_findings(context: Context) -> list[Finding]:
             continue  # the plugin has that hook
         if CUES not in installed_features(plan, client):
             faults[client] = "is missing", "Run `init --cues` outside any sandbox."
-        elif any(
-            f.fix and EDIT_EVENT in f.message for f in setup_of(client).diagnose(context, plan)
-        ):
+            continue
+        findings = setup_of(client).diagnose(context, plan)
+        if any(finding.fix and EDIT_EVENT in finding.message for finding in findings):
             faults[client] = _NOT_APPROVED
     return [
         warning(f"{client.name}: edits", f"{client.title}'s hook for `--before edit` {fault}.", fix)
