@@ -7,9 +7,10 @@ import sys
 def main(program: str = "") -> None:
     """`program` is the folder of the installed copy, when that is what runs."""
     if sys.argv[1:2] == ["plugin-mcp"]:
-        from hotstate.mcp.plugin import serve_plugin
+        from hotstate.client_table import CLIENTS
+        from hotstate.mcp.plugin import PluginServer
 
-        sys.exit(serve_plugin(program, sys.argv[2]))
+        sys.exit(PluginServer(program, CLIENTS[sys.argv[2]]).serve())
     if "mcp" not in sys.argv:
         gc.disable()  # a short run makes no cycles worth the time of looking for them
     if sys.argv[1:2] == ["hook"]:

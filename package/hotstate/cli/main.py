@@ -1,6 +1,5 @@
 """The entry point for people and for agents' shells: parse, run one command, print."""
 
-import contextlib
 import json
 import os
 import sys
@@ -10,9 +9,10 @@ from hotstate.bundle.context import Context, find_root, is_plugin, locate, origi
 from hotstate.bundle.mirror import find_wiped_project
 from hotstate.cli import terminal
 from hotstate.cli.parser import general_help, parse_options, split_command
-from hotstate.commands.common.options import COMMANDS, PERSONAL, Command
-from hotstate.commands.common.result import Result, run_command
+from hotstate.commands.common.options import PERSONAL
+from hotstate.commands.common.result import run_command
 from hotstate.errors import UserError
+from hotstate.fs.atomic import write_copy
 from hotstate.fs.files import is_within
 from hotstate.layout import BUNDLE, INPUT_FILE
 from hotstate.text.secrets import mask
@@ -40,57 +40,44 @@ def _run(arguments: list[str], program: str) -> int:
         terminal.write(text, sys.stdout)
         return 0
     options = parse_options(name, arguments)
-    as_json = options.pop("json", False)
-    folder = options.pop("folder", None)
+    as_json, folder = options.pop("json", False), options.pop("folder", None)
     if options.pop(PERSONAL.key, False):
         from hotstate.commands.common.personal import run_personal
 
         is_in_project = find_root(os.path.realpath(folder or ".")) is not None
-        project = _find_context(COMMANDS[name], folder, program) if is_in_project else None
-        return _print(run_personal(name, options, project), as_json)
-    context = _find_context(COMMANDS[name], folder, program)
-    context.subagent = context.subagent or subagent_calling(context, [name, *arguments])
-    if name == "mcp":  # a server, so it has no result to print
-        from hotstate.mcp.server import serve
+        project = _find_context(name, folder, program) if is_in_project else None
+        result = run_personal(name, options, project)
+    else:
+        context = _find_context(name, folder, program)
+        context.subagent = context.subagent or subagent_calling(context, [name, *arguments])
+        context.report_progress = terminal.show_progress
+        if name == "mcp":  # a server, so it has no result to print
+            from hotstate.mcp.server import Server
 
-        return serve(context, **options)
-    context.report_progress = terminal.show_progress
-    result = run_command(name, context, options)
-    if any(word.replace("\\", "/").endswith(f"{BUNDLE}/{INPUT_FILE}") for word in arguments):
-        with contextlib.suppress(FileNotFoundError):  # or a later save could take this old text
-            os.unlink(context.bundle.path(INPUT_FILE))
+            return Server(context, **options).serve()
+        result = run_command(name, context, options)
+        if any(word.replace("\\", "/").endswith(f"{BUNDLE}/{INPUT_FILE}") for word in arguments):
+            write_copy(context.bundle, INPUT_FILE, None)  # or a later save could take this old text
+    text = json.dumps(result.data, indent=2) if as_json else result.text
     if options.get("output"):
-        terminal.write(_write_file(context, options["output"], _text(result, as_json)), sys.stdout)
-        return 0
-    return _print(result, as_json)
-
-
-def _text(result: Result, as_json: bool) -> str:
-    return json.dumps(result.data, indent=2) if as_json else result.text
-
-
-def _print(result: Result, as_json: bool) -> int:
-    terminal.write(_text(result, as_json), sys.stdout)
+        text = _write_file(context, options["output"], text)
+    terminal.write(text, sys.stdout)
     return 0 if result.ok else 1
 
 
-def _find_context(command: Command, given_folder: str | None, program: str) -> Context:
+def _find_context(command: str, given_folder: str | None, program: str) -> Context:
     folder = os.path.realpath(given_folder or ".")
     if not os.path.isdir(folder):
         raise UserError(f"{folder} is not a folder. Give the project's folder.")
-    if command.creates_project and is_plugin(program):
+    if command == "init" and is_plugin(program):
         return Context(folder, folder, program)
-    repairs_own_project = bool(program) and given_folder is None
-    if command.creates_project and not repairs_own_project:
+    if command == "init" and (given_folder or not program):  # or a copy repairs its own project
         return Context(folder, folder)
     wiped = find_wiped_project(folder, program) if find_root(folder) is None else None
     context = wiped or locate(folder, program)
-    if not command.creates_project and (original := original_of(context.root)):
-        terminal.write(
-            f"hotstate: this folder is a copy inside {original}, and uses that project's memory. "
-            "Run `init` here to use its own.",
-            sys.stderr,
-        )
+    if command != "init" and (original := original_of(context.root)):
+        notice = f"this folder is a copy inside {original}, and uses that project's memory."
+        terminal.write(f"hotstate: {notice} Run `init` here to use its own.", sys.stderr)
         return Context(original, context.cwd, program)
     return context
 

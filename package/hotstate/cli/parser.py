@@ -11,6 +11,7 @@ from hotstate.commands.common.options import (
     COMMANDS,
     GROUPS,
     INTEGER,
+    QUERY,
     TEXT_FILE,
     Command,
     Option,
@@ -49,18 +50,11 @@ def general_help(name: str) -> str:
         return f"hotstate {__version__}"
     if name not in ("", "-h", "--help", "help"):
         return ""
-    lines = [
-        "usage: hotstate [-C DIR] COMMAND [--json] ...",
-        "",
-        "Project memory for coding agents.",
-    ]
+    lines = ["usage: hotstate [-C DIR] COMMAND [--json] ...\n\nProject memory for coding agents."]
     for title, names in GROUPS.items():
         lines += ["", f"{title}:", *(f"  {name:<10} {COMMANDS[name].summary}" for name in names)]
-    lines += [
-        "",
-        "`hotstate COMMAND --help` lists a command's options; --version gives the version.",
-    ]
-    return "\n".join(lines)
+    last = "`hotstate COMMAND --help` lists a command's options; --version gives the version."
+    return "\n".join([*lines, "", last])
 
 
 def parse_options(name: str, arguments: list[str]) -> JsonObject:
@@ -85,7 +79,7 @@ def parse_options(name: str, arguments: list[str]) -> JsonObject:
     parsed, leftover = parser.parse_known_args(arguments)
     given = vars(parsed)
     for option in command.options:
-        if option.joins_words:
+        if option is QUERY:
             given[option.key] = " ".join(given[option.key])
         elif option.is_positional and option.reads_stdin and option.key not in given:
             given[option.key] = _late_text(parser, leftover, has_file=TEXT_FILE.key in given)
@@ -103,7 +97,7 @@ def _settings(option: Option) -> JsonObject:
     if option.metavar:
         settings["metavar"] = option.metavar
     if option.is_positional:  # a command checks its positional choices itself, with better errors
-        if option.joins_words or option.repeatable:
+        if option is QUERY or option.repeatable:
             settings["nargs"] = "+" if option.required else "*"
         elif option.reads_stdin or not option.required:
             settings["nargs"] = "?"

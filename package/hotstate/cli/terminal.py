@@ -12,11 +12,7 @@ if TYPE_CHECKING:
     from typing import TextIO
 
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(0x7F, 0xA0)], "\ufffd")
-_COLOURS = {
-    "32": "PASS|ok|Healthy",
-    "33": "STALE|DEGRADED|Warning|warning",
-    "31": "UNVERIFIED|FAIL",
-}
+_COLOURS = {32: "PASS|ok|Healthy", 33: "STALE|DEGRADED|[Ww]arning", 31: "UNVERIFIED|FAIL"}
 
 
 def write(text: str, stream: "TextIO") -> None:

@@ -26,7 +26,7 @@ from hotstate.layout import (
     plural,
 )
 from hotstate.markdown.comment import split_hidden
-from hotstate.markdown.front_matter import front_matter_end, read_keys, scope_of
+from hotstate.markdown.front_matter import front_matter_end, front_matter_of, read_keys, scope_of
 from hotstate.markdown.reader import Outline
 from hotstate.memory.draft import Draft
 from hotstate.text.invisible import visible
@@ -42,11 +42,7 @@ _OUR_FOLDERS = (
 )
 _FOR_THEIR_FOLDER = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
 # In the front matter of Cursor, Windsurf and Kiro, where it names no files.
-_ON_REQUEST = {
-    "alwaysapply": ("false",),
-    "trigger": ("manual", "model_decision"),
-    "inclusion": ("manual", "auto"),
-}
+_ON_REQUEST = "alwaysapply: false|trigger: (?:manual|model_decision)|inclusion: (?:manual|auto)"
 _MEMORY_TYPES = ("user", "feedback", "project", "reference")
 _POINTER = r"\[[^]]*]\((?:\./)?([^)#]+)\).*"  # a line of an index, as in Claude Code's MEMORY.md
 
@@ -142,13 +138,17 @@ def _inside(package: str, globs: list[str]) -> str:
 
 
 def _pointer_to(place: str, lines: list[str]) -> str:
-    inside = lines[1 : max(1, front_matter_end(lines) - 1)]
-    keys = {key: " ".join(value).strip("\"'") for key, value in read_keys(inside).items()}
-    is_on_request = any(keys.get(key) in values for key, values in _ON_REQUEST.items())
-    if not is_on_request or scope_of(inside):
+    keys = _front_matter_keys(lines)
+    is_on_request = any(re.fullmatch(_ON_REQUEST, f"{key}: {keys[key]}") for key in keys)
+    if not is_on_request or scope_of(front_matter_of(lines)):
         return ""
     when = keys.get("description", "").lstrip(">|- ") or "the user names it"
     return f"Read {place} only if this applies: {when}"
+
+
+def _front_matter_keys(lines: list[str]) -> dict[str, str]:
+    keys = read_keys(front_matter_of(lines))
+    return {key: " ".join(value).strip("\"'") for key, value in keys.items()}
 
 
 def _place_in_project(context: Context, path: str) -> str:
@@ -160,18 +160,17 @@ def _place_in_project(context: Context, path: str) -> str:
 
 def _as_one_memory(lines: list[str]) -> list[Entry]:
     """Claude Code keeps one memory in a file, with its reason and its use in further paragraphs."""
-    end = front_matter_end(lines)
-    keys = read_keys(lines[1 : max(1, end - 1)])
-    if "name" not in keys or "".join(keys.get("type", ())).strip("\"'") not in _MEMORY_TYPES:
+    keys = _front_matter_keys(lines)
+    if "name" not in keys or keys.get("type") not in _MEMORY_TYPES:
         return []
     if len(Outline(lines, "candidate", keep_all_headings=True).headings) > _MOST_LABELS:
         return []  # a topic file, whose sections are found one by one
-    description = " ".join(keys.get("description", ())).strip("\"'")
-    body = split_hidden("\n".join(lines[end:]).strip())[0]
+    description = keys.get("description", "")
+    body = split_hidden("\n".join(lines[front_matter_end(lines) :]).strip())[0]
     if text_key(description) not in text_key(body):
         body = f"{body}\n\n({description})".strip()
     entry = Entry("candidate", body, "", "", "", {})
-    entry.scope = scope_of(lines[1 : end - 1])
+    entry.scope = scope_of(front_matter_of(lines))
     return [entry] if body else []
 
 
@@ -179,11 +178,9 @@ def _as_document(lines: list[str], kind: str) -> list[Entry]:
     outline = Outline(lines, kind, keep_all_headings=kind == "candidate")
     in_use = {entry.context[:n] for entry in outline.entries for n in range(len(entry.context) + 1)}
     # An introduction is already in the context of its items.
-    return [
-        entry
-        for entry in outline.entries
-        if len(entry.stands_for) <= len(entry.context) or entry.stands_for not in in_use
-    ]
+    said = [e for e in outline.entries if len(e.stands_for) > len(e.context)]
+    introductions = {entry for entry in said if entry.stands_for in in_use}
+    return [entry for entry in outline.entries if entry not in introductions]
 
 
 def _within_limit(entry: Entry) -> list[Entry]:

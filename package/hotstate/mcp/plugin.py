@@ -1,18 +1,19 @@
 """The plugin's server. It starts outside any project, so the client says where each call is."""
 
-from hotstate.bundle.context import Context, find_root, locate
+from hotstate.bundle.context import Context, locate
 from hotstate.bundle.manifest import is_off_for_this_run, reason_for_off
-from hotstate.client_table import CLIENTS, Client
+from hotstate.client_table import Client
 from hotstate.clients.plugin import plugin_support_of
-from hotstate.errors import UserError
+from hotstate.errors import NothingChanged, UserError
 from hotstate.hooks.tickets import TICKET, redeem
 from hotstate.json_types import JsonObject
-from hotstate.mcp.caller import Caller, codex_caller
-from hotstate.mcp.server import Server, run
+from hotstate.mcp.server import Caller, Server, codex_caller
 from hotstate.note.invocation import own_profile
 
 
 class PluginServer(Server):
+    instructions = ""  # the note has them, in the projects that have a memory
+
     def __init__(self, program: str, client: Client) -> None:
         super().__init__(Context(program, program, program))
         self._client, self._support = client, plugin_support_of(client)
@@ -22,9 +23,6 @@ class PluginServer(Server):
         if is_off_for_this_run() or (self._client.needs_tickets and not self._is_needed()):
             return []
         return [tool.brief_listing() for tool in self.tools.values()]
-
-    def instructions(self) -> str:
-        return ""  # the note has them, in the projects that have a memory
 
     def caller_of(self, meta: JsonObject, arguments: JsonObject) -> Caller:
         if not self._client.needs_tickets:
@@ -44,20 +42,13 @@ class PluginServer(Server):
         if reason := reason_for_off(context.bundle):
             raise UserError(f"hotstate is off here: {reason}. Nothing was done.")
         if not self._support.trusts(context):
-            raise UserError(
-                f"This project is not trusted in {self._client.title}. Nothing was done."
-            )
+            raise NothingChanged(f"This project is not trusted in {self._client.title}.")
         context.is_read_only = own_profile(context) == "read"
         return context
 
     def _is_needed(self) -> bool:
         """Codex does not say where the chat is until a tool is called."""
-        folder = self._support.start_folder()
         try:
-            return bool(find_root(folder)) and not own_profile(self.context_for(Caller(folder)))
+            return not own_profile(self.context_for(Caller(self._support.start_folder())))
         except UserError:
             return False
-
-
-def serve_plugin(program: str, client: str) -> int:
-    return run(PluginServer(program, CLIENTS[client]))

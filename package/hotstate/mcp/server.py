@@ -1,20 +1,24 @@
 """The entry point for MCP clients: JSON-RPC on stdio, one message per line."""
 
 import json
+import os
 import sys
-from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import unquote, urlparse
 
 from hotstate import __version__
 from hotstate.bundle.context import Context
+from hotstate.clients.running_chat import value_at
 from hotstate.errors import UserError
 from hotstate.fs.files import write_line
 from hotstate.json_types import JsonObject
 from hotstate.layout import MAX_MESSAGE_BYTES, UNASKED_TOOLS
-from hotstate.mcp.caller import CODEX_SANDBOX, Caller, codex_caller
 from hotstate.mcp.tools import INSTRUCTIONS, Tool, offered
 from hotstate.text.invisible import visible
 from hotstate.text.secrets import mask
 
+# A server that declares this capability gets the chat's folder and sandbox with each call.
+CODEX_SANDBOX = "codex/sandbox-state-meta"
 _STATELESS = "2026-07-28"  # it has no `initialize`: each request names its version
 _META = "io.modelcontextprotocol/"
 _UNSUPPORTED_VERSION = -32022
@@ -27,17 +31,52 @@ PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD, INVALID_PARAMS, INTERNAL_ERROR = (
 )  # fmt: skip
 
 
+@dataclass(frozen=True)
+class Caller:
+    """Who made a tool call. It always comes from the client, never from the model's arguments."""
+
+    folder: str = ""
+    chat: str = ""
+    subagent: str = ""
+    is_read_only: bool = False
+
+
+def codex_caller(meta: JsonObject) -> Caller:
+    """Other clients send none of these keys."""
+    chat, thread = (str(meta.get(key) or "") for key in ("sessionId", "threadId"))
+    subagent = thread if chat and thread != chat else ""
+    address = value_at(meta, CODEX_SANDBOX, "sandboxCwd")
+    if not isinstance(address, str):
+        return Caller("", chat, subagent)
+    host, path = urlparse(address)[1:3]
+    folder = unquote(f"//{host}{path}" if host else path[1:] if os.name == "nt" else path)
+    files = value_at(meta, CODEX_SANDBOX, "permissionProfile", "file_system")
+    entries = value_at(files, "entries")
+    may_write = isinstance(entries, list) and any(value_at(e, "access") == "write" for e in entries)
+    return Caller(folder, chat, subagent, value_at(files, "type") == "restricted" and not may_write)
+
+
 class Server:
+    instructions = INSTRUCTIONS
+
     def __init__(self, context: Context, profile: str = "write", evidence: bool = False) -> None:
         self.start, self.tools = context, offered(profile, evidence)
         self._may_read_chats, self._is_read_only = evidence, profile == "read"
         self._version = ""  # until the client has said which it speaks
 
+    def serve(self) -> int:
+        while line := sys.stdin.buffer.readline(MAX_MESSAGE_BYTES + 1):
+            is_too_long = len(line) > MAX_MESSAGE_BYTES
+            while is_too_long and line and not line.endswith(b"\n"):
+                line = sys.stdin.buffer.readline(1 << 20)
+            if (is_too_long or line.strip()) and (
+                reply := self.answer(None if is_too_long else line)
+            ):
+                write_line(json.dumps(reply).encode(), sys.stdout.buffer)
+        return 0
+
     def listing(self) -> list[JsonObject]:
         return [tool.listing() for tool in self.tools.values()]
-
-    def instructions(self) -> str:
-        return INSTRUCTIONS
 
     def caller_of(self, meta: JsonObject, arguments: JsonObject) -> Caller:
         return codex_caller(meta)
@@ -92,8 +131,7 @@ class Server:
             reply["error"]["data"] = {"supported": [_STATELESS, *_VERSIONS], "requested": version}
             return reply
         described: JsonObject = {"capabilities": _CAPABILITIES}
-        if instructions := self.instructions():
-            described["instructions"] = instructions
+        described |= {"instructions": self.instructions} if self.instructions else {}
         if method == "initialize":
             asked = params.get("protocolVersion")
             self._version = str(asked) if asked in _VERSIONS else _VERSIONS[0]
@@ -128,24 +166,3 @@ class Server:
         except (UserError, OSError) as error:
             return {"content": [{"type": "text", "text": mask(str(error))}], "isError": True}
         return {"content": [{"type": "text", "text": visible(text)}]}
-
-
-def serve(context: Context, profile: str = "write", evidence: bool = False) -> int:
-    return run(Server(context, profile, evidence))
-
-
-def run(server: Server) -> int:
-    for line in _lines():
-        if reply := server.answer(line):
-            write_line(json.dumps(reply).encode(), sys.stdout.buffer)
-    return 0
-
-
-def _lines() -> Iterator[bytes | None]:
-    while line := sys.stdin.buffer.readline(MAX_MESSAGE_BYTES + 1):
-        if len(line) > MAX_MESSAGE_BYTES:
-            while line and not line.endswith(b"\n"):
-                line = sys.stdin.buffer.readline(1 << 20)
-            yield None
-        elif line.strip():
-            yield line

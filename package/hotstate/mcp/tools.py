@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hotstate.bundle.context import Context
-from hotstate.commands.common.result import Result, run_command
+from hotstate.commands.common.result import run_command
 from hotstate.commands.common.schema import batch_schema, checked, schema_of
 from hotstate.commands.update import run_batch
 from hotstate.json_types import JsonObject
@@ -52,21 +52,15 @@ class Tool:
     reads_chats: bool = False
 
     def schema(self) -> JsonObject:
-        return schema_of(self.name)
-
-    def run(self, context: Context, options: JsonObject) -> Result:
-        return run_command(self.name, context, options)
+        """The arguments of `update` are the batch that the command reads from a file."""
+        return batch_schema() if self.name == "update" else schema_of(self.name)
 
     def listing(self) -> JsonObject:
         # A save can replace an entry or a field of the task, so it is not "only additive".
         hints = {"readOnlyHint": not self.writes, "openWorldHint": False}
         hints |= {"destructiveHint": True} if self.writes else {}
-        return {
-            "name": self.name,
-            "description": self.description,
-            "inputSchema": self.schema(),
-            "annotations": hints,
-        }
+        about = {"name": self.name, "description": self.description}
+        return about | {"inputSchema": self.schema(), "annotations": hints}
 
     def brief_listing(self) -> JsonObject:
         """With only the usual arguments. The others are still accepted."""
@@ -83,17 +77,10 @@ class Tool:
         return self.listing() | {"inputSchema": inputs, **meta}
 
     def call(self, context: Context, arguments: object) -> str:
-        return self.run(context, checked(arguments, self.schema(), self.name)).text
-
-
-class BatchTool(Tool):
-    """`update`, whose arguments are the batch that the command reads from a file."""
-
-    def schema(self) -> JsonObject:
-        return batch_schema()
-
-    def run(self, context: Context, options: JsonObject) -> Result:
-        return run_batch(context, options)
+        options = checked(arguments, self.schema(), self.name)
+        if self.name == "update":
+            return run_batch(context, options).text
+        return run_command(self.name, context, options).text
 
 
 # fmt: off
@@ -109,15 +96,12 @@ TOOLS = (
     Tool("remember", "Save one rule, decision, lesson or fact. To correct one, give replaces.",
          writes=True),
     Tool("state", "Save where the work stands; with no arguments, show it.", writes=True),
-    BatchTool("update", "Remember, edit, forget and save the state in one call: all, or none.",
-              writes=True),
+    Tool("update", "Remember, edit, forget and save the state in one call: all, or none.",
+         writes=True),
 )
 # fmt: on
 
 
 def offered(profile: str, evidence: bool) -> dict[str, Tool]:
-    return {
-        tool.name: tool
-        for tool in TOOLS
-        if (profile == "write" or not tool.writes) and (evidence or not tool.reads_chats)
-    }
+    allowed = (tool for tool in TOOLS if profile == "write" or not tool.writes)
+    return {tool.name: tool for tool in allowed if evidence or not tool.reads_chats}

@@ -31,7 +31,6 @@ class Option:
         required: bool = False,
         repeatable: bool = False,
         turns_off: bool = False,
-        joins_words: bool = False,
         reads_stdin: bool = False,
         blank_clears: bool = False,
         cli_only: bool = False,
@@ -39,22 +38,17 @@ class Option:
         self.name, self.help, self.metavar = name, help, metavar
         self.value_type, self.choices, self.required = value_type, choices, required
         self.key = key or name.lstrip("-").replace("-", "_")
+        self.is_positional = not name.startswith("-")
         self.repeatable = repeatable  # the value is a list
         self.turns_off = turns_off  # the flag sets `key` to False
-        self.joins_words = joins_words  # several arguments make one text
         self.reads_stdin = reads_stdin  # a value of - means the text of stdin, or of --file
         self.blank_clears = blank_clears  # in JSON, any other blank value means "not given"
         self.cli_only = cli_only  # `update` and MCP do not take it
 
-    @property
-    def is_positional(self) -> bool:
-        return not self.name.startswith("-")
-
 
 class Command:
-    def __init__(self, summary: str, *options: Option, creates_project: bool = False) -> None:
+    def __init__(self, summary: str, *options: Option) -> None:
         self.summary, self.options = summary, options
-        self.creates_project = creates_project  # it works in a folder that has no bundle
 
 
 def _flag(name: str, help: str, key: str = "", cli_only: bool = False) -> Option:
@@ -66,9 +60,12 @@ def _text(name: str, help: str, repeatable: bool = False) -> Option:
 
 
 def _section(name: str, help: str) -> Option:
-    return Option(
-        name, f"{help}; an empty text clears it", "TEXT", reads_stdin=True, blank_clears=True
-    )
+    help += "; an empty text clears it"
+    return Option(name, help, "TEXT", reads_stdin=True, blank_clears=True)
+
+
+def _number(name: str, help: str) -> Option:
+    return Option(name, help, "N", value_type=INTEGER)
 
 
 def _kind(required: bool = True) -> Option:
@@ -80,52 +77,31 @@ def _kind(required: bool = True) -> Option:
 
 
 ENTRY = Option("entry", "an id, or a fragment that matches only one entry", "ENTRY", required=True)
-TEXT_FILE = Option(
-    "--file", "read the text from this file, not from stdin", "F", key="text_file", cli_only=True
-)
+TEXT_FILE = Option("--file", "read the text from this file", "F", key="text_file", cli_only=True)
 PERSONAL = _flag("--personal", "in your own memory, which every project's note has", cli_only=True)
-_QUERY = Option(
-    "query", "words, identifiers, paths or error codes", "WORD", required=True, joins_words=True
-)
-_LIMIT = Option("--limit", "at most this many results (default 10)", "N", value_type=INTEGER)
+QUERY = Option("query", "words, identifiers, paths or error codes", "WORD", required=True)
+_LIMIT = _number("--limit", "at most this many results (default 10)")
 _ALLOW_SECRET = _flag("--allow-secret", "save text that only looks like a secret", cli_only=True)
 _ALL = _flag("--all", "include what is expired or archived", "everything", cli_only=True)
 _WORKSTREAM = Option("--workstream", "the task with this name, which becomes this chat's", "NAME")
 
+# fmt: off
 # What `remember` and `edit` both take. `common/fields.py` turns these into an entry's fields.
 _ENTRY_FIELDS = (
     _flag("--pin", "keep it in the note ahead of newer entries"),
     Option("--source", "where it came from: user, a path or a URL", "S"),
     Option("--expires", "leave the note after 30d or 2w, or on a date; or never", "WHEN"),
-    Option(
-        "--watch",
-        "flag the entry when this project file changes",
-        "PATH",
-        repeatable=True,
-        blank_clears=True,
-    ),
-    Option(
-        "--path", "show it only when a matching file is read or edited", "GLOB", repeatable=True
-    ),
-    Option(
-        "--when",
-        "a sign that it is needed, which its text lacks: a command, a file pattern, a name in "
-        "code or in an error, or another word for its subject",
-        "SIGN",
-        repeatable=True,
-    ),
-    Option(
-        "--before",
-        "hold this command once, to show it first; edit holds a write to --path",
-        "COMMAND",
-        repeatable=True,
-    ),
-    PERSONAL,
-    TEXT_FILE,
-    _ALLOW_SECRET,
+    Option("--watch", "flag the entry when this project file changes", "PATH", repeatable=True,
+           blank_clears=True),
+    Option("--path", "show it only when a matching file is read or edited", "GLOB",
+           repeatable=True),
+    Option("--when", "a sign that it is needed, which its text lacks: a command, a file pattern, a "
+           "name in code or in an error, or another word for its subject", "SIGN", repeatable=True),
+    Option("--before", "hold this command once, to show it first; edit holds a write to --path",
+           "COMMAND", repeatable=True),
+    PERSONAL, TEXT_FILE, _ALLOW_SECRET,
 )
 
-# fmt: off
 COMMANDS = {
     "init": Command(
         "install, upgrade or repair hotstate in this project; safe to repeat",
@@ -135,7 +111,6 @@ COMMANDS = {
         _flag("--minimal", "install only the note, and turn the other hooks off"),
         _flag("--mcp", "also register the MCP server"),
         _flag("--dry-run", "say what would change, and change nothing"),
-        creates_project=True,
     ),
     "remember": Command(
         "save an entry",
@@ -170,7 +145,7 @@ COMMANDS = {
         Option("--since", "only those saved or changed since a date, or within 7d or 2w", "WHEN"),
         _ALL, PERSONAL,
     ),
-    "search": Command("find entries and the project's documents", _QUERY, _LIMIT, _ALL, PERSONAL),
+    "search": Command("find entries and the project's documents", QUERY, _LIMIT, _ALL, PERSONAL),
     "show": Command("print one entry whole, or the passage of an evidence reference", ENTRY),
     "edit": Command(
         "change an entry's text, pin, expiry, scope or status",
@@ -222,11 +197,11 @@ COMMANDS = {
         _flag("--edit", "open the list in your editor, to keep, drop or correct", cli_only=True),
         _flag("--check", "for CI: exit 1 if a team entry names something gone", cli_only=True),
         _flag("--all", "list every entry"),
-        Option("--limit", "at most this many entries (default 40)", "N", value_type=INTEGER),
+        _number("--limit", "at most this many entries (default 40)"),
     ),
     "log": Command(
         "show each change, and earlier states",
-        Option("--limit", "only the last N changes", "N", value_type=INTEGER),
+        _number("--limit", "only the last N changes"),
     ),
     "undo": Command("reverse the last change; in a chat, that chat's own"),
     "restore": Command(
@@ -236,18 +211,18 @@ COMMANDS = {
     ),
     "report": Command(
         "a check-in for people: what was learned, what needs a look",
-        Option("--days", "the length of the window (default 1)", "N", value_type=INTEGER),
+        _number("--days", "the length of the window (default 1)"),
         Option("--date", "its last day (default: today)", "D", key="until"),
         Option("--format", "default: text, or markdown with --output", key="layout",
                choices=["text", "markdown", "compact"]),
         _flag("--all", "list all that it counts, and not three of each", "everything"),
         Option("--output", "write it to this file in the project", "F"),
     ),
-    "evidence": Command("search this project's past chats", _QUERY, _LIMIT),
+    "evidence": Command("search this project's past chats", QUERY, _LIMIT),
     "recap": Command(
         "what the last chat was asked and what it did, to carry on from there",
         Option("--chat", "a chat's id, or this (default: the latest other that did work)", "ID"),
-        Option("--until", "only the user's messages up to this number", "N", value_type=INTEGER),
+        _number("--until", "only the user's messages up to this number"),
     ),
     "share": Command(
         "publish entries to your team, through git",

@@ -1,30 +1,36 @@
 """What to tell the user after entries were saved: where each landed, and what to look at."""
 
+import os
+
+from hotstate.bundle.context import Context
 from hotstate.commands.common.result import bracketed_flags, summary, whole
-from hotstate.commands.common.scoping import policies_to_scope, scope_command
 from hotstate.commands.common.transaction import Saved
 from hotstate.cues.index import may_be_cued
 from hotstate.entry import Entry
 from hotstate.event_table import CUES, RECALL
 from hotstate.json_types import JsonObject
+from hotstate.memory.store import Store
 from hotstate.note.compile import (
     LEFT_OUT,
     NAMED,
     PERSONAL_BYTES,
     SHOWN,
     WAITING,
+    Note,
     Placement,
     compile_note,
     compile_personal,
 )
 from hotstate.search.similar import RELATED, Similar
 from hotstate.text.dates import today
+from hotstate.text.names import words_in
 from hotstate.text.strings import counted
 
 LOOP_COUNT = 3  # a lesson that was seen this often means that the agent is stuck
 ADDED, UPDATED, UNCHANGED = "added", "updated", "unchanged"
 _VERBS = {ADDED: "Saved", UPDATED: "Updated", UNCHANGED: "Already saved:"}
 _SIMILAR_LISTED = 3
+_CROWDED_SHARE = 1 / 3  # of the note's body
 
 
 class Change:
@@ -115,13 +121,9 @@ def similar_to(entry: Entry, similar: Similar) -> dict[Entry, str]:
 def _pushed_out(saved: Saved) -> list[Entry]:
     """The entries that left the note with this change, and that no hook will bring when needed."""
     features, on, note = saved.draft.context.features, today(), saved.note
-    out_of_reach = [
-        entry
-        for entry in saved.draft.entries
-        if not _can_still_arrive(entry, features)
-        and entry.may_be_shown(on)
-        and not (entry in note.shown or entry in note.waiting)
-    ]
+    needy = (e for e in saved.draft.entries if not _can_still_arrive(e, features))
+    absent = (entry for entry in needy if entry not in note.shown and entry not in note.waiting)
+    out_of_reach = [entry for entry in absent if entry.may_be_shown(on)]
     if not out_of_reach:  # usually so, and the earlier note need not be compiled
         return []
     shown_before = {(e.kind, e.text) for e in compile_note(saved.draft.before_changes()).shown}
@@ -138,9 +140,29 @@ def _can_still_arrive(entry: Entry, features: set[str]) -> bool:
 
 def _suggest_scopes(saved: Saved) -> None:
     if found := policies_to_scope(saved.draft, saved.note):
-        entry, glob = found[-1]
         count = counted(len(found), "policy names", "policies name")
         saved.notices.append(
             f"Policies crowd the note, and {count} a folder. With --path a policy arrives only "
-            f"when it is needed, as in: {scope_command(entry, glob)} (`review` lists them all)."
+            f"when it is needed, as in: {found[-1][1]} (`review` lists them all)."
         )
+
+
+def policies_to_scope(store: Store, note: Note) -> list[tuple[Entry, str]]:
+    """The policies that name a folder, each with a command to give it that path."""
+    if not note.overflow and note.page.spent["policy"] < _CROWDED_SHARE * note.body.room:
+        return []
+    found = []
+    for entry in store.entries:
+        if entry.kind == "policy" and entry.may_be_shown(today()) and not entry.paths:
+            folders = (_folder_named(store.context, word) for word in words_in(entry.full_text))
+            if folder := next(filter(None, folders), ""):
+                found.append((entry, f"edit {entry.id} --path '{folder}/**'"))
+    return found
+
+
+def _folder_named(context: Context, word: str) -> str:
+    if "/" not in word or word.startswith(("/", "..")) or set(word) & set(":'$"):
+        return ""
+    folder = word.partition("*")[0].rstrip("/")
+    exists = os.path.isdir(os.path.join(context.workspace, folder))
+    return folder if exists or word.endswith(("/", "/*", "/**")) else ""

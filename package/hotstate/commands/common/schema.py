@@ -17,6 +17,7 @@ _KEYS_THAT_A_BLANK_CLEARS = {
     option.key for command in COMMANDS.values() for option in command.options if option.blank_clears
 }
 _FENCED = r"(?s)\s*(`{3,}|~{3,})[\w]*[ \t]*\n(.*)\n\s*\1\s*"
+_PARSE_ERRORS = (ValueError, SyntaxError, TypeError, MemoryError, RecursionError)
 _STRING_OR_TRAILING_COMMA = r'(?s)("[^"\\]*(?:\\.[^"\\]*)*(?:"|\\?\Z))|,(?=\s*[]}])'
 _TOOL_MARKUP = r"</[\w:]+>\s*<(?:[\w]+:)?parameter name=|</(?:\w+:)?(?:parameter|invoke)>\s*\Z"
 # \t, \n and \r are real characters too, so they count only inside something like C:\temp.
@@ -31,17 +32,12 @@ def schema_of(command: str) -> JsonObject:
 
 
 def batch_schema() -> JsonObject:
-    properties = {
-        "remember": _array(schema_of("remember")),
-        "edit": _array(schema_of("edit")),
-        "forget": _array(_value(ENTRY)),
-        "state": schema_of("state"),
-    }
-    return _object(properties, [])
+    parts = {"remember": _array(schema_of("remember")), "edit": _array(schema_of("edit"))}
+    return _object(parts | {"forget": _array(_value(ENTRY)), "state": schema_of("state")}, [])
 
 
 def checked(given: object, schema: JsonObject, where: str) -> JsonObject:
-    """Check an object against `schema`, and list every fault. `as_meant` reads common slips."""
+    """Check an object against `schema`, and list every fault. Common slips are read as meant."""
     errors: list[str] = []
     value = _checked_value(given, schema, where, errors)
     if len(errors) > 1:
@@ -56,7 +52,9 @@ def checked(given: object, schema: JsonObject, where: str) -> JsonObject:
 def _checked_value(given: object, schema: JsonObject, where: str, errors: list[str]) -> object:
     """A kind is left to its command, which also takes a plural."""
     wanted = schema["type"]
-    value = as_meant(given, wanted)
+    value = _unquoted(given, wanted) if isinstance(given, str) and wanted != "string" else given
+    if wanted == "array" and not isinstance(value, list):
+        value = [value]
     if type(value) is not _TYPES[wanted]:
         errors.append(f"{where} must be a JSON {wanted}.")
     elif isinstance(value, dict):
@@ -64,10 +62,8 @@ def _checked_value(given: object, schema: JsonObject, where: str, errors: list[s
     elif isinstance(value, list) and len(value) > MAX_ITEMS:
         errors.append(f"{where} is over the limit of {MAX_ITEMS} items. Split it.")
     elif isinstance(value, list):
-        return [
-            _checked_value(item, schema["items"], f"{where}[{number}]", errors)
-            for number, item in enumerate(value)
-        ]
+        items = schema["items"]
+        return [_checked_value(x, items, f"{where}[{n}]", errors) for n, x in enumerate(value)]
     elif value not in schema.get("enum", [value]) and not where.endswith(".kind"):
         errors.append(f"{where}: " + unknown_name_message("value", str(value), schema["enum"]))
     elif isinstance(value, str) and (damage := damage_in(value)):
@@ -113,9 +109,7 @@ def _array(item: JsonObject) -> JsonObject:
 
 def _object(properties: JsonObject, required: list[str]) -> JsonObject:
     schema: JsonObject = {"type": "object", "properties": properties, "additionalProperties": False}
-    if required:
-        schema["required"] = required
-    return schema
+    return schema | {"required": required} if required else schema
 
 
 def parse_json(text: str) -> object:
@@ -131,13 +125,6 @@ def parse_json(text: str) -> object:
         raise
 
 
-def as_meant(value: object, wanted: str) -> object:
-    """A value of the JSON type `wanted` that was sent as a string, or one item as a list."""
-    if isinstance(value, str) and wanted != "string":
-        value = _unquoted(value, wanted)
-    return [value] if wanted == "array" and not isinstance(value, list) else value
-
-
 def damage_in(text: str) -> str:
     """What shows that `text` is not what the model meant to send, or ""."""
     if "</" in text and re.search(_TOOL_MARKUP, re.sub(r"(?s)`+.*?`+", "", text)):
@@ -151,6 +138,7 @@ def damage_in(text: str) -> str:
 
 
 def _unquoted(text: str, wanted: str) -> object:
+    """A value of the JSON type `wanted` that was sent as a string."""
     stripped = text.strip()
     if wanted == "boolean":
         return {"true": True, "false": False}.get(stripped.lower(), text)
@@ -158,9 +146,7 @@ def _unquoted(text: str, wanted: str) -> object:
         return int(stripped) if stripped.isdecimal() and len(stripped) < 10 else text
     if re.match(r"""\[\s*(?:["'{]|]\Z)|\{\s*["']""", stripped):
         for parse in (parse_json, ast.literal_eval):  # models also write Python's lists
-            with contextlib.suppress(
-                ValueError, SyntaxError, TypeError, MemoryError, RecursionError
-            ):
+            with contextlib.suppress(*_PARSE_ERRORS):
                 return parse(stripped)
     return text
 

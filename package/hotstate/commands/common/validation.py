@@ -38,9 +38,7 @@ def checked_text(draft: Draft, text: str, allow_secret: bool, may_be_empty: bool
     if not text and not may_be_empty:
         raise UsageError("The text is empty. Give the words to save.")
     if "\0" in text or text.encode(errors="replace").decode() != text:
-        raise UserError(
-            "The text is not valid Unicode text. Put it in a UTF-8 file and use --file."
-        )
+        raise UserError("The text is not valid Unicode. Put it in a UTF-8 file and use --file.")
     if len(text.encode()) > MAX_ENTRY_BYTES:
         raise UserError(
             f"The text is over the limit of {MAX_ENTRY_BYTES >> 10} KB for one entry. "

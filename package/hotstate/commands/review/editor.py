@@ -18,14 +18,14 @@ from hotstate.commands.common.fields import watched_again
 from hotstate.commands.common.result import Result, entries_json, summary
 from hotstate.commands.common.transaction import explain_write_error, save
 from hotstate.commands.common.validation import read_input
-from hotstate.commands.review.concerns import archive_all
+from hotstate.commands.review.concerns import task_as_entry
 from hotstate.commands.review.editor_file import DROP, SHARE, Choice, ReviewFile
 from hotstate.commands.review.items import Item, mark_as_kept
 from hotstate.entry import CONFLICT, DUPLICATE, Entry
 from hotstate.errors import UserError
 from hotstate.fs.atomic import write_copy
 from hotstate.json_types import JsonObject
-from hotstate.layout import MAX_FILE_BYTES
+from hotstate.layout import ENTRY_FILES, MAX_FILE_BYTES
 from hotstate.memory.draft import Draft
 from hotstate.memory.privacy import guard_private_files
 from hotstate.memory.publishing import publish
@@ -130,10 +130,8 @@ def _wants_another_try(message: str) -> bool:
 
 def _apply(draft: Draft, choices: list[Choice]) -> Settled:
     settled = Settled()
-    unchanged = {_identity(entry): entry for entry in draft.entries}
-    for name in draft.snapshot.workstreams():
-        task = Entry("state", draft.state(name).view().subject, "", name, "", {})
-        unchanged[_identity(task)] = task
+    tasks = [task_as_entry(draft, name) for name in draft.snapshot.workstreams()]
+    unchanged = {_identity(entry): entry for entry in draft.entries + tasks}
     drops, keeps = [], []
     for choice in choices:
         entry = unchanged.get(_identity(choice.entry))
@@ -165,7 +163,14 @@ def _identity(entry: Entry) -> tuple[object, ...]:
 
 def _drop(draft: Draft, entries: list[Entry]) -> None:
     needless = [entry for entry in entries if entry.withheld_reason == DUPLICATE]
-    archive_all(draft, needless)
+    for entry in needless:  # unlike `forget`, this leaves the lines that say the same
+        draft.log_event("forgotten", entry)
+        draft.archive(entry)
+        if entry.is_published:
+            draft.rewrite(entry, None)
+    for name in ENTRY_FILES:
+        draft.document(name).remove([entry for entry in needless if entry.file == name])
+    draft.invalidate()
     for entry in sorted(entries, key=lambda entry: -entry.start):  # items before their introduction
         if entry.kind == "state":
             state.apply(draft, state.Request(workstream=entry.id, finish=True))

@@ -59,9 +59,8 @@ class ReviewFile:
             word, name, first = [*line.split(None, 2), "", "", ""][:3]
             is_entry = word.lower() in _WORDS and name in self._items
             if not is_entry and (not line or line[0].isspace()):
-                texts[label] += "\n" + (
-                    line[len(_INDENT) :] if line.startswith(_INDENT) else line.lstrip()
-                )
+                rest = line[len(_INDENT) :] if line.startswith(_INDENT) else line.lstrip()
+                texts[label] += "\n" + rest
             elif is_entry and name not in words:
                 label = name
                 words[label], texts[label] = _WORDS[word.lower()], first
@@ -75,10 +74,10 @@ class ReviewFile:
             entry = self._items[label].entry
             typed = _without_leftovers(texts[label], _text_of(entry), deleted)
             is_corrected = word != DROP and _shape(typed) not in ([], _shape(_text_of(entry)))
-            if word != SKIP or is_corrected:
-                choices.append(
-                    Choice(entry, KEEP if word == SKIP else word, typed if is_corrected else None)
-                )
+            if is_corrected:
+                choices.append(Choice(entry, KEEP if word == SKIP else word, typed))
+            elif word != SKIP:
+                choices.append(Choice(entry, word, None))
         return choices
 
     def _fault(self, word: str, name: str) -> str:

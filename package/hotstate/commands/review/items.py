@@ -66,12 +66,10 @@ def _longest_unchecked(entries: list[Entry], journal: Journal) -> list[Concern]:
     first_seen: dict[str, str] = {}
     for record in reversed(journal.records):
         first_seen |= {str(event.get("id")): record["at"][:10] for event in record["events"]}
-    kept_on = {
-        str(event.get("id")): record["at"][:10]
-        for record in journal.in_effect()
-        for event in record["events"]
-        if event["what"] == "kept"
-    }
+    kept_on: dict[str, str] = {}
+    for record in journal.in_effect():
+        kept = (event for event in record["events"] if event["what"] == "kept")
+        kept_on |= {str(event.get("id")): record["at"][:10] for event in kept}
     start = journal.records[0]["at"][:10] if journal.records else today()
     checked = {
         entry: max(entry.date or first_seen.get(entry.id, start), kept_on.get(entry.id, ""))
