@@ -3,23 +3,24 @@
 import os
 
 from hotstate.errors import UserError
-from hotstate.event_table import NOTE, Handler
+from hotstate.event_table import NOTE_EVENTS
 from hotstate.hooks.event import Event, Reply
 from hotstate.layout import BUNDLE
 
 _RARE_EVENTS = ("SessionStart", "UserPromptSubmit")  # a warning at each of these is not a flood
 
 
-def run_handlers(handlers: list[Handler], event: Event) -> list[Reply]:
+def run_handlers(handlers: list[str], event: Event) -> list[Reply]:
     replies = []
     for handler in handlers:
         try:
             # Import only what this event needs: start-up is most of a hook's time.
-            module = __import__(f"hotstate.hooks.{handler.module}", fromlist=[handler.function])
-            if reply := getattr(module, handler.function)(event):
+            name, function = handler.split(".")
+            module = __import__(f"hotstate.hooks.{name}", fromlist=[function])
+            if reply := getattr(module, function)(event):
                 replies.append(reply)
         except Exception as error:
-            if handler.feature == NOTE:
+            if event.name in NOTE_EVENTS:
                 replies += report_missing_note(error)
             elif _is_first_failure(event):
                 replies.append(Reply("", _warning(event.name, error)))

@@ -8,7 +8,7 @@ from hotstate.bundle.mirror import MIRRORS, find_wiped_project
 from hotstate.client_table import Client
 from hotstate.clients.plugin import plugin_support_of
 from hotstate.errors import UserError
-from hotstate.event_table import CUES, EDIT_EVENT, NOTE, OPTIONAL_FEATURES, Handler, handlers_for
+from hotstate.event_table import EDIT_EVENT, NOTE, OPTIONAL_FEATURES, handlers_for
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.handlers import run_handlers
 from hotstate.json_types import JsonObject
@@ -39,7 +39,7 @@ def respond_as_plugin(
         keep_compiled(program)
     handlers = _handlers_left_to_plugin(name, context, client)
     if name == EDIT_EVENT and client.needs_tickets and "mcp_server" in payload:
-        handlers.append(Handler(CUES, name, "tickets", "issue_ticket"))
+        handlers.append("tickets.issue_ticket")
     return run_handlers(handlers, Event(name, payload, context)) if handlers else None
 
 
@@ -55,7 +55,7 @@ def _report_wiped(start: str, program: str, client: Client) -> list[Reply] | Non
     return [Reply(f"{text} Tell the user." if is_trusted else "", text)]
 
 
-def _handlers_left_to_plugin(name: str, context: Context, client: Client) -> list[Handler]:
+def _handlers_left_to_plugin(name: str, context: Context, client: Client) -> list[str]:
     handlers = handlers_for(name, {NOTE, *OPTIONAL_FEATURES})
     folder = context.main_folder
     own_copy = os.path.join(folder, client.program)
@@ -69,4 +69,4 @@ def _handlers_left_to_plugin(name: str, context: Context, client: Client) -> lis
     if "SessionStart" in events:  # the chat has that copy's note
         context.features = features
     served = handlers_for(name, features) if name in events else []
-    return [handler for handler in handlers if handler.function not in {h.function for h in served}]
+    return [handler for handler in handlers if handler not in served]

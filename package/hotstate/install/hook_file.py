@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from hotstate.client_table import TAG, Client
-from hotstate.event_table import ALL_EVENTS, EDIT_EVENT, MATCHERS, client_event, features_served_by
+from hotstate.event_table import ALL_EVENTS, EDIT_EVENT, MAIN_EVENTS, MATCHERS, client_event
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import CannotEdit, Plan
 from hotstate.install.settings import Settings, suggest_manual_edit
@@ -60,9 +60,10 @@ class HookFile:
 
     def features(self, plan: Plan) -> set[str]:
         try:
-            return features_served_by({event for event, _, _ in ours(self.open(plan))})
+            events = {event for event, _, _ in ours(self.open(plan))}
         except CannotEdit:
             return set()
+        return {feature for feature, event in MAIN_EVENTS.items() if event in events}
 
     def _put(self, plan: Plan, settings: Settings, event: str, handler: JsonObject) -> None:
         """Codex ties trust to a handler's position, so ours is updated in place or appended."""
