@@ -104,9 +104,8 @@ def measure_all(projects: list[JsonObject], signs: JsonObject, targets: tuple[fl
         entries = []
         for line, item in enumerate(project["entries"]):
             meta = {"when": "|".join(signs[item["id"]])} if signs.get(item["id"]) else {}
-            entries.append(
-                Entry(item["kind"], item["text"], "", item["id"], item["added"], meta, line)
-            )
+            entries.append(Entry(item["kind"], item["text"], item["id"], item["added"], meta))
+            entries[-1].start = line
         for part in (measure_cues, measure_notes, measure_reversals):
             part(project, entries, counts)
     missed = counts["old_alone"] > 2

@@ -65,7 +65,9 @@ def quality(
 
 
 def relevant_to(prompt: str, texts: list[str]) -> list[int]:
-    entries = [Entry("fact", text, "", "", "", {}, at) for at, text in enumerate(texts)]
+    entries = [Entry("fact", text) for text in texts]
+    for at, entry in enumerate(entries):
+        entry.start = at
     return [entry.start for entry in prompt_search.relevant_to(prompt, entries)]
 
 

@@ -19,6 +19,7 @@ SHARED = "shared"  # the field that marks the author's private copy of a team en
 STORED_BAR = "¦"  # stands for "|" inside a sign, as that separates the signs
 BEFORE_EDIT = "edit"  # as a value of `before`: a write to a file that matches `path`
 REVISED_KINDS = ("decision", "fact", "lesson")  # a later entry of these may correct an earlier one
+Meta = dict[str, str]
 _CONDITIONS = [key for key, field in FIELDS.items() if field.is_condition]
 
 
@@ -26,7 +27,9 @@ class Entry:
     """`meta` has the comment's fields except `id` and `added`. It is shared: never change it."""
 
     # Most entries keep these defaults, and a large file is read faster without setting them.
-    context: tuple[str, ...] = ()  # what stands above it, outermost first; `heading` joins it
+    start = end = 0  # its lines in the file
+    context: tuple[str, ...] = ()  # what stands above it, outermost first
+    heading = ""  # the context, as one text
     number = ""  # its marker in a numbered list, as in "3."
     lead_ins = 0  # how many parts at the end of `context` are lead-ins, not headings
     is_paragraph = False
@@ -45,23 +48,13 @@ class Entry:
     members: "Sequence[Entry]" = ()  # the hooks' index has only the next two
     member_ids: tuple[str, ...] = ()
     anchor_keys: tuple[str, ...] = ()
+    _folded = ""
 
     def __init__(
-        self,
-        kind: str,
-        text: str,
-        heading: str,
-        stored_id: str,
-        added: str,
-        meta: dict[str, str],
-        start: int = 0,
-        end: int = 0,
+        self, kind: str, text: str, stored_id: str = "", added: str = "", meta: Meta | None = None
     ) -> None:
-        self.kind, self.text, self.heading = kind, text, heading
-        self.stored_id, self.added, self.meta = stored_id, added, meta
-        self.start, self.end = start, end  # its lines in the file
-        if heading:
-            self.context = (heading,)
+        self.kind, self.text, self.stored_id, self.added = kind, text, stored_id, added
+        self.meta = meta or {}
 
     def set_context(self, context: tuple[str, ...]) -> None:
         if self.stands_for:  # it is the context, and for an introduction also its own words
@@ -81,10 +74,14 @@ class Entry:
         """The full text, in the form in which a fragment is looked for."""
         return text_key(self.full_text)
 
-    @cached_property
+    @property
     def folded(self) -> str:
         """`search_text`, in the form in which a search term is looked for."""
-        return normalize_letters(self.search_text).casefold()
+        if not self._folded:  # `cached_property` is too slow for every entry of a large memory
+            is_plain = not (self.heading or self.number or "when" in self.meta)
+            text = self.text if is_plain else self.search_text
+            self._folded = text.lower() if text.isascii() else normalize_letters(text).casefold()
+        return self._folded
 
     @property
     def version(self) -> tuple[object, ...]:
@@ -230,8 +227,9 @@ class Entry:
         """A copy with the same id. An empty value removes a field."""
         meta = {key: value for key, value in {**self.meta, **fields}.items() if value}
         text = self.text if text is None else text
-        copy = Entry(kind or self.kind, text, self.heading, self.id, self.added, meta)
-        copy.scope, copy.context, copy.number = self.scope, self.context, self.number
+        copy = Entry(kind or self.kind, text, self.id, self.added, meta)
+        copy.context, copy.heading = self.context, self.heading
+        copy.scope, copy.number = self.scope, self.number
         copy.lead_ins, copy.remarks = self.lead_ins, self.remarks
         copy.check_anchors = self.check_anchors
         if not kind:

@@ -133,7 +133,7 @@ PATCH = "*** Begin Patch\n*** Update File: {}\n@@\n+{}\n*** End Patch"
     ],
 )
 def test_each_rule(command, output, expected):
-    entries = [Entry("lesson", text, "", str(n), "", {}) for n, text in enumerate(NOTES)]
+    entries = [Entry("lesson", text, str(n)) for n, text in enumerate(NOTES)]
     payload = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": output}
     call = read_call(payload, "/p", "/p", succeeded=not output)
     assert [int(offer.entry.id) for offer in best_matches(call, build_index(entries))] == expected
@@ -141,7 +141,7 @@ def test_each_rule(command, output, expected):
 
 def test_an_error_is_looked_up_even_if_the_store_is_huge(monkeypatch):
     monkeypatch.setattr("hotstate.cues.index._SEARCHED_BYTES", 1)
-    entry = Entry("lesson", "LeaseExpiredError means that the clock jumped.", "", "1", "", {})
+    entry = Entry("lesson", "LeaseExpiredError means that the clock jumped.", "1")
     payload = {"tool_name": "Bash", "tool_input": {"command": "uv run pytest -x tests/unit"}}
     call = read_call(payload | {"tool_response": "E LeaseExpiredError"}, "/p", "/p", False)
     assert [found.entry.id for found in best_matches(call, build_index([entry]))] == ["1"]
@@ -167,9 +167,9 @@ def test_a_long_run_of_one_mark_is_read(unit):
 )
 def test_what_is_no_cue(command, output):
     texts = [NOTES[3], "Run `git status` first.", "See origin/main.", "docs/ is generated."]
-    entries = [
-        Entry("fact", text, "make docs-site", str(n), "", {}) for n, text in enumerate(texts)
-    ]
+    entries = [Entry("fact", text, str(n)) for n, text in enumerate(texts)]
+    for entry in entries:
+        entry.set_context(("make docs-site",))
     payload = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": output}
     assert best_matches(read_call(payload, "/p", "/p", succeeded=True), build_index(entries)) == []
 
@@ -181,7 +181,7 @@ def test_windows_paths_in_other_spellings(path):
 
 
 def test_of_too_many_entries_with_a_word_the_newest_are_found():
-    entries = [Entry("fact", f"Lease {n}, lease.", "", str(n), "", {}) for n in range(80)]
+    entries = [Entry("fact", f"Lease {n}, lease.", str(n)) for n in range(80)]
     index = build_index(entries)
     assert [int(entry.id) for entry in index.holding("LEASE")] == [*range(80)][::-1][:MOST_HOLDERS]
     assert [entry.id for entry in index.entries()] == [entry.id for entry in entries]

@@ -53,7 +53,8 @@ def test_import_keeps_the_fields_that_the_table_names(project, key):
 
 @pytest.mark.parametrize("key", FIELDS)
 def test_an_entry_from_the_index_is_delivered_as_the_stored_one(key):
-    entry = Entry("lesson", "Text.", "Title", "a1", "2019-01-01", {key: sample(key)})
+    entry = Entry("lesson", "Text.", "a1", "2019-01-01", {key: sample(key)})
+    entry.set_context(("Title",))
     entry.number = "3."
     (indexed,) = build_index([entry]).entries()
     from_index, stored = EntryList(999), EntryList(999)

@@ -102,7 +102,7 @@ def test_saved_text_reads_back_exactly_and_changes_no_other_entry(before, texts,
         return
     old = [entry.full_text for entry in document.entries]
     for number, text in enumerate(texts):
-        document.append(Entry("fact", text, "", f"id{number}", "2026-01-02", {"source": source}))
+        document.append(Entry("fact", text, f"id{number}", "2026-01-02", {"source": source}))
     again = parse(document.encode())
     assert [entry.full_text for entry in again.entries] == old + texts
     for number, entry in enumerate(again.entries[len(old) :]):

@@ -43,7 +43,7 @@ def test_any_store_gives_a_bounded_stable_unforged_note_that_accounts_for_all(st
     with tempfile.TemporaryDirectory() as folder:
         project = with_bundle(Path(folder).resolve())
         for number, (kind, text, meta, headed) in enumerate(store):
-            entry = Entry(kind, f"E{number}E {text}".strip(), "", f"i{number}", day(-number), meta)
+            entry = Entry(kind, f"E{number}E {text}".strip(), f"i{number}", day(-number), meta)
             heading = [f"## Topic {number} {'é' * number * 9}"] * headed
             project.append(kind, "\n".join([*heading, *format_entry(entry), ""]))
         project.run("state", "--objective", f"Go {state}", "--todo", f"Do {state}")

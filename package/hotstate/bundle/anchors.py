@@ -20,6 +20,7 @@ PATH, PATH_END, TEXT = "path", "end", "text"
 CUT_OFF = "cut_off"  # in a row: the clone lacks the commit at which the entry was written
 MAX_SEARCHED_FILE_BYTES = 1 << 20
 HOOK_READ_BYTES = 8 << 20
+_MOST_SEARCHES = 10
 
 
 class Anchors:
@@ -29,6 +30,7 @@ class Anchors:
         self._context, self._workspace = context, Folder(context.workspace)
         self._contents: dict[str, bytes | None] = {}
         self._bytes_left = HOOK_READ_BYTES if context.is_hook else 1 << 30
+        self._searches_left = _MOST_SEARCHES if context.is_hook else 0
         self.checked: dict[str, list[str]] = {}  # each row that was checked, with its reasons
 
     @cached_property
@@ -57,9 +59,10 @@ class Anchors:
         return self.check(row) if row else []
 
     def _row(self, key: str) -> str:
-        """A hook needs only a few rows. To search for those is quicker than to split all."""
-        if not self._context.is_hook:
+        """A tool hook needs only a few rows. To search for those is quicker than to split all."""
+        if self._searches_left <= 0:
             return self.rows.get(key, "")
+        self._searches_left -= 1
         start = self._text.find(f"\n{key} ") + 1
         return self._text[start + 13 : self._text.index("\n", start)] if start else ""
 

@@ -74,7 +74,7 @@ def read_sources(context: Context, path: str, kind: str, allow_secret: bool) -> 
     sources = [_read(context, os.path.join(path, name), name, kind, allow_secret) for name in names]
     for source in sources if kind != "candidate" else ():
         if source.pointer:
-            source.entries = [Entry(kind, source.pointer, "", "", "", {})]
+            source.entries = [Entry(kind, source.pointer)]
             source.notices = [f"{source.name} is read only on request, so one entry points to it."]
     for source in sources:
         source.entries = [entry for entry in source.entries if not _points_to(entry, names)]
@@ -169,7 +169,7 @@ def _as_one_memory(lines: list[str]) -> list[Entry]:
     body = split_hidden("\n".join(lines[front_matter_end(lines) :]).strip())[0]
     if text_key(description) not in text_key(body):
         body = f"{body}\n\n({description})".strip()
-    entry = Entry("candidate", body, "", "", "", {})
+    entry = Entry("candidate", body)
     entry.scope = scope_of(front_matter_of(lines))
     return [entry] if body else []
 

@@ -139,10 +139,10 @@ def _parse_line(line: str) -> Entry:
     fields = line.replace(_NEWLINE, "\n").split(_FIELD)
     stored_id, kind, added, start, context, text, pairs, changed, number, ids, keys = fields[:11]
     meta = dict(pair.partition("=")[::2] for pair in pairs.split(_PAIR)) if pairs else {}
-    entry = Entry(kind.lower(), text, "", stored_id, added, meta, int(start))
+    entry = Entry(kind.lower(), text, stored_id, added, meta)
     if context:
         entry.set_context(tuple(context.split(_PAIR)))
-    entry.number, entry.stored_in = number, fields[12]
+    entry.start, entry.number, entry.stored_in = int(start), number, fields[12]
     if ids:
         entry.member_ids, entry.anchor_keys = tuple(ids.split(_PAIR)), tuple(keys.split(_PAIR))
     if changed:

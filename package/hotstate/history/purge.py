@@ -122,7 +122,7 @@ def find_anywhere(draft: Draft, wanted: str) -> Entry:
             if not _is_distinctive(wanted):
                 message = "Only a task or a reference has that. Give more of its words."
                 raise UserError(message) from None
-            return Entry("text", wanted, "", "", "", {})
+            return Entry("text", wanted)
     entry = only_match(found, wanted, lambda entry: f"{entry.id}  {entry.text}")
     if any(live.id == entry.id for live in draft.entries):
         raise UserError(

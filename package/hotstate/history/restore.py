@@ -165,6 +165,6 @@ def entries_in(event: JsonObject) -> Iterator[Entry]:
 
 
 def _vanished(kind: str, text: str, entry_id: str, fields: dict[str, str]) -> Entry:
-    entry = Entry(kind, text, "", entry_id, fields.pop("added", ""), fields)
+    entry = Entry(kind, text, entry_id, fields.pop("added", ""), fields)
     entry.withheld_reason = VANISHED
     return entry

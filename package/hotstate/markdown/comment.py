@@ -7,6 +7,7 @@ import json
 import re
 
 from hotstate.fields import FIELDS, FLAG, parse_fields
+from hotstate.text.dates import iso_date
 
 _NAMES = {name: f.form for key, f in FIELDS.items() for name in (key, *f.spellings)}
 _KEYS = "|".join(["id", "added", *_NAMES])
@@ -97,3 +98,9 @@ def _change_escapes(text: str, removed: str, added: str) -> str:
 
 def _may_have_comment(text: str) -> bool:
     return "!--" in text or "]: " in text
+
+
+def parts_of(fields: dict[str, str]) -> tuple[str, str, dict[str, str]]:
+    """An entry's stored id, the date on which it was added, and its other fields."""
+    meta = {key: value for key, value in fields.items() if key not in ("id", "added")}
+    return fields.get("id", "")[:40], iso_date(fields.get("added", "")), meta

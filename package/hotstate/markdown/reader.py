@@ -18,6 +18,7 @@ from hotstate.markdown.blocks import (
     tag_name,
 )
 from hotstate.markdown.boilerplate import carries_meaning
+from hotstate.markdown.comment import parts_of
 from hotstate.markdown.front_matter import (
     context_of,
     front_matter_end,
@@ -34,7 +35,6 @@ _ONE_LINER = re.compile(r"- ([^\s<*_~-][^<]*)(?:<!-- id=(\w+) added=([\d-]{10}) 
 _LONGEST_INTRODUCTION = 400
 _BOX_ITEM = r"\s*\S+ +\[[ xX\xa0\u3000]\]"
 _DEEPEST = 20
-_NOT_META = ("id", "added")
 
 
 class Outline:
@@ -72,7 +72,8 @@ class Outline:
                 if rest not in known_fields:
                     known_fields[rest] = parse_fields(rest)
                 added, meta = iso_date(added), known_fields[rest]
-                entry = Entry(kind, text.rstrip(), "", stored_id, added, meta, at, at + 1)
+                entry = Entry(kind, text.rstrip(), stored_id, added, meta)
+                entry.start, entry.end = at, at + 1
                 if sections.context:
                     entry.context, entry.heading = sections.context, sections.heading
                     entry.lead_ins = sections.lead_ins
@@ -190,7 +191,7 @@ class Outline:
         entry = previous if previous and self._explains(block, previous) else None
         if entry:
             entry.text, entry.end = f"{entry.text}\n\n{block.text}", block.end
-            entry.stored_id, entry.added, entry.meta = _parts_of(block.fields)
+            entry.stored_id, entry.added, entry.meta = parts_of(block.fields)
             entry.remarks += tuple(block.remarks)
         else:
             entry = self._add(block)
@@ -272,9 +273,9 @@ class Outline:
     def _add(self, block: Block) -> Entry | None:
         if not block.text:
             return None
-        entry = Entry(self._kind, block.text, "", *_parts_of(block.fields), block.start, block.end)
+        entry = Entry(self._kind, block.text, *parts_of(block.fields))
         entry.set_context(self._sections.context)
-        entry.number = block.number
+        entry.start, entry.end, entry.number = block.start, block.end, block.number
         entry.remarks, entry.context_givers = tuple(block.remarks), self._sections.givers
         entry.is_paragraph, entry.lead_ins = block.kind == PARAGRAPH, self._sections.lead_ins
         if not entry.added:  # what a command saved was not part of the pasted text
@@ -309,12 +310,6 @@ def _is_simple(text: str, added: str) -> bool:
     if not added and text.rstrip("*_ ").endswith((":", "：")):
         return False  # it may introduce the items below it
     return text[-1] != "`"  # a comment that follows a backtick is code
-
-
-def _parts_of(fields: dict[str, str]) -> tuple[str, str, dict[str, str]]:
-    """An entry's stored id, the date on which it was added, and its other fields."""
-    meta = {key: value for key, value in fields.items() if key not in _NOT_META}
-    return fields.get("id", "")[:40], iso_date(fields.get("added", "")), meta
 
 
 def _is_prose(text: str) -> bool:

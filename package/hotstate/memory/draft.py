@@ -38,7 +38,7 @@ class Draft(Store):
     def new_entry(self, kind: str, text: str, fields: dict[str, str]) -> Entry:
         """An entry with a new id and today's date. It is not yet in any file."""
         meta = {key: value for key, value in fields.items() if value}
-        return Entry(kind, text, "", self.new_id(), today(), meta)
+        return Entry(kind, text, self.new_id(), today(), meta)
 
     def log_event(self, what: str, entry: Entry, is_fresh: bool = True, **details: object) -> None:
         """Put an event in the journal, for `log` and `report`."""

@@ -115,7 +115,7 @@ class State:
         spans = [span for name, span in self._spans() if name == field]
         for span in reversed(spans):  # if the section is there twice, only one gets the text
             is_target = span.start == target.start
-            block = format_entry(_item(text, meta)) if text and is_target else []
+            block = format_entry(Entry("state", text, meta=meta)) if text and is_target else []
             gap = [""] if span.stop < len(self.document.lines) else []
             remarks = [lines[at] for at in span if at not in owned and lines[at].strip()]
             remarks = [line for line in remarks if not is_placeholder(line)]
@@ -130,11 +130,12 @@ class State:
                 self.document.splice(entry.start, entry.end, [" ".join(entry.text.split()) + ":"])
 
     def add_todo(self, text: str, meta: dict[str, str]) -> None:
+        item = Entry("state", "[ ] " + text, meta=meta)
         if any(unboxed(entry.text) == text for entry in self.todos(done=False)):
             return
         for entry in self.todos(done=True):
             if unboxed(entry.text) == text:
-                self.document.replace(entry, _item("[ ] " + text, meta))
+                self.document.replace(entry, item)
                 return
         span = self._span("todo")
         outline = self.document.outline
@@ -146,7 +147,7 @@ class State:
             at -= 1
         lead = [""] if at == span.start else []
         gap = [""] if at < span.stop and self.document.lines[at].strip() else []
-        self.document.splice(at, at, lead + format_entry(_item("[ ] " + text, meta)) + gap)
+        self.document.splice(at, at, lead + format_entry(item) + gap)
 
     def tick(self, entry: Entry, fragment: str) -> None:
         """Tick the nested item that `fragment` names, or else the item with all that is in it."""
@@ -159,7 +160,7 @@ class State:
                 first = "[x] " + unboxed(first)
         for number in named:
             rest[number] = re.sub(_NESTED_BOX, r"\1[x]", rest[number])
-        self.document.replace(entry, _item("\n".join([first, *rest]), entry.meta))
+        self.document.replace(entry, Entry("state", "\n".join([first, *rest]), meta=entry.meta))
 
     def done_next_action(self) -> list[Entry]:
         """The part of the next action that only repeats a ticked item."""
@@ -261,7 +262,3 @@ def _is_done(entry: Entry) -> bool:
     if unboxed(entry.text) != entry.text:
         return not entry.text[1].isspace()
     return without_done_lines(entry.text) != entry.text  # a title over items that are all done
-
-
-def _item(text: str, meta: dict[str, str]) -> Entry:
-    return Entry("state", text, "", "", "", meta)

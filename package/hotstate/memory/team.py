@@ -11,12 +11,12 @@ from hotstate.markdown.comment import (
     escape,
     format_comment,
     join_wrapped,
+    parts_of,
     split_comment,
     split_hidden,
     unescape,
 )
 from hotstate.markdown.front_matter import context_of, front_matter_end, front_matter_of, scope_of
-from hotstate.text.dates import iso_date
 from hotstate.text.invisible import visible
 from hotstate.text.names import plain_words
 from hotstate.text.strings import short_hash
@@ -94,7 +94,7 @@ def has_conflict_markers(lines: list[str]) -> bool:
 def parse_team_file(kind: str, text: str) -> Entry | None:
     """None if the file has no text."""
     if one_line := re.fullmatch(_ONE_LINE, text):  # as nearly all are, so take those fast
-        return _entry(kind, one_line[1].rstrip(), parse_fields(one_line[2]))
+        return Entry(kind, one_line[1].rstrip(), *parts_of(parse_fields(one_line[2])))
     lines = text.split("\n")
     front_matter = front_matter_of(lines)
     body, fields = _without_our_comments(lines[front_matter_end(lines) :])
@@ -111,7 +111,7 @@ def parse_team_file(kind: str, text: str) -> Entry | None:
     own_text = unescape("\n".join(lines).strip()) or (titles.pop() if titles else "")
     if not own_text:
         return None
-    entry = _entry(kind, own_text, fields)
+    entry = Entry(kind, own_text, *parts_of(fields))
     entry.set_context(tuple(titles))
     entry.number, entry.remarks, entry.scope = number, tuple(remarks), scope_of(front_matter)
     return entry
@@ -129,8 +129,3 @@ def _without_our_comments(lines: list[str]) -> tuple[str, dict[str, str]]:
             kept.append(line.rstrip())
         at = end
     return "\n".join(kept), fields
-
-
-def _entry(kind: str, text: str, fields: dict[str, str]) -> Entry:
-    stored_id, added = fields.pop("id", "")[:40], iso_date(fields.pop("added", ""))
-    return Entry(kind, text, "", stored_id, added, fields)

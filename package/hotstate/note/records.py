@@ -134,9 +134,9 @@ def _joined(members: list[Entry]) -> Entry:
     if len(members) == 1:
         return first
     shown = [member for member in members if member.withheld_reason in ("", DUPLICATE)]
-    record = Entry(first.kind, "", "", first.id, first.added, _joined_fields(shown), first.start)
+    record = Entry(first.kind, "", first.id, first.added, _joined_fields(shown))
     record.set_context(_shared_context(members))
-    record.scope, record.stored_in = first.scope, first.stored_in
+    record.start, record.scope, record.stored_in = first.start, first.scope, first.stored_in
     record.check_anchors, record.members = first.check_anchors, members
     record.member_ids = tuple(member.id for member in members)
     record.anchor_keys = tuple(member.anchor_key for member in shown)

@@ -35,4 +35,4 @@ def passages(store: Store, with_archive: bool) -> tuple[list[Entry], dict[str, s
 
 def _passage_of(task: State) -> Entry:
     text = "\n".join([f"Task {task.workstream}", *task.view().lines()])
-    return Entry("state", text, "", "", "", {"source": state_file(task.workstream)})
+    return Entry("state", text, meta={"source": state_file(task.workstream)})

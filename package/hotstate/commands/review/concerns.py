@@ -124,7 +124,7 @@ def _against_the_team(entries: list[Entry]) -> Iterator[Concern]:
 
 
 def task_as_entry(store: Store, name: str) -> Entry:
-    return Entry("state", store.state(name).view().subject, "", name, "", {})
+    return Entry("state", store.state(name).view().subject, name)
 
 
 def _old_parked_tasks(store: Store) -> Iterator[Concern]:
