@@ -15,7 +15,7 @@ def head_of(context: Context) -> str:
     return "".join(git.ask(context.workspace, *verify)) if context.checkout else ""
 
 
-class History:
+class GitHistory:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._days: dict[str, str] = {}

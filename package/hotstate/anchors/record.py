@@ -7,7 +7,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 from hotstate.anchors.finder import MOST_FILES, Finder, best_files, names_in_contents
-from hotstate.anchors.history import History, head_of
+from hotstate.anchors.history import GitHistory, head_of
 from hotstate.anchors.names import names_in
 from hotstate.anchors.trees import CommitTree, WorkTree
 from hotstate.bundle.anchors import CUT_OFF, PATH_END, TEXT
@@ -166,7 +166,7 @@ class Recorder:
         self._anchors.rows.update({key: json.dumps(row) for key, row in rows.items()})
 
     def _new_rows(self, entries: dict[str, Entry], fresh: set[str]) -> dict[str, JsonObject]:
-        history, rows = History(self._context), {}
+        history, rows = GitHistory(self._context), {}
         half_time = (time.monotonic() + self._deadline) / 2
         for key, entry in entries.items():
             row: JsonObject = {"anchors": []}

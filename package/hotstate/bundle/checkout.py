@@ -49,6 +49,12 @@ def find_checkout(folder: str) -> Checkout | None:
     return None
 
 
+def folders_up_to_top(folder: str) -> list[str]:
+    """`folder` and those above it in its work tree, nearest first. Without git, only itself."""
+    checkout, folders = find_checkout(folder), ancestors(folder)
+    return folders[: folders.index(checkout.top) + 1] if checkout else [folder]
+
+
 def _branch(git: str, head: str) -> str:
     branch = head.partition("ref: refs/heads/")[2]
     if branch == _REFTABLE_DUMMY:

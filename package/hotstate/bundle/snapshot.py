@@ -107,13 +107,6 @@ class Snapshot:
     def _holder_of(self, name: str) -> dict[str, bytes]:
         return self.team if layout.is_team_file(name) else self.files
 
-    def with_files(self, files: dict[str, bytes | None]) -> "Snapshot":
-        """A new snapshot, in which these files have other contents."""
-        snapshot = Snapshot(self.context)
-        for name, data in files.items():
-            snapshot.update(name, data)
-        return snapshot
-
     def read_watched(self) -> None:
         names: set[str] = set()
         for file in self.files_with_field("watch"):

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import islice
 
 from hotstate.bundle.context import Context, find_root
-from hotstate.chats.history import History
+from hotstate.chats.history import ChatHistory
 from hotstate.client_table import CLIENTS
 from hotstate.clients.transcript import Origin, Transcript, readable_transcripts
 from hotstate.errors import UserError
@@ -38,7 +38,7 @@ def project_chats(context: Context, skipped: Counter[str]) -> list[Transcript]:
 
 def choose_chat(
     context: Context, chats: list[Transcript], wanted: str, until: int
-) -> History | None:
+) -> ChatHistory | None:
     """`chats` are the user's chats in this project, newest first. `wanted` may be empty."""
     if not wanted:
         return _latest_with_work(context, chats, until)
@@ -53,15 +53,15 @@ def choose_chat(
             f"{len(found) or 'No'} chats of this project have the id {wanted[:60]!r}. "
             "`recap` without --chat names the recent ones."
         )
-    return History(found[0], until)
+    return ChatHistory(found[0], until)
 
 
-def _latest_with_work(context: Context, chats: list[Transcript], until: int) -> History | None:
+def _latest_with_work(context: Context, chats: list[Transcript], until: int) -> ChatHistory | None:
     """If no chat did any work, the latest in which the user wrote something."""
     others = [chat for chat in chats if chat.origin.session != context.chat]
     fallback = None
     for chat in islice((chat for chat in others if _is_in_workspace(context, chat)), _MOST_TRIED):
-        history = History(chat, until)
+        history = ChatHistory(chat, until)
         if not context.chat and _is_waiting_for_recap(history):
             continue
         if history.did_work:
@@ -71,15 +71,15 @@ def _latest_with_work(context: Context, chats: list[Transcript], until: int) -> 
     return fallback
 
 
-def _caller(chats: list[Transcript], until: int) -> History:
+def _caller(chats: list[Transcript], until: int) -> ChatHistory:
     for chat in chats[:3]:
-        history = History(chat, until)
+        history = ChatHistory(chat, until)
         if _is_waiting_for_recap(history):
             return history
     raise UserError("This command was not run from a chat. Give --chat an id, or leave it out.")
 
 
-def _is_waiting_for_recap(history: History) -> bool:
+def _is_waiting_for_recap(history: ChatHistory) -> bool:
     """Some clients give an MCP server no chat id, and only this tells which chat is calling."""
     return history.last_call_was_recap and not history.finished
 

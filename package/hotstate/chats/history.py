@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from hotstate.chats.reference import reference_to
@@ -32,15 +32,7 @@ class Message:
     answers: str = ""  # the agent's reply before it, if it is too short to stand alone
 
 
-@dataclass
-class CommandRun:
-    text: str
-    call: str
-    status: int | None
-    refused: bool = False
-
-
-class History:
+class ChatHistory:
     """With `until`, the user's messages after that number are only counted."""
 
     def __init__(self, transcript: Transcript, until: int = 0) -> None:
@@ -48,7 +40,7 @@ class History:
         self.messages: list[Message] = []  # the first one, and the newest
         self.message_count = 0
         self.reply: Message | None = None
-        self.commands: deque[CommandRun] = deque(maxlen=_KEPT_COMMANDS)
+        self.commands: deque[Step] = deque(maxlen=_KEPT_COMMANDS)
         self._edits: deque[Step] = deque(maxlen=_KEPT_FILES)
         self._failed_calls: set[str] = set()
         self._plan = Step(Step.PLAN)
@@ -139,8 +131,7 @@ class History:
         self.did_work |= not ours or ours in ("state", "update", "remember")
         self.finished = False
         if step.kind == Step.COMMAND:
-            text = step.text[:_KEPT_CHARACTERS]
-            self.commands.append(CommandRun(text, step.call, step.status, step.refused))
+            self.commands.append(replace(step, text=step.text[:_KEPT_CHARACTERS]))
 
     def _add_result(self, step: Step) -> None:
         if step.failed and step.call:

@@ -2,7 +2,7 @@
 
 import os
 
-from hotstate.bundle.checkout import ancestors, find_checkout
+from hotstate.bundle.checkout import find_checkout, folders_up_to_top
 from hotstate.bundle.context import Context
 from hotstate.client_table import Client
 from hotstate.fs.files import Folder
@@ -53,11 +53,8 @@ def plugin_support_of(client: Client) -> PluginSupport:
 
 def folders_that_give_trust(context: Context) -> list[str]:
     """Nearest first. Trust in a folder above the repository says nothing about a clone in it."""
-    checkout = find_checkout(context.root)
-    if checkout is None:
-        return [context.root]
-    inside = ancestors(context.root)[: ancestors(context.root).index(checkout.top) + 1]
-    return list(dict.fromkeys([*inside, *map(checkout.in_main, inside)]))
+    checkout, inside = find_checkout(context.root), folders_up_to_top(context.root)
+    return list(dict.fromkeys([*inside, *map(checkout.in_main, inside)])) if checkout else inside
 
 
 def newest_version(client: Client, marketplace: str) -> str:

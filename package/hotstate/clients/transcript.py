@@ -29,7 +29,7 @@ _REFUSAL = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Step:
     """Something that the agent or the client did. `kind` is one of these constants."""
 

@@ -7,9 +7,9 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.tasks import STAMP
 from hotstate.chats.choice import choose_chat, project_chats
-from hotstate.chats.history import CommandRun, History, Message, first_request
+from hotstate.chats.history import ChatHistory, Message, first_request
 from hotstate.chats.recap_text import NOTICE, Content, QuotedMessage, fit, render
-from hotstate.clients.transcript import Transcript, local_time
+from hotstate.clients.transcript import Step, Transcript, local_time
 from hotstate.commands.common.result import Result, brief
 from hotstate.cues.call import Call
 from hotstate.errors import UsageError
@@ -27,7 +27,7 @@ _LAST_ANSWERED_BYTES = 900
 _PLAN_BYTES = 900
 
 
-def gather(context: Context, history: History | None, chats: list[Transcript]) -> Content:
+def gather(context: Context, history: ChatHistory | None, chats: list[Transcript]) -> Content:
     if history is None:
         return Content(_other_chats(chats, {context.chat}))
     transcript, saved = history.transcript, _last_save(context)
@@ -52,7 +52,7 @@ def gather(context: Context, history: History | None, chats: list[Transcript]) -
     )
 
 
-def _quoted_command(command: CommandRun) -> JsonObject:
+def _quoted_command(command: Step) -> JsonObject:
     text = clip(" ".join(mask(command.text).split()), 160)
     return {"command": text, "exit": command.status, "not_run": command.refused}
 
@@ -85,7 +85,7 @@ def _last_save(context: Context) -> float:
     return 0.0
 
 
-def _changed_files(context: Context, history: History) -> list[str]:
+def _changed_files(context: Context, history: ChatHistory) -> list[str]:
     """By edit tools, newest first; then by the recent commands, as far as their words show."""
     folder = history.transcript.origin.folder
     names: list[str] = []

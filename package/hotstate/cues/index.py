@@ -39,9 +39,10 @@ _SEARCHED_WORDS = 20
 
 
 class EntryIndex:
-    def __init__(self, data: bytes) -> None:
-        self.data = data
-        self.check_anchors: Callable[[str], list[str]] | None = None
+    def __init__(
+        self, data: bytes, check_anchors: Callable[[str], list[str]] | None = None
+    ) -> None:
+        self.data, self.check_anchors = data, check_anchors
         self._parsed: dict[int, Entry] = {}
         self._holders: dict[str, list[Entry]] = {}
         self._related: Related | None = None

@@ -61,14 +61,11 @@ def split_input(line: str) -> tuple[str, list[str]]:
     """Take the here-documents out of a command line. Returns the rest, and their texts."""
     texts: list[str] = []
 
-    def take_here_string(match: re.Match[str]) -> str:
-        texts.append(match[2])
-        return "''"
-
     if "<<" in line:
         line = _without_heredocs(line, texts)
     if "@'" in line or '@"' in line:
-        line = re.sub(_HERE_STRING, take_here_string, line)
+        texts += [text for _, text in re.findall(_HERE_STRING, line)]
+        line = re.sub(_HERE_STRING, "''", line)
     return line, texts
 
 

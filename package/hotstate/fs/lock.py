@@ -14,15 +14,8 @@ WAIT_SECONDS = 60
 
 if sys.platform == "win32":
     import msvcrt
-
-    def _acquire(descriptor: int) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-
 else:
     import fcntl
-
-    def _acquire(descriptor: int) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def open_locked(path: str, wait_seconds: float) -> int | None:
@@ -58,7 +51,10 @@ def write_lock(bundle: Folder, wait_seconds: float | None = None) -> Iterator[No
 
 def _try_lock(descriptor: int, path: str) -> bool:
     try:
-        _acquire(descriptor)
+        if sys.platform == "win32":
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         return os.path.samestat(os.fstat(descriptor), os.stat(path))  # runtime/ may be deleted
     except (BlockingIOError, PermissionError, FileNotFoundError):
         return False

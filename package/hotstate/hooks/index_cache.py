@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from hotstate.memory.store import Store
 
 _JOURNAL_END = 1 << 16  # bytes
-_FORMAT = 5  # of the index; a project and the plugin may have different releases
+_FORMAT = 6  # of the index; a project and the plugin may have different releases
 _KEPT = 16  # chats with different tasks or worktrees have different notes, and each gets a file
 
 
@@ -43,32 +43,24 @@ def delivery_key(entry: Entry) -> str:
 
 
 def load_deliverable(snapshot: Snapshot) -> Deliverable:
-    memory = _load_or_build(snapshot)
-    memory.index.check_anchors = Anchors(snapshot.context).reasons
-    return memory
-
-
-def _load_or_build(snapshot: Snapshot) -> Deliverable:
-    bundle, workstream = snapshot.context.bundle, choose_workstream(snapshot)
+    context, workstream = snapshot.context, choose_workstream(snapshot)
     variant = Frame(snapshot, workstream).variant
-    name = f"{INDEX_FOLDER}/{short_hash(f'{workstream} {variant} {snapshot.context.workspace}')}"
+    name = f"{INDEX_FOLDER}/{short_hash(f'{workstream} {variant} {context.workspace}')}"
     validity = f"{snapshot.digest()} {today()} {_FORMAT}"
-    header, _, data = bundle.read_if_possible(name, 8 * MAX_FILE_BYTES).partition(b"\n")
-    start, _, note = header.partition(b",")
-    if start.decode(errors="replace") == f"{validity} {len(data)} {len(note)}":
-        with contextlib.suppress(ValueError, TypeError):  # if it is damaged, it is built again
-            return Deliverable(EntryIndex(data), *json.loads(note))
-
+    header, _, data = context.bundle.read_if_possible(name, 8 * MAX_FILE_BYTES).partition(b"\n")
+    with contextlib.suppress(ValueError, TypeError):  # if it is damaged, it is built again
+        built_for, length, *note = json.loads(header)
+        if (built_for, length) == (validity, len(data)):
+            return Deliverable(EntryIndex(data, Anchors(context).reasons), *note)
     from hotstate.memory.store import Store
 
     found = build_deliverable(Store(snapshot), workstream)
     data = found.index.data
-    note = json.dumps([found.in_note, found.saved_today]).encode()
-    header = f"{validity} {len(data)} {len(note)},".encode() + note
+    header = json.dumps([validity, len(data), found.in_note, found.saved_today]).encode()
     # Parallel hooks may tear it, which the length in its header shows. That only costs time.
     with contextlib.suppress(OSError, UserError):
-        make_runtime_folder(snapshot.context, INDEX_FOLDER, _KEPT + 1)
-        write_copy(bundle, name, header + b"\n" + data)
+        make_runtime_folder(context, INDEX_FOLDER, _KEPT + 1)
+        write_copy(context.bundle, name, header + b"\n" + data)
     return found
 
 
@@ -79,7 +71,7 @@ def build_deliverable(store: "Store", workstream: str) -> Deliverable:
     shown = [entry for entry in note.page.lines if note.page.has_whole(entry)]
     saved = _saved_by_chats_today(store.context)
     return Deliverable(
-        build_index(note.records),
+        EntryIndex(build_index(note.records).data, store.anchors.reasons),
         {delivery_key(entry): " ".join(note.page.lines[entry][2:].split()) for entry in shown},
         [delivery_key(entry) for entry in shown if entry.id in saved],
     )

@@ -33,7 +33,6 @@ class Preview(Event):
         self.snapshot, self._entries = store.snapshot, store.live()
         self._record = ChatRecord(store.context)
         self._memory = build_deliverable(store, workstream)
-        self._memory.index.check_anchors = store.anchors.reasons
         self._record.values["note"] = list(self._memory.in_note)
         self._record_of = records_by_member(records_in(store.entries, today()))
         self.replies: list[tuple[str, str]] = []  # when each would arrive, and its text

@@ -4,9 +4,9 @@ import glob
 import os
 from dataclasses import dataclass
 
-from hotstate.bundle.checkout import ancestors, find_checkout
+from hotstate.bundle.checkout import folders_up_to_top
 from hotstate.bundle.mirror import MIRRORS
-from hotstate.fs.files import is_within, read_text
+from hotstate.fs.files import read_text
 from hotstate.install.plan import Plan
 from hotstate.layout import BUNDLE
 
@@ -24,9 +24,7 @@ class Gap:
 
 def find_gaps(project: str) -> list[Gap]:
     """A package of a monorepo is also built from the folders above it."""
-    checkout = find_checkout(project)
-    top = checkout.top if checkout else project
-    folders = [folder for folder in ancestors(project) if is_within(folder, top)]
+    folders = folders_up_to_top(project)
     gaps: dict[str, Gap] = {}
     for depth, folder in enumerate(folders):
         settings = read_text(os.path.join(folder, "pyproject.toml"))
@@ -48,8 +46,7 @@ def find_gaps(project: str) -> list[Gap]:
 
 def close_gaps(project: str) -> Plan:
     """The plan's root is the repository's, because an ignore file may be above the project."""
-    checkout = find_checkout(project)
-    plan = Plan(checkout.top if checkout else project)
+    plan = Plan(folders_up_to_top(project)[-1])
     for gap in find_gaps(project):
         name = os.path.relpath(gap.path, plan.root).replace(os.sep, "/")
         file = plan.read_text(name)

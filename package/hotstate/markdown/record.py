@@ -22,7 +22,8 @@ _LONGEST_SUMMARY = 300
 
 
 class Field:
-    def __init__(self, key: str, value: str) -> None:
+    def __init__(self, key: str, value: str, is_banner: bool = False) -> None:
+        self._is_banner = is_banner  # a status that was written without a key
         self.key, self.value = key.strip("*_ "), " ".join(value.strip("*_ ").split())
 
     @property
@@ -41,19 +42,9 @@ class Field:
         return self.is_status and bool(re.search(_NOT_IN_FORCE, str(self).lower()))
 
     def __str__(self) -> str:
-        if self.is_status and self.value.lower() in _BARE_VALUES:
+        if self._is_banner or (self.is_status and self.value.lower() in _BARE_VALUES):
             return self.value
         return f"{self.key}: {clip(self.value, 2 * _LONGEST_VALUE)}"
-
-
-class Banner(Field):
-    """A status that has no key."""
-
-    def __init__(self, value: str) -> None:
-        super().__init__(_STATUS_KEYS[0], value)
-
-    def __str__(self) -> str:
-        return self.value
 
 
 def field_in(line: str) -> Field | None:
@@ -79,7 +70,7 @@ def banner_as_field(text: str) -> Field | None:
     """A short quote or bold line under a record's title, such as `**Rejected**`."""
     is_banner = (text.startswith(">") or is_bold(text)) and len(text) <= 2 * _LONGEST_VALUE
     value = " ".join(line.lstrip("> ") for line in text.split("\n"))
-    return Banner(value) if is_banner and value.strip("*_ ") else None
+    return Field("status", value, is_banner=True) if is_banner and value.strip("*_ ") else None
 
 
 def summarize(fields: list[Field]) -> str:

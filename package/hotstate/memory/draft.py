@@ -177,7 +177,10 @@ class Draft(Store):
 
     def before_changes(self) -> Store:
         """The memory as it was before the commit."""
-        store = Store(self.snapshot.with_files(self._replaced))
+        snapshot = Snapshot(self.context)
+        for name, data in self._replaced.items():
+            snapshot.update(name, data)
+        store = Store(snapshot)
         store.documents = {n: d for n, d in self.documents.items() if n not in self._replaced}
         return store
 

@@ -30,16 +30,13 @@ class Related:
         """`total` is the size of the memory, if `entries` are only a part of it."""
         self.entries = entries
         self._rare = 2 + min(10, (total or len(entries)) // 100)  # a rare term has no more holders
-        self._few_holders: dict[str, list[int]] = {}
-        self._holders: dict[str, list[int]] = {}
+        self.holding, self._holding_if_few = cache(self._find_all), cache(self._find_few)
         self._subject = cache(_subject_of)
 
-    def holding(self, term: str) -> list[int]:
+    def _find_all(self, term: str) -> list[int]:
         """The positions of the entries whose text contains `term`, also inside a longer word."""
-        if term not in self._holders:
-            root = _root_of(term)
-            self._holders[term] = [n for n, text in enumerate(self._texts) if root in text]
-        return self._holders[term]
+        root = _root_of(term)
+        return [n for n, text in enumerate(self._texts) if root in text]
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -50,17 +47,15 @@ class Related:
         """All texts as one, which is much quicker to search, and where each of them starts."""
         return "\n".join(self._texts), [0, *accumulate(len(text) + 1 for text in self._texts)]
 
-    def _holding_if_few(self, term: str) -> list[int]:
-        """As `holding`, but it gives up early on a common term, and then returns none."""
-        if term not in self._few_holders:
-            root, most = _root_of(term), max(_COMPARED, 3 * self._rare)
-            (joined, starts), found = self._joined, list[int]()
-            at = joined.find(root)
-            while at >= 0 and len(found) <= most:
-                found.append(bisect(starts, at) - 1)
-                at = joined.find(root, starts[found[-1] + 1])
-            self._few_holders[term] = found if len(found) <= most else []
-        return self._few_holders[term]
+    def _find_few(self, term: str) -> list[int]:
+        """As `_find_all`, but it gives up early on a common term, and then returns none."""
+        root, most = _root_of(term), max(_COMPARED, 3 * self._rare)
+        (joined, starts), found = self._joined, list[int]()
+        at = joined.find(root)
+        while at >= 0 and len(found) <= most:
+            found.append(bisect(starts, at) - 1)
+            at = joined.find(root, starts[found[-1] + 1])
+        return found if len(found) <= most else []
 
     def closest(self, text: str, count: int) -> list[Entry]:
         """Best first, as `search` would rank them."""

@@ -7,11 +7,6 @@ _INVISIBLE = (
     "[\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f"
     "\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb\U0001d173-\U0001d17a\U000e0000-\U000e0fff]+"
 )
-# How those characters start in UTF-8. Looking for these first spares most runs the pattern.
-_STARTS = (
-    b"\xc2\xad", b"\xcd\x8f", b"\xd8\x9c", b"\xe1", b"\xe2\x80", b"\xe2\x81", b"\xe3\x85\xa4",
-    b"\xef\xb8", b"\xef\xbb", b"\xef\xbe\xa0", b"\xef\xbf", b"\xf0\x9d\x85", b"\xf3\xa0",
-)  # fmt: skip
 _ASCII = bytes(range(128))
 # After a letter or an emoji: one variation selector, one joiner, or both.
 _PART_OF_A_LETTER = "[\ufe00-\ufe0f\u180b-\u180f\U000e0100-\U000e01ef]?[\u200c\u200d]?"
@@ -28,8 +23,8 @@ def visible(text: str) -> str:
         text = re.sub(r"\x1b\[[0-9;]{0,20}m", "", text)
     if text.isascii():
         return text
-    data = text.encode(errors="replace").translate(None, _ASCII)
-    if not any(start in data for start in _STARTS):
+    others = text.encode(errors="replace").translate(None, _ASCII).decode()
+    if not re.search(_INVISIBLE, others):  # much quicker than to search the whole text
         return text
     return re.sub(_INVISIBLE, _needed_part, text)
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
-from hotstate.bundle.checkout import ancestors, find_checkout
+from hotstate.bundle.checkout import find_checkout, folders_up_to_top
 from hotstate.clients.codex.config import read_config, table
 from hotstate.clients.codex.plugin import PLUGIN
 from hotstate.clients.codex.setup import hook_entry
@@ -98,10 +98,8 @@ class Codex:
             "features.plugins": False,
             "notify": [],
         }
-        checkout = find_checkout(cwd)
-        top = checkout.top if checkout else cwd
         # The folders whose config Codex loads.
-        self.layers = ancestors(cwd)[: ancestors(cwd).index(top) + 1]
+        checkout, self.layers = find_checkout(cwd), folders_up_to_top(cwd)
         self.layers += [checkout.in_main(f) for f in self.layers if checkout and checkout.main]
         for folder in self.layers:
             PLUGIN.add_trust(self.home, folder)
