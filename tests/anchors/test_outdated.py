@@ -237,3 +237,9 @@ def test_a_damaged_record_costs_no_delivery(outdated, damage):
     outdated.write("runtime/anchors", damage)
     assert SCRIPT in outdated.hook()
     assert outdated.texts() == [SCRIPT]
+
+
+def test_a_record_that_cannot_be_written_does_not_keep_the_note_from_being_built(project):
+    project.file("runtime/anchors").mkdir(parents=True)
+    assert "anchors was not written" in project.run("remember", "fact", "See `src/a.py`.")
+    assert project.json("status")["status"] == "PASS"

@@ -55,6 +55,12 @@ def test_what_cannot_be_read_is_skipped_and_counted(project, chat):
     project.save("fact", "Otter.", "--evidence", found["hits"][0]["ref"])
 
 
+def test_a_record_with_spaces_after_it_is_not_torn(project, chat):
+    chat(said("user", "The otter.").replace("\n", " \r\n"), "\n")
+    found = project.json("evidence", "otter")
+    assert (len(found["hits"]), found["skipped"]) == (1, {})
+
+
 def test_a_reference_is_verified_then_changed_then_gone(project, chat, tmp_path):
     path = chat(*[said("user", "padding " * 999)] * 99, said("user", "We pick the otter."))
     reference = project.json("evidence", "otter")["hits"][0]["ref"]

@@ -51,3 +51,9 @@ def test_a_package_uses_the_ignore_file_above_it_and_others_get_none(empty):
     )
     assert "../.gitignore" in Project(empty.root / "shop").json("init")["changes"]
     assert not (empty.root / "shop/.gitignore").exists()
+
+
+def test_an_unreadable_project_file_does_not_keep_the_note_from_being_built(empty):
+    (empty.root / "pyproject.toml").mkdir()
+    assert "pyproject.toml" in empty.refuse("init")
+    assert empty.json("status")["status"] == "PASS"

@@ -1,7 +1,7 @@
 import pytest
 
 from hotstate.search.rank import Ranking
-from support import crowd
+from support import crowd, posix_only
 
 NOTES = [
     "getUserById throws for a deleted account.",
@@ -90,3 +90,10 @@ def test_text_added_to_the_readme_of_references_is_found_and_an_active_marker_is
     project.append("fact", "\nSTATUS = ACTIVE\n")
     assert "shed" in project.run("search", "kiln")
     assert project.texts() == []
+
+
+@posix_only
+@pytest.mark.parametrize("target", ["..", "nowhere"])
+def test_a_link_among_the_references_is_named(project, target):
+    project.file("references/docs.md").symlink_to(target)
+    assert "references/docs.md is a link" in project.run("search", "otter")

@@ -3,9 +3,10 @@
 import os
 
 from hotstate.bundle.conflict_copies import find_conflict_copies
-from hotstate.fs.files import Folder, UnreadableFile, is_link, read_file, reason_of
+from hotstate.fs.files import SAFE_OPEN, Folder, UnreadableFile, is_link, reason_of
 from hotstate.layout import MAX_TEAM_FILE_BYTES, TEAM, TEAM_KINDS, TEAM_README
 
+_FIRST_READ = 1 << 14
 _MISPLACED = f"is not read: an entry is a .md file directly in one of {'/, '.join(TEAM_KINDS)}/"
 
 
@@ -44,10 +45,25 @@ class TeamFiles:
                 self.read_errors[name] = _MISPLACED
 
     def _read_file(self, name: str, item: "os.DirEntry[str]") -> None:
-        """Every hook reads all the files, so the path of a plain one is not checked again."""
+        """Every hook reads all the files, so a small plain one takes only three system calls."""
         try:
-            path = item.path if item.is_file(follow_symlinks=False) else self._workspace.path(name)
-            if (data := read_file(path, name, MAX_TEAM_FILE_BYTES)) is not None:
-                self.files[name] = data
+            data = _start_of(item.path) if item.is_file(follow_symlinks=False) else None
+            if data is None or len(data) == _FIRST_READ:
+                data = self._workspace.read(name, MAX_TEAM_FILE_BYTES)
         except UnreadableFile as error:
             self.read_errors[name] = error.reason
+            return
+        if data is not None:
+            self.files[name] = data
+
+
+def _start_of(path: str) -> bytes | None:
+    """None if that fails. The caller then reads the file in the way that names the cause."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | SAFE_OPEN)
+        try:
+            return os.read(descriptor, _FIRST_READ)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return None

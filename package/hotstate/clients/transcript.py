@@ -142,7 +142,7 @@ class Transcript:
             is_rest, is_cut = is_cut, len(line) == MAX_MESSAGE_BYTES
             if is_cut or is_rest:
                 skipped["huge lines"] += not is_rest
-            elif not line.endswith((b"}", b"}\r")) and line.strip():
+            elif line.rstrip()[-1:] not in (b"}", b""):
                 skipped["torn lines"] += 1
             elif any(map(line.lower().__contains__, needles)):
                 yield position, line

@@ -26,8 +26,10 @@ def run(context: Context, query: str, limit: int = 10) -> Result:
     skipped: Counter[str] = Counter()
     chats = project_chats(context, skipped)
     words = query.encode(errors="replace").decode().split()[:20]
-    hits = list(islice(_hits(context, chats, words, skipped), MAX_HITS))
-    context.report_progress("")
+    try:
+        hits = list(islice(_hits(context, chats, words, skipped), MAX_HITS))
+    finally:
+        context.report_progress("")
     hits.sort(key=lambda hit: hit.date, reverse=True)
     hits.sort(key=lambda hit: _SPEAKERS.index(hit.speaker))  # the user's words come first
     lines = [QUOTED, ""] if hits else []

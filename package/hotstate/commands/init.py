@@ -49,10 +49,11 @@ def run(
         features = _install(plan, context, clients, minimal, asked, dry_run)
         start = (plan.root, installation.program_of(main, next(iter(features))))
     data: JsonObject = {"project_root": plan.root, "dry_run": dry_run, "note": "", "command": ""}
-    ignore_files = packagers.close_gaps(context.workspace)
     if not dry_run:
         served = locate(*start)
         data |= {"note": _build_note(served, plan.notices), "command": command(served)}
+    ignore_files = packagers.close_gaps(context.workspace)
+    if not dry_run:
         installation.apply(ignore_files)
     data["next_steps"] = [setup_of(client).NEXT_STEP for client in features]
     data["hosts"] = {client.name: sorted(on) for client, on in features.items()}

@@ -8,7 +8,6 @@ from hotstate.bundle.tasks import NO_TASK, SHOWN_TASK, choose_workstream, shown_
 from hotstate.clients.running_chat import TRANSCRIPT_BYTES, read_transcript, running_chat_of
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.event import Event, Reply
-from hotstate.hooks.session import note_for
 from hotstate.json_types import TYPE_CHECKING
 from hotstate.layout import DEFAULT_WORKSTREAM
 from hotstate.note.frame import TITLE
@@ -87,4 +86,6 @@ def resend_note(event: Event) -> Reply | None:
         record.forget_deliveries()
     if chat.is_just_resumed(event.payload):
         return None
+    from hotstate.hooks.session import note_for  # seldom needed
+
     return Reply(note_for(event.snapshot, "subagent" if event.subagent else "compact")[0])

@@ -5,7 +5,7 @@ import re
 
 from hotstate.bundle.context import Context
 from hotstate.client_table import PROGRAM
-from hotstate.fs.files import Folder, read_text
+from hotstate.fs.files import Folder, TextFile
 from hotstate.layout import IN_PRIVATE_FOLDER, INDEX, INPUT_FILE
 from hotstate.text.strings import size
 
@@ -22,7 +22,7 @@ def command(context: Context) -> str:
         return _plugin_command(context)
     if not ON_WINDOWS:
         return "sh " + _shell_word(_reach(context, os.path.join(program, "run")))
-    python = read_text(os.path.join(program, WINDOWS_LAUNCHER))[:20].strip() or "python"
+    python = TextFile(Folder(program).read_if_possible(WINDOWS_LAUNCHER)).text.strip() or "python"
     return f"{python} {_shell_word(_reach(context, os.path.join(program, 'run.py')))}"
 
 

@@ -12,7 +12,7 @@ from hotstate.memory.store import Store
 def passages(store: Store, with_archive: bool) -> tuple[list[Entry], dict[str, str]]:
     """The passages, each with its file and line as its source; and the files that were skipped."""
     bundle = store.context.bundle
-    names = store.snapshot.references()
+    names = [n for extra in store.snapshot.extras for n in list(bundle.walk(extra)) or [extra]]
     names += [name for name in bundle.walk("archive") if with_archive and name != ARCHIVE]
     found = [_passage_of(task) for task in store.tasks() if task.is_open()]
     skipped: dict[str, str] = {}

@@ -66,8 +66,8 @@ def merge_bundle(context: Context, source: Folder, names: list[str], label: str,
     bundle = context.bundle
     for name in names:
         data, original = source.read_if_possible(name), f"{ORIGINALS}/{label}/{name}"
-        is_kept = bundle.read(free_name(bundle, original, data)) == data
-        if not data or name in _NOT_MEMORY or is_kept:
+        is_memory = data and name not in _NOT_MEMORY
+        if not is_memory or bundle.read(free_name(bundle, original, data)) == data:
             continue
         text = readable(data) or b""
         document = document_of(name, text)

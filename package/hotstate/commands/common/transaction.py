@@ -18,7 +18,7 @@ from hotstate.fs.atomic import ConcurrentEdit
 from hotstate.fs.lock import write_lock
 from hotstate.history.current import History, finish_writing
 from hotstate.json_types import TYPE_CHECKING
-from hotstate.layout import BUNDLE
+from hotstate.layout import ANCHORS, BUNDLE
 from hotstate.memory.draft import Draft
 from hotstate.memory.privacy import guard_private_files
 from hotstate.note.compile import Note, compile_note, compile_personal, write_hot_state
@@ -44,10 +44,13 @@ def _rebuild_caches(draft: Draft) -> Note:
     """Record the anchors, and rewrite HOT_STATE.md with this chat's note. Returns that note."""
     if not draft.context.is_personal:
         update_record(draft, draft.fresh)
+        try:
+            write_record(draft)
+        except (OSError, UserError) as error:
+            draft.notices.append(f"Saved, but {ANCHORS} was not written: {error}")
     note = compile_note(draft)
     body = compile_personal(draft)[0] if draft.context.is_personal else note.body
     try:
-        write_record(draft)
         draft.notices += write_hot_state(draft.snapshot, body)
     except (OSError, UserError) as error:  # the hook compiles the note by itself
         draft.notices.append(f"Saved, but HOT_STATE.md was not rebuilt: {error}")
