@@ -336,3 +336,15 @@ def test_purge_names_a_file_that_it_could_not_search(project):
     project.save("fact", "Zed owes.")
     project.file("references/link.md").symlink_to("elsewhere")
     assert "Not searched: references/link.md" in project.run("forget", "Zed", "--purge")
+
+
+@pytest.mark.parametrize(
+    ("glob", "is_named"),
+    [("src/apii/**", True), ("api/*.py", True), ("src/api/**", False), ("/src/api/new.py", False),
+     ("**/api/*.py", False), ("*.py", False), ("{src,lib}/**", False), ("!old/**", False)],
+)  # fmt: skip
+def test_a_path_in_a_folder_that_is_not_there_is_saved_with_a_warning(project, glob, is_named):
+    (project.root / "src/api").mkdir(parents=True)
+    saved = project.save("policy", "Handlers return Result.", "--path", glob)
+    assert saved["path"] == [glob]
+    assert any("has no folder" in notice for notice in saved["notices"]) == is_named
