@@ -28,8 +28,8 @@ class Loss:
 
     def __init__(self, store: Store, lost: LostFile, present: set[str]) -> None:
         self.file, self.was_deleted = lost.name, lost.was_deleted
-        self.is_plain_copy = lost.text.encode().startswith(PLAIN_COPY)  # only the mirror has it
-        self.good = document_of(lost.name, b"" if self.is_plain_copy else lost.text.encode())
+        self.is_plain_copy = lost.data.startswith(PLAIN_COPY)  # only the mirror has it
+        self.good = document_of(lost.name, b"" if self.is_plain_copy else lost.data)
         is_reference = is_in_references(lost.name)
         if is_reference and not self.is_plain_copy:
             now = document_of(lost.name, store.context.bundle.read_if_possible(lost.name))

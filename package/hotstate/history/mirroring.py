@@ -67,9 +67,7 @@ def refresh(snapshot: Snapshot, versions: Versions) -> None:
 
 
 def _refresh_copies(bundle: Folder, mirror: Folder, versions: Versions, drop_deleted: bool) -> None:
-    present = [
-        name for name in versions.names() if (versions.data(name) or b"").startswith(PLAIN_COPY)
-    ]
+    present = [name for name in versions.names() if versions.starts_with(name, PLAIN_COPY)]
     room = _MOST_COPIED_BYTES
     for name in sorted(present, key=bundle.size):
         copy, room = f"{COPIES}/{name}", room - bundle.size(name)

@@ -15,8 +15,8 @@ _MOST_REPLAYED_BYTES = 1 << 14
 class LostFile:
     """A file as it was before an accident, and the first line of each entry that it lost."""
 
-    def __init__(self, name: str, text: str, lines: list[int], was_deleted: bool) -> None:
-        self.name, self.text, self.lines, self.was_deleted = name, text, lines, was_deleted
+    def __init__(self, name: str, data: bytes, lines: list[int], was_deleted: bool) -> None:
+        self.name, self.data, self.lines, self.was_deleted = name, data, lines, was_deleted
 
 
 class Versions:
@@ -33,6 +33,11 @@ class Versions:
     def data(self, name: str) -> bytes | None:
         found = self._files.get(name)
         return "\n".join([*found, ""]).encode() if isinstance(found, list) else found
+
+    def starts_with(self, name: str, start: bytes) -> bool:
+        found = self._files[name]
+        first = found if isinstance(found, bytes) else "".join(found[:1]).encode()
+        return first.startswith(start)
 
     def lines(self, name: str) -> list[str]:
         found = self._files.get(name, [])
@@ -52,7 +57,7 @@ class Versions:
         files = record.get("files", {})
         if lost := record.get("lost"):
             self.accidents[record["id"]] = [
-                LostFile(name, (self.data(name) or b"").decode(), lines, "deleted" in files[name])
+                LostFile(name, self.data(name) or b"", lines, "deleted" in files[name])
                 for name, lines in lost.items()
             ]
         for name, change in files.items():
@@ -71,27 +76,37 @@ class Versions:
         size = bundle.size(JOURNAL)
         if self.checkpoint_size and size - self.checkpoint_size <= _MOST_REPLAYED_BYTES:
             return
-        stored: JsonObject = {"size": size, "end": end_of(bundle, size).hex()}
-        stored["files"] = {name: (self.data(name) or b"").decode() for name in self._files}
-        stored["lost"] = {own: list(map(vars, files)) for own, files in self.accidents.items()}
-        write_copy(bundle, CHECKPOINT, json.dumps(stored, ensure_ascii=False).encode())
+        contents = {name: self.data(name) or b"" for name in self._files}
+        lost = [(record, file) for record, files in self.accidents.items() for file in files]
+        header = {
+            "journal": [size, end_of(bundle, size).hex()],
+            "files": {name: len(data) for name, data in contents.items()},
+            "lost": [(r, f.name, len(f.data), f.lines, f.was_deleted) for r, f in lost],
+        }
+        parts = [json.dumps(header).encode(), b"\n", *contents.values(), *(f.data for _, f in lost)]
+        write_copy(bundle, CHECKPOINT, b"".join(parts))
         self.checkpoint_size = size
 
     def read_checkpoint(self, bundle: Folder) -> None:
         """Raises ValueError unless it is whole, and of this journal."""
-        stored = json.loads(bundle.read_if_possible(CHECKPOINT, journal.MAX_JOURNAL_BYTES))
-        if stored["end"] != end_of(bundle, stored["size"]).hex():
+        stored = bundle.read_if_possible(CHECKPOINT, journal.MAX_JOURNAL_BYTES)
+        at = stored.index(b"\n") + 1
+        header = json.loads(stored[:at])
+        self.checkpoint_size, end = header["journal"]
+        for name, length in header["files"].items():
+            self._files[name], at = stored[at : at + length], at + length
+        for record, name, length, lines, was_deleted in header["lost"]:
+            file, at = LostFile(name, stored[at : at + length], lines, was_deleted), at + length
+            self.accidents.setdefault(record, []).append(file)
+        if at != len(stored) or end != end_of(bundle, self.checkpoint_size).hex():
             raise ValueError("the checkpoint is not of this journal")
-        self.checkpoint_size = stored["size"]
-        self._files = {name: text.encode() for name, text in stored["files"].items()}
-        self.accidents = {r: [LostFile(**f) for f in files] for r, files in stored["lost"].items()}
 
 
 def last_versions(bundle: Folder) -> Versions:
     versions = Versions()
     try:
         versions.read_checkpoint(bundle)
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except (KeyError, TypeError, ValueError):
         versions = Versions()
     records = journal.parse_records(journal.read_bytes(bundle, versions.checkpoint_size))
     if versions.checkpoint_size and any("reopens" in record for record in records):
