@@ -56,6 +56,13 @@ def test_a_named_value_is_refused_and_only_the_value_is_masked(project, form):
     assert not find_secret(mask(text))
 
 
+@pytest.mark.parametrize("secret", [*SECRETS, *(form.format(VALUE) for form in NAMED)])
+def test_a_secret_is_found_in_a_large_text_as_in_a_small_one(secret):
+    filler = "An ordinary line.\n" * 1000
+    assert find_secret(f"{filler}{secret}\n{filler}") == find_secret(secret) != ""
+    assert not find_secret(filler)
+
+
 def test_a_variable_with_a_plain_word_or_a_quoted_phrase_is_a_secret():
     assert mask("DB_PASSWORD=" + "correcthorse") == "DB_PASSWORD=[secret]"
     assert mask("DB_PASSWORD=" + '"two words"') == 'DB_PASSWORD="[secret]"'

@@ -1,6 +1,7 @@
 """Credentials, by a known shape or by their name. Guessing from entropy would refuse commit ids."""
 
 import re
+from collections.abc import Collection
 
 _HAS_DIGIT = r"(?=[\w-]{0,200}\d)"
 _PLACEHOLDER = (
@@ -68,14 +69,28 @@ _NOT_A_VALUE = (
     r"|(?i:(?:my.?)?(?:password|passwd|pass|secret|token|key)\d?|value|true|false|null|none"
     r"|test|postgres|root|admin)$"
 )
+_MARKERS = {*_NAME_ENDS, *(marker for _, marker, _ in _SHAPES)}
+_COMMON, _LARGE_TEXT = b" 0123456789acdeilmnorstu", 10_000
 
 
 def find_secret(text: str) -> str:
     """What kind of credential `text` holds, or "" if none."""
+    markers = _possible_markers(text)
     for label, marker, pattern in _SHAPES:
-        if marker in text and re.search(pattern, text, re.ASCII):
+        if marker in markers and marker in text and re.search(pattern, text, re.ASCII):
             return label
-    return "a named password, token or key" if _named_values(text) else ""
+    return "a named password, token or key" if _named_values(text, markers) else ""
+
+
+def _possible_markers(text: str) -> Collection[str]:
+    """A large text is searched sooner without its most common characters.
+
+    If it has a marker, it still has what is left of that marker.
+    """
+    if len(text) < _LARGE_TEXT:
+        return _MARKERS
+    rest = text.encode(errors="replace").translate(None, _COMMON)
+    return {marker for marker in _MARKERS if marker.encode().translate(None, _COMMON) in rest}
 
 
 def mask(text: str) -> str:
@@ -101,11 +116,11 @@ def secret_lines(text: str) -> list[int]:
     return [number for number, line in enumerate(lines, 1) if find_secret(line)]
 
 
-def _named_values(text: str) -> list[tuple[int, int]]:
+def _named_values(text: str, markers: Collection[str] = _MARKERS) -> list[tuple[int, int]]:
     """The start and end of each value that its name marks as a credential, in order."""
     spans: dict[int, int] = {}  # by its end, so that a value inside another one counts once
     for letters, rest in _NAME_ENDS.items():
-        if letters in text:
+        if letters in markers and letters in text:
             # Only a password, and a header's scheme, are followed by their value in plain prose.
             is_in_prose = letters in ("assw", "earer", "Basic")
             separator = _SEPARATOR if is_in_prose else _SEPARATOR.replace("| is | )", ")")
