@@ -47,7 +47,7 @@ class Client:
     has_plugin = True  # `package/` can be installed in it for all projects
     needs_tickets = False  # only a hook can tell the plugin's server who calls
     has_own_memory = False  # for each project, and on by default
-    uses_git_bash = False  # on Windows, where the others use PowerShell
+    keeps_old_plugins = False  # an upgrade leaves the folder of the earlier version for a while
 
     def __init__(self, guest_of: "Client | None" = None) -> None:
         """A guest runs the hook entries, the program and the plugin files of its host."""
@@ -86,7 +86,7 @@ class _Claude(Client):
         EDIT: ("Edit", "MultiEdit", "Write", "NotebookEdit"),
     }
     server_files = (".mcp.json",)
-    hook_file_is_personal = shell_keeps_folder = uses_git_bash = True
+    hook_file_is_personal = shell_keeps_folder = keeps_old_plugins = True
     needs_tickets = has_own_memory = True
 
 

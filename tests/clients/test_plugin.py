@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from hotstate.clients.headless import words
-from support import Project, crowd, git, install_plugin, printed_command, shell, snapshot
+from support import PACKAGE, Project, crowd, git, install_plugin, printed_command, shell, snapshot
 
 POLICY, LESSON = "Use pnpm. 日本語も。", "tax.py rounds half to even."
 
@@ -122,6 +122,32 @@ def test_a_sandboxed_agent_sets_up_and_its_command_survives_an_upgrade(
     codex.say(chat, "Save it.")
     assert new.texts() == [POLICY]
     assert sorted(os.listdir(new.root)) == [".git", "AI_MEMORY_BUNDLE"]
+
+
+@pytest.mark.slow
+def test_claudes_command_has_no_pattern_and_survives_an_upgrade(project, claude, tmp_path):
+    ignore = shutil.ignore_patterns("__pycache__")
+    source = Project(shutil.copytree(PACKAGE, tmp_path.resolve() / "source", ignore=ignore))
+    source.commit()
+    listing = tmp_path / "marketplace/.claude-plugin/marketplace.json"
+    listing.parent.mkdir(parents=True)
+    plugin = {"name": "hotstate", "source": {"source": "url", "url": source.root.as_uri()}}
+    listing.write_text(
+        json.dumps({"name": "hotstate", "owner": {"name": "x"}, "plugins": [plugin]})
+    )
+    install_plugin(claude, listing.parent.parent)
+    claude.trust(project.root)
+    command = printed_command(claude.say("First."))
+    assert "plugins/cache" in command
+    assert "*" not in command
+
+    manifest = source.root / ".claude-plugin/plugin.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": "9.0.0"}))
+    source.commit()
+    claude.run("plugin", "update", "hotstate@hotstate")
+    claude.calls.append(("Bash", {"command": f"{command} remember fact Saved."}))
+    assert "/9.0.0/" in printed_command(claude.say("Save it."))
+    assert "Saved." in project.texts()
 
 
 def test_codex_serves_no_untrusted_project(project, codex_with, tmp_path):

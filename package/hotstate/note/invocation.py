@@ -36,14 +36,21 @@ def tool_prefix(context: Context) -> str:
 
 
 def _plugin_command(context: Context) -> str:
-    if not ON_WINDOWS:
-        return "sh " + _plugin_launcher(context.program, "run.sh")
-    python = os.environ.get("HOTSTATE_LAUNCHER", "python")
-    launcher = _plugin_launcher(context.program, "run.py")
-    if "*" in launcher and not (context.client and context.client.uses_git_bash):
-        pattern = launcher.replace("'/*", "/*").removeprefix("'")  # PowerShell expands none itself
-        launcher = f"@(Convert-Path '{pattern}')[-1]"
-    return f"{python} {launcher}"
+    """A client keeps each version in its own folder. If an upgrade removes that, it is a pattern.
+
+    Otherwise it must not be one: in a rule that allows the command, * can stand for any text.
+    """
+    parts, client = context.program.replace(os.sep, "/").split("/"), context.client
+    start = os.environ.get("HOTSTATE_LAUNCHER", "python") if ON_WINDOWS else "sh"
+    rest = f"/hotstate/template/{'run.py' if ON_WINDOWS else 'run.sh'}"
+    is_cached = parts[-5:-3] == ["plugins", "cache"]  # then the marketplace, plugin and version
+    if not is_cached or (client and client.keeps_old_plugins):
+        return f"{start} {_shell_word('/'.join(parts) + rest)}"
+    versions = "/".join(parts[:-1])
+    if ON_WINDOWS:  # PowerShell expands no pattern by itself
+        pattern = f"{versions}/*{rest}".replace("'", "''")
+        return f"{start} @(Convert-Path '{pattern}')[-1]"
+    return f"{start} {_shell_word(versions)}/*{rest}"
 
 
 def index_path(context: Context) -> str:
@@ -90,11 +97,3 @@ def own_profile(context: Context) -> str:
         if PROGRAM.encode() in config:
             return "read" if re.search(rb"""--profile(?:=|["'],\s*["'])read""", config) else "write"
     return ""
-
-
-def _plugin_launcher(program: str, name: str) -> str:
-    """One shell word. A client keeps each version in its own folder, so that part is a pattern."""
-    parts, rest = program.replace(os.sep, "/").split("/"), f"/hotstate/template/{name}"
-    if parts[-5:-3] == ["plugins", "cache"]:  # then the marketplace, the plugin and the version
-        return f"{_shell_word('/'.join(parts[:-1]))}/*{rest}"
-    return _shell_word("/".join(parts) + rest)

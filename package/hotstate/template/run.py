@@ -41,8 +41,6 @@ def give_up(cause: str) -> None:
 if __name__ == "__main__":
     sys.dont_write_bytecode = True
     sys.path.insert(0, PROGRAM)
-    while sys.argv[1:] and sys.argv[1].endswith("/hotstate/template/run.py"):
-        del sys.argv[1]  # Git Bash matched several versions of the plugin
     if IS_PLUGIN and sys.hexversion < 0x030B0000:
         sys.exit("hotstate needs Python 3.11 or later.")  # the launcher then tries the next one
     try:
