@@ -99,8 +99,8 @@ SABOTAGE = {
     "does not start empty": ("note/compile.py", "Nothing is saved yet.", "Something."),
     "lacks what was saved": (
         "note/frame.py",
-        "lines.append(body.entries)",
-        "lines.append(body.entries * ('No' in body.entries))",
+        "[body.entries,",
+        "[body.entries * ('No' in body.entries),",
     ),
     "over 4,096 bytes": (
         "hooks/main.py",
@@ -113,7 +113,7 @@ SABOTAGE = {
         "    open('log', 'a').write('x')\n    event, *plugin_client =",
     ),
     "second install overwrote": (
-        "install/packagers.py",
+        "install/program.py",
         'plan.read(f"{BUNDLE}/{place}") is None',
         "True",
     ),
