@@ -143,9 +143,11 @@ class Comparison:
         is_appended = now is not None and now.text.encode().startswith(before)
         good = document_of(name, b"" if is_appended else before)
         entries = now.entries if now and now.is_text else []
-        old_lines = before.count(b"\n") if is_appended else 0
+        if is_appended:  # the usual edit, in which only the new lines need a look
+            old_lines = before.count(b"\n")
+            entries = [entry for entry in entries if entry.end > old_lines]
         old, new = ({(e.heading, e.words) for e in found} for found in (good.entries, entries))
-        typed = [e for e in entries if e.end > old_lines and (e.heading, e.words) not in old]
+        typed = [entry for entry in entries if (entry.heading, entry.words) not in old]
         gone = [entry for entry in good.entries if (entry.heading, entry.words) not in new]
         reworded = _rewordings(gone, typed)
         for entry in gone:
