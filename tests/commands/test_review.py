@@ -162,7 +162,7 @@ def test_the_editor_is_gits_and_may_handle_ctrl_c_itself(project, monkeypatch):
     project.save("fact", "The port is 81.")
     project.commit()
     script = project.root / "editor.sh"
-    script.write_text('trap "" INT; kill -INT 0; sed -i.old s/81/82/ "$1"\n')
+    script.write_text('trap "" INT; kill -INT 0; sed -i.old "s/is 81/is 82/" "$1"\n')
     git(project.root, "config", "core.editor", f"sh '{script}'")
     monkeypatch.delenv("GIT_EDITOR", raising=False)
     monkeypatch.setenv("EDITOR", "false")
