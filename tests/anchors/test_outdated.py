@@ -1,11 +1,13 @@
 import json
 import os
 import shutil
+import subprocess
 
 import pytest
 
 from hotstate.anchors import finder
 from hotstate.anchors.names import IN_CODE, IN_MANIFESTS, IN_PATHS, names_in
+from hotstate.event_table import ALL_EVENTS
 from support import Project, crowd, days_later, git, needs_git, posix_only, snapshot
 
 SCRIPT = "Run `scripts/seed.sh` before the tests."
@@ -88,6 +90,46 @@ def test_a_name_is_flagged_when_it_leaves_the_code_but_not_when_it_moves(project
     put(project, "b.py", "def save_all(): ...\n")
     put(project, "CHANGELOG.md", "Removed load_all.")
     assert flags(project) == {"load_all reads every row.": ["load_all is no longer in a.py"]}
+
+
+def test_a_file_that_went_with_its_folder_is_flagged_until_it_is_found_again(installed):
+    put(installed, "tools/oven/preheat.py")
+    installed.save("lesson", "Run preheat.py before every bake.")
+    (installed.root / "tools").rename(installed.root / "kitchen")
+    assert "Check: tools/oven/preheat.py is gone" in installed.hook()
+    assert flags(installed) == {}
+    assert "Check:" not in installed.hook()
+
+
+@needs_git
+@pytest.mark.parametrize("patterns", [["web", ".codex"], ["--no-cone", "/*", "!/api/"]])
+def test_a_sparse_checkout_flags_only_what_it_would_hold(installed, patterns):
+    texts = ["Never call `load_all` in api/db.py.", "Handlers are in api/v1/.", "See web/app.js."]
+    for name in ("api/db.py", "api/v1/a.py", "web/app.js", "web/other.js"):
+        put(installed, name, "def load_all(): ...")
+    for text in texts:
+        installed.save("fact", text)
+    installed.commit()
+    git(installed.root, "sparse-checkout", "set", *patterns)
+    (installed.root / "web/app.js").unlink()
+    assert list(flags(installed)) == texts[2:]
+    assert installed.hook().count("Check:") == 1
+    git(installed.root, "sparse-checkout", "disable")
+    shutil.rmtree(installed.root / "api")
+    assert set(texts[:2]) <= flags(installed).keys()
+
+
+@needs_git
+def test_no_hook_starts_a_program(installed, monkeypatch):
+    put(installed, "tools/oven/preheat.py")
+    installed.save("lesson", "Run preheat.py before every bake.", "--before", "make bake")
+    installed.commit()
+    git(installed.root, "sparse-checkout", "set", "tools", ".codex")
+    shutil.rmtree(installed.root / "tools")
+    installed.append("fact", "- A hand edit names src/app.py.\n")
+    monkeypatch.setattr(subprocess, "Popen", lambda command, **_: pytest.fail(str(command)))
+    replies = [installed.tool("make bake", event=event, prompt="Bake.") for event in ALL_EVENTS]
+    assert "preheat.py is gone" in replies[0]
 
 
 def test_what_was_never_there_is_not_flagged_until_it_has_come_and_gone(project):

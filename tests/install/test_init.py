@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from hotstate.install.launch import TAG
+from hotstate.client_table import TAG
 from hotstate.markdown import boilerplate
 from support import PACKAGE, ROOT, Project, git, needs_git, posix_only, snapshot
 

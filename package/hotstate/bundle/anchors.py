@@ -9,7 +9,6 @@ import json
 import os
 from functools import cached_property
 
-from hotstate import git
 from hotstate.bundle.context import Context
 from hotstate.fs.files import Folder, UnreadableFile
 from hotstate.json_types import JsonObject
@@ -84,37 +83,18 @@ class Anchors:
         return not any(data is None or count_word(data, name, 1) for data in contents)
 
     def _reason(self, anchor: JsonObject) -> str:
-        """If the places themselves are gone, it has often only moved with them."""
+        """If a name's files are gone, it has often only moved with them."""
         if not self.is_lost(anchor):
             return ""
         name, files = anchor["name"], anchor["files"]
-        if anchor["type"] == TEXT:
-            places = list(filter(self._may_exist, files)) or (files if anchor.get("gone") else [])
-            return f"{name} is no longer in {', '.join(places)}" if places else ""
-        is_sure = anchor["type"] == PATH or anchor.get("gone")
-        has_folder = any(self._may_exist(os.path.dirname(file)) for file in files)
-        return f"{files[0]} is gone" if is_sure or has_folder or not self._has_moved(name) else ""
-
-    def _has_moved(self, name: str) -> bool:
-        """Whether another path ends in `name`. Without git that is unknown, and assumed."""
-        if not self._context.checkout:
-            return True
-        end = f"/{name.rstrip('/')}/"
-        alike = (file for file in self._listed_by_git if end in f"/{file}/")
-        return not self._listed_by_git or any(map(self._may_exist, alike))
-
-    @cached_property
-    def _listed_by_git(self) -> dict[str, str]:
-        """Each file with its status letter. It is asked for only when something is missing."""
-        lines = git.names(self._context.workspace, "ls-files", "-t", *git.ALL_FILES)
-        return {line[2:]: line[0] for line in lines}
+        if anchor["type"] != TEXT:
+            return f"{files[0]} is gone"
+        places = list(filter(self._may_exist, files)) or (files if anchor.get("gone") else [])
+        return f"{name} is no longer in {', '.join(places)}" if places else ""
 
     def _is_outside_sparse_checkout(self, name: str) -> bool:
         checkout = self._context.checkout
-        if not checkout or not Folder(checkout.git).modified("info/sparse-checkout"):
-            return False
-        inside = (s for file, s in self._listed_by_git.items() if f"{file}/".startswith(f"{name}/"))
-        return "S" in inside
+        return checkout is not None and checkout.leaves_out(f"{self._context.workspace}/{name}")
 
     def _may_exist(self, name: str) -> bool:
         try:

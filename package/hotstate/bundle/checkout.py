@@ -29,6 +29,19 @@ class Checkout:
         """The counterpart of `folder` in the main checkout."""
         return self.main + folder[len(self.top) :] if self.main else folder
 
+    def leaves_out(self, path: str) -> bool:
+        """Whether a sparse checkout omits `path`. A name without a dot is taken for a folder."""
+        patterns = _read(os.path.join(self.git, "info", "sparse-checkout")).decode(errors="replace")
+        files = (os.path.join(self.git, "config.worktree"), os.path.join(self.common, "config"))
+        config = b"".join(map(_read, files)).lower() if patterns else b""
+        if not config.partition(b"sparsecheckout = ")[2].startswith(b"true"):
+            return False
+        from hotstate.text.globs import globs_match  # slow to import, and seldom needed
+
+        globs = [line + "*" if line.endswith("/") else line for line in patterns.splitlines()]
+        name = path[len(self.top) + 1 :].replace(os.sep, "/")
+        return not globs_match(globs, name if "." in os.path.basename(name) else f"{name}/file")
+
 
 def ancestors(folder: str) -> list[str]:
     """`folder` and every folder above it, nearest first."""
