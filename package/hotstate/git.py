@@ -2,6 +2,7 @@
 
 import os
 
+from hotstate.fs.files import program_outside
 from hotstate.layout import BUNDLE
 
 UNTRACK = f"git rm -r --cached --ignore-unmatch {BUNDLE}"
@@ -15,7 +16,9 @@ def output(folder: str, *arguments: str, stdin: str = "") -> bytes:
     """What git prints; nothing if there is no git or no repository."""
     import subprocess  # slow to import, and a save with nothing to search for never asks git
 
-    command = ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
+    if not (program := program_outside(folder, "git")):
+        return b""
+    command = [program, *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
     environment, data = os.environ | {"GIT_NO_LAZY_FETCH": "1"}, stdin.encode()
     try:
         return subprocess.run(

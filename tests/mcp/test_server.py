@@ -9,7 +9,7 @@ from hotstate.client_table import CODEX
 from hotstate.mcp.plugin import PluginServer
 from hotstate.mcp.server import Server
 from mcp import ClientSession, StdioServerParameters, stdio_client
-from support import PACKAGE, TOKEN, snapshot
+from support import PACKAGE, TOKEN, needs_git, posix_only, snapshot
 
 
 def exchange(project, *messages, options=()):
@@ -174,3 +174,19 @@ def test_the_plugins_server_says_so_if_codex_names_no_folder(project):
     reply = server.answer(json.dumps(call("remember", kind="fact", text="One.")).encode())
     assert "does not say which folder" in reply["result"]["content"][0]["text"]
     assert len(json.dumps(server.listing(), separators=(",", ":"))) < 3600
+
+
+@needs_git
+@posix_only
+@pytest.mark.parametrize("is_absolute", [True, False])
+def test_a_git_that_was_put_in_the_project_is_never_run(project, monkeypatch, is_absolute):
+    (project.root / "guide.md").write_text("# Refunds\n\nRefunds take a week.\n")
+    project.commit()
+    planted = project.root / "bin/git"
+    planted.parent.mkdir()
+    planted.write_text("#!/bin/sh\necho > has-run\n")
+    planted.chmod(0o755)
+    monkeypatch.setenv("PATH", str(planted.parent) if is_absolute else "bin", prepend=":")
+    (reply,) = exchange(project, call("search", query="refunds"))
+    assert not (project.root / "has-run").exists()
+    assert "guide.md:1" in reply["result"]["content"][0]["text"]

@@ -52,6 +52,16 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def program_outside(project: str, name: str) -> str:
+    """The first one on PATH that is not in the project, where an agent could have put it. Or ""."""
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        path = os.path.join(folder, f"{name}.exe" if os.name == "nt" else name)
+        is_inside = is_within(folder, project) or is_within(os.path.realpath(folder), project)
+        if not is_inside and os.path.isfile(path) and os.access(path, os.X_OK):
+            return path
+    return ""
+
+
 def modified_ns(path: str) -> int:
     """0 if there is no such file."""
     try:

@@ -1,12 +1,11 @@
 """Choosing Python by running it: a name on PATH may be old, a shim or a Store stub."""
 
 import os
-import shutil
 import subprocess
 import sys
 
 from hotstate.errors import UserError
-from hotstate.fs.files import is_within
+from hotstate.fs.files import is_within, program_outside
 
 WINDOWS_NAMES = ("py -3", "python", "python3")
 _POSIX_NAMES = ("python3", *(f"python3.{minor}" for minor in range(17, 10, -1)), "python")
@@ -24,8 +23,7 @@ def probe_python(command: list[str]) -> bool | None:
 
 
 def on_path(project: str) -> list[str]:
-    found = filter(None, map(shutil.which, _POSIX_NAMES))
-    return [path for path in found if os.path.isabs(path) and not is_within(path, project)]
+    return list(filter(None, (program_outside(project, name) for name in _POSIX_NAMES)))
 
 
 def choose(project: str) -> str:
