@@ -14,6 +14,7 @@ To add a client:
 
 import os
 from collections.abc import Mapping
+from types import ModuleType
 
 PROGRAM = "hooks/hotstate"  # where our copy of the program is, inside a client's folder
 TAG = r"hotstate-[0-9a-f]{8}"  # in a project's stored commands, by which they find the project
@@ -60,6 +61,10 @@ class Client:
 
     def chat_in_environment(self) -> str:
         return os.environ.get(self.chat_variable, "")
+
+    def module(self, name: str) -> ModuleType:
+        """One of its files in `clients/`. A hook has no time to import `importlib`."""
+        return __import__(f"hotstate.clients.{self.name}.{name}", fromlist=[name])
 
 
 class _Codex(Client):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from hotstate.chats.reference import reference_to
-from hotstate.clients.transcript import AGENT, BOXES, USER, Step, Transcript, read_record
+from hotstate.clients.transcript import AGENT, BOXES, USER, Step, Transcript
 from hotstate.layout import MAX_MESSAGE_BYTES
 from hotstate.text.names import own_command
 from hotstate.text.strings import size
@@ -81,10 +81,10 @@ class ChatHistory:
         return [edit.text for edit in self._edits if edit.call not in self._failed_calls]
 
     def _add_record(self, part: Transcript, position: int, line: bytes) -> None:
-        record = read_record(part, line)
+        record = part.read(line)
         if text := record.words_of(USER):
             if self._skipped_reply:
-                self._unanswered = read_record(part, self._skipped_reply).words_of(AGENT)
+                self._unanswered = part.read(self._skipped_reply).words_of(AGENT)
             asked = [question for question in self._questions if question not in self._unanswered]
             answers = " ".join([self._unanswered, *asked]).strip()
             answers = answers if size(text) <= _SHORT_MESSAGE_BYTES else ""
@@ -164,6 +164,6 @@ def first_request(transcript: Transcript) -> str:
     """Reads only the start of the chat."""
     part = transcript.parts()[0][0]
     for _, line in islice(part.records(), 200):
-        if part.may_have_request_or_edit(line) and (text := read_record(part, line).words_of(USER)):
+        if part.may_have_request_or_edit(line) and (text := part.read(line).words_of(USER)):
             return text[:_KEPT_CHARACTERS]
     return ""

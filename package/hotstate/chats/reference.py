@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from hotstate.client_table import CLIENTS
-from hotstate.clients.transcript import Transcript, local_time, read_record, readable_transcripts
+from hotstate.clients.transcript import Transcript, local_time, readable_transcripts
 from hotstate.errors import UserError
 from hotstate.layout import MAX_MESSAGE_BYTES
 from hotstate.text.secrets import mask
@@ -53,7 +53,7 @@ def open_reference(reference: str, near: str | None = None) -> Passage:
             continue
         status = "changed"
         if _hash(line) == digest:
-            record = read_record(transcript, line)
+            record = transcript.read(line)
             words = sorted((near or "").split()[:40], key=len, reverse=True)
             said = [
                 f"{speaker}: {mask(text) if near is None else excerpt(text, words, 1500)}"

@@ -58,7 +58,7 @@ class ClientSetup(Protocol):
 
 
 def setup_of(client: Client) -> ClientSetup:
-    return cast(ClientSetup, import_module(f"hotstate.clients.{client.name}.setup"))
+    return cast(ClientSetup, client.module("setup"))
 
 
 def own_memory_findings(context: Context) -> list[Finding]:

@@ -11,7 +11,6 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
@@ -170,8 +169,7 @@ def prove(context: Context, client: Client, options: InstallOptions) -> list[Fin
     if binary is None:
         message = f"There is no `{client.name}` on PATH, so delivery was not tested."
         return [failure(client.name, message, f"Run this again where {client.title} is on PATH.")]
-    player = cast(Player, import_module(f"hotstate.clients.{client.name}.driver"))
-    findings = []
+    player, findings = cast(Player, client.module("driver")), []
     try:
         with tempfile.TemporaryDirectory(prefix="hotstate-", ignore_cleanup_errors=True) as scratch:
             scratch = os.path.realpath(scratch)

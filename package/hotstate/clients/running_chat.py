@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from hotstate.client_table import Client
-from hotstate.errors import UserError
-from hotstate.fs.files import UnreadableFile, open_safely, read_text
+from hotstate.fs.files import UnreadableFile, open_safely
 from hotstate.json_types import JsonObject
 
 TRANSCRIPT_BYTES = 1 << 20  # a hook reads no more of one
@@ -82,26 +81,3 @@ def records_from_end(tail: bytes, marker: bytes) -> Iterator[JsonObject]:
             continue
         if isinstance(record, dict):
             yield record
-
-
-def read_settings(path: str) -> JsonObject:
-    """A client's JSON file, which may be missing, and may have comments on lines of their own."""
-    lines = read_text(path).split("\n")
-    text = "\n".join(line for line in lines if not line.lstrip().startswith("//"))
-    try:
-        return dict(json.loads(text.strip() or "{}"))
-    except (ValueError, TypeError):
-        raise UserError(f"{path} is not a valid JSON object.") from None
-
-
-def value_at(record: object, *keys: str) -> object:
-    """The value under nested keys, or None."""
-    for key in keys:
-        record = record.get(key) if isinstance(record, dict) else None
-    return record
-
-
-def number_at(record: object, *keys: str) -> int:
-    """The whole number under nested keys, or 0."""
-    value = value_at(record, *keys)
-    return value if isinstance(value, int) else 0

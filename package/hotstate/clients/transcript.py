@@ -3,30 +3,23 @@
 import contextlib
 import json
 import os
-import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from importlib import import_module
 
 from hotstate.client_table import Client
+from hotstate.clients.values import MALFORMED
 from hotstate.fs.files import Folder, is_link
 from hotstate.json_types import JsonObject
 from hotstate.layout import MAX_MESSAGE_BYTES
 
 USER, AGENT, TOOL = "user", "agent", "tool"
 Speech = list[tuple[str, str]]  # who said it, and the text
-# What reading a record of an unexpected shape can raise.
-MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 BOXES = {"pending": "[ ]", "in_progress": "[~]", "completed": "[x]"}
 _MOST_PARTS = 200
-_REFUSAL = (
-    r"Not run yet|(?i:PreToolUse|permission)|doesn't want to|requires? approval|rejected|"
-    r"<tool_use_error>"
-)
 
 
 @dataclass
@@ -59,6 +52,16 @@ class Origin:
     is_background: bool = False  # an agent or the client started it, not the user
 
 
+@dataclass
+class Record:
+    time: float = 0.0  # 0 if it is unknown
+    speech: Speech | None = None  # None if the record can't be understood
+    steps: list[Step] = field(default_factory=list)
+
+    def words_of(self, speaker: str) -> str:
+        return "\n".join(text for who, text in self.speech or () if who == speaker and text.strip())
+
+
 class Transcript:
     """One chat that is kept as a file of JSON lines. A client's subclass reads the records."""
 
@@ -67,6 +70,24 @@ class Transcript:
 
     def __init__(self, client: str, chat: str, path: str) -> None:
         self.client, self.chat, self.path = client, chat, path
+
+    @staticmethod
+    def files_in(folder: str) -> list[str]:
+        root = Folder(os.path.realpath(folder))
+        names = (name for name in root.walk() if name.endswith((".jsonl", ".jsonl.zst")))
+        paths = (os.path.join(root.root, name) for name in names)
+        return [path for path in paths if os.path.isfile(path) and not is_link(path)]
+
+    def read(self, line: bytes) -> Record:
+        record = Record()
+        with contextlib.suppress(*MALFORMED):
+            data = json.loads(line)
+            with contextlib.suppress(*MALFORMED, OverflowError, OSError):
+                record.time = datetime.fromisoformat(data["timestamp"]).timestamp()
+            if (speech := self.speech(data)) is not None:
+                record.speech = [(speaker, _encodable(text)) for speaker, text in speech]
+            record.steps = [replace(s, text=_encodable(s.text)) for s in self.steps(data)]
+        return record
 
     def speech(self, record: JsonObject) -> Speech | None:
         """What was said in a record. Returns None for a record of an unknown type."""
@@ -100,15 +121,11 @@ class Transcript:
 
     @cached_property
     def origin(self) -> Origin:
-        if not self.is_compressed:
-            with open(self.path, "rb") as file:
-                for _ in range(200):
-                    line = file.readline(1 << 22)
-                    try:
-                        if b'"cwd"' in line:
-                            return self.origin_in(json.loads(line))
-                    except MALFORMED:
-                        continue
+        with open(self.path, "rb") as file:
+            for _ in range(0 if self.is_compressed else 200):
+                with contextlib.suppress(*MALFORMED):
+                    if b'"cwd"' in (line := file.readline(1 << 22)):
+                        return self.origin_in(json.loads(line))
         return Origin("", self.chat)
 
     @property
@@ -153,71 +170,17 @@ class Transcript:
             return file.read(length)
 
 
-def transcript_files(folder: str) -> Iterator[str]:
-    root = Folder(os.path.realpath(folder))
-    for name in root.walk():
-        path = os.path.join(root.root, name)
-        if name.endswith((".jsonl", ".jsonl.zst")) and os.path.isfile(path) and not is_link(path):
-            yield path
-
-
-def text_in(value: object) -> str:
-    """The words in a string, in a list of content blocks, or in a tool's arguments."""
-    if isinstance(value, dict):
-        if "image" in str(value.get("type")):
-            return ""
-        value = [value["text"]] if "text" in value else list(value.values())
-    if isinstance(value, list):
-        return "\n".join(filter(None, map(text_in, value)))
-    return value if isinstance(value, str) else ""
-
-
-def is_refusal(error: str) -> bool:
-    """Whether a client's own message about a call says that it was not started."""
-    return bool(re.search(_REFUSAL, error[:300]))
-
-
 def plan_of(items: list[JsonObject], text_key: str) -> list[Step]:
     steps = (Step(Step.PLAN_ITEM, x[text_key], progress=x.get("status", "")) for x in items)
     return [Step(Step.PLAN), *steps]
 
 
-def answer_to(question: object, answer: object) -> str:
-    return f"(Asked: {text_in(question)}) {text_in(answer)}"
-
-
-def exit_status(value: object) -> int | None:
-    return value if type(value) is int else None
-
-
 def readable_transcripts(client: Client, skipped: Counter[str]) -> Iterator[Transcript]:
     """Every chat that a client has kept, of any project."""
     try:
-        yield from import_module(f"hotstate.clients.{client.name}.transcripts").find_transcripts()
+        yield from client.module("transcripts").find_transcripts()
     except (OSError, ImportError):
         skipped["unreadable files"] += 1
-
-
-@dataclass
-class Record:
-    time: float = 0.0  # 0 if it is unknown
-    speech: Speech | None = None  # None if the record can't be understood
-    steps: list[Step] = field(default_factory=list)
-
-    def words_of(self, speaker: str) -> str:
-        return "\n".join(text for who, text in self.speech or () if who == speaker and text.strip())
-
-
-def read_record(transcript: Transcript, line: bytes) -> Record:
-    record = Record()
-    with contextlib.suppress(*MALFORMED):
-        data = json.loads(line)
-        with contextlib.suppress(*MALFORMED, OverflowError, OSError):
-            record.time = datetime.fromisoformat(data["timestamp"]).timestamp()
-        if (speech := transcript.speech(data)) is not None:
-            record.speech = [(speaker, _encodable(text)) for speaker, text in speech]
-        record.steps = [replace(s, text=_encodable(s.text)) for s in transcript.steps(data)]
-    return record
 
 
 def _encodable(text: str) -> str:

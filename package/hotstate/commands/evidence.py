@@ -9,7 +9,7 @@ from hotstate.bundle.context import Context
 from hotstate.chats.choice import project_chats
 from hotstate.chats.history import standing
 from hotstate.chats.reference import QUOTED, excerpt, reference_to
-from hotstate.clients.transcript import AGENT, TOOL, USER, Step, Transcript, local_time, read_record
+from hotstate.clients.transcript import AGENT, TOOL, USER, Step, Transcript, local_time
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.validation import check_query
 from hotstate.note.frame import TITLE
@@ -63,7 +63,7 @@ def _hits(
 ) -> Iterator[Hit]:
     seen: set[int] = set()  # a fork repeats its parent's history
     for chat, position, line in _records(context, chats, max(words, key=len), skipped):
-        record = read_record(chat, line)
+        record = chat.read(line)
         date, speech = local_time(record.time), record.speech
         if speech is None:
             skipped["unknown records"] += 1
@@ -102,5 +102,5 @@ def _records(
 def _last_compaction(chat: Transcript) -> int:
     """Its position, or 0 if there was none."""
     found = chat.records_with(chat.compaction_marker, Counter())
-    steps = ((position, read_record(chat, line).steps) for position, line in found)
+    steps = ((position, chat.read(line).steps) for position, line in found)
     return max((position for position, own in steps if Step(Step.COMPACTION) in own), default=0)

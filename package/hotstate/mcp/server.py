@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlparse
 
 from hotstate import __version__
 from hotstate.bundle.context import Context
-from hotstate.clients.running_chat import value_at
+from hotstate.clients.values import value_at
 from hotstate.errors import UserError
 from hotstate.fs.files import write_line
 from hotstate.json_types import JsonObject

@@ -6,7 +6,7 @@ import re
 from hotstate.bundle.context import Context
 from hotstate.client_table import CLAUDE
 from hotstate.clients.interface import Finding, warning
-from hotstate.clients.running_chat import read_settings
+from hotstate.clients.values import read_settings
 from hotstate.fs.files import Folder
 from hotstate.text.strings import counted
 

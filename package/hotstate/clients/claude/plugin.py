@@ -13,7 +13,7 @@ from hotstate.clients.plugin import (
     marketplace_among,
     newest_version,
 )
-from hotstate.clients.running_chat import read_settings, value_at
+from hotstate.clients.values import read_settings, value_at
 
 
 class ClaudePlugin(PluginSupport):

@@ -3,14 +3,8 @@
 import os
 
 from hotstate.client_table import CLAUDE
-from hotstate.clients.running_chat import (
-    RunningChat,
-    number_at,
-    read_settings,
-    read_transcript,
-    records_from_end,
-    value_at,
-)
+from hotstate.clients.running_chat import RunningChat, read_transcript, records_from_end
+from hotstate.clients.values import number_at, read_settings, value_at
 from hotstate.fs.files import read_text
 from hotstate.json_types import JsonObject
 

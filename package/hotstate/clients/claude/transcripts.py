@@ -7,22 +7,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from hotstate.client_table import CLAUDE, EDIT, SHELL
-from hotstate.clients.running_chat import value_at
-from hotstate.clients.transcript import (
-    AGENT,
-    MALFORMED,
-    TOOL,
-    USER,
-    Origin,
-    Speech,
-    Step,
-    Transcript,
-    answer_to,
-    is_refusal,
-    plan_of,
-    text_in,
-    transcript_files,
-)
+from hotstate.clients.transcript import AGENT, TOOL, USER, Origin, Speech, Step, Transcript, plan_of
+from hotstate.clients.values import MALFORMED, answer_to, is_refusal, text_in, value_at
 from hotstate.json_types import JsonObject
 from hotstate.text.client_text import typed_part
 
@@ -42,7 +28,7 @@ _ANSWERED = r"(?s)(?:User has answered your questions|Your questions have been a
 
 
 def find_transcripts() -> Iterator[Transcript]:
-    for path in transcript_files(os.path.join(CLAUDE.home(), "projects")):
+    for path in Transcript.files_in(os.path.join(CLAUDE.home(), "projects")):
         yield ClaudeTranscript(CLAUDE.name, os.path.basename(path).partition(".jsonl")[0], path)
 
 

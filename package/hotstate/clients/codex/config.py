@@ -3,7 +3,7 @@
 import os
 import tomllib
 
-from hotstate.clients.running_chat import value_at
+from hotstate.clients.values import value_at
 from hotstate.errors import UserError
 from hotstate.fs.files import read_text
 from hotstate.json_types import JsonObject

@@ -5,13 +5,8 @@ import re
 
 from hotstate.bundle.checkout import ancestors
 from hotstate.client_table import CODEX
-from hotstate.clients.running_chat import (
-    RunningChat,
-    number_at,
-    read_transcript,
-    records_from_end,
-    value_at,
-)
+from hotstate.clients.running_chat import RunningChat, read_transcript, records_from_end
+from hotstate.clients.values import number_at, value_at
 from hotstate.fs.files import read_text
 from hotstate.json_types import JsonObject
 

@@ -7,23 +7,14 @@ import re
 from collections.abc import Iterator
 
 from hotstate.client_table import CODEX
-from hotstate.clients.running_chat import number_at, value_at
-from hotstate.clients.transcript import (
-    AGENT,
+from hotstate.clients.transcript import AGENT, TOOL, USER, Origin, Speech, Step, Transcript, plan_of
+from hotstate.clients.values import (
     MALFORMED,
-    TOOL,
-    USER,
-    Origin,
-    Speech,
-    Step,
-    Transcript,
     answer_to,
     exit_status,
     is_refusal,
-    plan_of,
-    read_record,
+    number_at,
     text_in,
-    transcript_files,
 )
 from hotstate.json_types import JsonObject
 from hotstate.layout import MAX_MESSAGE_BYTES
@@ -50,7 +41,7 @@ _ROLLBACK = b'"thread_rolled_back"'
 
 def find_transcripts() -> Iterator[Transcript]:
     for folder in ("sessions", "archived_sessions"):
-        for path in transcript_files(os.path.join(CODEX.home(), folder)):
+        for path in Transcript.files_in(os.path.join(CODEX.home(), folder)):
             name = os.path.basename(path).partition(".jsonl")[0]
             yield Rollout(CODEX.name, name[-36:] if name.startswith("rollout-") else name, path)
 
@@ -58,14 +49,15 @@ def find_transcripts() -> Iterator[Transcript]:
 class Rollout(Transcript):
     compaction_marker = "compacted"
     head_bytes = 500
-    _base: object = None
+    _base: tuple[object, int] = None, 0  # the thread that it goes on from, and at which byte
 
     def origin_in(self, record: JsonObject) -> Origin:
         meta = record["payload"]
         # A source that is an object names a subagent or one of Codex's own background jobs.
         is_background = isinstance(meta.get("source"), dict)
         is_background |= meta.get("thread_source") not in (None, "user")
-        self._base = meta.get("history_base")
+        if isinstance(base := meta.get("history_base"), dict):
+            self._base = base.get("thread_id"), number_at(base, "end_byte_offset")
         # After a revert, the file's name ends in another id than the thread's.
         return Origin(str(meta["cwd"]), str(meta.get("id") or self.chat), is_background)
 
@@ -78,11 +70,11 @@ class Rollout(Transcript):
 
     def base(self) -> tuple[Transcript, int] | None:
         """A revert or a fork starts a new file, which points into the old one."""
-        if not self.origin.folder or not (name := value_at(self._base, "thread_id")):
+        if not self.origin.folder or not (name := self._base[0]):
             return None
         earlier = (t for t in find_transcripts() if t.chat == name and not t.is_compressed)
         found = next((transcript for transcript in earlier if transcript.path != self.path), None)
-        return (found, number_at(self._base, "end_byte_offset")) if found else None
+        return (found, self._base[1]) if found else None
 
     def withdrawn(self) -> list[range]:
         """Older versions stayed in the same file, and recorded how many turns they dropped."""
@@ -99,7 +91,7 @@ class Rollout(Transcript):
                 ranges.append(range(dropped[0], position))
                 del prompts[-len(dropped) :]
             elif b'"user"' in line[: self.head_bytes]:
-                speech = read_record(self, line).speech or ()
+                speech = self.read(line).speech or ()
                 prompts += [position for speaker, text in speech if speaker == USER and text][:1]
         return ranges
 

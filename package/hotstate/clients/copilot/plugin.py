@@ -7,7 +7,7 @@ from hotstate.bundle.context import Context
 from hotstate.client_table import COPILOT
 from hotstate.clients.claude.plugin import PLUGIN as HOST
 from hotstate.clients.plugin import InstalledPlugin, PluginSupport, marketplace_among
-from hotstate.clients.running_chat import read_settings, value_at
+from hotstate.clients.values import read_settings, value_at
 from hotstate.fs.files import is_within
 
 

@@ -4,13 +4,8 @@ import os
 import re
 
 from hotstate.client_table import COPILOT
-from hotstate.clients.running_chat import (
-    RunningChat,
-    number_at,
-    read_transcript,
-    records_from_end,
-    value_at,
-)
+from hotstate.clients.running_chat import RunningChat, read_transcript, records_from_end
+from hotstate.clients.values import number_at, value_at
 from hotstate.json_types import JsonObject
 from hotstate.layout import SHOWN_FIRST
 

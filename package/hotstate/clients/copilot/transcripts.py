@@ -6,18 +6,8 @@ import re
 from collections.abc import Iterator
 
 from hotstate.client_table import COPILOT
-from hotstate.clients.transcript import (
-    AGENT,
-    TOOL,
-    USER,
-    Origin,
-    Speech,
-    Step,
-    Transcript,
-    exit_status,
-    is_refusal,
-    text_in,
-)
+from hotstate.clients.transcript import AGENT, TOOL, USER, Origin, Speech, Step, Transcript
+from hotstate.clients.values import exit_status, is_refusal, text_in
 from hotstate.fs.files import is_link
 from hotstate.json_types import JsonObject
 from hotstate.text.client_text import typed_part

@@ -1,6 +1,7 @@
 """Our plugin sends another event for a failed call, and puts the token counts in each event."""
 
-from hotstate.clients.running_chat import RunningChat, number_at
+from hotstate.clients.running_chat import RunningChat
+from hotstate.clients.values import number_at
 from hotstate.json_types import JsonObject
 
 

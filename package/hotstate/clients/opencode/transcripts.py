@@ -11,21 +11,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from hotstate.client_table import EDIT, OPENCODE, SHELL
-from hotstate.clients.transcript import (
-    AGENT,
-    MALFORMED,
-    TOOL,
-    USER,
-    Origin,
-    Speech,
-    Step,
-    Transcript,
-    answer_to,
-    exit_status,
-    is_refusal,
-    plan_of,
-    text_in,
-)
+from hotstate.clients.transcript import AGENT, TOOL, USER, Origin, Speech, Step, Transcript, plan_of
+from hotstate.clients.values import MALFORMED, answer_to, exit_status, is_refusal, text_in
 from hotstate.json_types import JsonObject
 
 _PARTS = """
