@@ -4,8 +4,8 @@ Every hook imports this module, so it holds plain facts only.
 
 To add a client:
 1. Subclass `Client` here, and add `clients/<name>/` with `setup.py` (see `clients/interface.py`),
-   `transcripts.py`, `running_chat.py` and, with `has_plugin`, `plugin.py`. `install/` does most of
-   a setup's work, and `clients/headless.py` most of a driver's for `doctor --live`.
+   `running.py`, `transcripts.py` and, for `doctor --live`, `driver.py`. `install/` does most of a
+   setup's work, and `clients/headless.py` most of a driver's.
 2. Hooks speak the JSON of Codex and Claude Code. Another protocol needs an adapter, such as
    `template/opencode.js`. A client that runs another's entries is a guest (`guest_of`).
 3. Name it in `package/install.py`, `template/bundle/index.md` and docs/clients.md. Test it in

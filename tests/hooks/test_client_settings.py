@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from hotstate.clients.claude.running_chat import CHAT
+from hotstate.clients.claude.running import compaction_limit
 from hotstate.hooks.main import respond
 from support import PACKAGE, Project
 
@@ -17,12 +17,12 @@ WINDOW = {"context_window": {"context_window_size": 1_000_000}, "model": "big"}
 )
 def test_claudes_compaction_window_and_percentage(tmp_path, monkeypatch, settings):
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(tmp_path))
-    assert CHAT.compaction_limit(WINDOW) == 967_000
+    assert compaction_limit(WINDOW) == 967_000
     (tmp_path / ".claude").mkdir()
     (tmp_path / ".claude/settings.json").write_text(json.dumps(settings))
-    assert CHAT.compaction_limit(WINDOW) == 167_000
+    assert compaction_limit(WINDOW) == 167_000
     monkeypatch.setenv("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "50")
-    assert CHAT.compaction_limit(WINDOW) == 90_000
+    assert compaction_limit(WINDOW) == 90_000
 
 
 def test_a_subagent_that_compacts_is_not_told_to_carry_on(installed):

@@ -2,14 +2,14 @@ import shutil
 
 import pytest
 
-from hotstate.clients.codex.plugin import PLUGIN
+from hotstate.clients.codex.running import RUNNING
 from hotstate.hooks.main import respond
 from support import PACKAGE, git, needs_git
 
 
 def trust(project, tmp_path, monkeypatch):
     (tmp_path / "codex-home").mkdir()
-    PLUGIN.add_trust(str(tmp_path / "codex-home"), str(project.root))
+    RUNNING.add_trust(str(tmp_path / "codex-home"), str(project.root))
     monkeypatch.chdir(project.root)
 
 

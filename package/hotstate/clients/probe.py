@@ -19,7 +19,7 @@ from hotstate.bundle.manifest import OFF_VARIABLE
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import Client
 from hotstate.clients.interface import Finding, failure, ok, setup_of, warning
-from hotstate.clients.plugin import plugin_support_of
+from hotstate.clients.running import running
 from hotstate.errors import UserError
 from hotstate.event_table import CUES, EDIT_EVENT, FAILURE_EVENT
 from hotstate.install.launch import InstallOptions, Launch, shell_command
@@ -82,7 +82,7 @@ def check_hooks(context: Context, client: Client, options: InstallOptions) -> Fi
             copy = copy_project(context, client, os.path.realpath(scratch), options)
             environment = {client.start_folder_variable or "PWD": copy.root}
             if copy.is_plugin:
-                plugin_support_of(client).add_trust(scratch, copy.root)
+                running(client).add_trust(scratch, copy.root)
                 environment[client.home_variable] = scratch
             lines = _command_lines(copy, client, options)
             for event, line in lines.items():

@@ -32,6 +32,12 @@ def value_at(record: object, *keys: str) -> object:
     return record
 
 
+def table_at(record: object, *keys: str) -> JsonObject:
+    """The object under nested keys, or an empty one."""
+    value = value_at(record, *keys)
+    return value if isinstance(value, dict) else {}
+
+
 def number_at(record: object, *keys: str) -> int:
     """The whole number under nested keys, or 0."""
     value = value_at(record, *keys)
@@ -60,3 +66,9 @@ def answer_to(question: object, answer: object) -> str:
 
 def exit_status(value: object) -> int | None:
     return value if type(value) is int else None
+
+
+def marketplace_among(plugins: JsonObject) -> str:
+    """Where our plugin is from. `plugins` says for each NAME@MARKETPLACE whether it is on."""
+    ours = (key for key, is_on in plugins.items() if is_on and key.startswith("hotstate@"))
+    return next(ours, "").partition("@")[2]

@@ -21,8 +21,8 @@ from hotstate.clients.interface import (
     setup_of,
     warning,
 )
-from hotstate.clients.plugin import InstalledPlugin, plugin_support_of
 from hotstate.clients.probe import check_hooks, prove
+from hotstate.clients.running import InstalledPlugin, running
 from hotstate.clients.transcript import local_time
 from hotstate.commands.common import installation
 from hotstate.commands.common.result import Result
@@ -158,7 +158,7 @@ def _check_plugin(context: Context, client: Client, plugin: InstalledPlugin) -> 
         message = f"Its session hook is not trusted, so {client.title} skips it."
         return failure(check, message, "Approve the hotstate hooks in /hooks.")
     try:
-        is_trusted = plugin_support_of(client).trusts(context)
+        is_trusted = running(client).trusts(context)
     except UserError as error:
         return failure(check, str(error), "Fix that file.")
     if not is_trusted:

@@ -2,7 +2,7 @@
 
 import re
 
-from hotstate.clients.running_chat import running_chat_of
+from hotstate.clients.running import running
 from hotstate.cues.call import read_call
 from hotstate.cues.index import EntryIndex
 from hotstate.cues.match import MOST_GUESSES, best_matches
@@ -16,7 +16,7 @@ def add_cues(event: Event) -> Reply | None:
     context = event.context
     if not context.chat:
         return None
-    chat = running_chat_of(context.client)
+    chat = running(context.client)
     succeeded = event.name != FAILURE_EVENT and chat.call_succeeded(event.payload)
     call = read_call(event.payload, context.workspace, context.cwd, succeeded)
 

@@ -26,10 +26,10 @@ class Event:
 
     # The session hook needs neither of these two, so it does not import their modules.
     def chat_record(self) -> "AbstractContextManager[ChatRecord]":
-        from hotstate.clients.running_chat import running_chat_of
+        from hotstate.clients.running import running
         from hotstate.hooks.chat_record import ChatRecord
 
-        chat = running_chat_of(self.context.client)
+        chat = running(self.context.client)
         rewind = "" if self.subagent else chat.last_rewind(self.payload)
         return ChatRecord(self.context, self.subagent, self.field("transcript_path"), rewind)
 

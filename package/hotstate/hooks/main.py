@@ -48,9 +48,9 @@ def respond(
     try:
         client = client_behind(CLIENTS[plugin_client]) if plugin_client else client_of(program)
         if client and client.is_guest:
-            from hotstate.clients.running_chat import running_chat_of
+            from hotstate.clients.running import running
 
-            guest = running_chat_of(client)
+            guest = running(client)
             known = guest.translate_event(known)
         if client and plugin_client:
             from hotstate.hooks.plugin import respond_as_plugin

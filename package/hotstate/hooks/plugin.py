@@ -6,7 +6,7 @@ from hotstate.bundle.context import Context, find_root, locate
 from hotstate.bundle.manifest import reason_for_off
 from hotstate.bundle.mirror import MIRRORS, find_wiped_project
 from hotstate.client_table import Client
-from hotstate.clients.plugin import plugin_support_of
+from hotstate.clients.running import running
 from hotstate.errors import UserError
 from hotstate.event_table import EDIT_EVENT, NOTE, OPTIONAL_FEATURES, handlers_for
 from hotstate.hooks.event import Event, Reply
@@ -21,7 +21,7 @@ def respond_as_plugin(
     name: str, payload: JsonObject, program: str, client: Client
 ) -> list[Reply] | None:
     """Returns None where the plugin has nothing to do."""
-    support = plugin_support_of(client)
+    support = running(client)
     start = support.start_folder()
     if not start:
         return None
@@ -51,7 +51,7 @@ def _report_wiped(start: str, program: str, client: Client) -> list[Reply] | Non
         f"hotstate: {BUNDLE} is gone, but git's folder has its history. To restore it, run "
         f"`{command(context)} init` in the project's root. If it was meant, delete .git/{MIRRORS}/."
     )
-    is_trusted = plugin_support_of(client).trusts(context)
+    is_trusted = running(client).trusts(context)
     return [Reply(f"{text} Tell the user." if is_trusted else "", text)]
 
 
@@ -62,7 +62,7 @@ def _handlers_left_to_plugin(name: str, context: Context, client: Client) -> lis
     if not os.path.isfile(os.path.join(own_copy, "run.py")):
         return handlers
     try:
-        events = plugin_support_of(client).events_of_project_hooks(context, folder)
+        events = running(client).events_of_project_hooks(context, folder)
     except UserError:  # the client ignores such a file too
         return handlers
     features = context.with_program(own_copy).features

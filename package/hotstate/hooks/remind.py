@@ -3,7 +3,7 @@
 import time
 
 from hotstate.bundle.tasks import choose_workstream
-from hotstate.clients.running_chat import running_chat_of
+from hotstate.clients.running import running
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.event import Event, Reply
 from hotstate.layout import ENTRY_FILES, state_file
@@ -21,8 +21,7 @@ def ask_for_checkpoint(event: Event) -> Reply | None:
         return None
     own_state = state_file(choose_workstream(event.snapshot))  # not another workstream's
     last_save = [str(max(map(context.bundle.modified, (*ENTRY_FILES, own_state))))]
-    chat = running_chat_of(context.client)
-    tokens, limit = chat.tokens_in_use(event.payload), chat.compaction_limit(event.payload)
+    tokens, limit = running(context.client).context_use(event.payload)
     result_tokens = min(len(str(event.payload.get("tool_response", ""))) // 4, _LARGE_RESULT_TOKENS)
     with ChatRecord(context) as record:
         state_time = [str(context.bundle.modified(own_state))]

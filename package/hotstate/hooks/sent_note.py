@@ -5,7 +5,7 @@ import re
 
 from hotstate.bundle.activity import read_chat_record
 from hotstate.bundle.tasks import NO_TASK, SHOWN_TASK, choose_workstream, shown_mark
-from hotstate.clients.running_chat import TRANSCRIPT_BYTES, read_transcript, running_chat_of
+from hotstate.clients.running import TRANSCRIPT_BYTES, read_transcript, running
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.event import Event, Reply
 from hotstate.json_types import TYPE_CHECKING
@@ -76,7 +76,7 @@ def record_shown_task(event: Event) -> None:
 
 def resend_note(event: Event) -> Reply | None:
     """Where no hook runs after a compaction, the next prompt or tool result brings it back."""
-    chat = running_chat_of(event.context.client)
+    chat = running(event.context.client)
     compaction = event.context.chat and chat.last_compaction(event.payload)
     if not compaction:
         return None

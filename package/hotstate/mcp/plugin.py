@@ -3,7 +3,7 @@
 from hotstate.bundle.context import Context, locate
 from hotstate.bundle.manifest import is_off_for_this_run, reason_for_off
 from hotstate.client_table import Client
-from hotstate.clients.plugin import plugin_support_of
+from hotstate.clients.running import running
 from hotstate.errors import NothingChanged, UserError
 from hotstate.hooks.tickets import TICKET, redeem
 from hotstate.json_types import JsonObject
@@ -16,7 +16,7 @@ class PluginServer(Server):
 
     def __init__(self, program: str, client: Client) -> None:
         super().__init__(Context(program, program, program))
-        self._client, self._support = client, plugin_support_of(client)
+        self._client, self._support = client, running(client)
 
     def listing(self) -> list[JsonObject]:
         """Every project pays for the definitions, so they are brief, or absent if not needed."""

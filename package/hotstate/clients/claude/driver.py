@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 
 from hotstate.client_table import CLAUDE
-from hotstate.clients.claude.plugin import PLUGIN
+from hotstate.clients.claude.running import RUNNING
 from hotstate.clients.claude.setup import hook_entry
 from hotstate.clients.headless import SUMMARY, HeadlessClient, ToolCall
 from hotstate.clients.probe import Run
@@ -28,7 +28,7 @@ class Claude(HeadlessClient):
         }
 
     def trust(self, folder: str) -> None:
-        PLUGIN.add_trust(self.home, folder)
+        RUNNING.add_trust(self.home, folder)
 
     def say(self, *prompts: str, resume: bool = False) -> str:
         arguments = [*STREAMED, *self.options, *["--continue"] * resume]

@@ -12,11 +12,12 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
 from hotstate.bundle.checkout import find_checkout, folders_up_to_top
-from hotstate.clients.codex.config import read_config, table
-from hotstate.clients.codex.plugin import PLUGIN
+from hotstate.clients.codex.config import read_config
+from hotstate.clients.codex.running import RUNNING
 from hotstate.clients.codex.setup import hook_entry
 from hotstate.clients.headless import MockServer, clean_environment, run_client, words
 from hotstate.clients.probe import Run
+from hotstate.clients.values import table_at
 from hotstate.errors import UserError
 from hotstate.event_table import EVENTS
 from hotstate.json_types import JsonObject
@@ -102,7 +103,7 @@ class Codex:
         checkout, self.layers = find_checkout(cwd), folders_up_to_top(cwd)
         self.layers += [checkout.in_main(f) for f in self.layers if checkout and checkout.main]
         for folder in self.layers:
-            PLUGIN.add_trust(self.home, folder)
+            RUNNING.add_trust(self.home, folder)
         self._process: subprocess.Popen[bytes] | None = None
         self._serial = 0
 
@@ -289,7 +290,7 @@ def play(codex: Codex) -> Iterator[tuple[str, list[str]]]:
 def _switch_off_servers(codex: Codex) -> None:
     """Trusting the project would also start its MCP servers, which are commands too."""
     for folder in codex.layers:
-        for name in table(read_config(os.path.join(folder, ".codex")), "mcp_servers"):
+        for name in table_at(read_config(os.path.join(folder, ".codex")), "mcp_servers"):
             if not name.replace("-", "").replace("_", "").isalnum():
                 raise UserError(f"the project's MCP server {name!r} can't be switched off for it.")
             codex.overrides[f"mcp_servers.{name}.enabled"] = False

@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from hotstate.bundle.context import Context
 from hotstate.client_table import CODEX
-from hotstate.clients.codex.config import is_trusted, read_config, same_path, table
+from hotstate.clients.codex.config import is_trusted, read_config, same_path
 from hotstate.clients.interface import Finding, failure, ok, warning
+from hotstate.clients.values import table_at
 from hotstate.event_table import client_event
 from hotstate.fs.files import is_within
 from hotstate.install.hook_file import MALFORMED_TABLE, groups, is_well_formed, ours
@@ -33,7 +34,7 @@ def diagnose(context: Context, hooks: Settings, root: str, has_mcp: bool) -> lis
     user = read_config(CODEX.home())
     project = read_config(os.path.join(root, ".codex"))
     findings = [_project_trust(context, user, root)]
-    features = table(user, "features") | table(project, "features")
+    features = table_at(user, "features") | table_at(project, "features")
     switch = "hooks" if "hooks" in features else "codex_hooks"  # its older name
     if features.get(switch) is False:
         findings.append(failure("hooks", "Hooks are off.", f"Remove {switch} from [features]."))
@@ -60,13 +61,13 @@ def advice_on_saving(context: Context) -> dict[str, str]:
 
 def trust_of_hooks(user: JsonObject, hooks: Settings, root: str) -> dict[str, Finding]:
     """A finding for the event of each of our hooks."""
-    states = {_same_key(key): state for key, state in table(user, "hooks", "state").items()}
+    states = {_same_key(key): state for key, state in table_at(user, "hooks", "state").items()}
     findings = {}
     for event, number, position in ours(hooks):
         name = re.sub("(?<=[a-z])(?=[A-Z])", "_", client_event(event)).lower()
         key = f"{os.path.join(root, hooks.name)}:{name}:{number}:{position}"
         expected = trust_hash(name, groups(hooks, event)[number], position)
-        findings[event] = _hook_trust(event, table(states, _same_key(key)), expected)
+        findings[event] = _hook_trust(event, table_at(states, _same_key(key)), expected)
     return findings
 
 
@@ -118,9 +119,9 @@ def _hook_trust(event: str, state: JsonObject, expected: str) -> Finding:
 def _sandbox(context: Context, user: JsonObject, project: JsonObject, root: str) -> list[Finding]:
     """With `default_permissions`, Codex ignores `sandbox_mode` and `writable_roots`."""
     if profile := str(project.get("default_permissions", user.get("default_permissions", ""))):
-        own = table(user, "permissions", profile) | table(project, "permissions", profile)
+        own = table_at(user, "permissions", profile) | table_at(project, "permissions", profile)
         mode = str(own.get("extends", profile)).removeprefix(":")
-        access = table(own, "filesystem")
+        access = table_at(own, "filesystem")
         writable = [os.path.expanduser(path) for path in access if access[path] == "write"]
         name, setting = profile, "add to your Codex config:"
         if profile.startswith(":"):  # a built-in profile can't be changed
@@ -131,7 +132,9 @@ def _sandbox(context: Context, user: JsonObject, project: JsonObject, root: str)
         setting += f' [permissions.{name}.filesystem] {path} = "write"'
     else:
         mode = str(project.get("sandbox_mode", user.get("sandbox_mode")))
-        limits = table(user, "sandbox_workspace_write") | table(project, "sandbox_workspace_write")
+        limits = table_at(user, "sandbox_workspace_write") | table_at(
+            project, "sandbox_workspace_write"
+        )
         roots = limits["writable_roots"] if isinstance(limits.get("writable_roots"), list) else []
         writable = [os.path.join(root, ".codex", str(p)) for p in roots if mode != "read-only"]
         setting = "add to .codex/config.toml: [sandbox_workspace_write] "

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 
-from hotstate.clients.copilot.plugin import PLUGIN
+from hotstate.clients.copilot.running import RUNNING
 from hotstate.clients.headless import SUMMARY, ChatCompletionsClient, ToolCall
 from hotstate.clients.probe import Run
 from hotstate.event_table import CUES
@@ -29,7 +29,7 @@ class Copilot(ChatCompletionsClient):
         }
 
     def trust(self, folder: str) -> None:
-        PLUGIN.add_trust(self.settings, folder)
+        RUNNING.add_trust(self.settings, folder)
 
     def say(self, prompt: str, resume: bool = False) -> str:
         return self.run("-p", prompt, *self.options, *["--continue"] * resume)

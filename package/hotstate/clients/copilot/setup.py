@@ -1,7 +1,7 @@
 """Copilot gets no files of its own: it would run both those and Claude Code's."""
 
 from hotstate.bundle.context import Context
-from hotstate.clients.copilot.plugin import PLUGIN
+from hotstate.clients.copilot.running import RUNNING
 from hotstate.clients.interface import Finding, ok, warning
 from hotstate.event_table import CUES, RECALL, REMIND
 from hotstate.install.plan import Plan
@@ -15,7 +15,7 @@ NEXT_STEP = (
 
 def diagnose(context: Context, plan: Plan) -> list[Finding]:
     findings = [ok("trust", "Your Copilot config trusts this project.")]
-    if not PLUGIN.trusts(context):
+    if not RUNNING.trusts(context):
         message = "This project is not trusted, so Copilot CLI loads no hook."
         findings = [warning("trust", message, f"To use it there, {NEXT_STEP}")]
     if context.checkout and context.root != context.checkout.top:

@@ -9,7 +9,7 @@ from hotstate.bundle.checkout import ancestors
 from hotstate.bundle.context import Context
 from hotstate.client_table import CLIENTS, HOSTS, TAG, Client
 from hotstate.clients.interface import Finding, setup_of, warning
-from hotstate.clients.plugin import InstalledPlugin, plugin_support_of
+from hotstate.clients.running import InstalledPlugin, running
 from hotstate.commands.common.transaction import DENIED
 from hotstate.errors import NothingChanged, UserError
 from hotstate.event_table import CUES, EDIT_EVENT, FEATURES_FILE
@@ -94,7 +94,7 @@ def installed_plugins() -> dict[Client, InstalledPlugin]:
     plugins = {}
     for client in CLIENTS.values():
         with contextlib.suppress(UserError):  # the checks of the client name a damaged config
-            if client.has_plugin and (plugin := plugin_support_of(client).installed()):
+            if plugin := running(client).installed_plugin():
                 plugins[client] = plugin
     return plugins
 

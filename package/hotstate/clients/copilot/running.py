@@ -1,11 +1,14 @@
-"""Copilot has its own keys in events and replies, and runs no hook after a compaction."""
+"""Copilot as it runs. It has its own keys in events, and runs no hook after a compaction."""
 
+import json
 import os
 import re
 
+from hotstate.bundle.context import Context
 from hotstate.client_table import COPILOT
-from hotstate.clients.running_chat import RunningChat, read_transcript, records_from_end
-from hotstate.clients.values import number_at, value_at
+from hotstate.clients.running import InstalledPlugin, Running, last_records, running
+from hotstate.clients.values import marketplace_among, number_at, read_settings, table_at, value_at
+from hotstate.fs.files import is_within
 from hotstate.json_types import JsonObject
 from hotstate.layout import SHOWN_FIRST
 
@@ -14,7 +17,11 @@ _COMPACTED, _RESUMED = "session.compaction_complete", "session.resume"
 _COMPACTS_AT_PERCENT = 80
 
 
-class CopilotChat(RunningChat):
+class RunningCopilot(Running):
+    client = COPILOT
+    # It tells a plugin nothing of a "Yes" that holds for one session.
+    trust_step = 'you start Copilot again and answer "Yes, and remember this folder"'
+
     def translate_event(self, payload: JsonObject) -> JsonObject:
         keys = ("parent_agent_id", "session_id", "sessionId")  # a subagent has a session of its own
         chat = str(next(filter(None, map(payload.get, keys)), ""))
@@ -43,12 +50,10 @@ class CopilotChat(RunningChat):
     def call_succeeded(self, payload: JsonObject) -> bool:
         return not re.search(r"exit code -?[1-9]\d*>\s*$", str(payload.get("tool_response"))[-99:])
 
-    def tokens_in_use(self, payload: JsonObject) -> int:
-        return number_at(_last(payload, "session.usage_record"), "data", "usage", "inputTokens")
-
-    def compaction_limit(self, payload: JsonObject) -> int:
+    def context_use(self, payload: JsonObject) -> tuple[int, int]:
         usage = value_at(_last(payload, "session.usage_record"), "data", "usage")
-        return number_at(usage, "maxPromptTokens") * _COMPACTS_AT_PERCENT // 100
+        limit = number_at(usage, "maxPromptTokens") * _COMPACTS_AT_PERCENT // 100
+        return number_at(usage, "inputTokens"), limit
 
     def last_compaction(self, payload: JsonObject) -> str:
         return str(_last_loss(payload).get("id", ""))
@@ -62,6 +67,30 @@ class CopilotChat(RunningChat):
         compacted = str(_last_loss(payload).get("timestamp"))
         return any(str(end.get("timestamp", "")) > compacted for end in ends)
 
+    def trusts(self, context: Context) -> bool:
+        """A trusted folder covers all that is in it. A plugin's hooks run in any other too."""
+        listed = read_settings(os.path.join(COPILOT.home(), "config.json")).get("trustedFolders")
+        folders = map(str, listed if isinstance(listed, list) else [])
+        return any(is_within(context.cwd, os.path.realpath(f)) for f in folders if os.path.isabs(f))
+
+    def add_trust(self, home: str, folder: str) -> None:
+        with open(os.path.join(home, "config.json"), "w", encoding="utf-8") as file:
+            json.dump({"trustedFolders": [str(folder)]}, file)
+
+    def events_of_project_hooks(self, context: Context, folder: str) -> set[str]:
+        top, host = context.checkout.top if context.checkout else context.cwd, running(COPILOT.host)
+        return host.events_of_project_hooks(context, folder) if folder == top else set()
+
+    def installed_plugin(self) -> InstalledPlugin | None:
+        """It runs a local marketplace's plugin where it is, and copies any other."""
+        settings = read_settings(os.path.join(COPILOT.home(), "settings.json"))
+        if not (marketplace := marketplace_among(table_at(settings, "enabledPlugins"))):
+            return None
+        local = value_at(settings, "extraKnownMarketplaces", marketplace, "source", "path")
+        copy = os.path.join(COPILOT.home(), "installed-plugins", marketplace, "hotstate")
+        is_local = local and not os.path.isdir(copy)
+        return InstalledPlugin(os.path.join(str(local), "package") if is_local else copy)
+
 
 def _last_loss(payload: JsonObject) -> JsonObject:
     """The latest compaction or rewind. Each takes the note away, and runs no hook."""
@@ -71,15 +100,15 @@ def _last_loss(payload: JsonObject) -> JsonObject:
 
 
 def _last_rewind(payload: JsonObject) -> JsonObject:
-    records = records_from_end(read_transcript(payload), b'"rewind"')
+    records = last_records(payload, '"rewind"')
     return next((r for r in records if value_at(r, "data", "infoType") == "rewind"), {})
 
 
 def _last(payload: JsonObject, kind: str) -> JsonObject:
     """Of this agent: the records of subagents are in the same file."""
-    records = records_from_end(read_transcript(payload), f'"{kind}"'.encode())
+    records = last_records(payload, f'"{kind}"')
     own = (record for record in records if record.get("agentId") == payload.get("agent_id"))
     return next((record for record in own if record.get("type") == kind), {})
 
 
-CHAT = CopilotChat()
+RUNNING = RunningCopilot()
