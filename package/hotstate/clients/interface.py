@@ -1,11 +1,10 @@
 """What each client's `setup.py` must offer, and the findings that it gives to `doctor`."""
 
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Protocol, cast
 
 from hotstate.bundle.context import Context
-from hotstate.client_table import CLIENTS, Client
+from hotstate.client_table import Client
 from hotstate.install.launch import InstallOptions
 from hotstate.install.plan import Plan
 
@@ -56,13 +55,9 @@ class ClientSetup(Protocol):
     def advice(self, context: Context) -> dict[str, str]:
         """What `init` and `doctor` both tell the user, by topic. Nothing is wrong."""
 
+    def check_own_memory(self, context: Context) -> list[Finding]:
+        """Only for a client with `has_own_memory`, whether or not it has our hooks."""
+
 
 def setup_of(client: Client) -> ClientSetup:
     return cast(ClientSetup, client.module("setup"))
-
-
-def own_memory_findings(context: Context) -> list[Finding]:
-    """Each client with `has_own_memory` has an `own_memory.py` with a `diagnose`."""
-    names = (client.name for client in CLIENTS.values() if client.has_own_memory)
-    modules = (import_module(f"hotstate.clients.{name}.own_memory") for name in names)
-    return [finding for module in modules for finding in module.diagnose(context)]

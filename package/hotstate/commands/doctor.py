@@ -11,16 +11,8 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import reason_for_off
 from hotstate.bundle.mirror import find_mirror, is_up_to_date
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.client_table import Client, guests_of
-from hotstate.clients.interface import (
-    FAIL,
-    Finding,
-    failure,
-    ok,
-    own_memory_findings,
-    setup_of,
-    warning,
-)
+from hotstate.client_table import CLIENTS, Client, guests_of
+from hotstate.clients.interface import FAIL, Finding, failure, ok, setup_of, warning
 from hotstate.clients.probe import check_hooks, prove
 from hotstate.clients.running import InstalledPlugin, running
 from hotstate.clients.transcript import local_time
@@ -77,8 +69,9 @@ def run(context: Context, live: bool = False) -> Result:
         findings += [_about(g, found) for g in guests_of(client) for found in _check_guest(own, g)]
     store = Store(Snapshot(context))
     findings += [*_check_store(store), _check_mirror(store.snapshot), *_check_git(store.snapshot)]
-    with contextlib.suppress(UserError):  # the checks of the client name a damaged config
-        findings += own_memory_findings(context)
+    for client in (client for client in CLIENTS.values() if client.has_own_memory):
+        with contextlib.suppress(UserError):  # the checks of the client name a damaged config
+            findings += setup_of(client).check_own_memory(context)
     for gap in packagers.find_gaps(context.workspace):
         fix = f"Run `init`, which adds {gap.patterns[0]} to {os.path.basename(gap.path)}."
         findings.append(failure("packages", f"{gap.packager} would pack your private memory.", fix))
