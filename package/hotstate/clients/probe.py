@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol, cast
 
+from hotstate import layout
 from hotstate.bundle.context import Context
 from hotstate.bundle.manifest import OFF_VARIABLE
 from hotstate.bundle.snapshot import Snapshot
@@ -26,15 +27,6 @@ from hotstate.install.launch import InstallOptions, Launch, shell_command
 from hotstate.install.plan import Plan
 from hotstate.install.program import template
 from hotstate.json_types import JsonObject
-from hotstate.layout import (
-    BUNDLE,
-    DEFAULT_WORKSTREAM,
-    ENTRY_FILES,
-    INDEX,
-    KIND_FILES,
-    MANIFEST,
-    state_file,
-)
 from hotstate.memory.store import Store
 from hotstate.note.compile import compile_note
 from hotstate.note.frame import TITLE
@@ -51,15 +43,17 @@ def copy_project(
 ) -> Context:
     """It has the project's entries too, in case one of those makes a hook fail."""
     root, snapshot = Path(scratch, "project"), Snapshot(context)
-    texts = {name: snapshot.text_file(name).text for name in ENTRY_FILES}
-    texts = {name: text for name, text in texts.items() if text or name in KIND_FILES.values()}
-    facts = KIND_FILES["fact"]
+    texts = {name: snapshot.text_file(name).text for name in layout.ENTRY_FILES}
+    texts = {
+        name: text for name, text in texts.items() if text or name in layout.KIND_FILES.values()
+    }
+    facts = layout.KIND_FILES["fact"]
     texts[facts] = "".join(f"- {fact}\n" for fact in _FACTS) + "\n" + texts[facts]
-    texts[state_file(DEFAULT_WORKSTREAM)] = f"## Objective\n\n{_TASK}\n"
-    texts[MANIFEST] = template(f"bundle/{MANIFEST}").decode()
+    texts[layout.state_file(layout.DEFAULT_WORKSTREAM)] = f"## Objective\n\n{_TASK}\n"
+    texts[layout.MANIFEST] = template(f"bundle/{layout.MANIFEST}").decode()
     for name, text in texts.items():
-        (root / BUNDLE / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / BUNDLE / name).write_bytes(text.encode())
+        (root / layout.BUNDLE / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / layout.BUNDLE / name).write_bytes(text.encode())
     (root / CUED_COMMAND.split()[-1]).touch()
     if context.is_plugin:
         return Context(str(root), str(root), context.program)
@@ -196,7 +190,7 @@ def _has_note(context: Context, request: str) -> bool:
     """The throwaway home has other paths and no personal memory, so the note is not equal."""
     body = compile_note(Store(Snapshot(context))).body
     first_entry = "".join(body.entries.splitlines(keepends=True)[:2])
-    return all(part in request for part in (TITLE, body.state, first_entry, f"/{INDEX}"))
+    return all(part in request for part in (TITLE, body.state, first_entry, f"/{layout.INDEX}"))
 
 
 def _verdict(check: str, what: str, has_arrived: bool) -> Finding:

@@ -27,23 +27,16 @@ from hotstate.install.plan import Plan
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE, JOURNAL
 from hotstate.memory.store import Store
+from hotstate.note import problems
 from hotstate.note.compile import overflowing_workstreams
-from hotstate.note.problems import (
-    CONFLICT_COPY,
-    FILE_MISSING,
-    LOST,
-    OLDER_FORMAT,
-    Problem,
-    find_problems,
-)
 from hotstate.text.secrets import find_secret
 from hotstate.text.strings import counted
 
 _REINSTALL = "Run install.py from the release (or `hotstate init`) on this project again."
 _FIXES = {
-    LOST: "Run `restore`. If it was meant, run that with --accept.",
-    CONFLICT_COPY: "Run `import` on it, and then delete it.",
-    **dict.fromkeys((FILE_MISSING, OLDER_FORMAT), "Run `init`."),
+    problems.LOST: "Run `restore`. If it was meant, run that with --accept.",
+    problems.CONFLICT_COPY: "Run `import` on it, and then delete it.",
+    **dict.fromkeys((problems.FILE_MISSING, problems.OLDER_FORMAT), "Run `init`."),
 }
 
 
@@ -195,7 +188,7 @@ def _check_hook(client: Client, plan: Plan, options: InstallOptions) -> Finding:
 
 def _check_store(store: Store) -> list[Finding]:
     context = store.context
-    findings = [_finding_for(p) for p in find_problems(store) if p.kind != UNREADABLE]
+    findings = [_finding_for(p) for p in problems.find_problems(store) if p.kind != UNREADABLE]
     if any(entry.holds_edits for entry in store.live()):
         with contextlib.suppress(UserError):  # the checks of the client name a damaged config
             findings += installation.edit_hook_findings(context)
@@ -217,7 +210,7 @@ def _check_store(store: Store) -> list[Finding]:
     return findings or [ok("store", f"{count}, all readable.")]
 
 
-def _finding_for(problem: Problem) -> Finding:
+def _finding_for(problem: problems.Problem) -> Finding:
     if problem.entry is None:
         fix = _FIXES.get(problem.kind, "Fix that file.")
         return failure("store", f"{problem.file} {problem.detail}.", fix)

@@ -4,13 +4,7 @@ from typing import Any
 
 from hotstate.bundle.context import Context
 from hotstate.bundle.watch import parse_watched
-from hotstate.commands.common.fields import (
-    check_edit_reminder,
-    checked_fields,
-    report_dropped_fields,
-    watch_field,
-    watched_again,
-)
+from hotstate.commands.common import entry_options
 from hotstate.commands.common.result import ONE_LINE_HINT, Result, entry_line
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import checked_text, secret_field
@@ -53,11 +47,15 @@ def change(
     """`options` are those that set a field."""
     is_checked = confirm or text is not None
     text = old.text if text is None else checked_text(draft, text, allow_secret)
-    fields = checked_fields(draft, options, allow_secret)
+    fields = entry_options.checked_fields(draft, options, allow_secret)
     if old.scope and fields.get("path") == "":
         fields["path"] = "**"  # without a field of its own, the front matter would still apply
     if text != old.text:
-        fields = {"watch": watched_again(draft, old)} | fields | {"updated": today(), "secret": ""}
+        fields = (
+            {"watch": entry_options.watched_again(draft, old)}
+            | fields
+            | {"updated": today(), "secret": ""}
+        )
     if allow_secret or "secret" in old.meta:
         fields |= secret_field(text, *(old.meta | fields).values())
     if status is not None:
@@ -67,11 +65,13 @@ def change(
     if confirm:
         fields["updated"] = today()
         if "watch" not in fields and "watch" in old.meta:
-            fields["watch"] = watch_field(draft.context, list(parse_watched(old.meta["watch"])))
+            fields["watch"] = entry_options.watch_field(
+                draft.context, list(parse_watched(old.meta["watch"]))
+            )
     if old.withheld_reason == CONFLICT and (confirm or text != old.text):
         old = draft.resolve_conflict(old)
     new = old.revised(text, **fields)
-    check_edit_reminder(draft, new, options)
+    entry_options.check_edit_reminder(draft, new, options)
     if is_checked:
         draft.anchor_anew(new)
     if is_checked or new.version != old.version:
@@ -86,7 +86,7 @@ def _rewrite(draft: Draft, old: Entry, new: Entry, is_confirmed: bool) -> None:
     draft.rewrite(old, new)
     if lost := "\n    ".join(_lost_lines(old, new)):
         draft.notices.append(f"Removed from {old.id}: {old.masked(lost)}")
-    report_dropped_fields(draft, old, new, "Cleared from")
+    entry_options.report_dropped_fields(draft, old, new, "Cleared from")
 
 
 def _lost_lines(old: Entry, new: Entry) -> list[str]:

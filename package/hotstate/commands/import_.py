@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from hotstate import layout
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.client_table import CLIENTS
@@ -15,16 +16,6 @@ from hotstate.entry import Entry
 from hotstate.errors import UserError
 from hotstate.fields import FIELDS
 from hotstate.fs.files import Folder
-from hotstate.layout import (
-    BUNDLE,
-    ENTRY_FILES,
-    MAX_ENTRY_BYTES,
-    MAX_FILE_BYTES,
-    MAX_FILE_LINES,
-    TEAM,
-    TOO_MANY_LINES,
-    plural,
-)
 from hotstate.markdown.comment import split_hidden
 from hotstate.markdown.front_matter import front_matter_end, front_matter_of, read_keys, scope_of
 from hotstate.markdown.reader import Outline
@@ -37,9 +28,7 @@ from hotstate.text.words import statement_key, text_key
 _SUFFIXES = (".md", ".mdc", ".markdown", ".txt")
 _MOST_FILES = 1000
 _MOST_LABELS = 3  # in one memory of Claude Code: a title, its reason and its use
-_OUR_FOLDERS = (
-    rf"(?:^|/)(?:{BUNDLE}|{TEAM}|hooks/hotstate|skills/supplementary-memory|node_modules)/"
-)
+_OURS = f"{layout.BUNDLE}|{layout.TEAM}|hooks/hotstate|skills/supplementary-memory"
 _FOR_THEIR_FOLDER = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
 # In the front matter of Cursor, Windsurf and Kiro, where it names no files.
 _ON_REQUEST = "alwaysapply: false|trigger: (?:manual|model_decision)|inclusion: (?:manual|auto)"
@@ -60,10 +49,10 @@ def read_sources(context: Context, path: str, kind: str, allow_secret: bool) -> 
         name = "stdin" if path == "-" else os.path.basename(path)
         return [_read(context, path, name, kind, allow_secret)]
     folder = Folder(os.path.realpath(path))
-    if BUNDLE in folder.root.split(os.sep):
+    if layout.BUNDLE in folder.root.split(os.sep):
         raise UserError(f"{path} is part of a memory. Give one of its files, or another folder.")
     names = [name for name in folder.walk() if name.lower().endswith(_SUFFIXES)]
-    names = [name for name in names if not re.search(_OUR_FOLDERS, name)]
+    names = [name for name in names if not re.search(f"/(?:{_OURS}|node_modules)/", f"/{name}")]
     hidden = [name for name in names if "/." in f"/{name}"]
     names = [name for name in names if "/." not in f"/{name}"]
     if not 0 < len(names) <= _MOST_FILES:
@@ -93,10 +82,10 @@ def _points_to(entry: Entry, names: list[str]) -> bool:
 
 
 def _read(context: Context, path: str, name: str, kind: str, allow_secret: bool) -> Source:
-    file = read_input(path, MAX_FILE_BYTES)
+    file = read_input(path, layout.MAX_FILE_BYTES)
     text = visible(file.text)
-    if text.count("\n") > MAX_FILE_LINES:
-        raise UserError(f"{path} {TOO_MANY_LINES}. Split it.")
+    if text.count("\n") > layout.MAX_FILE_LINES:
+        raise UserError(f"{path} {layout.TOO_MANY_LINES}. Split it.")
     if not allow_secret and (numbers := secret_lines(text)):
         raise UserError(
             f"Line {numbers[0]} of {path} seems to hold a secret, so nothing was imported. "
@@ -185,7 +174,7 @@ def _as_document(lines: list[str], kind: str) -> list[Entry]:
 
 def _within_limit(entry: Entry) -> list[Entry]:
     """Each part of a very long entry keeps the context."""
-    limit = max(1000, MAX_ENTRY_BYTES - (size(entry.full_text) - size(entry.text)))
+    limit = max(1000, layout.MAX_ENTRY_BYTES - (size(entry.full_text) - size(entry.text)))
     texts = []
     data = entry.text.encode()
     while len(data) > limit:
@@ -201,12 +190,12 @@ def run(context: Context, file: str, kind: str = "", allow_secret: bool = False)
     if file in copies:  # as the note names it
         file = context.bundle.path(file)
     own = (copies[name] for name in copies if context.bundle.path(name) == os.path.realpath(file))
-    kind = checked_kind(kind or ENTRY_FILES.get(next(own, ""), "candidate"))
+    kind = checked_kind(kind or layout.ENTRY_FILES.get(next(own, ""), "candidate"))
     sources = read_sources(context, file, kind, allow_secret)
     entries, saved = save(context, "import", lambda draft: _add(draft, sources, kind, allow_secret))
     known = sum(len(source.entries) for source in sources) - len(entries)
     already = f" ({known} known already)" if known else ""
-    lines = [f"Imported {counted(len(entries), kind, plural(kind))}{already}."]
+    lines = [f"Imported {counted(len(entries), kind, layout.plural(kind))}{already}."]
     if entries and kind == "candidate":
         lines.append("See them with `list candidate`; adopt some with `promote ENTRY... KIND`.")
     notices = [notice for source in sources for notice in source.notices]

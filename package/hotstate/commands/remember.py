@@ -1,12 +1,7 @@
 """Save one entry."""
 
 from hotstate.bundle.context import Context
-from hotstate.commands.common.fields import (
-    check_edit_reminder,
-    checked_fields,
-    report_dropped_fields,
-    watched_again,
-)
+from hotstate.commands.common import entry_options
 from hotstate.commands.common.result import ONE_LINE_HINT, Result, entries_json
 from hotstate.commands.common.saved_entries import ADDED, UNCHANGED, UPDATED, Change, describe_saves
 from hotstate.commands.common.transaction import save
@@ -44,14 +39,14 @@ def apply(
 ) -> Change:
     """`count_again` says whether saving a lesson again counts as seeing the mistake again."""
     kind, text = checked_kind(kind), checked_text(draft, text, allow_secret)
-    fields = checked_fields(draft, options, allow_secret)
+    fields = entry_options.checked_fields(draft, options, allow_secret)
     # Saving an entry again never removes its pin, or the files that it watches.
     for key in ("pin",) if replaces else ("pin", "watch"):
         if not fields.get(key):
             fields.pop(key, None)
     fields |= secret_field(text, *fields.values())
     change = _save(draft, kind, text, fields, replaces, count_again)
-    check_edit_reminder(draft, change.entry, options)
+    entry_options.check_edit_reminder(draft, change.entry, options)
     return change
 
 
@@ -80,7 +75,7 @@ def _save(
     if (old.is_published or SHARED in old.meta) and kind in TEAM_KINDS:
         change = _correct_shared(draft, old, kind, text, fields)
     elif old is duplicate:  # the correction changes only case, spacing or fields
-        fields = {"watch": watched_again(draft, old)} | fields
+        fields = {"watch": entry_options.watched_again(draft, old)} | fields
         change = _update(draft, old, old.revised(text, **fields), "edited")
     elif duplicate is not None and duplicate.heading == old.heading:  # it is saved already
         pin = {"pin": "true"} if old.pinned else {}
@@ -90,7 +85,7 @@ def _save(
         change.replaced = old
     else:
         change = _replace(draft, old, kind, text, fields)
-    report_dropped_fields(draft, old, change.entry, "Not kept from")
+    entry_options.report_dropped_fields(draft, old, change.entry, "Not kept from")
     return change
 
 
@@ -118,7 +113,7 @@ def _stands_alone(entry: Entry) -> bool:
 def _inherited_fields(draft: Draft, old: Entry) -> dict[str, str]:
     """A secret that was not allowed is not passed on: the correction would be withheld too."""
     fields = {key: old.value(key) for key, field in FIELDS.items() if field.inherited}
-    fields["watch"] = watched_again(draft, old)
+    fields["watch"] = entry_options.watched_again(draft, old)
     if "secret" in old.meta:
         return fields | secret_field(*fields.values())
     return {key: value for key, value in fields.items() if not find_secret(value)}

@@ -15,13 +15,7 @@ from hotstate.commands.common.result import (
 )
 from hotstate.commands.common.saved_entries import LOOP_COUNT
 from hotstate.commands.common.validation import checked_date
-from hotstate.commands.review.concerns import (
-    CANDIDATE,
-    CHANGED,
-    EXPIRED,
-    OUTDATED,
-    concerns_of_each_entry,
-)
+from hotstate.commands.review import concerns
 from hotstate.entry import Entry
 from hotstate.errors import UsageError
 from hotstate.json_types import JsonObject
@@ -129,10 +123,10 @@ def _status(
 def _lists(
     store: Store, note: Note, events: list[JsonObject], first: str, last: str
 ) -> dict[str, list[Entry]]:
-    entries, concerns = store.live(), concerns_of_each_entry(store)
+    entries, found = store.live(), concerns.concerns_of_each_entry(store)
 
     def from_review(rank: int) -> list[Entry]:
-        return list(dict.fromkeys(concern.entry for concern in concerns if concern.rank == rank))
+        return list(dict.fromkeys(concern.entry for concern in found if concern.rank == rank))
 
     promoted = {str(event.get("id")) for event in events if event["what"] == "promoted"}
     confirmed = {str(event.get("id")) for event in events if event["what"] == "confirmed"}
@@ -150,10 +144,10 @@ def _lists(
         "mistakes_repeated": [entry for entry in lessons if entry.count > 1],
         "research_fresh": [entry for entry in entries if entry.expires > soon],
         "research_near_expiry": [entry for entry in entries if on < entry.expires <= soon],
-        "research_expired": from_review(EXPIRED),
-        "outdated": from_review(OUTDATED),
-        "changed": from_review(CHANGED),
-        "candidates": from_review(CANDIDATE),
+        "research_expired": from_review(concerns.EXPIRED),
+        "outdated": from_review(concerns.OUTDATED),
+        "changed": from_review(concerns.CHANGED),
+        "candidates": from_review(concerns.CANDIDATE),
         "withheld": [problem.entry for problem in note.problems if problem.entry],
         "preferences": [entry for entry in entries if entry.kind == "preference"],
     }

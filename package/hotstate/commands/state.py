@@ -3,17 +3,10 @@
 import time
 from typing import Any
 
+from hotstate.bundle import tasks
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.tasks import (
-    NO_TASK,
-    SHOWN_TASK,
-    Stamp,
-    choose_workstream,
-    shown_mark,
-    stamp_of,
-    time_of_save,
-)
+from hotstate.bundle.tasks import NO_TASK, Stamp, choose_workstream, stamp_of
 from hotstate.commands.common.result import Result, brief
 from hotstate.commands.common.task_choice import NEW, choose_task
 from hotstate.commands.common.task_choice import Request as Request
@@ -86,7 +79,7 @@ def apply(draft: Draft, request: Request) -> Result:
         draft.record["events"].append(event)
         if not (request.resume or request.done or request.task):  # with those, it is meant
             _warn_if_another_chats(draft, stamp)
-        stamp.saved = time_of_save(time.time())
+        stamp.saved = tasks.time_of_save(time.time())
         stamp.branch, stamp.by = draft.context.branch, draft.context.caller
     if finished:
         _finish(draft, state)
@@ -114,7 +107,7 @@ def _finish(draft: Draft, state: State) -> None:
     context = draft.context
     if context.chat and not context.subagent:  # it must not fall back on another chat's task
         with ChatRecord(context) as record:
-            record.values[SHOWN_TASK] = shown_mark(draft.snapshot, NO_TASK)
+            record.values[tasks.SHOWN_TASK] = tasks.shown_mark(draft.snapshot, NO_TASK)
 
 
 def _change_sections(draft: Draft, state: State, request: Request) -> None:

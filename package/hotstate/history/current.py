@@ -7,13 +7,6 @@ from hotstate.bundle.snapshot import Snapshot
 from hotstate.errors import UserError
 from hotstate.fs.atomic import Replacement, replace_files, write_copy
 from hotstate.history import hand_edits, mirroring
-from hotstate.history.hand_edits import (
-    PLAIN_COPY,
-    is_in_references,
-    is_missing,
-    keys_of,
-    own_entries,
-)
 from hotstate.history.versions import LostFile, Versions, last_versions
 from hotstate.json_types import JsonObject
 from hotstate.layout import JOURNAL, JOURNALLED, NOTE_CHECKS
@@ -28,15 +21,15 @@ class Loss:
 
     def __init__(self, store: Store, lost: LostFile, present: set[str]) -> None:
         self.file, self.was_deleted = lost.name, lost.was_deleted
-        self.is_plain_copy = lost.data.startswith(PLAIN_COPY)  # only the mirror has it
+        self.is_plain_copy = lost.data.startswith(hand_edits.PLAIN_COPY)  # only the mirror has it
         self.good = document_of(lost.name, b"" if self.is_plain_copy else lost.data)
-        is_reference = is_in_references(lost.name)
+        is_reference = hand_edits.is_in_references(lost.name)
         if is_reference and not self.is_plain_copy:
             now = document_of(lost.name, store.context.bundle.read_if_possible(lost.name))
-            present = keys_of(now.entries)
+            present = hand_edits.keys_of(now.entries)
         lines = set(lost.lines)
         entries = [entry for entry in self.good.entries if entry.start in lines]
-        self.entries = [entry for entry in entries if is_missing(entry, present)]
+        self.entries = [entry for entry in entries if hand_edits.is_missing(entry, present)]
         is_gone = is_reference and not store.context.bundle.modified(lost.name)
         self.count = int(is_gone) if self.is_plain_copy else len(self.entries)
 
@@ -89,7 +82,7 @@ class History:
     def losses(self) -> dict[str, list[Loss]]:
         """What is still missing of each accident that nobody has restored or accepted."""
         store, accidents = self._store, self.versions.accidents
-        present = keys_of(own_entries(store)) if accidents else set()
+        present = hand_edits.keys_of(hand_edits.own_entries(store)) if accidents else set()
         found = {own: [Loss(store, file, present) for file in accidents[own]] for own in accidents}
         return {own: losses for own, losses in found.items() if any(x.count for x in losses)}
 

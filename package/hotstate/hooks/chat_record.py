@@ -7,12 +7,8 @@ so the file is locked while it is in use. Losing it costs at most a repeated ent
 import contextlib
 import os
 
-from hotstate.bundle.activity import (
-    CHATS_FOLDER,
-    ID_KEY_LENGTH,
-    MAX_RECORD_BYTES,
-    parse_record_file,
-)
+from hotstate.bundle import activity
+from hotstate.bundle.activity import CHATS_FOLDER
 from hotstate.bundle.context import Context, find_root
 from hotstate.fs.files import keep_owner
 from hotstate.fs.lock import open_locked
@@ -43,8 +39,8 @@ class ChatRecord:
         if descriptor is None:
             raise TimeoutError(f"{self._name} stayed locked")
         self._file = open(descriptor, "r+b", buffering=0)
-        self._before = self._file.read(MAX_RECORD_BYTES)
-        self.values = parse_record_file(self._before)
+        self._before = self._file.read(activity.MAX_RECORD_BYTES)
+        self.values = activity.parse_record_file(self._before)
         had_transcript = bool(self.words("transcript"))
         is_new_file = self.is_new("transcript", self._transcript) and had_transcript
         if self.is_new("rewind", self._rewind) or is_new_file:  # the model lost what followed
@@ -78,7 +74,7 @@ class ChatRecord:
 
     def add_reached(self, delivery_keys: list[str]) -> None:
         """Unlike the list of what was delivered, this one outlasts a compaction."""
-        keys = self.words("reached") + [key[:ID_KEY_LENGTH] for key in delivery_keys]
+        keys = self.words("reached") + [key[: activity.ID_KEY_LENGTH] for key in delivery_keys]
         self.values["reached"] = list(dict.fromkeys(keys))
 
     def number(self, name: str) -> int:

@@ -5,26 +5,10 @@ from itertools import pairwise
 
 from hotstate.entry import CONFLICT, Entry
 from hotstate.fields import parse_fields
-from hotstate.markdown import syntax
-from hotstate.markdown.blocks import (
-    BREAK,
-    CLOSING_TAG,
-    ITEM,
-    OPENING_TAG,
-    PARAGRAPH,
-    TITLE,
-    Block,
-    Scanner,
-    tag_name,
-)
+from hotstate.markdown import blocks, front_matter, syntax
+from hotstate.markdown.blocks import Block, Scanner
 from hotstate.markdown.boilerplate import carries_meaning
 from hotstate.markdown.comment import parts_of
-from hotstate.markdown.front_matter import (
-    context_of,
-    front_matter_end,
-    scope_of,
-    starts_front_matter,
-)
 from hotstate.markdown.record import field_in, fields_of
 from hotstate.markdown.sections import INTRODUCTION, LEAD_IN, TAG, Heading, Sections
 from hotstate.text.dates import iso_date
@@ -95,20 +79,20 @@ class Outline:
         if end := self._read_front_matter(at):
             return end
         block = self._scanner.block_at(at)
-        if block.kind == TITLE:
+        if block.kind == blocks.TITLE:
             self._read_title(block)
-        elif block.kind == ITEM:
+        elif block.kind == blocks.ITEM:
             self._read_item(block)
-        elif block.kind == PARAGRAPH and block.text:
+        elif block.kind == blocks.PARAGRAPH and block.text:
             self._read_paragraph(block, previous)
-        elif block.kind == CLOSING_TAG:
-            self._sections.close_tag(tag_name(block))
-        elif block.kind == BREAK:
+        elif block.kind == blocks.CLOSING_TAG:
+            self._sections.close_tag(blocks.tag_name(block))
+        elif block.kind == blocks.BREAK:
             self._read_break(block)
-        elif block.kind == OPENING_TAG and len(self._sections.open) < _DEEPEST:
+        elif block.kind == blocks.OPENING_TAG and len(self._sections.open) < _DEEPEST:
             self._sections.close(INTRODUCTION)
             tag = Heading(block.text, TAG, block.start, block.end, meaningful=True)
-            tag.closed_by = tag_name(block)
+            tag.closed_by = blocks.tag_name(block)
             self._sections.push(tag)
         return block.end
 
@@ -119,12 +103,12 @@ class Outline:
             self._sections.close_innermost()
 
     def _read_front_matter(self, at: int) -> int:
-        if not starts_front_matter(self._scanner.lines, at):
+        if not front_matter.starts_front_matter(self._scanner.lines, at):
             return 0
-        end = front_matter_end(self._scanner.lines, at)
+        end = front_matter.front_matter_end(self._scanner.lines, at)
         inside = self._scanner.lines[at + 1 : end - 1]
         self._sections.close(1)
-        self._set_front_matter(scope_of(inside), context_of(inside))
+        self._set_front_matter(front_matter.scope_of(inside), front_matter.context_of(inside))
         return end
 
     def _set_front_matter(self, scope: str, context: str) -> None:
@@ -155,7 +139,7 @@ class Outline:
         if self._marker_at(at):
             return False
         following = self._scanner.block_at(at)
-        return following.kind == CLOSING_TAG or 0 < following.level <= title.level
+        return following.kind == blocks.CLOSING_TAG or 0 < following.level <= title.level
 
     def _read_item(self, block: Block) -> None:
         sections, marker = self._sections, self._marker_at(block.start)
@@ -227,7 +211,10 @@ class Outline:
         line = self._scanner.line(at)
         if line.rstrip() == syntax.GAP or self._marker_at(at):
             return True
-        return bool(line) and self._scanner.block_at(at).kind in (PARAGRAPH, OPENING_TAG)
+        return bool(line) and self._scanner.block_at(at).kind in (
+            blocks.PARAGRAPH,
+            blocks.OPENING_TAG,
+        )
 
     def _read_label(self, block: Block, takes_paragraphs: bool) -> None:
         sections = self._sections
@@ -277,7 +264,7 @@ class Outline:
         entry.set_context(self._sections.context)
         entry.start, entry.end, entry.number = block.start, block.end, block.number
         entry.remarks, entry.context_givers = tuple(block.remarks), self._sections.givers
-        entry.is_paragraph, entry.lead_ins = block.kind == PARAGRAPH, self._sections.lead_ins
+        entry.is_paragraph, entry.lead_ins = block.kind == blocks.PARAGRAPH, self._sections.lead_ins
         if not entry.added:  # what a command saved was not part of the pasted text
             entry.scope = self.scope
         self.entries.append(entry)

@@ -2,16 +2,8 @@
 
 import time
 
-from hotstate.bundle.tasks import (
-    Stamp,
-    branch_key,
-    free_name,
-    new_task_name,
-    places_of,
-    stamp_of,
-    tasks_with,
-    time_of_save,
-)
+from hotstate.bundle import tasks
+from hotstate.bundle.tasks import Stamp, stamp_of
 from hotstate.memory.draft import Draft
 from hotstate.memory.state import State
 from hotstate.memory.store import Store
@@ -26,18 +18,20 @@ def open_tasks(store: Store) -> dict[str, Stamp]:
 
 def start_task(draft: Draft, subject: str, name: str = "") -> State:
     """An empty task, by default under the usual name or else one from its subject."""
-    name = name or free_name(draft.snapshot) or new_task_name(draft.task_names(), subject)
+    name = (
+        name or tasks.free_name(draft.snapshot) or tasks.new_task_name(draft.task_names(), subject)
+    )
     state = draft.state(name)
     state.clear()
     stamp = Stamp([])
-    stamp.saved, stamp.id = time_of_save(time.time()), draft.new_id()
+    stamp.saved, stamp.id = tasks.time_of_save(time.time()), draft.new_id()
     state.write_stamp(stamp)
     return state
 
 
 def give_up_name(draft: Draft, state: State) -> str:
     """Move a task to another file, because a new one gets its name. Returns its own new name."""
-    moved = draft.state(new_task_name(draft.task_names(), state.view().subject))
+    moved = draft.state(tasks.new_task_name(draft.task_names(), state.view().subject))
     moved.document.replace_lines(state.document.lines)
     stamp = stamp_of(draft.snapshot, state.workstream)
     _leave(draft, stamp)
@@ -51,12 +45,12 @@ def take_over(draft: Draft, state: State, stamp: Stamp, with_place: bool) -> Non
     if context.caller and context.caller not in stamp.chats:
         stamp.chats.append(context.caller)
     if with_place and not context.subagent:
-        stamp.places = list(dict.fromkeys([*stamp.places, *places_of(context)]))
+        stamp.places = list(dict.fromkeys([*stamp.places, *tasks.places_of(context)]))
         stamp.is_parked = False
-    for name, other in tasks_with(draft.snapshot, context.caller).items():
+    for name, other in tasks.tasks_with(draft.snapshot, context.caller).items():
         # Its task on another branch stays its own, for when it goes back there.
-        is_elsewhere = other.branch != context.branch and other.has(branch_key(other.branch))
-        stays = is_elsewhere and stamp.has(branch_key(context.branch))
+        is_elsewhere = other.branch != context.branch and other.has(tasks.branch_key(other.branch))
+        stays = is_elsewhere and stamp.has(tasks.branch_key(context.branch))
         if name != state.workstream and not stays:
             leave(draft, name, with_place)
 
@@ -76,5 +70,5 @@ def _leave(draft: Draft, stamp: Stamp, with_place: bool = True) -> None:
     stamp.chats = [chat for chat in stamp.chats if chat != context.caller]
     gone = [context.caller]
     if with_place and not stamp.chats and not context.subagent:
-        gone, stamp.is_parked = [*gone, *places_of(context)], True
+        gone, stamp.is_parked = [*gone, *tasks.places_of(context)], True
     stamp.places = [key for key in stamp.places if key not in gone]

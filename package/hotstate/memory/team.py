@@ -6,16 +6,8 @@ from hotstate.entry import Entry
 from hotstate.fields import parse_fields
 from hotstate.fs.files import UNDECODABLE, TextFile
 from hotstate.layout import TEAM, TEAM_README
-from hotstate.markdown import syntax
-from hotstate.markdown.comment import (
-    escape,
-    format_comment,
-    join_wrapped,
-    parts_of,
-    split_comment,
-    split_hidden,
-    unescape,
-)
+from hotstate.markdown import comment, syntax
+from hotstate.markdown.comment import escape, parts_of, unescape
 from hotstate.markdown.front_matter import context_of, front_matter_end, front_matter_of, scope_of
 from hotstate.text.invisible import visible
 from hotstate.text.names import plain_words
@@ -84,7 +76,7 @@ def format_team_file(entry: Entry) -> list[str]:
         indented = (line and " " * len(marker) + line for line in lines[1:])
         plain = [*headings, marker + lines[0], *indented]
     fields = {"id": entry.id, "added": entry.added, **entry.meta, "path": entry.value("path")}
-    return [*plain, "", format_comment(fields)]
+    return [*plain, "", comment.format_comment(fields)]
 
 
 def has_conflict_markers(lines: list[str]) -> bool:
@@ -98,7 +90,7 @@ def parse_team_file(kind: str, text: str) -> Entry | None:
     lines = text.split("\n")
     front_matter = front_matter_of(lines)
     body, fields = _without_our_comments(lines[front_matter_end(lines) :])
-    body, remarks = split_hidden(body)
+    body, remarks = comment.split_hidden(body)
     lines = body.split("\n")
     titles = [f"({about})"] if (about := context_of(front_matter)) else []
     while lines and (not lines[0].strip() or syntax.HEADING.match(lines[0])):
@@ -122,8 +114,8 @@ def _without_our_comments(lines: list[str]) -> tuple[str, dict[str, str]]:
     fields: dict[str, str] = {}
     at = 0
     while at < len(lines):
-        rest, end = join_wrapped(lines, at)
-        line, found = split_comment(lines[at] + rest)
+        rest, end = comment.join_wrapped(lines, at)
+        line, found = comment.split_comment(lines[at] + rest)
         fields |= found or {}
         if line.strip() or found is None:
             kept.append(line.rstrip())

@@ -14,18 +14,10 @@ from hotstate.json_types import JsonObject
 from hotstate.layout import HOT_STATE, KIND_FILES, NOTE_CHECKS
 from hotstate.memory.state import State
 from hotstate.memory.store import Store
+from hotstate.note import hot_state
 from hotstate.note.entry_text import CHECK_ADVICE, flags_of, quote, with_marks
 from hotstate.note.frame import PERSONAL_VARIANT, Frame
-from hotstate.note.hot_state import (
-    NOTE_BYTES,
-    OK,
-    OVERFLOW,
-    PROBLEMS,
-    STATE_BYTES,
-    Body,
-    HotStateFile,
-    compose,
-)
+from hotstate.note.hot_state import NOTE_BYTES, STATE_BYTES, Body, HotStateFile
 from hotstate.note.not_shown import NotShown
 from hotstate.note.page import Page
 from hotstate.note.problems import Problem, find_problems, render_old_branch, render_problems
@@ -135,7 +127,9 @@ def compile_note(store: Store, workstream: str | None = None, trigger: str = "st
     parts = _parts_that_fit(problem_lines, state, entries, frame.room)
     body = Body(*parts, frame.variant, frame.room)
     body.has_more, body.next_expiry = bool(last_line or page.named), store.next_expiry()
-    body.status = OVERFLOW if overflow else PROBLEMS if problem_lines else OK
+    body.status = (
+        hot_state.OVERFLOW if overflow else hot_state.PROBLEMS if problem_lines else hot_state.OK
+    )
     body.checks = json.dumps(store.anchors.checked)
     note = Note(frame.around(body), body, page, records, waiting)
     note.overflow, note.problems = overflow, problems
@@ -171,7 +165,7 @@ def _parts_that_fit(problems: str, state: str, entries: str, room: int) -> tuple
 def write_hot_state(snapshot: Snapshot, body: Body) -> list[str]:
     """Returns what the user should be told."""
     bundle, stored = snapshot.context.bundle, HotStateFile(snapshot)
-    data = compose(snapshot, body)
+    data = hot_state.compose(snapshot, body)
     replacements = [Replacement(bundle.path(HOT_STATE), stored.data, data)]
     notices = []
     if stored.data and stored.hand_written:

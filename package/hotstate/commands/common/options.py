@@ -86,7 +86,7 @@ _ALL = _flag("--all", "include what is expired or archived", "everything", cli_o
 _WORKSTREAM = Option("--workstream", "the task with this name, which becomes this chat's", "NAME")
 
 # fmt: off
-# What `remember` and `edit` both take. `common/fields.py` turns these into an entry's fields.
+# What `remember` and `edit` both take. `entry_options.py` turns these into an entry's fields.
 _ENTRY_FIELDS = (
     _flag("--pin", "keep it in the note ahead of newer entries"),
     Option("--source", "where it came from: user, a path or a URL", "S"),

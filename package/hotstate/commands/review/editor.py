@@ -14,7 +14,7 @@ from hotstate.bundle.activity import Reach
 from hotstate.bundle.context import Context
 from hotstate.bundle.watch import parse_watched
 from hotstate.commands import edit, forget, state
-from hotstate.commands.common.fields import watched_again
+from hotstate.commands.common.entry_options import watched_again
 from hotstate.commands.common.result import Result, entries_json, summary
 from hotstate.commands.common.transaction import explain_write_error, save
 from hotstate.commands.common.validation import read_input
