@@ -92,15 +92,6 @@ def test_a_name_is_flagged_when_it_leaves_the_code_but_not_when_it_moves(project
     assert flags(project) == {"load_all reads every row.": ["load_all is no longer in a.py"]}
 
 
-def test_a_file_that_went_with_its_folder_is_flagged_until_it_is_found_again(installed):
-    put(installed, "tools/oven/preheat.py")
-    installed.save("lesson", "Run preheat.py before every bake.")
-    (installed.root / "tools").rename(installed.root / "kitchen")
-    assert "Check: tools/oven/preheat.py is gone" in installed.hook()
-    assert flags(installed) == {}
-    assert "Check:" not in installed.hook()
-
-
 @needs_git
 @pytest.mark.parametrize("patterns", [["web", ".codex"], ["--no-cone", "/*", "!/api/"]])
 def test_a_sparse_checkout_flags_only_what_it_would_hold(installed, patterns):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from hotstate import git
-from hotstate.bundle.anchors import MAX_SEARCHED_FILE_BYTES
+from hotstate.bundle.anchors import MAX_SEARCHED_FILE_BYTES, walk_project
 from hotstate.client_table import CLIENTS
 from hotstate.fs.files import Folder
 from hotstate.layout import BUNDLE, TEAM
@@ -30,8 +30,6 @@ _MANIFESTS = tuple(
     taskfile.yml taskfile.yaml go.mod pom.xml .gradle .gradle.kts .gemspec .csproj package.swift
     setup.py setup.cfg requirements.txt cmakelists.txt -version .tool-versions .nvmrc""".split()
 )
-# Without git, nothing says which files are generated.
-_SKIPPED_FOLDERS = frozenset("node_modules venv build dist target out vendor __pycache__".split())
 _MOST_FILES_WITHOUT_GIT = 60_000
 _MOST_PATHS = 3
 _BLOBS_AT_ONCE = 200
@@ -78,7 +76,7 @@ class WorkTree(Tree):
 
     def __init__(self, workspace: str, has_git: bool) -> None:
         files = git.names(workspace, "ls-files", *git.ALL_FILES) if has_git else []
-        super().__init__(workspace, files or _walk(workspace))
+        super().__init__(workspace, files or walk_project(workspace, _MOST_FILES_WITHOUT_GIT))
 
     @cached_property
     def versions(self) -> dict[str, str]:
@@ -130,15 +128,3 @@ def _with_folders(files: list[str]) -> set[str]:
         while (path := path.rpartition("/")[0]) and path not in paths:
             paths.add(path)
     return paths
-
-
-def _walk(workspace: str) -> list[str]:
-    files: list[str] = []
-    for folder, folders, names in os.walk(workspace):
-        hidden = {name for name in folders if name.startswith(".") and name != ".github"}
-        folders[:] = sorted(set(folders) - hidden - _SKIPPED_FOLDERS)
-        prefix = folder[len(workspace) + 1 :].replace(os.sep, "/")
-        files += [f"{prefix}/{name}" if prefix else name for name in names]
-        if len(files) > _MOST_FILES_WITHOUT_GIT:
-            break
-    return files

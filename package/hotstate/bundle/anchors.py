@@ -7,7 +7,7 @@ A row has `anchors`, the `branch` that they were found on, and a `search` while 
 import hashlib
 import json
 import os
-from functools import cached_property
+from functools import cache, cached_property
 
 from hotstate.bundle.context import Context
 from hotstate.fs.files import Folder, UnreadableFile
@@ -20,6 +20,9 @@ CUT_OFF = "cut_off"  # in a row: the clone lacks the commit at which the entry w
 MAX_SEARCHED_FILE_BYTES = 1 << 20
 HOOK_READ_BYTES = 8 << 20
 _MOST_SEARCHES = 10
+_MOST_WALKED = 5000  # files, in looking for one that moved; `list` and `review` look at all
+# Without git, nothing says which files are generated.
+_SKIPPED_FOLDERS = frozenset("node_modules venv build dist target out vendor __pycache__".split())
 
 
 class Anchors:
@@ -28,6 +31,7 @@ class Anchors:
     def __init__(self, context: Context) -> None:
         self._context, self._workspace = context, Folder(context.workspace)
         self._contents: dict[str, bytes | None] = {}
+        self._walk = cache(walk_project)
         self._bytes_left = HOOK_READ_BYTES if context.is_hook else 1 << 30
         self._searches_left = _MOST_SEARCHES if context.is_hook else 0
         self.checked: dict[str, list[str]] = {}  # each row that was checked, with its reasons
@@ -83,14 +87,20 @@ class Anchors:
         return not any(data is None or count_word(data, name, 1) for data in contents)
 
     def _reason(self, anchor: JsonObject) -> str:
-        """If a name's files are gone, it has often only moved with them."""
+        """If the places themselves are gone, it has often only moved with them."""
         if not self.is_lost(anchor):
             return ""
         name, files = anchor["name"], anchor["files"]
-        if anchor["type"] != TEXT:
-            return f"{files[0]} is gone"
-        places = list(filter(self._may_exist, files)) or (files if anchor.get("gone") else [])
-        return f"{name} is no longer in {', '.join(places)}" if places else ""
+        if anchor["type"] == TEXT:
+            places = list(filter(self._may_exist, files)) or (files if anchor.get("gone") else [])
+            return f"{name} is no longer in {', '.join(places)}" if places else ""
+        is_sure = anchor["type"] == PATH or anchor.get("gone")
+        is_sure = is_sure or any(self._may_exist(os.path.dirname(file)) for file in files)
+        return f"{files[0]} is gone" if is_sure or not self._may_have_moved(name) else ""
+
+    def _may_have_moved(self, name: str) -> bool:
+        end, files = f"/{name.rstrip('/')}/", self._walk(self._context.workspace, _MOST_WALKED)
+        return len(files) > _MOST_WALKED or any(end in f"/{file}/" for file in files)
 
     def _is_outside_sparse_checkout(self, name: str) -> bool:
         checkout = self._context.checkout
@@ -136,3 +146,16 @@ def count_word(data: bytes, word: bytes, most: int) -> int:
 
 def _joins(left: bytes, right: bytes) -> bool:
     return all(side.isalnum() or side == b"_" for side in (left, right))
+
+
+def walk_project(workspace: str, most: int) -> list[str]:
+    """The project's files, found without git. It stops soon after it has found `most`."""
+    files: list[str] = []
+    for folder, folders, names in os.walk(workspace):
+        hidden = {name for name in folders if name.startswith(".") and name != ".github"}
+        folders[:] = sorted(set(folders) - hidden - _SKIPPED_FOLDERS)
+        prefix = folder[len(workspace) + 1 :].replace(os.sep, "/")
+        files += [f"{prefix}/{name}" if prefix else name for name in names]
+        if len(files) > most:
+            break
+    return files
