@@ -7,7 +7,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 from hotstate.anchors.finder import MOST_FILES, Finder, best_files, names_in_contents
-from hotstate.anchors.history import GitHistory, head_of
+from hotstate.anchors.history import GitHistory
 from hotstate.anchors.names import names_in
 from hotstate.anchors.trees import CommitTree, WorkTree
 from hotstate.bundle.anchors import CUT_OFF, PATH_END, TEXT
@@ -124,7 +124,7 @@ class Recorder:
     def __init__(self, store: Store, seconds: float) -> None:
         self._store, self._context, self._anchors = store, store.context, store.anchors
         self._deadline = time.monotonic() + seconds
-        self._finder = Finder(self._deadline)
+        self._finder, self._history = Finder(self._deadline), GitHistory(self._context)
 
     def record(self, missing: dict[str, Entry], searching: list[str], fresh: set[str]) -> None:
         """All three name entries by their keys."""
@@ -135,9 +135,8 @@ class Recorder:
         # A name may leave the files before a later command gets to it, but it can't leave a commit.
         searches = (rows.get(key, {}).get("search", {}) for key in fresh & missing.keys())
         late = [search for search in searches if "unfinished" in search]
-        if late and (head := head_of(self._context)):
-            for search in late:
-                search |= {"commit": head, "last": "", "hits": {}}
+        for search in late if late and self._history.head else ():
+            search |= {"commit": self._history.head, "last": "", "hits": {}}
         for key, row in rows.items():
             is_needed = row["anchors"] or "search" in row or CUT_OFF in row
             stored[key] = json.dumps(row) if is_needed else ""
@@ -166,14 +165,14 @@ class Recorder:
         self._anchors.rows.update({key: json.dumps(row) for key, row in rows.items()})
 
     def _new_rows(self, entries: dict[str, Entry], fresh: set[str]) -> dict[str, JsonObject]:
-        history, rows = GitHistory(self._context), {}
+        history, rows = self._history, {}
         half_time = (time.monotonic() + self._deadline) / 2
         for key, entry in entries.items():
             row: JsonObject = {"anchors": []}
             rows[key] = row
             if not find_secret(entry.text) and (names := names_in(entry.text)):
                 commit = "" if key in fresh else history.commit_of(entry)
-                if commit and entry.is_published and history.team_log.is_cut_off(entry.file):
+                if commit and history.is_cut_off(entry):
                     row[CUT_OFF] = True
                 if key in fresh and self._context.branch:
                     row["branch"] = self._context.branch

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from hotstate.anchors.history import TeamLog
+from hotstate.anchors.history import GitHistory
 from hotstate.anchors.record import checked_store
 from hotstate.bundle.activity import Reach
 from hotstate.bundle.context import Context
@@ -12,7 +12,7 @@ from hotstate.commands.common.result import Result, bracketed_flags
 from hotstate.entry import ARCHIVED, Entry
 from hotstate.errors import UserError
 from hotstate.history.restore import past_entries
-from hotstate.layout import ARCHIVE, is_team_file
+from hotstate.layout import ARCHIVE
 from hotstate.memory.store import NoSuchEntry, Store, matching
 from hotstate.note.records import records_by_member, records_in
 from hotstate.search.references import passages
@@ -41,7 +41,7 @@ def _describe(store: Store, entry: Entry, file: str) -> Result:
     context, reach = store.context, Reach(store.context.bundle)
     place = f"{file}:{entry.start + 1}" if file else None
     evidence = _evidence_of(context, store.copies.get(entry.id, entry))
-    author = TeamLog(context.workspace).author_of(file) if is_team_file(file) else ""
+    author = GitHistory(context).author_of(entry)
     record = records_by_member(records_in(store.entries, today())).get(entry)
     watched = list(map(entry.masked, parse_watched(entry.value("watch"))))
     details = {

@@ -1,12 +1,13 @@
 """The path that every change takes: lock, read, change, write, rebuild the note."""
 
+import contextlib
 import errno
 import json
 import os
 import sys
 from collections.abc import Callable
 
-from hotstate.anchors.history import head_of
+from hotstate.anchors.history import GitHistory
 from hotstate.anchors.names import names_in
 from hotstate.anchors.record import update_record, write_record
 from hotstate.bundle.checkout import ancestors
@@ -68,10 +69,8 @@ def save(
         guard_private_files(context.bundle)
         with write_lock(context.bundle):
             for _ in range(_ATTEMPTS - 1):
-                try:
+                with contextlib.suppress(ConcurrentEdit):
                     return _attempt(context, action, change)
-                except ConcurrentEdit:
-                    continue
             return _attempt(context, action, change)
     except OSError as error:
         raise UserError(explain_write_error(error, context)) from error
@@ -91,7 +90,8 @@ def _attempt(
     draft.notices += notices
     try:
         value = change(draft)
-        if any(names_in(entry.text) for entry in draft.fresh) and (head := head_of(context)):
+        has_names = any(names_in(entry.text) for entry in draft.fresh)
+        if has_names and (head := GitHistory(context).head):
             draft.record["head"] = head  # from this, their anchors can be found again
         draft.commit(action)
     except UserError as error:

@@ -5,7 +5,7 @@ The marks are hashes in the journal, so keeping changes no tracked file, and `un
 
 from dataclasses import dataclass
 
-from hotstate.anchors.history import TeamLog
+from hotstate.anchors.history import GitHistory
 from hotstate.bundle.activity import Reach
 from hotstate.commands.review.concerns import EXPIRED, NEW, OLD, Concern, find_concerns
 from hotstate.entry import REVISED_KINDS, Entry
@@ -43,7 +43,6 @@ def review_list(store: Store, reach: Reach) -> list[Item]:
     """Every entry, worst first. Among equals, the most delivered and then the oldest lead."""
     journal = Journal(store.context.bundle)
     kept = {mark for record in journal.in_effect() for mark in str(record.get("kept", "")).split()}
-    log = TeamLog(store.context.workspace) if store.snapshot.team else None
     open_concerns = {
         entry: [c for c in found if c.rank <= EXPIRED or _mark(entry, c.why) not in kept]
         for entry, found in _concerns_by_entry(store).items()
@@ -51,13 +50,12 @@ def review_list(store: Store, reach: Reach) -> list[Item]:
     unflagged = [e for e, found in open_concerns.items() if all(c.rank == NEW for c in found)]
     for concern in _longest_unchecked(unflagged, journal):
         open_concerns[concern.entry].append(concern)
-    items = []
+    items, history = [], GitHistory(store.context)
     for entry, concerns in open_concerns.items():
         if entry.kind != "state" and _mark(entry) not in kept:
             why = "changed since you kept it" if short_hash(entry.chain_id) in kept else "new"
             concerns.append(Concern(entry, NEW, why))
-        author = log.author_of(entry.file) if log and entry.is_published else ""
-        items.append(Item(entry, sorted(concerns, key=lambda concern: concern.rank), author))
+        items.append(Item(entry, sorted(concerns, key=lambda c: c.rank), history.author_of(entry)))
     return sorted(items, key=lambda item: (item.rank, -reach.of(item.entry.id), item.entry.date))
 
 
