@@ -6,16 +6,7 @@ from functools import partial
 from itertools import takewhile
 
 from hotstate import __version__
-from hotstate.commands.common.options import (
-    BOOLEAN,
-    COMMANDS,
-    GROUPS,
-    INTEGER,
-    QUERY,
-    TEXT_FILE,
-    Command,
-    Option,
-)
+from hotstate.commands.common.options import COMMANDS, GROUPS, QUERY, TEXT_FILE, Command, Option
 from hotstate.commands.common.validation import read_input, unknown_name_message
 from hotstate.errors import UsageError
 from hotstate.json_types import TYPE_CHECKING, JsonObject
@@ -26,7 +17,7 @@ if TYPE_CHECKING:
 
 _COMMON = (
     Option("-C", "run as if in DIR", "DIR", key="folder"),
-    Option("--json", "print JSON", value_type=BOOLEAN),
+    Option("--json", "print JSON", value_type=bool),
 )
 
 
@@ -94,8 +85,7 @@ def parse_options(name: str, arguments: list[str]) -> JsonObject:
 def _settings(option: Option) -> JsonObject:
     """The keyword arguments for `add_argument`."""
     settings: JsonObject = {"help": option.help}
-    if option.metavar:
-        settings["metavar"] = option.metavar
+    settings |= {"metavar": option.metavar} if option.metavar else {}
     if option.is_positional:  # a command checks its positional choices itself, with better errors
         if option is QUERY or option.repeatable:
             settings["nargs"] = "+" if option.required else "*"
@@ -103,17 +93,15 @@ def _settings(option: Option) -> JsonObject:
             settings["nargs"] = "?"
         return settings
     settings |= {"dest": option.key, "required": option.required}
-    if option.value_type == BOOLEAN:
+    if option.value_type is bool:
         settings["action"] = "store_false" if option.turns_off else "store_true"
-    elif option.value_type == INTEGER:
-        settings["type"] = int
+    else:
+        settings |= {"type": option.value_type, "choices": option.choices or None}
     if option.repeatable:
         settings["action"] = "append"
         settings["help"] += " (repeatable)"
     if option.reads_stdin:
         settings["help"] += "; - reads stdin"
-    if option.choices:
-        settings["choices"] = option.choices
     return settings
 
 

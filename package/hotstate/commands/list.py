@@ -2,7 +2,7 @@
 
 from hotstate.anchors.record import checked_store
 from hotstate.bundle.context import Context
-from hotstate.commands.common.result import Result, entries_json, entry_line, unread_warnings
+from hotstate.commands.common.result import Result, entries_json, entry_line
 from hotstate.commands.common.validation import checked_day, checked_kind
 from hotstate.history.restore import past_entries
 from hotstate.text.dates import today
@@ -30,6 +30,5 @@ def run(
         lines.append(f"{counted(expired, 'expired entry', 'expired entries')}: see --all.")
     if undated:
         lines.append(f"{undated:,} typed by hand have no date: `review` lists what is new.")
-    unread = store.read_errors()
-    data = {"entries": entries_json(listed), "expired": expired, "unread": unread}
-    return Result(lines + unread_warnings(unread), data)
+    data = {"entries": entries_json(listed), "expired": expired, "unread": store.read_errors()}
+    return Result(lines, data)

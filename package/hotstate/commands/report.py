@@ -5,14 +5,7 @@ from datetime import date
 
 from hotstate.anchors.record import checked_store
 from hotstate.bundle.context import Context
-from hotstate.commands.common.result import (
-    Result,
-    bracketed_flags,
-    brief,
-    entries_json,
-    summary,
-    unread_warnings,
-)
+from hotstate.commands.common.result import Result, bracketed_flags, brief, entries_json, summary
 from hotstate.commands.common.saved_entries import LOOP_COUNT
 from hotstate.commands.common.validation import checked_date
 from hotstate.commands.review import concerns
@@ -67,7 +60,7 @@ def run(
     changes = [record for record in records if first <= record["at"][:10] <= last]
     events = [event for record in changes for event in record["events"]]
     lists = _lists(store, note, events, first, last)
-    tasks = [s.view() for s in map(store.state, store.snapshot.workstreams()) if s.is_open()]
+    tasks = [task.view() for task in store.tasks() if task.is_open()]
     dates = {iso_date(record["at"]) for record in records} | {e.date for e in store.live()}
     status, reasons = _status(store, note, lists, bool(changes))
     data: JsonObject = {
@@ -93,7 +86,7 @@ def run(
     }
     if tasks:
         sections[f"Open work ({len(tasks)})"] = list(map(_work, tasks))
-    return Result(_lines(data, sections) + unread_warnings(data["unread"]), data)
+    return Result(_lines(data, sections), data)
 
 
 def _status(

@@ -19,7 +19,7 @@ def run(context: Context, entry: str | None = None, accept: bool = False) -> Res
         if entry is not None:
             return ["Restored: " + entry_line(restore_entry(draft, entry))]
         accidents = History(draft).losses()
-        return _accept(draft, accidents) if accept else _restore(draft, accidents)
+        return _restore(draft, accidents, accept) if accidents else []
 
     done, saved = save(context, "restore", change)
     nothing = "Nothing is lost. `search --all` finds removed text, for `restore ID`."
@@ -30,34 +30,24 @@ def restore_deleted_files(context: Context) -> list[str]:
     """For `init`, before it would create them empty. Returns what the user should be told."""
 
     def change(draft: Draft) -> list[str]:
-        accidents = History(draft).losses()
-        return _restore(draft, {own: found for own, found in accidents.items() if _is_wipe(found)})
+        wipes = {
+            accident: losses
+            for accident, losses in History(draft).losses().items()
+            if any(loss.was_deleted and loss.file in ENTRY_FILES for loss in losses)
+        }
+        return _restore(draft, wipes) if wipes else []
 
     done, saved = save(context, "init", change)
     return done + saved.notices
 
 
-def _is_wipe(losses: list[Loss]) -> bool:
-    return any(loss.was_deleted and loss.file in ENTRY_FILES for loss in losses)
-
-
-def _restore(draft: Draft, accidents: dict[str, list[Loss]]) -> list[str]:
+def _restore(draft: Draft, accidents: dict[str, list[Loss]], accept: bool = False) -> list[str]:
     """The latest accident first, because it has the latest wordings."""
     losses = [loss for found in reversed(accidents.values()) for loss in found]
-    done = [line for loss in losses for line in put_back(draft, loss)]
-    if accidents:
-        draft.record["settles"] = list(accidents)
-        draft.record["events"].append({"what": f"restored {_count(accidents)}"})
-    return done
-
-
-def _accept(draft: Draft, accidents: dict[str, list[Loss]]) -> list[str]:
-    if not accidents:
-        return []
+    count = counted(sum(loss.count for loss in losses), "item")
+    done = [f"Accepted the loss of {count}. `search --all` still finds the text."]
+    if not accept:
+        done = [line for loss in losses for line in put_back(draft, loss)]
     draft.record["settles"] = list(accidents)
-    draft.record["events"].append({"what": f"accepted the loss of {_count(accidents)}"})
-    return [f"Accepted the loss of {_count(accidents)}. `search --all` still finds the text."]
-
-
-def _count(accidents: dict[str, list[Loss]]) -> str:
-    return counted(sum(loss.count for found in accidents.values() for loss in found), "item")
+    draft.add_event(f"accepted the loss of {count}" if accept else f"restored {count}")
+    return done

@@ -2,7 +2,7 @@
 
 from hotstate.anchors.record import checked_store
 from hotstate.bundle.context import Context
-from hotstate.commands.common.result import Result, brief, entry_line, unread_warnings
+from hotstate.commands.common.result import Result, brief, entry_line
 from hotstate.commands.common.validation import check_query
 from hotstate.entry import Entry
 from hotstate.memory.store import Store
@@ -29,9 +29,7 @@ def run(context: Context, query: str, limit: int = 10, everything: bool = False)
     hits = Ranking(query, [entry.search_text for entry in entries]).hits
     best = [entries[position] for position in hits[:limit]]
     newer, unread = _newer_entries(store, best[:50]), store.read_errors() | skipped
-    sections, unsearched = (
-        search_documents(context.workspace, query) if context.checkout else ([], {})
-    )
+    sections, unsearched = search_documents(context.workspace, query)
     lines = []
     for entry in best:
         lines.append(entry_line(entry, 600))
@@ -43,7 +41,7 @@ def run(context: Context, query: str, limit: int = 10, everything: bool = False)
         lines.append("No entry matches." if sections else nothing)
     elif more := len(hits) - len(best):
         lines.append(f"{more:,} weaker matches: raise --limit to see them.")
-    lines += _document_lines(sections, unsearched) + unread_warnings(unread)
+    lines += _document_lines(sections, unsearched)
     listed = [e.to_json() | {"newer": newer[e].to_json() if e in newer else None} for e in best]
     data = {"entries": listed, "matches": len(hits), "unread": unread}
     data |= {"documents": [s.to_json() for s in sections], "skipped_documents": unsearched}

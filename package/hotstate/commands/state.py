@@ -66,17 +66,12 @@ def apply(draft: Draft, request: Request) -> Result:
     state, task = choose_task(draft, request)
     before, lines, is_started = state.view(), state.document.lines, state.document.is_changed
     stamp = Stamp(lines) if is_started else stamp_of(draft.snapshot, state.workstream)
-    try:
-        _change_sections(draft, state, request)
-    except _NoSuchItem as error:
-        advice = "The objective is new, so this is a new task. For the earlier one, add"
-        raise UserError(f"{error} {advice} `--task same`.") if task == NEW else error from None
+    _change_sections(draft, state, request, is_new_task=task == NEW)
     after = state.view()
     finished = request.finish and (state.is_open() or bool(after.done))
     if state.document.is_changed or finished or request.resume:
         what = "finished" if finished else "state"
-        event = {"what": what, "state": after.to_json(), "was": before.to_json()}
-        draft.record["events"].append(event)
+        draft.add_event(what, state=after.to_json(), was=before.to_json())
         if not (request.resume or request.done or request.task):  # with those, it is meant
             _warn_if_another_chats(draft, stamp)
         stamp.saved = tasks.time_of_save(time.time())
@@ -110,7 +105,7 @@ def _finish(draft: Draft, state: State) -> None:
             record.values[tasks.SHOWN_TASK] = tasks.shown_mark(draft.snapshot, NO_TASK)
 
 
-def _change_sections(draft: Draft, state: State, request: Request) -> None:
+def _change_sections(draft: Draft, state: State, request: Request, is_new_task: bool) -> None:
     for section, text in request.texts.items():
         text = checked_text(draft, text, request.allow_secret, may_be_empty=True)
         old = [entry.masked(label(entry)) for entry in state.section(section)]
@@ -124,23 +119,22 @@ def _change_sections(draft: Draft, state: State, request: Request) -> None:
         text = checked_text(draft, text, request.allow_secret)
         state.add_todo(unboxed(text) or text, secret_field(text))
     for fragment in request.done:
-        _tick(state, fragment)
+        _tick(state, fragment, is_new_task)
     if request.done and request.next is None:
         state.document.remove(state.done_next_action())
 
 
-class _NoSuchItem(UserError):
-    pass
-
-
-def _tick(state: State, fragment: str) -> None:
+def _tick(state: State, fragment: str, is_new_task: bool) -> None:
     still_open = matching(state.todos(done=False), fragment)
     exact = [e for e in state.section("todo") if text_key(unboxed(e.text)) == text_key(fragment)]
     still_open = [entry for entry in still_open if entry in exact or not exact]
     if still_open:
         state.tick(only_match(still_open, fragment, label), fragment)
     elif not matching(state.todos(done=True), fragment):
-        raise _NoSuchItem(f"No open item matches {fragment!r}. See the items with `state`.")
+        advice = "See the items with `state`."
+        if is_new_task:
+            advice = "A new objective starts a new task. For the earlier one, add `--task same`."
+        raise UserError(f"No open item matches {fragment!r}. {advice}")
 
 
 def _warn_if_another_chats(draft: Draft, stamp: Stamp) -> None:

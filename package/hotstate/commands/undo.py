@@ -23,7 +23,7 @@ def run(context: Context) -> Result:
 
 def _undo(draft: Draft) -> JsonObject:
     record = _last_change(draft.context)
-    draft.record["events"].append({"what": f"undid {record['action']} of {record['at']}"})
+    draft.add_event(f"undid {record['action']} of {record['at']}")
     try:
         changed = [_reverse(draft, name, file) for name, file in record["files"].items()]
         draft.anchors.rows.update(record.get("anchors", {}))

@@ -82,7 +82,7 @@ def _put_back_task(draft: Draft, loss: Loss) -> list[str]:
     if draft.state(name).is_open():
         name = new_task_name(draft.task_names(), subject)
     _replace(draft, layout.state_file(name), loss.good.text.encode())
-    draft.record["events"].append({"what": "restored the task", "id": name})
+    draft.add_event("restored the task", id=name)
     return [f"Restored the task {name}: {one_line(subject, 200)}"]
 
 

@@ -46,6 +46,10 @@ class Draft(Store):
         if is_fresh and entry.date == today() and what not in ("forgotten", "replaced"):
             self.fresh.append(entry)
 
+    def add_event(self, what: str, **details: object) -> None:
+        """The same for an event that is not about one entry."""
+        self.record["events"].append({"what": what, **details})
+
     def anchor_anew(self, entry: Entry) -> None:
         """The entry was checked against the project as it is now. `undo` puts its anchors back."""
         self.fresh.append(entry)

@@ -199,3 +199,9 @@ def compile_personal(store: Store) -> tuple[Body, Collection[Entry]]:
     body = Body("", "", text and _PERSONAL_HEADING + text, PERSONAL_VARIANT, PERSONAL_BYTES)
     body.next_expiry = store.next_expiry()
     return body, lines.keys()
+
+
+def personal_place(store: Store, entry: Entry) -> Placement:
+    if entry in compile_personal(store)[1]:
+        return Placement(SHOWN, "personal")
+    return Placement(LEFT_OUT, f"personal entries get {PERSONAL_BYTES} bytes of it")

@@ -13,8 +13,6 @@ from hotstate.client_table import CLIENTS, DEFAULT_CLIENT
 from hotstate.event_table import OPTIONAL_FEATURES
 from hotstate.layout import KIND_FILES
 
-STRING, BOOLEAN, INTEGER = "string", "boolean", "integer"
-
 
 class Option:
     """`name` starts with dashes, unless the option is a positional argument."""
@@ -25,7 +23,7 @@ class Option:
         help: str,
         metavar: str = "",
         *,
-        value_type: str = STRING,
+        value_type: type = str,
         key: str = "",
         choices: Sequence[str] = (),
         required: bool = False,
@@ -52,7 +50,7 @@ class Command:
 
 
 def _flag(name: str, help: str, key: str = "", cli_only: bool = False) -> Option:
-    return Option(name, help, value_type=BOOLEAN, key=key, cli_only=cli_only)
+    return Option(name, help, value_type=bool, key=key, cli_only=cli_only)
 
 
 def _text(name: str, help: str, repeatable: bool = False) -> Option:
@@ -65,7 +63,7 @@ def _section(name: str, help: str) -> Option:
 
 
 def _number(name: str, help: str) -> Option:
-    return Option(name, help, "N", value_type=INTEGER)
+    return Option(name, help, "N", value_type=int)
 
 
 def _kind(required: bool = True) -> Option:
@@ -152,7 +150,7 @@ COMMANDS = {
         ENTRY,
         _text("--text", "the new text"),
         _flag("--line", "change only the line that ENTRY's words are in"),
-        Option("--unpin", "remove the pin", value_type=BOOLEAN, key="pin", turns_off=True,
+        Option("--unpin", "remove the pin", value_type=bool, key="pin", turns_off=True,
                cli_only=True),
         Option("--status", "of a lesson", choices=["open", "resolved"]),
         _flag("--confirm", "it is still true: clear its flag, or let it win a conflict"),

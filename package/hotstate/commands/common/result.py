@@ -22,7 +22,10 @@ class Result:
     def __init__(
         self, lines: list[str], data: JsonObject, notices: list[str] | None = None, ok: bool = True
     ) -> None:
-        self.text = "\n".join([*lines, *dict.fromkeys(notices or ())])
+        """`data["unread"]` may name the files that could not be read. The text warns of each."""
+        unread = data.get("unread", {})
+        warnings = [f"Warning: {project_path(name)} {unread[name]}." for name in unread]
+        self.text = "\n".join([*lines, *warnings, *dict.fromkeys(notices or ())])
         self.data = data if notices is None else data | {"notices": notices}
         self.ok = ok  # False if the command ran a check, and the check failed
 
@@ -58,10 +61,6 @@ def bracketed_flags(entry: Entry) -> str:
 def entry_line(entry: Entry, length: int = 400) -> str:
     text = summary(entry, length)
     return f"{entry.id:<8}  {entry.kind:<10}  {entry.date:<10}  {text}{bracketed_flags(entry)}"
-
-
-def unread_warnings(read_errors: dict[str, str]) -> list[str]:
-    return [f"Warning: {project_path(name)} {reason}." for name, reason in read_errors.items()]
 
 
 def entries_json(entries: Iterable[Entry]) -> list[JsonObject]:

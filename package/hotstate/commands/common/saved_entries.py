@@ -10,17 +10,7 @@ from hotstate.entry import Entry
 from hotstate.event_table import CUES, RECALL
 from hotstate.json_types import JsonObject
 from hotstate.memory.store import Store
-from hotstate.note.compile import (
-    LEFT_OUT,
-    NAMED,
-    PERSONAL_BYTES,
-    SHOWN,
-    WAITING,
-    Note,
-    Placement,
-    compile_note,
-    compile_personal,
-)
+from hotstate.note.compile import NAMED, WAITING, Note, Placement, compile_note, personal_place
 from hotstate.search.similar import RELATED, Similar
 from hotstate.text.dates import today
 from hotstate.text.names import words_in
@@ -49,7 +39,9 @@ def describe_saves(
     lines, listed = [], []
     for change in changes:
         entry = change.entry = draft.current(change.entry)
-        placement, alike = _placement(entry, saved), similar_to(entry, similar)
+        placement, alike = saved.note.placement(entry), similar_to(entry, similar)
+        if draft.context.is_personal:
+            placement = personal_place(draft, entry)
         lines += _lines(change, _placement_line(entry, placement, draft.context.features), alike)
         data = entry.to_json() | placement.to_json() | {"outcome": change.outcome}
         data["replaced"] = change.replaced and change.replaced.to_json()
@@ -98,14 +90,6 @@ def _placement_line(entry: Entry, placement: Placement, features: set[str]) -> s
     if placement.in_note:
         return f"In the note while there is room; search finds it.{advice}"
     return f"Not in the note ({placement.reason}); search finds it."
-
-
-def _placement(entry: Entry, saved: Saved) -> Placement:
-    if not saved.draft.context.is_personal:
-        return saved.note.placement(entry)
-    if entry in compile_personal(saved.draft)[1]:
-        return Placement(SHOWN, "personal")
-    return Placement(LEFT_OUT, f"personal entries get {PERSONAL_BYTES} bytes of it")
 
 
 def similar_to(entry: Entry, similar: Similar) -> dict[Entry, str]:

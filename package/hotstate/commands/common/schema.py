@@ -12,7 +12,7 @@ from hotstate.json_types import JsonObject
 
 MAX_ITEMS = 1000
 _MOST_ERRORS = 20
-_TYPES = {"string": str, "boolean": bool, "integer": int, "array": list, "object": dict}
+_JSON_TYPES = {str: "string", bool: "boolean", int: "integer", list: "array", dict: "object"}
 _KEYS_THAT_A_BLANK_CLEARS = {
     option.key for command in COMMANDS.values() for option in command.options if option.blank_clears
 }
@@ -55,7 +55,7 @@ def _checked_value(given: object, schema: JsonObject, where: str, errors: list[s
     value = _unquoted(given, wanted) if isinstance(given, str) and wanted != "string" else given
     if wanted == "array" and not isinstance(value, list):
         value = [value]
-    if type(value) is not _TYPES[wanted]:
+    if _JSON_TYPES.get(type(value)) != wanted:
         errors.append(f"{where} must be a JSON {wanted}.")
     elif isinstance(value, dict):
         return _checked_object(value, schema, where, errors)
@@ -97,7 +97,7 @@ def _is_not_given(key: str, value: object) -> bool:
 
 
 def _value(option: Option) -> JsonObject:
-    value: JsonObject = {"type": option.value_type, "description": option.help}
+    value: JsonObject = {"type": _JSON_TYPES[option.value_type], "description": option.help}
     if option.choices:
         value["enum"] = list(option.choices)
     return _array(value) if option.repeatable else value

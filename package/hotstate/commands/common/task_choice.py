@@ -140,7 +140,7 @@ def _start_beside(draft: Draft, state: State, stamp: Stamp, request: Request) ->
         name = ""
     elif state.todos(done=True) and (is_own or request.workstream is not None):
         # All of it was done, but nobody said --finish.
-        draft.record["events"].append({"what": "finished", "state": state.view().to_json()})
+        draft.add_event("finished", state=state.view().to_json())
         if request.workstream is None and name != DEFAULT_WORKSTREAM:
             state.document.replace_lines([])
             name = ""
@@ -160,7 +160,7 @@ def _set_aside(draft: Draft, state: State, stamp: Stamp) -> None:
 
 
 def _say_parked(draft: Draft, state: State, name: str) -> None:
-    draft.record["events"].append({"what": "parked", "id": name})
+    draft.add_event("parked", id=name)
     draft.notices.append(
         f"Parked the earlier task ({brief(state.view().subject, 60)}). "
         f"Take it up with `state --resume {name}`."

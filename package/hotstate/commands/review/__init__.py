@@ -3,7 +3,7 @@
 from hotstate.anchors.record import checked_store, unchecked_entries
 from hotstate.bundle.activity import Reach
 from hotstate.bundle.context import Context
-from hotstate.commands.common.result import Result, summary, unread_warnings
+from hotstate.commands.common.result import Result, summary
 from hotstate.commands.review.check import SHORT_HISTORY, check_team_entries
 from hotstate.commands.review.concerns import NEW, OLD
 from hotstate.commands.review.editor import settle_in_editor
@@ -46,7 +46,7 @@ def run(
     unchecked = len(unchecked_entries(store))
     listed = [item.to_json(reach) for item in items[:limit]]
     data = {"entries": listed, "total": len(items), "unchecked": unchecked, "unread": unread}
-    return Result(_lines(items, limit, unchecked, reach) + unread_warnings(unread), data)
+    return Result(_lines(items, limit, unchecked, reach), data)
 
 
 def _lines(items: list[Item], limit: int | None, unchecked: int, reach: Reach) -> list[str]:
