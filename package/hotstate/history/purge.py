@@ -7,7 +7,7 @@ import re
 from hotstate import layout
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.tasks import new_task_name
-from hotstate.entry import Entry
+from hotstate.entry import ARCHIVED, Entry
 from hotstate.errors import UserError
 from hotstate.fs.atomic import TEMPORARY_SUFFIX, Replacement, replace_files
 from hotstate.fs.files import UNDECODABLE, TextFile, UnreadableFile
@@ -22,7 +22,7 @@ from hotstate.memory.draft import Draft
 from hotstate.memory.state import StateView
 from hotstate.memory.store import NoSuchEntry, matching, only_match
 from hotstate.memory.team import id_in
-from hotstate.text.secrets import secrets_in
+from hotstate.text.secrets import mask, secrets_in
 from hotstate.text.words import statement_key
 
 _NOT_MEMORY = (layout.MANIFEST, layout.INDEX, ".gitignore")
@@ -31,14 +31,13 @@ MARK = journal.PURGED
 
 
 class Eraser:
-    """`kept` are texts that must stay, because other entries say the same."""
+    """`kept` must stay, because entries say the same. So must each line of the `unrelated`."""
 
-    def __init__(self, ids: set[str], texts: set[str], kept: set[str]) -> None:
+    def __init__(self, ids: set[str], texts: set[str], kept: set[str], unrelated: set[str]) -> None:
         self._ids, self._texts = ids, texts
         self.new_names: dict[str, str] = {}  # for the files that are named after its words
-        own, others = (
-            {_bare(line) for t in found for line in t.split("\n")} for found in (texts, kept)
-        )
+        own = {_bare(line) for text in texts for line in text.split("\n")}
+        others = {_bare(line) for text in kept | unrelated for line in text.split("\n")}
         self._lines = {line for line in own - others if any(map(str.isalnum, line))} | {MARK}
         quotes = {form for text in texts - kept for form in (text, escape(text))}
         quotes = set(filter(_is_distinctive, quotes))
@@ -113,18 +112,17 @@ def _is_distinctive(text: str) -> bool:
 def find_anywhere(draft: Draft, wanted: str) -> Entry:
     """Text that was undone, edited away or deleted by hand is left only in the journal."""
     try:
-        return draft.find(wanted, archived=True, whole_conflict=True)
+        entry = draft.find(wanted, archived=True, whole_conflict=True)
     except NoSuchEntry:
-        found = list({e.id: e for e in matching(_wordings(draft), wanted)}.values())
-        if not found:
-            if not _is_in_a_file(draft, wanted):
-                raise
-            if not _is_distinctive(wanted):
-                message = "Only a task or a reference has that. Give more of its words."
-                raise UserError(message) from None
+        if found := list({e.id: e for e in matching(_wordings(draft), wanted)}.values()):
+            entry = only_match(found, wanted, lambda entry: f"{entry.id}  {entry.text}")
+        elif not _is_in_a_file(draft, wanted):
+            raise
+        elif _is_distinctive(wanted):
             return Entry("text", wanted)
-    entry = only_match(found, wanted, lambda entry: f"{entry.id}  {entry.text}")
-    if any(live.id == entry.id for live in draft.entries):
+        else:
+            raise UserError("Only a task or a reference has that. Give more words.") from None
+    if entry not in draft.entries and any(live.id == entry.id for live in draft.entries):
         raise UserError(
             f"Only an earlier wording of entry {entry.id} holds that. Purge {entry.id}, which "
             "erases all its wordings, then save its present text again."
@@ -143,18 +141,12 @@ def erase(draft: Draft, entry: Entry) -> list[str]:
 
     The caller rebuilds the note before, so that a hand-written one is in the archive, and after.
     """
-    archived = draft.archived()
-    statement = (entry.heading, statement_key(entry.text))
-    stored = draft.entries + archived
-    copies = [e for e in stored if (e.heading, statement_key(e.text)) == statement]
-    copies += [e for e in archived if e.chain_id == entry.chain_id]
-    ids = {entry.id, *(copy.id for copy in copies)}
     events = _events(draft)
-    became = {(str(event.get("id")), str(event["became"])) for event in events if "became" in event}
-    while earlier := {old for old, new in became if new in ids} - ids:
-        ids |= earlier  # wordings of a typed entry, each of which had another id
-    known = (entry, *draft.entries, *draft.copies.values(), *copies, *_wordings(draft))
-    texts = {e.text for e in known if e.id in ids}
+    past = [*draft.archived(), *(found for event in events for found in entries_in(event))]
+    ids = _ids_of_wordings(draft, entry, past, events)
+    known = [entry, *draft.entries, *draft.copies.values(), *past]
+    # The journal has a typed secret in its masked form.
+    texts = {form for e in known if e.id in ids for form in (e.text, mask(e.text))}
     for published in [e for e in draft.entries if e.is_published and e.id in ids]:
         draft.write_team_file(published.file, [])
         draft.notices.append(f"This deleted the team's file {published.file}.")
@@ -166,7 +158,7 @@ def erase(draft: Draft, entry: Entry) -> list[str]:
     successors = [other.text for other in draft.entries if other.chain_id == entry.chain_id]
     kept = {text for text in texts if any(text in successor for successor in successors)}
     kept |= {other.text for other in draft.entries}
-    eraser = Eraser(ids, texts, kept)
+    eraser = Eraser(ids, texts, kept, {other.text for other in known} - texts)
     tasks = _new_task_names(draft, eraser, events)
     files = {layout.state_file(old): layout.state_file(new) for old, new in tasks.items()}
     eraser.new_names = tasks | files | _new_team_names(draft, ids)
@@ -183,6 +175,23 @@ def erase(draft: Draft, entry: Entry) -> list[str]:
     draft.reload(Snapshot(draft.context))
     History(draft, quiet=True).save()
     return sorted(replacements.keys() - files.keys())
+
+
+def _ids_of_wordings(
+    draft: Draft, entry: Entry, past: list[Entry], events: list[JsonObject]
+) -> set[str]:
+    """The entry's id, and those of its repeats and of its earlier wordings."""
+    stored, statement = draft.entries + draft.archived(), (entry.heading, statement_key(entry.text))
+    ids = {entry.id} | {e.id for e in stored if (e.heading, statement_key(e.text)) == statement}
+    if entry.id != entry.chain_id:
+        later = {other.id for other in draft.entries}
+        if entry.withheld_reason == ARCHIVED:  # the archive is in the order of time
+            later |= {other.id for other in draft.archived() if other.start > entry.start}
+        ids |= {other.id for other in past if other.chain_id == entry.chain_id} - later
+    became = {(str(event.get("id")), str(event["became"])) for event in events if "became" in event}
+    while earlier := {old for old, new in became if new in ids} - ids:
+        ids |= earlier  # wordings of a typed entry, each of which had another id
+    return ids
 
 
 def _new_task_names(draft: Draft, eraser: Eraser, events: list[JsonObject]) -> dict[str, str]:

@@ -22,7 +22,6 @@ from hotstate.memory.transfer import document_of, with_entries_of
 from hotstate.text.strings import counted, one_line
 
 _NAMED = 20
-_HISTORY_FIELDS = ("retired", "kind", "under", "replaces")
 VANISHED = "vanished"  # as the reason why such an entry is withheld
 
 
@@ -121,9 +120,9 @@ def restore_entry(draft: Draft, wanted: str) -> Entry:
     if any((entry.heading, entry.words) == (old.heading, old.words) for entry in draft.entries):
         raise UserError(f"The memory has that already. `show {old.id}` prints the removed one.")
     entry = old.revised(None, old.kind)
-    entry.meta = {key: value for key, value in old.meta.items() if key not in _HISTORY_FIELDS}
-    if any(old.id in (other.id, other.chain_id) for other in draft.entries):
-        entry.stored_id = draft.new_id()  # its correction is still there
+    if any(old.chain_id == other.chain_id or old.id == other.id for other in draft.entries):
+        entry = entry.revised(replaces="")  # another wording of it is still there
+        entry.stored_id = draft.new_id()
     if old.withheld_reason == ARCHIVED:
         archive = draft.document(layout.ARCHIVE)
         archive.remove([archive.entry_at(old.start)])

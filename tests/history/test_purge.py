@@ -1,0 +1,66 @@
+"""A purge erases one entry with its earlier wordings, and nothing else."""
+
+import pytest
+
+from support import needs_git, snapshot
+
+PASSWORD = "DB_PASSWORD=" + "hunter2xyz9"
+
+
+def holders(project, words):
+    files = snapshot(project.bundle) | snapshot(project.root / ".git/hotstate")
+    return [name for name, data in files.items() if words.encode() in data]
+
+
+def chain(project, *texts):
+    previous = []
+    for text in texts:
+        previous = ["--replaces", project.save("fact", text, *previous)["id"]]
+
+
+@pytest.mark.parametrize("name", ["canonical/facts.md", "references/deploy.md"])
+def test_a_lost_text_keeps_the_lines_that_it_shares_with_the_purged_one(project, name):
+    project.save("lesson", "Staging deploy\nmake build\nmake upload-staging")
+    project.write(name, "make build\nmake upload-prod\n")
+    project.run("build")
+    project.write(name, "")
+    project.run("forget", "Staging deploy", "--purge")
+    project.run("restore")
+    assert "make build\nmake upload-prod" in project.read(name)
+    assert holders(project, "upload-staging") == []
+
+
+@pytest.mark.parametrize("purged", [0, 1, 2])
+def test_later_wordings_stay(project, purged):
+    texts = ["Alder is bankrupt.", "Birch is late.", "Cedar pays on time.", "Damson is new."]
+    chain(project, *texts)
+    project.run("forget", texts[purged], "--purge")
+    assert [text for text in texts if holders(project, text)] == texts[purged + 1 :]
+
+
+@pytest.mark.parametrize("accident", ["restored", "archive deleted"])
+def test_earlier_wordings_go_whatever_happened_in_between(project, accident):
+    chain(project, "Alder is bankrupt.", "Birch is late.", "Cedar pays on time.")
+    if accident == "restored":
+        project.run("forget", "Cedar")
+        project.run("restore", "Cedar")
+    else:
+        project.file("archive/entries.md").unlink()
+    project.run("forget", "Cedar", "--purge")
+    assert holders(project, "Alder") == holders(project, "Birch") == []
+
+
+@needs_git
+def test_an_earlier_wording_does_not_take_the_teams_entry_with_it(project):
+    project.commit()
+    file = project.share("fact", "Alder is bankrupt.")
+    project.save("fact", "Birch is late.", "--replaces", "Alder")
+    assert "Only an earlier wording" in project.refuse("forget", "Alder", "--purge")
+    assert "Birch" in file.read_text()
+
+
+def test_an_entry_with_a_typed_secret_goes_whole(project):
+    project.append("fact", f"- Alder has {PASSWORD} on its host.\n")
+    project.run("build")
+    project.run("forget", "Alder", "--purge")
+    assert holders(project, "Alder") == []
