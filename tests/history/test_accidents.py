@@ -324,3 +324,14 @@ def test_losing_half_of_a_file_is_a_save_and_more_is_an_accident(project, left, 
     project.run("build")
     project.write("lesson", "".join(lines[:left]))
     assert ("`restore`" in project.note()) == is_accident
+
+
+@pytest.mark.parametrize("archive_is_emptied", [False, True])
+def test_a_forgotten_step_comes_back_with_its_heading_and_number(project, archive_is_emptied):
+    project.append("policy", "## Never\n\n1. Push to main.\n2. Skip the tests.\n3. Guess.\n")
+    project.run("forget", "Push to")
+    if archive_is_emptied:
+        project.write("archive/entries.md", "")
+    project.run("restore", "Push to")
+    assert "Never: 1. Push to main." in project.run("list")
+    assert "Archived entries" not in project.run("search", "--all", "push")

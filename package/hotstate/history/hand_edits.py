@@ -13,7 +13,7 @@ from hotstate.history.versions import Versions
 from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
 from hotstate.memory import journal
-from hotstate.memory.store import Store
+from hotstate.memory.store import Store, from_archive
 from hotstate.memory.transfer import document_of
 from hotstate.text.secrets import find_secret, mask
 from hotstate.text.words import terms
@@ -150,7 +150,7 @@ class Comparison:
         typed = [entry for entry in entries if (entry.heading, entry.words) not in old]
         gone = [entry for entry in good.entries if (entry.heading, entry.words) not in new]
         reworded = _rewordings(gone, typed)
-        for entry in gone:
+        for entry in from_archive(gone) if name == layout.ARCHIVE else gone:
             became = {"became": reworded[entry].id} if entry in reworded else {}
             self.events.append(journal.removal_of(entry, name) | became)
         if name in layout.ENTRY_FILES:

@@ -132,7 +132,8 @@ class Draft(Store):
 
     def archive(self, entry: Entry) -> None:
         """The archive is one file with no headings, so fields hold the kind and the context."""
-        copy = entry.revised(None, "", under=entry.heading, path=entry.value("path"), shared="")
+        fields = {"under": entry.heading, "number": entry.number, "path": entry.value("path")}
+        copy = entry.revised(None, "", **fields, shared="")
         copy.meta |= {"retired": today(), "kind": entry.kind}
         copy.number = ""
         self._append(layout.ARCHIVE, "Archived entries", copy)

@@ -33,8 +33,7 @@ def removal_of(entry: Entry, file: str) -> JsonObject:
     if file not in (*ENTRY_FILES, ARCHIVE, ""):
         fields["source"] = file
     details = {"fields": {k: v for k, v in fields.items() if v}, "number": entry.number}
-    kind = {"kind": entry.meta.get("kind", "fact")} if file == ARCHIVE else {}
-    return event_of(REMOVED, entry) | details | kind
+    return event_of(REMOVED, entry) | details
 
 
 def masked_events(record: JsonObject) -> list[JsonObject]:

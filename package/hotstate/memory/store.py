@@ -93,16 +93,7 @@ class Store:
         return min((day for day in expiries if day > today()), default="")
 
     def archived(self) -> list[Entry]:
-        entries = []
-        for stored in self.document(layout.ARCHIVE).entries:
-            if stored.start == 0 and not stored.meta:
-                continue  # the file's title
-            entry = stored.revised(kind=stored.meta.get("kind", "fact"))
-            entry.set_context((stored.meta["under"],) if "under" in stored.meta else ())
-            entry.withheld_reason = ARCHIVED
-            entry.start, entry.end = stored.start, stored.end
-            entries.append(entry)
-        return entries
+        return from_archive(self.document(layout.ARCHIVE).entries)
 
     def read_errors(self) -> dict[str, str]:
         """Each file that could not be read whole, and why."""
@@ -182,6 +173,22 @@ class Store:
         now, known = self.snapshot.watched, watch.parse_watched(entry.meta["watch"])
         read = (name for name in known if name in now)
         return tuple(n for n in read if now[n] == watch.GONE or known[n] not in ("", now[n]))
+
+
+def from_archive(stored_entries: list[Entry]) -> list[Entry]:
+    """The entries as they were before `Draft.archive` put their kind and context in fields."""
+    entries = []
+    for stored in stored_entries:
+        if stored.start == 0 and not stored.meta:
+            continue  # the file's title
+        fields = dict.fromkeys(("retired", "under", "number"), "")
+        entry = stored.revised(None, stored.meta.get("kind", "fact"), **fields)
+        entry.meta.pop("kind", None)
+        entry.set_context((stored.meta["under"],) if "under" in stored.meta else ())
+        entry.withheld_reason, entry.number = ARCHIVED, stored.meta.get("number", "")
+        entry.start, entry.end = stored.start, stored.end
+        entries.append(entry)
+    return entries
 
 
 def matching(entries: list[Entry], wanted: str) -> list[Entry]:

@@ -15,7 +15,7 @@ from hotstate.history.hand_edits import is_in_references, without_secrets
 from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
 from hotstate.memory import journal
-from hotstate.memory.store import Store
+from hotstate.memory.store import Store, from_archive
 from hotstate.memory.transfer import document_of
 from hotstate.upgrade.encodings import readable
 from hotstate.upgrade.originals import ORIGINALS, keep_original
@@ -25,7 +25,6 @@ _VANISHED, _LOST = "archive/vanished.md", "archive/lost"
 _SEEN, _COPY_ID = "runtime/seen", ".copy-id"
 _CURRENT = layout.state_file(layout.DEFAULT_WORKSTREAM)
 _FLAT_NAMES = {name.replace("/", "-"): name for name in (*layout.ENTRY_FILES, _CURRENT)}
-_LABELS = ("under", "vanished", "by", "became")
 
 
 def safety_copies(context: Context) -> list[Folder]:
@@ -59,8 +58,8 @@ def restore_wiped_bundle(context: Context, copy: Folder) -> list[str]:
 def import_old_stores(context: Context, copy: Folder | None) -> None:
     bundle = context.bundle
     history = History(Store(Snapshot(context)), quiet=True)
-    if events := [_removal(entry) for entry in document_of("", bundle.read(_VANISHED)).entries]:
-        events = [event for event in events if event]
+    vanished = from_archive(document_of("", bundle.read(_VANISHED)).entries)
+    if events := [_removal(entry) for entry in vanished if "vanished" in entry.meta]:
         history.add(journal.new_record(journal.HAND_EDIT) | {"events": events, "quiet": True})
     if lost := _documents(bundle, _LOST):
         history.assume(lost)
@@ -102,11 +101,6 @@ def _documents(folder: Folder, inside: str) -> dict[str, Document | None]:
 
 
 def _removal(stored: Entry) -> JsonObject:
-    """Empty for the file's title."""
-    if "vanished" not in stored.meta:
-        return {}
-    entry = stored.revised(None, stored.meta.get("kind", "fact"), **dict.fromkeys(_LABELS, ""))
-    entry.meta.pop("kind", None)
-    entry.set_context((stored.meta["under"],) if "under" in stored.meta else ())
+    entry = stored.revised(vanished="", by="", became="")
     became = {"became": stored.meta["became"]} if "became" in stored.meta else {}
     return journal.removal_of(entry, entry.file) | became
