@@ -64,3 +64,22 @@ def test_an_entry_with_a_typed_secret_goes_whole(project):
     project.run("build")
     project.run("forget", "Alder", "--purge")
     assert holders(project, "Alder") == []
+
+
+@needs_git
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("fact", ["edit", "Alder", "--text", "The password is in the vault."]),
+        ("state/current.md", ["state", "--next", "Ask the vault."]),
+    ],
+)
+def test_a_typed_secret_that_a_command_replaces_is_kept_nowhere(project, name, command):
+    project.commit()
+    project.write(name, f"## Next action\n\n- Alder has {PASSWORD} on its host.\n")
+    project.run(*command)
+    assert holders(project, PASSWORD) == []
+    assert "Alder has DB_PASSWORD=[secret]" in project.run("search", "--all", "Alder")
+    assert "held purged text or a secret" in project.refuse("undo")
+    project.run("build")
+    assert project.json("log")["changes"][0]["action"] == command[0]

@@ -51,8 +51,8 @@ def _last_change(context: Context) -> JsonObject:
     record = changes[-1]
     if record.get("final") or "files" not in record:
         raise UserError(
-            "The last change can't be undone: it was a purge, held purged text, or was made to "
-            "another copy of the files. Use `edit`, `forget` or `restore ID`."
+            "The last change can't be undone: it was a purge, held purged text or a secret, or was "
+            "made to another copy of the files. Use `edit`, `forget` or `restore ID`."
         )
     if record.get("checkout") not in (None, checkout_key(context)):
         raise UserError(

@@ -14,8 +14,7 @@ from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
 from hotstate.memory import journal
 from hotstate.memory.store import Store, from_archive
-from hotstate.memory.transfer import document_of
-from hotstate.text.secrets import find_secret, mask
+from hotstate.memory.transfer import document_of, without_secrets
 from hotstate.text.words import terms
 
 PLAIN_COPY = b"\0plain copy "  # starts the one line that stands for a file of which we keep no text
@@ -77,19 +76,6 @@ def _kept_form(store: Store, name: str, before: bytes | None) -> bytes | None:
 
 def is_in_references(name: str) -> bool:
     return name.partition("/")[0] in REFERENCE_FOLDERS and name not in layout.ENTRY_FILES
-
-
-def without_secrets(document: Document) -> Document:
-    """A secret that is typed, and later deleted, must not stay in the history."""
-    if not document.may_hold_secret():
-        return document
-    allowed = {at for e in document.entries if "secret" in e.meta for at in range(e.start, e.end)}
-    lines, is_in_key = [], False
-    for at, line in enumerate(document.lines):
-        is_in_key |= "-----BEGIN " in line and find_secret(line) == "a private key"
-        lines.append(line if at in allowed else "[secret]" if is_in_key else mask(line))
-        is_in_key &= "-----END " not in line and bool(line.strip())
-    return document_of(document.name, "\n".join([*lines, ""]).encode())
 
 
 def record_of(changes: dict[str, Document | None], versions: Versions) -> JsonObject:

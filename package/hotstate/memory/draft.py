@@ -15,6 +15,7 @@ from hotstate.markdown.document import Document
 from hotstate.memory import journal
 from hotstate.memory.store import Store
 from hotstate.memory.team import format_team_file
+from hotstate.memory.transfer import document_of, without_secrets
 from hotstate.text.dates import today
 from hotstate.text.strings import short_hash
 
@@ -169,7 +170,11 @@ class Draft(Store):
         if contents or self.record.keys() & {"undoes", "settles", "anchors", "kept"}:
             files = {n: _reversible(self.documents[n], new) for n, (_, new) in contents.items()}
             replacements = [Replacement(context.path_of(n), *pair) for n, pair in contents.items()]
-            record = journal.new_record(action) | self.record | {"files": files}
+            if any(_loses_a_secret(self.documents[name]) for name in contents):
+                self.record |= {"events": journal.masked_events(self.record), "final": True}
+            else:
+                self.record["files"] = files
+            record = journal.new_record(action) | self.record
             if context.chat:
                 record["chat"] = context.caller
             if team := {n: new for n, (_, new) in contents.items() if layout.is_team_file(n)}:
@@ -262,6 +267,12 @@ def _reversible(document: Document, data: bytes | None) -> JsonObject:
     before = short_hash(document.text.removesuffix("\n"))
     change = {"before": before, "after": lines_hash(document.lines), "splices": document.splices}
     return change | {"deleted": True} if data is None else change
+
+
+def _loses_a_secret(document: Document) -> bool:
+    """The journal must not keep the lines of a typed secret that a command has changed."""
+    parts = (document_of(document.name, "\n".join(old).encode()) for _, old, _ in document.splices)
+    return any(without_secrets(part).lines != part.lines for part in parts)
 
 
 def _write_order(document: Document) -> tuple[bool, bool]:

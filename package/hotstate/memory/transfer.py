@@ -1,9 +1,10 @@
-"""Carry entries from one file to another, each under the context that it had."""
+"""Copies of a file's entries: in another file, under the context that they had, or masked."""
 
 from hotstate.entry import Entry
 from hotstate.fs.files import TextFile
 from hotstate.layout import ENTRY_FILES
 from hotstate.markdown.document import Document
+from hotstate.text.secrets import find_secret, mask
 
 
 def document_of(name: str, data: bytes | None) -> Document:
@@ -28,3 +29,16 @@ def _standalone(entry: Entry) -> Entry:
     copy = entry.revised(path=entry.value("path"))
     copy.stored_id = entry.stored_id
     return copy
+
+
+def without_secrets(document: Document) -> Document:
+    """A secret that is typed, and later deleted, must not stay in the history."""
+    if not document.may_hold_secret():
+        return document
+    allowed = {at for e in document.entries if "secret" in e.meta for at in range(e.start, e.end)}
+    lines, is_in_key = [], False
+    for at, line in enumerate(document.lines):
+        is_in_key |= "-----BEGIN " in line and find_secret(line) == "a private key"
+        lines.append(line if at in allowed else "[secret]" if is_in_key else mask(line))
+        is_in_key &= "-----END " not in line and bool(line.strip())
+    return document_of(document.name, "\n".join([*lines, ""]).encode())

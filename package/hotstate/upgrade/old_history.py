@@ -11,12 +11,12 @@ from hotstate.entry import Entry
 from hotstate.fs.atomic import write_files
 from hotstate.fs.files import Folder
 from hotstate.history.current import History
-from hotstate.history.hand_edits import is_in_references, without_secrets
+from hotstate.history.hand_edits import is_in_references
 from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
 from hotstate.memory import journal
 from hotstate.memory.store import Store, from_archive
-from hotstate.memory.transfer import document_of
+from hotstate.memory.transfer import document_of, without_secrets
 from hotstate.upgrade.encodings import readable
 from hotstate.upgrade.originals import ORIGINALS, keep_original
 from hotstate.upgrade.other_bundles import merge_bundle, own_files

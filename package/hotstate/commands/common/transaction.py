@@ -98,6 +98,9 @@ def _attempt(
         finish_writing(draft.snapshot)
         error.args = ("\n".join([str(error), *notices]),)  # the conversion was made all the same
         raise
+    if "final" in draft.record:  # it lacks the changed lines, so they are journalled masked
+        draft.reload(Snapshot(context))
+        History(draft, quiet=True).save()
     finish_writing(draft.snapshot)
     note = _rebuild_caches(draft)
     if note.overflow and draft.record["events"]:
