@@ -102,7 +102,11 @@ def test_output_is_markdown_and_stays_in_the_project(project, tmp_path):
     written = (project.root / "r.md").read_text(encoding="utf-8")
     assert written.startswith("# Memory report")
     assert "]\\(http://example.com) \\<img>" in written
-    for path in (tmp_path / "r.md", project.file("fact")):
+    for path in (
+        tmp_path / "r.md",
+        project.file("fact"),
+        project.root / "AI_MEMORY_TEAM/fact/r.md",
+    ):
         assert "only inside the project" in project.refuse("report", "--output", path)
 
 

@@ -14,7 +14,7 @@ from hotstate.commands.common.result import run_command
 from hotstate.errors import UserError
 from hotstate.fs.atomic import write_copy
 from hotstate.fs.files import is_within
-from hotstate.layout import BUNDLE, INPUT_FILE
+from hotstate.layout import BUNDLE, INPUT_FILE, TEAM
 from hotstate.text.secrets import mask
 
 
@@ -84,7 +84,8 @@ def _find_context(command: str, given_folder: str | None, program: str) -> Conte
 
 def _write_file(context: Context, name: str, text: str) -> str:
     path = os.path.realpath(name)
-    if not is_within(path, context.workspace) or is_within(path, context.bundle.root):
+    is_memory = is_within(path, context.bundle.root) or is_within(path, context.path_of(TEAM))
+    if is_memory or not is_within(path, context.workspace):
         raise UserError(
             f"--output writes only inside the project and outside its memory, not to {name}. "
             "For another place, redirect the output of --format markdown."
