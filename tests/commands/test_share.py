@@ -301,3 +301,12 @@ def test_no_sequence_gets_text_tracked_that_was_not_shared(project, editor, seed
         everything = project.tracked() + git(project.root, "log", "--branches", "--patch")
         assert not [word for word in private if word in everything], command
     assert len(private) > 30
+
+
+def test_steps_that_are_shared_one_at_a_time_keep_their_order(project):
+    steps = ["Back up the database.", "Then run the migration.", "Finally deploy."]
+    project.append("policy", "## Release\n\n" + "".join(f"- {step}\n" for step in steps))
+    for step in (steps[1], steps[2], steps[0]):
+        project.run("share", step)
+    project.commit()
+    assert clone(project, "other").texts() == steps

@@ -1,5 +1,7 @@
 """Put private entries in the team's folder. Nothing else adds an entry there."""
 
+from collections import Counter
+
 from hotstate.entry import SHARED, Entry
 from hotstate.errors import UserError
 from hotstate.fields import FIELDS
@@ -29,7 +31,8 @@ def publish(draft: Draft, entries: list[Entry]) -> list[Entry]:
         draft.notices.append(
             f"For teammates without hotstate, you could add this line to AGENTS.md: {_AGENTS_LINE}"
         )
-    published = team_versions(private)
+    files = dict.fromkeys(entry.file for entry in private)
+    published = team_versions(private, [e for name in files for e in draft.document(name).entries])
     for entry in private:
         stored = draft.current(entry)
         draft.rewrite(stored, stored.revised(None, "", **{SHARED: "true"}))
@@ -39,17 +42,23 @@ def publish(draft: Draft, entries: list[Entry]) -> list[Entry]:
     return published
 
 
-def team_versions(entries: list[Entry]) -> list[Entry]:
-    """The entries as their files will hold them. `order` keeps the parts of a section in order."""
+def team_versions(entries: list[Entry], neighbours: list[Entry]) -> list[Entry]:
+    """The entries as their files will hold them. `neighbours` are all of their present files.
+
+    `order` keeps the parts of a section in order, also if they are shared one at a time.
+    """
+    counts: Counter[tuple[str, ...]] = Counter()
+    orders = {}
+    for entry in neighbours:
+        if entry.context or entry.number or entry.gives_context:
+            section = (entry.kind, *(entry.stands_for or entry.context)[:1])
+            counts[section] += 1
+            orders[entry.file, entry.start] = {"order": str(counts[section])}
     versions = []
-    last_order: dict[tuple[str, ...], int] = {}
     for entry in sorted(entries, key=lambda entry: entry.place):
         version = entry.revised()
         version.meta = {k: v for k, v in entry.meta.items() if k in FIELDS and FIELDS[k].published}
-        if entry.context or entry.number or entry.gives_context:
-            section = (entry.kind, *(entry.stands_for or entry.context)[:1])
-            last_order[section] = last_order.get(section, 0) + 1
-            version.meta["order"] = str(last_order[section])
+        version.meta |= orders.get((entry.file, entry.start), {})
         version.remarks, version.stored_in = (), file_name_for(entry)
         versions.append(version)
     return versions

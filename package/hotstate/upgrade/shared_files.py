@@ -147,7 +147,7 @@ def _team_files(
     entries = sorted(entries, key=lambda entry: entry.place)
     chains: dict[str, list[Entry]] = {}
     disputed = set()
-    for entry, version in zip(entries, team_versions(entries), strict=True):
+    for entry, version in zip(entries, team_versions(entries, entries), strict=True):
         chain = entry.chain_id if entry.stored_id else f"{entry.id} {entry.start}"
         chains.setdefault(chain, []).append(version)
         if "conflict" in entry.meta or entry.parse_error or retirements.disputes(entry):
