@@ -310,3 +310,22 @@ def test_steps_that_are_shared_one_at_a_time_keep_their_order(project):
         project.run("share", step)
     project.commit()
     assert clone(project, "other").texts() == steps
+
+
+def test_two_wordings_that_were_shared_on_two_branches_are_both_withheld(project):
+    entry = project.save("policy", "Use pnpm.")["id"]
+    git(project.root, "checkout", "-b", "first")
+    project.run("share", entry)
+    project.commit()
+    git(project.root, "checkout", "main")
+    project.run("edit", entry, "--text", "Use yarn.")
+    project.run("share", entry)
+    project.commit()
+    git(project.root, "merge", "first", "-m", "Merge")
+    assert "two versions conflict" in project.note()
+    assert "Use " not in project.note()
+    assert project.refuse("review", "--check").count("the same id") == 2
+    project.run("edit", "Use yarn", "--confirm")
+    assert project.texts() == ["Use yarn."]
+    assert "- Use yarn." in project.note()
+    assert len(project.team_files()) == 2, "the README, and one entry"

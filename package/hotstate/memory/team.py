@@ -1,8 +1,9 @@
 """The team's entries. Each is one file, with its headings, its text and a comment of fields."""
 
 import re
+from collections import Counter
 
-from hotstate.entry import Entry
+from hotstate.entry import CONFLICT, Entry
 from hotstate.fields import parse_fields
 from hotstate.fs.files import UNDECODABLE, TextFile
 from hotstate.layout import TEAM, TEAM_README
@@ -43,9 +44,13 @@ class Team:
 
     def entries(self) -> list[Entry]:
         """Oldest first. A file that was written or copied by hand gets an id from its name."""
+        named = {entry for entry in self._by_file.values() if entry.stored_id == id_in(entry.file)}
+        # Two branches may have shared one entry in different words, and so under two names.
+        wordings = Counter(own for own, _ in {(entry.id, entry.text) for entry in named})
         ids: set[str] = set()
-        for entry in sorted(self._by_file.values(), key=lambda e: e.stored_id != id_in(e.file)):
-            if not entry.stored_id or entry.stored_id in ids:
+        for entry in sorted(self._by_file.values(), key=lambda entry: entry not in named):
+            entry.parse_error = CONFLICT if entry in named and wordings[entry.id] > 1 else ""
+            if not entry.stored_id or (entry.stored_id in ids and not entry.parse_error):
                 entry.stored_id = short_hash(entry.file)[:8]
             ids.add(entry.stored_id)
         return sorted(self._by_file.values(), key=lambda entry: entry.place)

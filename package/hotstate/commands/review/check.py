@@ -25,6 +25,7 @@ def check_team_entries(context: Context) -> Result:
     unchecked = unchecked_entries(store)
     for entry in entries:
         reasons = entry.outdated or ([SHORT_HISTORY] if entry in unchecked else [])
+        reasons = ["another file has the same id"] if entry.parse_error else reasons
         problems += [(entry.file, entry.start + 1, entry.masked(why)) for why in reasons]
     lines = [f"{file}:{line}: {message}" for file, line, message in problems]
     count = counted(len(entries), "team entry", "team entries")
