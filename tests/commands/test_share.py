@@ -329,3 +329,16 @@ def test_two_wordings_that_were_shared_on_two_branches_are_both_withheld(project
     assert project.texts() == ["Use yarn."]
     assert "- Use yarn." in project.note()
     assert len(project.team_files()) == 2, "the README, and one entry"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [["edit", "--confirm"], ["edit", "--text", "Use Postgres 17."], ["promote", "policy"]],
+)
+def test_a_change_keeps_what_a_person_wrote_around_the_text(project, change):
+    head = "---\ntitle: Storage\nstatus: accepted\npaths: db/**\n---\n# ADR 1\n\n## Choice\n\n"
+    put(project, "decision/adr1.md", head + "Use Postgres 16.\n")
+    project.run(change[0], "Postgres", *change[1:])
+    (written,) = project.team_files().values()
+    assert written.decode().startswith(head + "Use Postgres 1")
+    assert project.json("show", "Postgres")["path"] == ["db/**"]

@@ -14,7 +14,7 @@ from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
 from hotstate.memory import journal
 from hotstate.memory.store import Store
-from hotstate.memory.team import format_team_file
+from hotstate.memory.team import revised_team_file
 from hotstate.memory.transfer import document_of, without_secrets
 from hotstate.text.dates import today
 from hotstate.text.strings import short_hash
@@ -86,7 +86,8 @@ class Draft(Store):
             return
         if copy := self.copies.get(old.id):
             self._rewrite_own(copy, new and _as_copy(new, copy))
-        self.write_team_file(old.file, format_team_file(new) if new else [])
+        lines = self.document(old.file).lines
+        self.write_team_file(old.file, revised_team_file(lines, old, new) if new else [])
 
     def change_kind(self, old: Entry, kind: str) -> Entry:
         """Move a team entry to the folder of another kind. Its file keeps its name."""
@@ -94,8 +95,8 @@ class Draft(Store):
         new.stored_in = f"{layout.TEAM}/{kind}/{old.file.rpartition('/')[2]}"
         if new.file in self.snapshot.team:
             raise UserError(f"{new.file} exists already. Nothing was changed; rename one of them.")
+        self.write_team_file(new.file, revised_team_file(self.document(old.file).lines, old, new))
         self.rewrite(old, None)
-        self.write_team_file(new.file, format_team_file(new))
         if copy:
             self.add_all([_as_copy(new, copy.revised(None, kind))])
         return self.current(new)

@@ -84,6 +84,20 @@ def format_team_file(entry: Entry) -> list[str]:
     return [*plain, "", comment.format_comment(fields)]
 
 
+def revised_team_file(lines: list[str], old: Entry, new: Entry) -> list[str]:
+    """What a person wrote above the text stays as it is, unless it would then read differently."""
+    kept = _without_our_comments(lines)[0].rstrip().split("\n")
+    if new.text != old.text:
+        start, alone = front_matter_end(kept), new.revised()
+        while start < len(kept) and (not kept[start].strip() or syntax.HEADING.match(kept[start])):
+            start += 1
+        alone.set_context(())
+        kept[start:] = format_team_file(alone)[:-2]  # without its comment
+    kept += ["", comment.format_comment(new.fields())]
+    read = parse_team_file(new.kind, "\n".join(kept))
+    return kept if read and read.full_text == new.full_text else format_team_file(new)
+
+
 def has_conflict_markers(lines: list[str]) -> bool:
     return any(line[:8].rstrip() in ("<<<<<<<", ">>>>>>>") for line in lines)
 
