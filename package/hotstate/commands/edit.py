@@ -1,5 +1,6 @@
 """Change an entry's text or its fields."""
 
+import time
 from typing import Any
 
 from hotstate.bundle.context import Context
@@ -64,6 +65,8 @@ def change(
         fields["status"] = "" if status == "open" else status
     if confirm:
         fields["updated"] = today()
+        if old.is_published and old.outdated and old.date == today():  # git must see a change
+            fields["updated"] = time.strftime("%Y-%m-%dT%H:%M:%S")
         if "watch" not in fields and "watch" in old.meta:
             fields["watch"] = entry_options.watch_field(
                 draft.context, list(parse_watched(old.meta["watch"]))
