@@ -38,6 +38,10 @@ def outdated(installed):
         ("Call db.load_all first.", {"load_all": IN_CODE}),
         ("Run `make lint-docs`.", {"lint-docs": IN_MANIFESTS}),
         ("設定はsrc/config.tsにある。", {"src/config.ts": IN_PATHS}),
+        (
+            "まず資料/api.mdとdocs/設計書.mdを読む。",
+            {"資料/api.md": IN_PATHS, "docs/設計書.md": IN_PATHS},
+        ),
         (r"Edit src\api\*.py by hand.", {"src/api/": IN_PATHS}),
         ("See https://example.com/a/b.html, and be kind.", {}),
     ],

@@ -93,3 +93,18 @@ def test_recall_finds_what_one_part_of_a_long_prompt_needs(installed):
         "for the customers, translate them, and send me a short summary of everything."
     )
     assert "by hand" in prompt(installed, text)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "prompt"),
+    [
+        ("docs/**/*.md", "docs/設計.md を直して"),
+        ("docs/**/*.md", "次にdocs/設計.mdを直して"),
+        ("資料/**", "まず資料/a.mdを直して"),
+        ("お知らせ資料/**", "fix お知らせ資料/a.md please"),
+        ("src/données/**", "Corrige src/données/lecture.py."),
+    ],
+)
+def test_a_prompt_names_a_file_in_any_script(installed, pattern, prompt):
+    installed.save("policy", "Keep each line short.", "--path", pattern)
+    assert "Keep each line short." in installed.tool(event="UserPromptSubmit", prompt=prompt)

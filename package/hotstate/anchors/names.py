@@ -2,7 +2,7 @@
 
 import re
 
-from hotstate.text.names import is_path
+from hotstate.text.names import is_path, paths_outside_ascii
 
 # Where a name is looked for: only among the paths, also in manifests, or also in all code.
 IN_PATHS, IN_MANIFESTS, IN_CODE = "paths", "manifests", "code"
@@ -27,8 +27,8 @@ def names_in(text: str) -> dict[str, str]:
             found.setdefault(token, IN_MANIFESTS)
         elif "/" in token or is_path(token):
             found.setdefault(_as_path(token), IN_PATHS)
-    if not text.isascii():  # such as docs/設計書.md
-        for path in re.findall(r"[A-Za-z0-9_./-]{1,200}/[\w/-]{1,80}\.[a-z]{1,5}", text):
+    for path in paths_outside_ascii(text).values():
+        if "/" in path:
             found.setdefault(_as_path(path), IN_PATHS)
     names = [name for name in found if any(map(str.isalnum, name))]
     return {name: found[name] for name in names[:_MOST_NAMES]}

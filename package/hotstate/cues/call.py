@@ -13,7 +13,7 @@ from hotstate.entry import Entry
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE, TEAM
 from hotstate.text.globs import globs_match
-from hotstate.text.names import is_path, own_command, words_in
+from hotstate.text.names import is_path, own_command, paths_outside_ascii, words_in
 from hotstate.text.words import composed
 
 # Programs that only look. Those in the first set read the files that they are given.
@@ -191,7 +191,8 @@ def read_prompt(prompt: str, project: str, folder: str) -> Call:
     """A prompt as a call that has its text, and names the files in it."""
     call = Call(project, folder)
     call.added_text = prompt[:_MAX_CHARACTERS]
-    for word in words_in(call.added_text):
+    others = paths_outside_ascii(call.added_text)
+    for word in (*words_in(call.added_text), *others, *others.values()):
         if (is_path(word) or "/" in word) and "://" not in word and len(call.named) < 200:
             call.add_path(call.named, word.lstrip("@").partition(":")[0])
     return call

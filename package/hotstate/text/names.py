@@ -7,6 +7,9 @@ from hotstate.text.words import is_word_character
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 # ASCII only, so that a name ends where Japanese text goes on without a space.
 _WORD = re.compile(r"[\w.@$*/\[+~-][\w.@$*/\[\]+~:=-]*", re.ASCII)
+
+_ANY_FILE = r"[\w./-]{1,200}?\.[a-z]{1,5}(?![A-Za-z0-9]|\.[a-z])"
+_WORDS_BEFORE = r"^[^/]*(?:[ぁ-ん](?![ぁ-ん/.])|[^\x00-\u2fff](?=[A-Za-z]))"  # as in まず資料/a.md
 _TO_SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 _NOT_FILES = frozenset(["e.g", "i.e", "a.m", "p.m", "node.js", "next.js", "vue.js"])
 _LAUNCHER = r"""hotstate[/\\]+(?:template[/\\]+)?run(?:\.\w+)?[\\"']*(?:\)\[-1])?"""
@@ -20,6 +23,12 @@ def words_in(text: str) -> list[str]:
     """The ASCII words, paths and flags, without the punctuation of the sentence around them."""
     words = (word.rstrip(".:") for word in _WORD.findall(text.replace("\\", "/")))
     return [word for word in words if word]
+
+
+def paths_outside_ascii(text: str) -> dict[str, str]:
+    """Each file name with other letters, and the same without the words that may run into it."""
+    found = [] if text.isascii() else re.findall(_ANY_FILE, text.replace("\\", "/"))
+    return {path: re.sub(_WORDS_BEFORE, "", path) for path in found if not path.isascii()}
 
 
 def plain_words(text: str) -> list[str]:
