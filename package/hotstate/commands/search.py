@@ -29,7 +29,7 @@ def run(context: Context, query: str, limit: int = 10, everything: bool = False)
     hits = Ranking(query, [entry.search_text for entry in entries]).hits
     best = [entries[position] for position in hits[:limit]]
     newer, unread = _newer_entries(store, best[:50]), store.read_errors() | skipped
-    sections, unsearched = search_documents(context.workspace, query)
+    sections, unsearched = search_documents(context, query)
     lines = []
     for entry in best:
         lines.append(entry_line(entry, 600))

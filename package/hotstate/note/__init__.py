@@ -1,1 +1,1 @@
-"""The note. Start at `compile.py`; `deliver.py` is the session hook's shortcut past it."""
+"""The note. Start at `compile.py`; `hooks/session.py` has the shortcut past it."""

@@ -3,6 +3,7 @@
 import re
 
 from hotstate import git
+from hotstate.bundle.context import Context
 from hotstate.fs.files import Folder, TextFile
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE, TEAM
@@ -29,9 +30,9 @@ class Section:
         return place | {"heading": mask(self.heading), "excerpt": self.excerpt}
 
 
-def search_documents(workspace: str, query: str) -> tuple[list[Section], dict[str, list[str]]]:
+def search_documents(context: Context, query: str) -> tuple[list[Section], dict[str, list[str]]]:
     """The best section of each of the best few files; and by the reason, the skipped files."""
-    sections, skipped = _read_sections(workspace)
+    sections, skipped = _read_sections(context.workspace) if context.checkout else ([], {})
     texts = [f"{section.file} {section.heading}\n{section.text}" for section in sections]
     best: dict[str, Section] = {}
     for position in Ranking(query, texts).hits:
