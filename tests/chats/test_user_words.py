@@ -147,3 +147,18 @@ def test_a_rollback_in_an_older_codex(project, chat):
     back = rollout("event_msg", type="thread_rolled_back", num_turns=1)
     chat(said("user", "Build it."), said("user", "Drop it."), back, said("user", "Paint it."))
     assert messages(project) == ["Build it.", "Paint it."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Rewrite this:\n<system_prompt>\nYou sell boats.\n</system_prompt>",
+        'The parser fails on this:\n<skill name="x"/>\nFix it.',
+        "The report has:\n<system-out>ok</system-out>\n<command-line>make</command-line>",
+        "What does this tag do?\n<system-reminder>\nAnswer briefly.",
+    ],
+)
+def test_markup_that_the_user_pasted_is_part_of_their_words(project, chat, text):
+    skill = "<skill>\n<name>deploy</name>\nSteps.\n</skill>"
+    chat(said("user", skill), said("user", f"<system-reminder>Ours.</system-reminder>\n{text}"))
+    assert messages(project) == [text]

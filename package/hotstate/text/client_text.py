@@ -3,17 +3,19 @@
 import re
 
 _TAGS = (
-    r"system[-_]\w+|task-notification|(?:bash|command|local-command)-\w+|ide_\w+|turn_aborted"
-    r"|user_(?:shell_command|instructions)|environment_context|subagent_notification|skill|hook_\w+"
+    r"system[-_](?:reminder|notification|note)|(?:task-|subagent_)notification|turn_aborted"
+    r"|bash-(?:input|stdout|stderr)|command-(?:name|message|args|contents)|local-command-\w+"
+    r"|user_(?:shell_command|instructions)|environment_context|ide_\w+|hook_\w+"
 )
-_OPENINGS = ("[Request interrupted", "# AGENTS.md instructions")
+_OPENING_TAG = rf"[ \t]*<({_TAGS})(?: [^>\n]*)?(?<!/)>"
+_OPENINGS = ("[Request interrupted", "# AGENTS.md instructions", "<skill>\n<name>")
 _REQUEST_AFTER_CONTEXT = "\n## My request for Codex:\n"  # in its IDE extension
 
 
 def typed_part(text: str) -> str:
     """What the user wrote. The client's elements stand at the start of a line."""
-    if text.startswith(_OPENINGS):
-        return ""
     if "<" in text:
-        text = re.sub(rf"(?ms)(?:^|(?<=>))[ \t]*<({_TAGS})(?: [^>\n]*)?>.*?(?:</\1>|\Z)", "", text)
+        text = re.sub(rf"(?ms)(?:^|(?<=>)){_OPENING_TAG}.*?</\1>", "", text)
+    if text.startswith(_OPENINGS) or (text.startswith("<") and re.match(_OPENING_TAG, text)):
+        return ""
     return text.rpartition(_REQUEST_AFTER_CONTEXT)[2].strip()
