@@ -50,3 +50,10 @@ def test_review_points_out_what_the_client_loads_anyway(project):
     for text in ("use pnpm", "Skip the tests."):
         project.save("policy", text)
     assert list(project.concerns("only repeats")) == ["use pnpm"]
+
+
+def test_a_line_that_says_more_than_its_link_is_imported(project):
+    write(project, "notes/README.md", "- [DB](db.md) is obsolete.\n- [Steps](db.md)\n")
+    write(project, "notes/db.md", "- Drop the tables.\n")
+    assert "Skipped 1 link in README.md" in project.run("import", project.root / "notes")
+    assert project.texts() == ["[DB](db.md) is obsolete.", "Drop the tables."]

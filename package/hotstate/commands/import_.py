@@ -33,7 +33,7 @@ _FOR_THEIR_FOLDER = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.loc
 # In the front matter of Cursor, Windsurf and Kiro, where it names no files.
 _ON_REQUEST = "alwaysapply: false|trigger: (?:manual|model_decision)|inclusion: (?:manual|auto)"
 _MEMORY_TYPES = ("user", "feedback", "project", "reference")
-_POINTER = r"\[[^]]*]\((?:\./)?([^)#]+)\).*"  # a line of an index, as in Claude Code's MEMORY.md
+_POINTER = r"\[[^]]*]\((?:\./)?([^)#]+)\)(.*)"
 
 
 @dataclass
@@ -66,7 +66,7 @@ def read_sources(context: Context, path: str, kind: str, allow_secret: bool) -> 
             source.entries = [Entry(kind, source.pointer)]
             source.notices = [f"{source.name} is read only on request, so one entry points to it."]
     for source in sources:
-        source.entries = [entry for entry in source.entries if not _points_to(entry, names)]
+        _skip_index_lines(source, names)
     if hidden:
         places = list(dict.fromkeys(os.path.dirname(name) or name for name in hidden))
         sources[0].notices.append(
@@ -76,9 +76,15 @@ def read_sources(context: Context, path: str, kind: str, allow_secret: bool) -> 
     return sources
 
 
-def _points_to(entry: Entry, names: list[str]) -> bool:
-    pointer = re.fullmatch(_POINTER, entry.text)
-    return pointer is not None and pointer[1] in names
+def _skip_index_lines(source: Source, names: list[str]) -> None:
+    """A bare link says nothing. In Claude Code's index, the words after it repeat the file."""
+    links = {entry: re.fullmatch(_POINTER, entry.text) for entry in source.entries}
+    is_index = source.name == "MEMORY.md"
+    skipped = {e for e, m in links.items() if m and m[1] in names and (is_index or not m[2])}
+    if skipped:
+        source.entries = [entry for entry in source.entries if entry not in skipped]
+        count = counted(len(skipped), "link")
+        source.notices.append(f"Skipped {count} in {source.name} to files that were read too.")
 
 
 def _read(context: Context, path: str, name: str, kind: str, allow_secret: bool) -> Source:
