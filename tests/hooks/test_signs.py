@@ -103,8 +103,18 @@ def test_recall_finds_what_one_part_of_a_long_prompt_needs(installed):
         ("資料/**", "まず資料/a.mdを直して"),
         ("お知らせ資料/**", "fix お知らせ資料/a.md please"),
         ("src/données/**", "Corrige src/données/lecture.py."),
+        ("資料/**", "資料/ を見て"),
+        ("docs/設計.md", "@docs/設計.md と [図](docs/図.md)"),
+        ("app/(shop)/**", "Fix the page (app/(shop)/[id]/page.tsx)."),
     ],
 )
 def test_a_prompt_names_a_file_in_any_script(installed, pattern, prompt):
     installed.save("policy", "Keep each line short.", "--path", pattern)
     assert "Keep each line short." in installed.tool(event="UserPromptSubmit", prompt=prompt)
+
+
+def test_a_sign_matches_full_width_letters(installed):
+    installed.save("fact", LESSON, "--when", "Stripe")
+    crowd(installed)
+    prompt = "Ｓｔｒｉｐｅの返金処理と画面の表示をまとめて直してください"
+    assert LESSON in installed.tool(event="UserPromptSubmit", prompt=prompt)

@@ -2,7 +2,7 @@
 
 import re
 
-from hotstate.text.names import is_path, paths_outside_ascii
+from hotstate.text.names import is_path, unusual_paths
 
 # Where a name is looked for: only among the paths, also in manifests, or also in all code.
 IN_PATHS, IN_MANIFESTS, IN_CODE = "paths", "manifests", "code"
@@ -27,7 +27,7 @@ def names_in(text: str) -> dict[str, str]:
             found.setdefault(token, IN_MANIFESTS)
         elif "/" in token or is_path(token):
             found.setdefault(_as_path(token), IN_PATHS)
-    for path in paths_outside_ascii(text).values():
+    for path in unusual_paths(text).values():
         if "/" in path:
             found.setdefault(_as_path(path), IN_PATHS)
     names = [name for name in found if any(map(str.isalnum, name))]

@@ -13,8 +13,8 @@ from hotstate.entry import Entry
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE, TEAM
 from hotstate.text.globs import globs_match
-from hotstate.text.names import is_path, own_command, paths_outside_ascii, words_in
-from hotstate.text.words import composed
+from hotstate.text.names import is_path, own_command, unusual_paths, words_in
+from hotstate.text.words import composed, normalize_letters
 
 # Programs that only look. Those in the first set read the files that they are given.
 _VIEWERS = frozenset(
@@ -37,6 +37,8 @@ _CHANGE_FOLDER = ("cd", "pushd", "set-location", "push-location", "sl", "chdir")
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _ERROR_SIGN = re.compile("error|fail|fatal|exception|warning|panic|エラー|失敗")
 _MAX_CHARACTERS = 100_000  # of added text and of output; commands and patches are read whole
+
+_MAX_UNUSUAL = 20_000  # characters of a prompt in which unusual paths are looked for
 _INTERPRETERS = ("python", "py", "node", "deno", "bun", "ruby", "perl", "php")
 _QUOTED_WORD = r"""['"`]([^\s'"`]{3,300})['"`]"""
 _WRITES_IN_SCRIPT = r"""(?i)\bwrite|open\([^()]*, *(?:mode=)?['"][wa]"""
@@ -190,9 +192,10 @@ def behind_unknown_wrappers(commands: list[ShellCommand]) -> list[ShellCommand]:
 def read_prompt(prompt: str, project: str, folder: str) -> Call:
     """A prompt as a call that has its text, and names the files in it."""
     call = Call(project, folder)
-    call.added_text = prompt[:_MAX_CHARACTERS]
-    others = paths_outside_ascii(call.added_text)
-    for word in (*words_in(call.added_text), *others, *others.values()):
+    text = prompt[:_MAX_CHARACTERS]
+    call.added_text = "\n".join(dict.fromkeys((text, normalize_letters(text))))
+    others = unusual_paths(text[:_MAX_UNUSUAL])
+    for word in (*words_in(text), *others, *others.values()):
         if (is_path(word) or "/" in word) and "://" not in word and len(call.named) < 200:
             call.add_path(call.named, word.lstrip("@").partition(":")[0])
     return call

@@ -8,7 +8,8 @@ _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 # ASCII only, so that a name ends where Japanese text goes on without a space.
 _WORD = re.compile(r"[\w.@$*/\[+~-][\w.@$*/\[\]+~:=-]*", re.ASCII)
 
-_ANY_FILE = r"[\w./-]{1,200}?\.[a-z]{1,5}(?![A-Za-z0-9]|\.[a-z])"
+_PATH_END = r"\.[a-z]{1,5}(?![A-Za-z0-9]|\.[a-z])|/(?![\w.(\[])"
+_ANY_PATH = rf"(?:[\w./\[\]-]|\([\w.-]{{1,40}}\)(?=/)){{1,200}}?(?:{_PATH_END})"
 _WORDS_BEFORE = r"^[^/]*(?:[ぁ-ん](?![ぁ-ん/.])|[^\x00-\u2fff](?=[A-Za-z]))"  # as in まず資料/a.md
 _TO_SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 _NOT_FILES = frozenset(["e.g", "i.e", "a.m", "p.m", "node.js", "next.js", "vue.js"])
@@ -25,10 +26,17 @@ def words_in(text: str) -> list[str]:
     return [word for word in words if word]
 
 
-def paths_outside_ascii(text: str) -> dict[str, str]:
-    """Each file name with other letters, and the same without the words that may run into it."""
-    found = [] if text.isascii() else re.findall(_ANY_FILE, text.replace("\\", "/"))
-    return {path: re.sub(_WORDS_BEFORE, "", path) for path in found if not path.isascii()}
+def unusual_paths(text: str) -> dict[str, str]:
+    """The paths that `words_in` splits, as 資料/a.md and app/(shop)/page.tsx.
+
+    Each comes with its form without the words that may run into it.
+    """
+    found = re.findall(_ANY_PATH, text.replace("\\", "/")) if _is_unusual(text) else []
+    return {path: re.sub(_WORDS_BEFORE, "", path) for path in filter(_is_unusual, found)}
+
+
+def _is_unusual(text: str) -> bool:
+    return not text.isascii() or ")/" in text
 
 
 def plain_words(text: str) -> list[str]:
