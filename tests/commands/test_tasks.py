@@ -168,7 +168,9 @@ def test_a_subagent_cannot_change_its_parents_task(installed, as_chat, monkeypat
         "SubagentStart", session_id="parent", agent_id="a1"
     )
     assert [as_subagent("state", "--finish"), as_subagent("undo")] == [1, 1]
+    assert as_subagent("state", "--resume", "current", "--finish") == 1
     assert as_subagent("state", "--objective", "Move billing tests to Stripe.") == 0
+    assert as_subagent("state", "--resume", "current") == 1
     assert task(installed) == whole(BILLING)
     assert "billing tests" in installed.hook(session_id="parent", agent_id="a1", source="compact")
     as_chat("new")

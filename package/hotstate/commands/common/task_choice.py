@@ -51,7 +51,11 @@ def choose_task(draft: Draft, request: Request) -> tuple[State, str | None]:
     state = draft.state(choose_workstream(draft.snapshot, request.workstream))
     stamp = stamp_of(draft.snapshot, state.workstream)
     if request.resume:
-        return _resume(draft, state, stamp, request.resume), None
+        resumed = _resume(draft, state, stamp, request.resume)
+        its_stamp = stamp_of(draft.snapshot, resumed.workstream)
+        if resumed.workstream == state.workstream or its_stamp.has(draft.context.chat_key):
+            _check_not_the_parents(draft, resumed, its_stamp, request)
+        return resumed, None
     saved, objective = state.view(), (request.objective or "").strip()
     has_new_objective = objective and text_key(objective) != text_key(saved.objective)
     if request.task == SAME or not (has_new_objective or request.task == NEW):
