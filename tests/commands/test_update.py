@@ -96,3 +96,12 @@ def test_a_repeat_does_not_mistake_its_own_words_for_its_targets(project, batch)
 def test_a_value_outside_the_choices_is_named(project):
     status, output = project.update({"state": {"objective": "Go.", "task": "old"}})
     assert (status, "Choose from: new, same" in output) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "text", ['state.next = "Go."', '[ state ]\nnext = "Go."', '```toml\n[state]\nnext = "Go."\n```']
+)
+def test_toml_is_recognised_however_it_starts(project, text):
+    (project.root / "batch").write_text(text)
+    project.run("update", "--file", project.root / "batch")
+    assert project.json("state")["next"] == "Go."

@@ -10,7 +10,7 @@ from hotstate.bundle.context import Context
 from hotstate.commands import edit, forget, remember, state
 from hotstate.commands.common.result import Result, entries_json, entry_line, whole
 from hotstate.commands.common.saved_entries import describe_saves
-from hotstate.commands.common.schema import batch_schema, checked, parse_json
+from hotstate.commands.common.schema import batch_schema, checked, parse_json, unfenced
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import read_input
 from hotstate.entry import ARCHIVED, Entry
@@ -28,9 +28,9 @@ _REMEMBERED_BYTES = 1 << 20  # of the journal, so that a long one does not slow 
 
 
 def run(context: Context, file: str, allow_secret: bool = False) -> Result:
-    text = read_input(file, MAX_MESSAGE_BYTES).text
+    text = unfenced(read_input(file, MAX_MESSAGE_BYTES).text)
     # Claude Code asks before any command that has JSON in it, whatever the user has allowed.
-    is_toml = re.match(r"\s*(?:#|\[+[a-z]+]|[a-z]+ *=)", text)
+    is_toml = re.match(r"\s*(?:#|\[+ *[a-z]|[a-z.]+[ \t]*=)", text)
     try:
         given = tomllib.loads(text) if is_toml else parse_json(text)
     except (ValueError, RecursionError) as error:

@@ -112,10 +112,12 @@ def _object(properties: JsonObject, required: list[str]) -> JsonObject:
     return schema | {"required": required} if required else schema
 
 
+def unfenced(text: str) -> str:
+    return fenced[2] if (fenced := re.fullmatch(_FENCED, text)) else text
+
+
 def parse_json(text: str) -> object:
-    """Accepts a code fence around it, trailing commas, and line breaks inside strings."""
-    if fenced := re.fullmatch(_FENCED, text):
-        text = fenced[2]
+    """Accepts trailing commas, and line breaks inside strings."""
     text = re.sub(_STRING_OR_TRAILING_COMMA, lambda match: match[1] or " ", text)
     try:
         return json.loads(text, strict=False, object_pairs_hook=_without_repeated_keys)
