@@ -80,3 +80,11 @@ def test_in_a_sandbox_the_error_says_what_to_approve(project, monkeypatch):
 
     monkeypatch.setattr(os, "mkdir", read_only)
     assert "approve running this one" in project.refuse("remember", "policy", "x", "--personal")
+
+
+def test_a_personal_save_has_its_own_undo(project):
+    project.save("policy", "A rule of the project.")
+    assert "`undo --personal`" in project.run("remember", "preference", RULE, "--personal")
+    project.run("undo", "--personal")
+    assert (project.texts(), project.texts("--personal")) == (["A rule of the project."], [])
+    assert "remember (undone)" in project.run("log", "--personal")

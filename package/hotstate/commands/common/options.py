@@ -199,9 +199,9 @@ COMMANDS = {
     ),
     "log": Command(
         "show each change, and earlier states",
-        _number("--limit", "only the last N changes"),
+        _number("--limit", "only the last N changes"), PERSONAL,
     ),
-    "undo": Command("reverse the last change; in a chat, that chat's own"),
+    "undo": Command("reverse the last change; in a chat, that chat's own", PERSONAL),
     "restore": Command(
         "bring back what an accident took, or one removed entry",
         Option("entry", "an id or a fragment from `search --all`", "ENTRY"),
