@@ -118,6 +118,24 @@ def test_a_teammate_who_has_fetched_the_conversion_can_pull_it(tmp_path):
     assert sorted(second.texts("fact")) == ["Beta is two.", "Delta is four.", "Never committed."]
 
 
+@pytest.mark.parametrize("fields", ["id=546e1730", "id=0a0a0a0a replaces=546e1730"])
+def test_a_teammates_uncommitted_correction_stays_and_blocks_no_pull(tmp_path, fields):
+    first = committed("release-1.2/project", tmp_path / "first")
+    second = from_fixture("release-1.2/project", clone(first, "second").root)
+    rules = second.read("policy").replace("Use pnpm, never npm.", "Use bun.")
+    second.write("policy", rules.replace("id=546e1730", fields))
+    second.append("retired.txt", "retire 546e1730:00000000 tag\n")
+    first.run("build")
+    first.commit()
+    git(second.root, "fetch")
+    second.run("build")
+    assert status(second) == ""
+    assert "Use bun." in second.note()
+    git(second.root, "pull")
+    assert {"Use bun.", "Use pnpm, never npm."} <= set(second.texts())
+    assert "Use bun." not in second.tracked()
+
+
 @pytest.mark.parametrize("is_new_clone", [False, True])
 def test_a_branch_from_before_the_upgrade_loses_and_publishes_nothing(tmp_path, is_new_clone):
     project = committed("release-1.2/project", tmp_path / "first")
@@ -178,6 +196,14 @@ def test_the_bundles_of_worktrees_and_the_driver_go(with_worktree):
     assert status(tree) == ""
     assert "hotstate" not in (main.root / ".git/config").read_text()
     assert (main.root / ".git/info/attributes").read_text() == "*.png binary\n"
+
+
+def test_what_a_worktree_saved_in_tracked_files_moves_too(with_worktree):
+    main, tree = with_worktree
+    tree.append("policy", "- Never committed in the tree.\n")
+    assert "Kept 1 entry private" in main.run("build")
+    assert "Never committed in the tree." in main.texts()
+    assert status(tree) == ""
 
 
 def test_the_journal_takes_in_the_older_stores(with_worktree):

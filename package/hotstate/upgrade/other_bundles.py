@@ -14,7 +14,7 @@ from hotstate.memory.store import Store
 from hotstate.memory.transfer import document_of
 from hotstate.upgrade.encodings import readable
 from hotstate.upgrade.originals import ORIGINALS, add_private, free_name, keep_original
-from hotstate.upgrade.shared_files import TRACKED_FILES
+from hotstate.upgrade.shared_files import TRACKED_FILES, convert_shared_files
 
 _NOT_MEMORY = (".copy-id", ".synced", "position", ".gitignore", ".prettierrc")
 
@@ -31,6 +31,7 @@ def merge_other_bundles(context: Context, safety_copies: list[Folder]) -> list[s
         names = [name for name in own_files(source) if name not in tracked]
         merge_bundle(context, source, names, os.path.basename(worktree.workspace), task)
         try:
+            notices += convert_shared_files(worktree, is_other_worktree=True)
             _remove(source, list({*names, *source.walk("runtime")} - tracked))
             notices.append(f"Moved the memory of the worktree {worktree.workspace} to this bundle.")
         except OSError:

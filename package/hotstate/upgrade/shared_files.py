@@ -13,7 +13,7 @@ from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.team_files import TeamFiles
 from hotstate.entry import Entry
 from hotstate.fs.atomic import write_files
-from hotstate.fs.files import Folder, TextFile
+from hotstate.fs.files import Folder, TextFile, digest_of
 from hotstate.history.current import History
 from hotstate.markdown.document import Document
 from hotstate.memory.draft import Draft
@@ -21,7 +21,7 @@ from hotstate.memory.publishing import README, team_versions
 from hotstate.memory.store import Store
 from hotstate.memory.team import Team, format_team_file
 from hotstate.memory.transfer import document_of
-from hotstate.text.strings import counted
+from hotstate.text.strings import counted, short_hash
 from hotstate.upgrade import weave
 from hotstate.upgrade.encodings import readable
 from hotstate.upgrade.originals import ORIGINALS, add_private, keep_original
@@ -32,8 +32,8 @@ TRACKED_FILES = (*layout.IN_PRIVATE_FOLDER, ".gitattributes", _MARK)  # removed 
 _UNFINISHED_OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply")
 
 
-def convert_shared_files(context: Context) -> list[str]:
-    """In the checkout where the command runs, because the files belong to its branch."""
+def convert_shared_files(context: Context, is_other_worktree: bool = False) -> list[str]:
+    """Only in the checkout where the command runs, because the files belong to its branch."""
     folder = Folder(os.path.join(context.workspace, layout.BUNDLE))
     if not os.path.lexists(folder.path(_MARK)):
         return []
@@ -43,7 +43,8 @@ def convert_shared_files(context: Context) -> list[str]:
         return ["The team's entries are converted once git's merge or rebase is finished."]
     if damaged := [f"{d.name} {d.read_error}" for d in documents if d.read_error]:
         return [f"The team's entries are not converted yet: {damaged[0]}. Fix it, then run `init`."]
-    if git.ask(context.workspace, "rev-list", "--all", "-1", "--", layout.TEAM):
+    has_conversion = git.ask(context.workspace, "rev-list", "--all", "-1", "--", layout.TEAM)
+    if has_conversion or is_other_worktree:
         return _take_back_uncommitted(context, folder, documents)
     return _convert(context, folder, documents)
 
@@ -78,16 +79,21 @@ def _take_back_uncommitted(
     context: Context, folder: Folder, documents: list[Document]
 ) -> list[str]:
     """Another branch has the conversion. A second one, or a changed file, would block its merge."""
-    count = 0
+    committed = {name: _committed(context, name) for name in TRACKED_FILES}
+    shared = [e for d in documents for e in read_shared_file(d.name, committed[d.name]).entries]
+    versions, chains, count = {e.version for e in shared}, {e.chain_id for e in shared}, 0
     for document in documents:
-        committed = _committed(context, document.name)
-        known = {entry.version for entry in read_shared_file(document.name, committed).entries}
-        if new := [entry for entry in document.entries if entry.version not in known]:
-            original = folder.read(document.name) or b""
-            keep_original(context.bundle, f"{ORIGINALS}/{document.name}", original)
-            add_private(context, document, new)
-            write_files(folder, {document.name: committed or None})
-            count += len(new)
+        new = [entry for entry in document.entries if entry.version not in versions]
+        for entry in (entry for entry in new if entry.chain_id in chains):
+            # A correction becomes an entry of its own, or the team's version would hide it.
+            entry.stored_id = short_hash(f"{entry.id} {entry.text}")[:8]
+            entry.meta = entry.revised(replaces="").meta
+        add_private(context, document_of(document.name, b""), new)
+        count += len(new)
+    for name, data in committed.items():
+        if (now := folder.read(name)) is not None and digest_of(now) != digest_of(data):
+            keep_original(context.bundle, f"{ORIGINALS}/{name}", now)
+            write_files(folder, {name: data or None})
     return _kept_private(count)
 
 
