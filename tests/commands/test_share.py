@@ -342,3 +342,13 @@ def test_a_change_keeps_what_a_person_wrote_around_the_text(project, change):
     (written,) = project.team_files().values()
     assert written.decode().startswith(head + "Use Postgres 1")
     assert project.json("show", "Postgres")["path"] == ["db/**"]
+
+
+def test_a_correction_of_another_kind_moves_the_file_and_has_the_new_text(project):
+    project.share("fact", "Use pnpm for installs.")
+    reply = project.run("remember", "policy", "Use yarn for installs.", "--replaces", "pnpm")
+    assert "not on this branch" not in reply
+    (file,) = (project.root / TEAM).glob("*/*.md")
+    assert (file.parent.name, file.read_text()[:8]) == ("policy", "Use yarn")
+    assert "duplicate" not in project.run("promote", "yarn", "lesson")
+    assert project.texts("lesson") == project.texts() == ["Use yarn for installs."]

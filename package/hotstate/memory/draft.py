@@ -95,8 +95,9 @@ class Draft(Store):
         new.stored_in = f"{layout.TEAM}/{kind}/{old.file.rpartition('/')[2]}"
         if new.file in self.snapshot.team:
             raise UserError(f"{new.file} exists already. Nothing was changed; rename one of them.")
-        self.write_team_file(new.file, revised_team_file(self.document(old.file).lines, old, new))
+        lines = revised_team_file(self.document(old.file).lines, old, new)
         self.rewrite(old, None)
+        self.write_team_file(new.file, lines)
         if copy:
             self.add_all([_as_copy(new, copy.revised(None, kind))])
         return self.current(new)
