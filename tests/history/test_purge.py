@@ -83,3 +83,19 @@ def test_a_typed_secret_that_a_command_replaces_is_kept_nowhere(project, name, c
     assert "held purged text or a secret" in project.refuse("undo")
     project.run("build")
     assert project.json("log")["changes"][0]["action"] == command[0]
+
+
+@pytest.mark.parametrize("how", ["by hand", "by command"])
+@pytest.mark.parametrize("purged", ["staging", "production"])
+def test_an_earlier_wording_that_was_typed_again_is_another_entry(project, how, purged):
+    texts = [f"The {which} database runs on host alpha." for which in ("staging", "production")]
+    project.write("fact", f"- {texts[0]}\n")
+    project.run("build")
+    if how == "by hand":
+        project.write("fact", f"- {texts[1]}\n")
+        project.run("build")
+    else:
+        project.run("edit", "staging", "--text", texts[1])
+    project.append("fact", f"- {texts[0]}\n")
+    project.run("forget", purged, "--purge")
+    assert project.texts() == [text for text in texts if purged not in text]

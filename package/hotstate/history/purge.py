@@ -153,7 +153,10 @@ def erase(draft: Draft, entry: Entry) -> list[str]:
     own_files = [name for name in layout.ENTRY_FILES if name not in draft.snapshot.branch_files]
     for name in (*own_files, layout.ARCHIVE):
         document = draft.document(name)
-        document.remove([e for e in document.entries if e.id in ids], keep_context=False)
+        found = [other for other in document.entries if other.id in ids]
+        if name != layout.ARCHIVE:  # an earlier wording that was typed again has the same id
+            found = [e for e in found if _is_alike(e, entry) or (e.stored_id and entry.stored_id)]
+        document.remove(found, keep_context=False)
     draft.invalidate()
     successors = [other.text for other in draft.entries if other.chain_id == entry.chain_id]
     kept = {text for text in texts if any(text in successor for successor in successors)}
@@ -181,17 +184,21 @@ def _ids_of_wordings(
     draft: Draft, entry: Entry, past: list[Entry], events: list[JsonObject]
 ) -> set[str]:
     """The entry's id, and those of its repeats and of its earlier wordings."""
-    stored, statement = draft.entries + draft.archived(), (entry.heading, statement_key(entry.text))
-    ids = {entry.id} | {e.id for e in stored if (e.heading, statement_key(e.text)) == statement}
+    ids = {entry.id} | {e.id for e in draft.entries + draft.archived() if _is_alike(e, entry)}
+    live = {other.id for other in draft.entries}
     if entry.id != entry.chain_id:
-        later = {other.id for other in draft.entries}
+        later = set(live)
         if entry.withheld_reason == ARCHIVED:  # the archive is in the order of time
             later |= {other.id for other in draft.archived() if other.start > entry.start}
         ids |= {other.id for other in past if other.chain_id == entry.chain_id} - later
     became = {(str(event.get("id")), str(event["became"])) for event in events if "became" in event}
-    while earlier := {old for old, new in became if new in ids} - ids:
+    while earlier := {old for old, new in became if new in ids} - ids - live:
         ids |= earlier  # wordings of a typed entry, each of which had another id
     return ids
+
+
+def _is_alike(one: Entry, other: Entry) -> bool:
+    return (one.heading, statement_key(one.text)) == (other.heading, statement_key(other.text))
 
 
 def _new_task_names(draft: Draft, eraser: Eraser, events: list[JsonObject]) -> dict[str, str]:
