@@ -312,7 +312,15 @@ def test_steps_that_are_shared_one_at_a_time_keep_their_order(project):
     assert clone(project, "other").texts() == steps
 
 
-def test_two_wordings_that_were_shared_on_two_branches_are_both_withheld(project):
+@pytest.mark.parametrize(
+    "settlement",
+    [
+        ["edit", "Use yarn", "--confirm"],
+        ["forget", "Use pnpm"],
+        ["remember", "policy", "Use yarn.", "--replaces", "Use yarn"],
+    ],
+)
+def test_two_wordings_that_were_shared_on_two_branches_are_both_withheld(project, settlement):
     entry = project.save("policy", "Use pnpm.")["id"]
     git(project.root, "checkout", "-b", "first")
     project.run("share", entry)
@@ -325,7 +333,8 @@ def test_two_wordings_that_were_shared_on_two_branches_are_both_withheld(project
     assert "two versions conflict" in project.note()
     assert "Use " not in project.note()
     assert project.refuse("review", "--check").count("the same id") == 2
-    project.run("edit", "Use yarn", "--confirm")
+    project.run(*settlement)
+    assert "- Use yarn." in project.read("policy"), "the private copy stays"
     assert project.texts() == ["Use yarn."]
     assert "- Use yarn." in project.note()
     assert len(project.team_files()) == 2, "the README, and one entry"
@@ -336,12 +345,15 @@ def test_two_wordings_that_were_shared_on_two_branches_are_both_withheld(project
     [["edit", "--confirm"], ["edit", "--text", "Use Postgres 17."], ["promote", "policy"]],
 )
 def test_a_change_keeps_what_a_person_wrote_around_the_text(project, change):
-    head = "---\ntitle: Storage\nstatus: accepted\npaths: db/**\n---\n# ADR 1\n\n## Choice\n\n"
+    head = "---\ntitle: Storage\nstatus: accepted\npaths: db/**\n---\n<!-- lint off -->\n# ADR\n\n"
     put(project, "decision/adr1.md", head + "Use Postgres 16.\n")
     project.run(change[0], "Postgres", *change[1:])
     (written,) = project.team_files().values()
     assert written.decode().startswith(head + "Use Postgres 1")
     assert project.json("show", "Postgres")["path"] == ["db/**"]
+    project.save("decision", "Use Postgres 18.", "--replaces", "Postgres")
+    (written,) = project.team_files().values()
+    assert (written.count(b"db/**"), written.count(b"lint off")) == (1, 1)
 
 
 def test_a_correction_of_another_kind_moves_the_file_and_has_the_new_text(project):
@@ -352,3 +364,29 @@ def test_a_correction_of_another_kind_moves_the_file_and_has_the_new_text(projec
     assert (file.parent.name, file.read_text()[:8]) == ("policy", "Use yarn")
     assert "duplicate" not in project.run("promote", "yarn", "lesson")
     assert project.texts("lesson") == project.texts() == ["Use yarn for installs."]
+
+
+def test_a_comment_in_a_fence_of_a_team_file_is_part_of_its_text(project):
+    text = "Start each page so:\n\n```html\n<!-- expires=2020-01-01 -->\n<!-- id=header -->\n```"
+    put(project, "policy/a.md", text + "\n")
+    project.run("edit", "Start each", "--pin")
+    assert project.texts() == [text]
+    assert project.json("show", "Start each")["pinned"]
+
+
+def test_shared_items_follow_their_reworded_introduction(project):
+    project.append("policy", "\nNever do these in production.\n\n- Restart.\n- Delete logs.\n")
+    ids = [entry["id"] for entry in project.json("list")["entries"]]
+    project.run("share", *ids)
+    project.run("edit", ids[0], "--text", "Never do these in staging.")
+    assert "production" not in project.note() + project.read("policy")
+    assert project.json("show", "Restart")["heading"] == "Never do these in staging."
+
+
+def test_the_private_copy_takes_the_teams_heading_with_its_text(project):
+    project.append("policy", "\n## Preferred\n\n- Use lodash.\n- Use vite.\n")
+    file = project.root / project.json("share", "lodash")["shared"][-1]
+    file.write_text(file.read_text().replace("Preferred", "Forbidden"))
+    project.run("edit", "lodash", "--text", "Use underscore.")
+    file.unlink()
+    assert project.json("show", "underscore")["heading"] == "Forbidden"

@@ -155,10 +155,13 @@ def _correct_shared(
     if old.is_published and fields.keys() & {"source", "evidence"}:
         draft.notices.append("The source was not published. `edit ID --source S` does that.")
         fields = {key: value for key, value in fields.items() if key not in ("source", "evidence")}
+    old = draft.resolve_conflict(old)
     if old.is_published and kind != old.kind:
         old = draft.change_kind(old, kind)
-    kept = {key: old.meta.get(key, "") for key in (SHARED, "order")}
-    kept |= _inherited_fields(draft, old) | {"updated": today()}
+    kept = _inherited_fields(draft, old) | {"updated": today()}
+    kept |= {key: old.meta.get(key, "") for key in (SHARED, "order")}
+    if old.is_published and "path" not in old.meta:  # its front matter goes on giving that
+        kept["path"] = ""
     new = old.revised(text, **(dict.fromkeys(old.meta, "") | kept | fields))
     draft.log_event("edited", new, was=old.text)
     if text != old.text:

@@ -223,7 +223,7 @@ class Outline:
         is_nested = last and last.takes_paragraphs and last.first_entry == len(self.entries)
         if last and (not is_nested or len(sections.open) > _DEEPEST):
             sections.close_innermost()
-        title = _label_title(block.text)
+        title = syntax.label_title(block.text)
         meaningful = self._keep_all_headings or carries_meaning(title, self._kind, False)
         label = Heading(title, LEAD_IN, block.start, block.end, meaningful)
         label.takes_paragraphs = takes_paragraphs
@@ -235,7 +235,7 @@ class Outline:
         is_paragraph = not self._marker_at(entry.start)
         if self._kind == "state" and not (is_paragraph and re.match(_BOX_ITEM, following)):
             return  # a state is read out in order, except for its boxes
-        whole = _label_title(" ".join(entry.text.split()))
+        whole = syntax.label_title(" ".join(entry.text.split()))
         title = mask(whole)  # a secret in it must not withhold the whole list
         if len(title) > _LONGEST_INTRODUCTION:
             half = _LONGEST_INTRODUCTION // 2
@@ -307,11 +307,3 @@ def _is_prose(text: str) -> bool:
         return False
     fields, has_nothing_else = fields_of(text)
     return not (has_nothing_else and all(f.is_status or len(f.value) <= 100 for f in fields))
-
-
-def _label_title(text: str) -> str:
-    """Without the quote mark, the bold type around it and the final colon."""
-    text = text.lstrip("> ").rstrip(":： ")
-    if syntax.is_bold(text):
-        text = text[2:-2]
-    return text.rstrip(":： ")

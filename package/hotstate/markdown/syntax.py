@@ -99,3 +99,11 @@ def dedent(line: str, width: int) -> str:
     if width and line.startswith(("\t", "\u3000")):
         return line[1:]
     return line[min(width, len(line) - len(line.lstrip(" "))) :]
+
+
+def label_title(text: str) -> str:
+    """Without the quote mark, the bold type around it and the final colon."""
+    text = text.lstrip("> ").rstrip(":： ")
+    if is_bold(text):
+        text = text[2:-2]
+    return text.rstrip(":： ")

@@ -12,9 +12,10 @@ from hotstate.fs.atomic import Replacement, replace_files
 from hotstate.fs.files import TextFile
 from hotstate.json_types import JsonObject
 from hotstate.markdown.document import Document
+from hotstate.markdown.syntax import label_title
 from hotstate.memory import journal
 from hotstate.memory.store import Store
-from hotstate.memory.team import revised_team_file
+from hotstate.memory.team import format_team_file, revised_team_file
 from hotstate.memory.transfer import document_of, without_secrets
 from hotstate.text.dates import today
 from hotstate.text.strings import short_hash
@@ -84,10 +85,31 @@ class Draft(Store):
                     "changed. Where that file exists, it wins: make the change there too."
                 )
             return
+        team = [entry for entry in self.entries if entry.is_published and entry.file != old.file]
         if copy := self.copies.get(old.id):
-            self._rewrite_own(copy, new and _as_copy(new, copy))
+            self._update_copy(copy, new or next((e for e in team if e.id == old.id), None))
         lines = self.document(old.file).lines
         self.write_team_file(old.file, revised_team_file(lines, old, new) if new else [])
+        if new and new.text != old.text and "order" in old.meta:
+            self._reword_introduction(old, new, team)
+
+    def _update_copy(self, copy: Entry, published: Entry | None) -> None:
+        """It keeps its place, unless the team's entry now has another heading."""
+        if published and published.heading == copy.heading:
+            self._rewrite_own(copy, _as_copy(published, copy))
+            return
+        self._rewrite_own(copy, None)
+        if published:
+            moved = _as_copy(published, copy)
+            moved.set_context(published.context)
+            self.add_all([moved])
+
+    def _reword_introduction(self, old: Entry, new: Entry, team: list[Entry]) -> None:
+        """The file of each item that it introduces has its words as a heading."""
+        before, after = (label_title(entry.words) for entry in (old, new))
+        for item in (e for e in team if e.kind == old.kind and before in e.context):
+            item.set_context(tuple(after if title == before else title for title in item.context))
+            self.write_team_file(item.file, format_team_file(item))
 
     def change_kind(self, old: Entry, kind: str) -> Entry:
         """Move a team entry to the folder of another kind. Its file keeps its name."""

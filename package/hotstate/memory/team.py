@@ -89,13 +89,18 @@ def revised_team_file(lines: list[str], old: Entry, new: Entry) -> list[str]:
     kept = _without_our_comments(lines)[0].rstrip().split("\n")
     if new.text != old.text:
         start, alone = front_matter_end(kept), new.revised()
-        while start < len(kept) and (not kept[start].strip() or syntax.HEADING.match(kept[start])):
+        while start < len(kept) and _is_above_the_text(kept[start]):
             start += 1
         alone.set_context(())
+        alone.remarks = tuple(remark for remark in new.remarks if remark not in kept[:start])
         kept[start:] = format_team_file(alone)[:-2]  # without its comment
     kept += ["", comment.format_comment(new.fields())]
     read = parse_team_file(new.kind, "\n".join(kept))
     return kept if read and read.full_text == new.full_text else format_team_file(new)
+
+
+def _is_above_the_text(line: str) -> bool:
+    return not comment.split_hidden(line)[0].strip() or bool(syntax.HEADING.match(line))
 
 
 def has_conflict_markers(lines: list[str]) -> bool:
@@ -131,10 +136,13 @@ def parse_team_file(kind: str, text: str) -> Entry | None:
 def _without_our_comments(lines: list[str]) -> tuple[str, dict[str, str]]:
     kept: list[str] = []
     fields: dict[str, str] = {}
-    at = 0
+    at, is_code = 0, False
     while at < len(lines):
         rest, end = comment.join_wrapped(lines, at)
         line, found = comment.split_comment(lines[at] + rest)
+        is_code ^= bool(syntax.FENCE.match(line))
+        if found is not None and is_code and any(map(syntax.FENCE.match, lines[end:])):
+            line, found, end = lines[at], None, at + 1  # it is part of an example
         fields |= found or {}
         if line.strip() or found is None:
             kept.append(line.rstrip())
