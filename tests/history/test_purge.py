@@ -99,3 +99,25 @@ def test_an_earlier_wording_that_was_typed_again_is_another_entry(project, how, 
     project.append("fact", f"- {texts[0]}\n")
     project.run("forget", purged, "--purge")
     assert project.texts() == [text for text in texts if purged not in text]
+
+
+@needs_git
+@pytest.mark.parametrize(
+    "command", [["edit", "deploy", "--text", "Release."], ["forget", "deploy"]]
+)
+def test_a_typed_secret_above_a_changed_entry_is_kept_nowhere(project, command):
+    project.commit()
+    project.append("fact", f"\nLog in with {PASSWORD} first:\n\n- Run deploy.\n- Check it.\n")
+    project.run(*command)
+    project.write("fact", project.read("fact").replace(PASSWORD, "the vault"))
+    project.run("build")
+    assert holders(project, PASSWORD) == []
+
+
+@needs_git
+def test_a_change_to_an_allowed_secret_can_be_undone(project):
+    project.commit()
+    project.share("fact", f"The demo has {PASSWORD} built in.", "--allow-secret")
+    project.run("edit", "demo", "--pin")
+    project.run("undo")
+    assert not project.json("show", "demo")["pinned"]

@@ -18,6 +18,7 @@ from hotstate.memory.store import Store
 from hotstate.memory.team import format_team_file, revised_team_file
 from hotstate.memory.transfer import document_of, without_secrets
 from hotstate.text.dates import today
+from hotstate.text.secrets import find_secret
 from hotstate.text.strings import short_hash
 
 
@@ -157,8 +158,8 @@ class Draft(Store):
 
     def archive(self, entry: Entry) -> None:
         """The archive is one file with no headings, so fields hold the kind and the context."""
-        fields = {"under": entry.heading, "number": entry.number, "path": entry.value("path")}
-        copy = entry.revised(None, "", **fields, shared="")
+        fields = {"under": entry.masked(entry.heading), "number": entry.number}
+        copy = entry.revised(None, "", **fields, path=entry.value("path"), shared="")
         copy.meta |= {"retired": today(), "kind": entry.kind}
         copy.number = ""
         self._append(layout.ARCHIVE, "Archived entries", copy)
@@ -194,7 +195,8 @@ class Draft(Store):
         if contents or self.record.keys() & {"undoes", "settles", "anchors", "kept"}:
             files = {n: _reversible(self.documents[n], new) for n, (_, new) in contents.items()}
             replacements = [Replacement(context.path_of(n), *pair) for n, pair in contents.items()]
-            if any(_loses_a_secret(self.documents[name]) for name in contents):
+            if any(_has_typed_secret(self.documents[name]) for name in contents):
+                self.notices.append("This can't be undone, because the journal keeps no secret.")
                 self.record |= {"events": journal.masked_events(self.record), "final": True}
             else:
                 self.record["files"] = files
@@ -293,9 +295,12 @@ def _reversible(document: Document, data: bytes | None) -> JsonObject:
     return change | {"deleted": True} if data is None else change
 
 
-def _loses_a_secret(document: Document) -> bool:
-    """The journal must not keep the lines of a typed secret that a command has changed."""
-    parts = (document_of(document.name, "\n".join(old).encode()) for _, old, _ in document.splices)
+def _has_typed_secret(document: Document) -> bool:
+    """In the lines that a command has changed, which the journal must then not keep."""
+    texts = ("\n".join(lines) for _, old, new in document.splices for lines in (old, new))
+    if layout.is_team_file(document.name):  # it is one entry
+        return any(find_secret(text) and "secret=allowed" not in text for text in texts)
+    parts = (document_of(document.name, text.encode()) for text in texts)
     return any(without_secrets(part).lines != part.lines for part in parts)
 
 

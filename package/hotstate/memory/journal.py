@@ -25,7 +25,7 @@ PURGED = "[purged]"
 
 def event_of(what: str, entry: Entry) -> JsonObject:
     event: JsonObject = {"what": what, "id": entry.id, "kind": entry.kind, "text": entry.text}
-    return event | {"context": entry.context} if entry.context else event
+    return event | {"context": list(map(entry.masked, entry.context))} if entry.context else event
 
 
 def removal_of(entry: Entry, file: str) -> JsonObject:

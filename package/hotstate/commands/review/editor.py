@@ -48,7 +48,7 @@ class Settled:
         lines += [f"Published {entry.id}: {summary(entry)}" for entry in self.shared]
         if lines or self.kept:
             counts = f"{len(self.kept):,}, corrected {len(self.corrected):,}"
-            lines.append(f"Kept {counts}, dropped {len(self.dropped):,}. `undo` reverses it.")
+            lines.append(f"Kept {counts}, dropped {len(self.dropped):,}, as one change.")
         data = {name: entries_json(entries) for name, entries in vars(self).items()}
         return Result(lines or ["Nothing was changed."], data, notices)
 
