@@ -132,11 +132,14 @@ def test_adopting_a_candidate_leaves_the_teams_duplicate_as_it_is(team):
     assert team.texts("candidate") == []
 
 
-def test_confirming_mends_the_check_also_on_the_day_of_an_edit(team):
+def test_confirming_mends_the_check_also_on_the_day_of_an_edit(team, editor):
     team.run("edit", "load_all", "--text", "Always read rows with `load_all`.")
     team.commit()
     write(team, "src/db.py", "")
     assert "load_all is no longer" in team.refuse("review", "--check")
+    editor("text = text.replace('skip ', 'keep ')")
+    team.run("review", "--edit")
+    team.run("edit", "load_all", "--confirm")
     team.run("edit", "load_all", "--confirm")
     assert git(team.root, "status", "--porcelain").count("\n") == 1
     team.commit()

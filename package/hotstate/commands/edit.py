@@ -65,7 +65,7 @@ def change(
         fields["status"] = "" if status == "open" else status
     if confirm:
         fields["updated"] = today()
-        if old.is_published and old.outdated and old.date == today():  # git must see a change
+        if old.is_published and today() in old.value("updated"):  # git must see a change
             fields["updated"] = time.strftime("%Y-%m-%dT%H:%M:%S")
         if "watch" not in fields and "watch" in old.meta:
             fields["watch"] = entry_options.watch_field(
