@@ -136,6 +136,14 @@ def test_what_was_never_there_is_not_flagged_until_it_has_come_and_gone(project)
     assert list(flags(project).values()) == [["src/export.py is gone"]]
 
 
+@pytest.mark.parametrize("folder", ["お客様", "新API", "画面A", "見積もり書", "申し込み", "第1章"])
+def test_a_japanese_path_is_found_inside_a_sentence(project, folder):
+    put(project, f"{folder}/a.md")
+    project.save("fact", f"まず{folder}/a.mdを読む。")
+    (project.root / folder / "a.md").unlink()
+    assert list(flags(project).values()) == [[f"{folder}/a.md is gone"]]
+
+
 def test_every_entry_keeps_its_flag_however_many_are_looked_up(installed):
     names = [f"src/m{number}.py" for number in range(15)]
     for name in names:

@@ -43,6 +43,12 @@ def _is_code(file: str) -> bool:
     return not file.lower().endswith(_NOT_CODE) or is_manifest(file)
 
 
+def _ends_in(path: str, name: str) -> bool:
+    """In a script without spaces, a name may lack the start of its first folder."""
+    before = path.removesuffix(name)[-1:] if path.endswith(name) else "."
+    return before == "/" or not before.isascii()
+
+
 class Tree:
     def __init__(self, workspace: str, files: list[str]) -> None:
         self._workspace = workspace
@@ -56,7 +62,7 @@ class Tree:
                 self._by_last_part.setdefault(path.rpartition("/")[2], []).append(path)
         name = name.rstrip("/")
         alike = self._by_last_part.get(name.rpartition("/")[2], [])
-        found = [name] if name in alike else [path for path in alike if path.endswith("/" + name)]
+        found = [name] if name in alike else [path for path in alike if _ends_in(path, name)]
         return list(filter(self._exists, found)) if len(found) <= _MOST_PATHS else []
 
     @cached_property

@@ -8,7 +8,7 @@ _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 # ASCII only, so that a name ends where Japanese text goes on without a space.
 _WORD = re.compile(r"[\w.@$*/\[+~-][\w.@$*/\[\]+~:=-]*", re.ASCII)
 
-_PATH_END = r"\.[a-z]{1,5}(?![A-Za-z0-9]|\.[a-z])|/(?![\w.(\[])"
+_PATH_END = r"\.[a-z]{1,5}(?![A-Za-z0-9]|\.[a-z])|/(?![\w.(\[])|/[A-Z][a-z]+file"
 _ANY_PATH = rf"(?:[\w./\[\]-]|\([\w.-]{{1,40}}\)(?=/)){{1,200}}?(?:{_PATH_END})"
 _WORDS_BEFORE = r"^[^/]*(?:[ぁ-ん](?![ぁ-ん/.])|[^\x00-\u2fff](?=[A-Za-z]))"  # as in まず資料/a.md
 _TO_SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
