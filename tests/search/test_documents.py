@@ -67,3 +67,13 @@ def test_hooks_do_not_search_documents_and_set_up_offers_pointers_once(empty):
     assert "offer the user once" not in empty.run("init")
     assert empty.texts() == []
     assert empty.tool(event="UserPromptSubmit", prompt="How often is a webhook retried?") == ""
+
+
+def test_a_heading_without_text_is_found_and_a_commented_section_is_not(project):
+    text = "# Guide\n\n<!--\n## Old\nUse okapi.\n-->\n\n## Use ibex\n\n## Other\n\nText.\n"
+    (project.root / "guide.md").write_text(text)
+    project.commit()
+    assert [(d["line"], d["heading"]) for d in project.json("search", "ibex")["documents"]] == [
+        (8, "Guide > Use ibex")
+    ]
+    assert project.json("search", "okapi")["documents"] == []

@@ -18,6 +18,8 @@ _EXCERPT_BYTES = 240
 _OURS = rf"(?:^|/)(?:{BUNDLE}|{TEAM}|skills/supplementary-memory)/"
 _FENCE_OR_HEADING = re.compile(r" {0,3}(?:(`{3,}|~{3,})|(#{1,6}) +(.*))")
 
+_BLOCK_COMMENT = r"(?ms)^ {0,3}<!--.{0,20000}?-->"
+
 
 class Section:
     def __init__(self, file: str, line: int, heading: str, lines: list[str]) -> None:
@@ -39,7 +41,8 @@ def search_documents(context: Context, query: str) -> tuple[list[Section], dict[
         section = sections[position]
         if len(best) == _SHOWN:
             break
-        if all(other.text != section.text for other in best.values()):  # a copy adds nothing
+        is_copy = section.text.strip() and any(s.text == section.text for s in best.values())
+        if not is_copy:
             best.setdefault(section.file, section)
     for section in best.values():
         shown = re.sub(r"(?s)<!--.*?-->", "", mask(visible(section.text)))
@@ -71,6 +74,8 @@ def _read_sections(workspace: str) -> tuple[list[Section], dict[str, list[str]]]
 
 
 def _split(name: str, text: str) -> list[Section]:
+    """A block comment is blanked first, because it may hold headings."""
+    text = re.sub(_BLOCK_COMMENT, lambda comment: "\n" * comment[0].count("\n"), text)
     sections, lines = [], text.split("\n")
     trail: list[tuple[int, str]] = []
     heading_at, start, fence = 0, 0, ""
@@ -79,11 +84,12 @@ def _split(name: str, text: str) -> list[Section]:
         if match and match[1]:
             fence = "" if fence and match[1].startswith(fence) else fence or match[1]
         elif line is None or (match and not fence):
-            if any(map(str.strip, lines[start:at])):
+            level = len(match[2]) if match else 0
+            is_lone_heading = trail and level <= trail[-1][0]  # it says all that there is
+            if is_lone_heading or any(map(str.strip, lines[start:at])):
                 heading = " > ".join(title for _, title in trail)
                 sections.append(Section(name, heading_at + 1, heading, lines[start:at]))
             if match:
-                level = len(match[2])
                 trail = [*(part for part in trail if part[0] < level), (level, match[3].strip())]
             heading_at, start = at, at + 1
     return sections
