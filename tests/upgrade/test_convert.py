@@ -118,6 +118,23 @@ def test_a_teammate_who_has_fetched_the_conversion_can_pull_it(tmp_path):
     assert sorted(second.texts("fact")) == ["Beta is two.", "Delta is four.", "Never committed."]
 
 
+def test_taking_back_names_removals_and_staged_saves_and_keeps_settings(tmp_path):
+    first = committed("release-1.2/project", tmp_path / "first")
+    git(tmp_path, "clone", "-c", "core.autocrlf=true", first.root, "second")
+    second = Project(tmp_path.resolve() / "second")
+    second.write("policy", "# Policies\r\n\r\n- Staged, and never committed.\r\n")
+    git(second.root, "add", "-u")
+    second.append("manifest.toml", "personal = false\r\n")
+    first.run("build")
+    first.commit()
+    git(second.root, "fetch")
+    reply = second.run("build")
+    assert "your removal of 2 team entries" in reply
+    assert "still staged" in reply
+    git(second.bundle, "restore", "--staged", ".")
+    assert status(second) == f" M {BUNDLE}/manifest.toml\n"
+
+
 @pytest.mark.parametrize("fields", ["id=546e1730", "id=0a0a0a0a replaces=546e1730"])
 def test_a_teammates_uncommitted_correction_stays_and_blocks_no_pull(tmp_path, fields):
     first = committed("release-1.2/project", tmp_path / "first")

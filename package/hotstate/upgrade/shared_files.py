@@ -79,9 +79,10 @@ def _take_back_uncommitted(
     context: Context, folder: Folder, documents: list[Document]
 ) -> list[str]:
     """Another branch has the conversion. A second one, or a changed file, would block its merge."""
-    committed = {name: _committed(context, name) for name in TRACKED_FILES}
+    committed = {name: _committed(context, name) for name in (*layout.BRANCH_FILES, _MARK)}
     shared = [e for d in documents for e in read_shared_file(d.name, committed[d.name]).entries]
     versions, chains, count = {e.version for e in shared}, {e.chain_id for e in shared}, 0
+    removed = len(chains - {entry.chain_id for d in documents for entry in d.entries})
     for document in documents:
         new = [entry for entry in document.entries if entry.version not in versions]
         for entry in (entry for entry in new if entry.chain_id in chains):
@@ -93,8 +94,16 @@ def _take_back_uncommitted(
     for name, data in committed.items():
         if (now := folder.read(name)) is not None and digest_of(now) != digest_of(data):
             keep_original(context.bundle, f"{ORIGINALS}/{name}", now)
+            has_other_ends = b"\r\n" in now and b"\r" not in data  # as with git's autocrlf
+            data = data.replace(b"\n", b"\r\n") if has_other_ends else data
             write_files(folder, {name: data or None})
-    return _kept_private(count)
+    notices = _kept_private(count)
+    if removed:
+        entries = counted(removed, "team entry", "team entries")
+        notices.append(f"No commit had your removal of {entries}. `forget` again after the merge.")
+    if count and git.ask(folder.root, "diff", "--cached", "--name-only", "--", *committed):
+        notices.append(f"That is still staged. In {folder.root}, run `git restore --staged .`")
+    return notices
 
 
 def _convert(context: Context, folder: Folder, documents: list[Document]) -> list[str]:
