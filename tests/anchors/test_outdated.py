@@ -97,21 +97,23 @@ def test_a_name_is_flagged_when_it_leaves_the_code_but_not_when_it_moves(project
 
 
 @needs_git
-@pytest.mark.parametrize("patterns", [["web", ".codex"], ["--no-cone", "/*", "!/api/"]])
-def test_a_sparse_checkout_flags_only_what_it_would_hold(installed, patterns):
-    texts = ["Never call `load_all` in api/db.py.", "Handlers are in api/v1/.", "See web/app.js."]
-    for name in ("api/db.py", "api/v1/a.py", "web/app.js", "web/other.js"):
-        put(installed, name, "def load_all(): ...")
-    for text in texts:
-        installed.save("fact", text)
-    installed.commit()
-    git(installed.root, "sparse-checkout", "set", *patterns)
-    (installed.root / "web/app.js").unlink()
-    assert list(flags(installed)) == texts[2:]
-    assert installed.hook().count("Check:") == 1
-    git(installed.root, "sparse-checkout", "disable")
-    shutil.rmtree(installed.root / "api")
-    assert set(texts[:2]) <= flags(installed).keys()
+@pytest.mark.parametrize(
+    "patterns", [["web"], ["--sparse-index", "web"], ["--no-cone", "web/", "/Makefile"]]
+)
+def test_a_sparse_checkout_flags_only_what_it_would_hold(project, patterns):
+    outside = ["Never call `load_all` in api/db.py.", "See api/v1/.", "See `.github/`."]
+    inside = ["See web/app.js.", "See `Makefile`."]
+    for name in ("api/db.py", "api/v1/a.py", ".github/a", "web/app.js", "web/b.js", "Makefile"):
+        put(project, name, "def load_all(): ...")
+    for text in outside + inside:
+        project.save("fact", text)
+    project.commit()
+    git(project.root, "sparse-checkout", "set", *patterns)
+    git(project.root, "rm", "web/app.js", "Makefile")
+    assert list(flags(project)) == inside
+    git(project.root, "sparse-checkout", "disable")
+    shutil.rmtree(project.root / "api")
+    assert list(flags(project)) == outside[:2] + inside
 
 
 @needs_git

@@ -1,10 +1,13 @@
 """A git work tree, read from `.git` itself: starting git would double a hook's time."""
 
 import os
+from functools import cached_property
 
 from hotstate.fs.files import UnreadableFile, is_within, read_file
 
 _REFTABLE_DUMMY = ".invalid"  # in a reftable repository, the HEAD file names this branch
+
+_SKIPPED = b"\x40\0"  # in the index: the flag "skip-worktree", which stands just before a name
 
 
 class Checkout:
@@ -30,17 +33,19 @@ class Checkout:
         return self.main + folder[len(self.top) :] if self.main else folder
 
     def leaves_out(self, path: str) -> bool:
-        """Whether a sparse checkout omits `path`. A name without a dot is taken for a folder."""
-        patterns = _read(os.path.join(self.git, "info", "sparse-checkout")).decode(errors="replace")
-        files = (os.path.join(self.git, "config.worktree"), os.path.join(self.common, "config"))
-        config = b"".join(map(_read, files)).lower() if patterns else b""
-        if not config.partition(b"sparsecheckout = ")[2].startswith(b"true"):
+        """Whether a sparse checkout omits `path`, a file or a folder, or that is not known."""
+        if not os.path.exists(os.path.join(self.git, "info", "sparse-checkout")):
             return False
-        from hotstate.text.globs import globs_match  # slow to import, and seldom needed
+        parts = path[len(self.top) + 1 :].replace(os.sep, "/").encode(errors="replace").split(b"/")
+        # The index lists the file, a file in the folder, or a whole folder above it.
+        names = [b"/".join(parts) + end for end in (b"\0", b"/")]
+        names += [b"/".join(parts[:count]) + b"/\0" for count in range(1, len(parts))]
+        has_whole_names = self._index.startswith((b"DIRC\0\0\0\2", b"DIRC\0\0\0\3"))
+        return not has_whole_names or any(_SKIPPED + name in self._index for name in names)
 
-        globs = [line + "*" if line.endswith("/") else line for line in patterns.splitlines()]
-        name = path[len(self.top) + 1 :].replace(os.sep, "/")
-        return not globs_match(globs, name if "." in os.path.basename(name) else f"{name}/file")
+    @cached_property
+    def _index(self) -> bytes:
+        return _read(os.path.join(self.git, "index"))
 
 
 def ancestors(folder: str) -> list[str]:
