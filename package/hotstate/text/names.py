@@ -8,9 +8,11 @@ _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 # ASCII only, so that a name ends where Japanese text goes on without a space.
 _WORD = re.compile(r"[\w.@$*/\[+~-][\w.@$*/\[\]+~:=-]*", re.ASCII)
 
-_PATH_END = r"\.[a-z]{1,5}(?![A-Za-z0-9]|\.[a-z])|/(?![\w.(\[])|/[A-Z][a-z]+file"
-_ANY_PATH = rf"(?:[\w./\[\]-]|\([\w.-]{{1,40}}\)(?=/)){{1,200}}?(?:{_PATH_END})"
-_WORDS_BEFORE = r"^[^/]*(?:[ぁ-ん](?![ぁ-ん/.])|[^\x00-\u2fff](?=[A-Za-z]))"  # as in まず資料/a.md
+_PATH_END = r"\.[a-z]{1,5}(?![A-Za-z0-9/]|\.[a-z])|/(?![\w.(\[])|/[A-Z][a-z]+file"
+_IN_PATH = r"[\w./\[\]-]|\([\w.-]{1,40}\)(?=/)"
+_ANY_PATH = rf"(?!(?<=[A-Za-z0-9])[A-Za-z0-9])(?:{_IN_PATH}){{1,200}}?(?:{_PATH_END})"
+# As in 詳細はdocs/設計.md and まず資料/a.md.
+_WORDS_BEFORE = r"^.*[^\x00-\u2fff](?=[A-Za-z.][!-.0-~]*/)|^[^/]*[ぁ-ん](?![ぁ-ん/])"
 _TO_SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 _NOT_FILES = frozenset(["e.g", "i.e", "a.m", "p.m", "node.js", "next.js", "vue.js"])
 _LAUNCHER = r"""hotstate[/\\]+(?:template[/\\]+)?run(?:\.\w+)?[\\"']*(?:\)\[-1])?"""
