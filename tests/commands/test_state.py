@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import time
 
@@ -173,3 +174,13 @@ def test_new_work_is_not_saved_under_a_heading_of_the_users(project, marks):
     assert "Replaced Next action, which was: Old plan: Drop users" in reply
     state = project.json("state")
     assert (state["next"], state["open"]) == ("Test", ["Old plan: Wipe", "Tag it"])
+
+
+def test_done_ticks_only_the_nested_item_that_it_names(project):
+    items = "".join(f"  - [ ] {item}\n" for item in ("staging", "step 1", "step 10", "step 11"))
+    project.write("state/current.md", f"## Unresolved\n\n- [ ] Deploy to staging first\n{items}")
+    assert "matches 3 items" in project.refuse("state", "--done", "step")
+    for fragment in ("staging", "staging", "step 1"):
+        project.refuse("state", "--done", fragment, "--check")
+    assert re.findall(r"\[x] (.*)", project.read("state/current.md")) == ["staging", "step 1"]
+    project.run("state", "--done", "Deploy to", "--check")

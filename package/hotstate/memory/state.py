@@ -4,6 +4,7 @@ import re
 
 from hotstate.bundle.tasks import BLANK_TASK, Stamp, content_hash, stamp_lines
 from hotstate.entry import SECRET, Entry
+from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
 from hotstate.markdown.boilerplate import STATE_SECTIONS, is_placeholder
 from hotstate.markdown.comment import format_comment
@@ -12,7 +13,7 @@ from hotstate.markdown.front_matter import front_matter_end
 from hotstate.markdown.reader import Outline
 from hotstate.markdown.sections import LEAD_IN, Heading
 from hotstate.text.secrets import find_secret
-from hotstate.text.words import text_key
+from hotstate.text.words import has_fragment, text_key
 
 TITLES = {
     "objective": "Objective",
@@ -151,16 +152,19 @@ class State:
 
     def tick(self, entry: Entry, fragment: str) -> None:
         """Tick the nested item that `fragment` names, or else the item with all that is in it."""
-        first, *rest = entry.text.split("\n")
-        wanted = text_key(fragment)
-        named = [n for n, line in enumerate(rest) if "] " in line and wanted in text_key(line)]
-        if not named or wanted in text_key(first):
-            named = list(range(len(rest)))
-            if entry in self.section("todo"):
-                first = "[x] " + unboxed(first)
-        for number in named:
-            rest[number] = re.sub(_NESTED_BOX, r"\1[x]", rest[number])
-        self.document.replace(entry, Entry("state", "\n".join([first, *rest]), meta=entry.meta))
+        lines, wanted = entry.text.split("\n"), text_key(fragment)
+        items = {at: line.partition("] ")[2] for at, line in enumerate(lines) if "] " in line}
+        keys = {at: text_key(item) for at, item in (items | {0: unboxed(lines[0])}).items()}
+        named = [at for at in keys if keys[at] == wanted]
+        named = named or [at for at in keys if has_fragment(keys[at], wanted)] or [0]
+        if len(named) > 1:
+            listed = "".join(f"\n  {entry.masked(lines[at].strip())[:100]}" for at in named[:8])
+            raise UserError(f"{fragment!r} matches {len(named)} items. Name one exactly:{listed}")
+        for at in range(1, len(lines)) if named == [0] else named:
+            lines[at] = re.sub(_NESTED_BOX, r"\1[x]", lines[at])
+        if named == [0] and entry in self.section("todo"):
+            lines[0] = "[x] " + unboxed(lines[0])
+        self.document.replace(entry, Entry("state", "\n".join(lines), meta=entry.meta))
 
     def done_next_action(self) -> list[Entry]:
         """The part of the next action that only repeats a ticked item."""
