@@ -218,3 +218,14 @@ def test_if_everything_fits_the_note_shows_everything(installed):
     assert installed.note().count("Choice") == 10
     assert "one of its signs" in reply
     assert "while there is room" in installed.run("remember", "fact", "The gate is green.")
+
+
+def test_a_note_that_names_a_file_says_where_the_bundle_is_from_a_subfolder(installed):
+    (installed.root / "src").mkdir()
+    assert " is at " not in installed.hook(cwd=installed.root / "src")
+    installed.append("policy", "".join(f"- Do thing {n} with all due care.\n" for n in range(200)))
+    note = installed.hook(cwd=installed.root / "src")
+    assert "Read now: AI_MEMORY_BUNDLE/canonical/policy.md" in note
+    assert "\nAI_MEMORY_BUNDLE/ is at ../AI_MEMORY_BUNDLE/\n" in note
+    assert len(note.encode()) <= 4096
+    assert " is at " not in installed.hook()

@@ -9,7 +9,7 @@ from hotstate.bundle.manifest import NO
 from hotstate.bundle.snapshot import Snapshot
 from hotstate.bundle.tasks import Stamp, stamp_of
 from hotstate.event_table import CUES
-from hotstate.layout import DEFAULT_WORKSTREAM, HOT_STATE
+from hotstate.layout import BUNDLE, DEFAULT_WORKSTREAM, HOT_STATE
 from hotstate.note import invocation
 from hotstate.note.hot_state import BODY_BYTES, NOTE_BYTES, Body, HotStateFile
 from hotstate.text.dates import today
@@ -85,7 +85,10 @@ class Frame:
             f"Save rules, lessons and tasks at once.\n{with_signs}\n"
             f"Task: {command} state --objective 'GOAL' --todo 'STEP'...\n{last_lines}"
         )
-        self._fixed_bytes = size(self._find + self._save)  # the lines for the tools are no longer
+        folder = invocation.reach(context, context.bundle.root)
+        self._place = "" if context.cwd == context.root else f"{BUNDLE}/ is at {folder}/\n"
+        # The lines for the tools are no longer than these.
+        self._fixed_bytes = size(self._place + self._find + self._save)
         if tool := invocation.tool_prefix(context):
             remember = f"{tool}remember {{kind,text,when:[FILE/COMMAND/ERROR]}}"
             self._find = "Find: tool search {query}\n"
@@ -119,6 +122,8 @@ class Frame:
         elif self._trigger == "compact":
             lines.append(_NO_STATE_AFTER_COMPACTION)
         lines += [body.entries, self._personal]
+        if f"{BUNDLE}/" in body.state + body.entries:
+            lines.append(self._place)
         if body.has_more:
             lines.append(self._find)
         is_new_here = self._trigger not in ("compact", "subagent")

@@ -21,9 +21,9 @@ def command(context: Context) -> str:
     if context.is_plugin:
         return _plugin_command(context)
     if not ON_WINDOWS:
-        return "sh " + _shell_word(_reach(context, os.path.join(program, "run")))
+        return "sh " + _shell_word(reach(context, os.path.join(program, "run")))
     python = TextFile(Folder(program).read_if_possible(WINDOWS_LAUNCHER)).text.strip() or "python"
-    return f"{python} {_shell_word(_reach(context, os.path.join(program, 'run.py')))}"
+    return f"{python} {_shell_word(reach(context, os.path.join(program, 'run.py')))}"
 
 
 def tool_prefix(context: Context) -> str:
@@ -57,7 +57,7 @@ def index_path(context: Context) -> str:
     """A project that has only a team's folder gets the program's own copy."""
     paths = [os.path.join(context.bundle.root, name) for name in (IN_PRIVATE_FOLDER[INDEX], INDEX)]
     template = os.path.join(os.path.dirname(os.path.dirname(__file__)), "template", "bundle", INDEX)
-    return _reach(context, next(filter(os.path.exists, paths), template))
+    return reach(context, next(filter(os.path.exists, paths), template))
 
 
 def with_input(context: Context, arguments: str, placeholder: str) -> str:
@@ -65,13 +65,13 @@ def with_input(context: Context, arguments: str, placeholder: str) -> str:
     if not ON_WINDOWS:
         return f"{command(context)} {arguments} <<'EOF'\n{placeholder}\nEOF"
     # The shell may be PowerShell, cmd or Git Bash, and only a file is safe in all of them.
-    file = _shell_word(_reach(context, os.path.join(context.bundle.root, INPUT_FILE)))
+    file = _shell_word(reach(context, os.path.join(context.bundle.root, INPUT_FILE)))
     arguments = arguments.removesuffix(" -").removesuffix(" --file")
     line = f"{command(context)} {arguments} --file {file}"
     return f"{line}\n(First write this to that file, as UTF-8: {placeholder})"
 
 
-def _reach(context: Context, path: str) -> str:
+def reach(context: Context, path: str) -> str:
     """`path` as the agent can use it: relative or absolute, or else from the project's root."""
     try:
         ways = [os.path.relpath(path, context.cwd), path]
