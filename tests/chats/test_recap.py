@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hotstate.chats.recap_text import Content, QuotedMessage, fit, render
-from support import TOKEN, rollout, said, snapshot
+from support import TOKEN, Project, git, needs_git, rollout, said, snapshot
 
 FINISHED = rollout("event_msg", type="task_complete", last_agent_message="Done.")
 
@@ -108,3 +108,14 @@ def test_a_recap_is_never_over_its_limit(parts):
     assert len(render(fitted).encode()) <= 8000
     numbers = {message.number for message in fitted.messages}
     assert not messages or {1, len(messages)} <= numbers
+
+
+@needs_git
+def test_a_chat_in_a_worktree_with_team_files_is_found(project, chat, tmp_path):
+    project.share("policy", "Use pnpm.")
+    project.commit()
+    tree = Project(tmp_path.resolve() / "tree")
+    git(project.root, "worktree", "add", tree.root)
+    chat(said("user", "Paint the fence."), cwd=tree.root)
+    assert "Paint the fence." in tree.run("recap")
+    assert "Paint the fence." in project.run("evidence", "fence")

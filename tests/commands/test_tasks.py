@@ -228,3 +228,12 @@ def test_parked_tasks_do_not_pile_up_and_review_offers_to_close_old_ones(project
         advice = project.concerns("To close it")["Ticket 0"]
     project.run(*advice.partition("To close it: ")[2].split())
     assert len(project.json("state")["parked"]) == 18
+
+
+def test_a_save_from_a_submodule_is_on_the_projects_branch(project):
+    library = Project(project.root / "vendor")
+    library.root.mkdir()
+    checkout(library, "main")
+    checkout(project, "feature")
+    start(library, BILLING)
+    assert "on branch feature)" in project.note()

@@ -23,7 +23,9 @@ class Context:
     def __init__(self, root: str, cwd: str, program: str = "", is_personal: bool = False) -> None:
         self.is_personal = is_personal  # the user's own bundle, and not a project's
         self.checkout = tree = None if is_personal else find_checkout(cwd)
-        self.branch = tree.branch if tree else ""
+        is_nested = tree and not tree.main and tree.top != root and is_within(tree.top, root)
+        own_tree = find_checkout(root) if is_nested else tree  # not that of a submodule
+        self.branch = own_tree.branch if own_tree else ""
         if tree and is_within(root, tree.top):  # a clone has one bundle, whatever the worktree
             root = tree.in_main(root)
         self.root, self.cwd, self.program = root, cwd, program
@@ -87,17 +89,18 @@ class Context:
 
 
 def find_root(cwd: str) -> str | None:
-    """The nearest folder with a bundle or a team's folder, here or in the main checkout."""
+    """The nearest folder with a bundle or a team's folder. A worktree gives its main checkout's."""
     checkout, folders = find_checkout(cwd), ancestors(cwd)
+    roots = {folder: folder for folder in folders}
     if checkout and checkout.main:
         inside = folders[: folders.index(checkout.top) + 1]
-        folders = [place for folder in inside for place in (folder, checkout.in_main(folder))]
-        folders += ancestors(checkout.main)[1:]
-    return next(filter(_has_memory, folders), None)
-
-
-def _has_memory(folder: str) -> bool:
-    return any(os.path.lexists(os.path.join(folder, name)) for name in (BUNDLE, TEAM))
+        roots = {folder: checkout.in_main(folder) for folder in inside}
+        roots |= {folder: folder for folder in ancestors(checkout.main)[1:]}
+    for folder, root in roots.items():
+        paths = (os.path.join(place, name) for place in {folder, root} for name in (BUNDLE, TEAM))
+        if any(map(os.path.lexists, paths)):
+            return root
+    return None
 
 
 def locate(cwd: str, program: str = "", own_project_only: bool = False) -> Context:
