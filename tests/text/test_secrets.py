@@ -45,6 +45,12 @@ NAMED = [
     "https://example.com/feed?access_token={}&page=2",
     "The staging password is {}.",
     "パスワードは{}です",
+    "API Key: {}",
+    'DB_PASSWORD     = "{}"',
+    "'password' => '{}'",
+    "Authorization: Token {}",
+    "Server=db;Pwd={};Database=shop",
+    "ENCRYPTION_KEY={}",
 ]
 
 
@@ -66,6 +72,11 @@ def test_a_secret_is_found_in_a_large_text_as_in_a_small_one(secret):
 def test_a_variable_with_a_plain_word_or_a_quoted_phrase_is_a_secret():
     assert mask("DB_PASSWORD=" + "correcthorse") == "DB_PASSWORD=[secret]"
     assert mask("DB_PASSWORD=" + '"two words"') == 'DB_PASSWORD="[secret]"'
+
+
+@pytest.mark.parametrize("value", ["k7Qz&Xk29sj", "k7;Xk29sj", "*k29sj!x7"])
+def test_a_generated_password_is_masked_whole(value):
+    assert mask(f"DB_PASSWORD={value} && make") == "DB_PASSWORD=[secret] && make"
 
 
 @pytest.mark.parametrize("secret", SECRETS)
