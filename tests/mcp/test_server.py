@@ -6,10 +6,12 @@ import pytest
 
 from hotstate.bundle.context import Context
 from hotstate.client_table import CODEX
+from hotstate.hooks.event import Event
+from hotstate.hooks.tickets import issue_ticket, redeem
 from hotstate.mcp.plugin import PluginServer
 from hotstate.mcp.server import Server
 from mcp import ClientSession, StdioServerParameters, stdio_client
-from support import PACKAGE, TOKEN, needs_git, posix_only, snapshot
+from support import PACKAGE, TOKEN, needs_git, posix_only, snapshot, with_bundle
 
 
 def exchange(project, *messages, options=()):
@@ -190,3 +192,14 @@ def test_a_git_that_was_put_in_the_project_is_never_run(project, monkeypatch, is
     (reply,) = exchange(project, call("search", query="refunds"))
     assert not (project.root / "has-run").exists()
     assert "guide.md:1" in reply["result"]["content"][0]["text"]
+
+
+@pytest.mark.parametrize(("moved_to", "served"), [("src", "src"), ("package", ""), ("..", "")])
+def test_a_ticket_names_the_memory_of_the_chat(project, tmp_path, monkeypatch, moved_to, served):
+    (project.root / "src").mkdir()
+    with_bundle(project.root / "package")
+    monkeypatch.setenv("CLAUDE_PLUGIN_DATA", str(tmp_path / "data"))
+    server = {"name": "plugin:hotstate:hotstate", "source": "plugin"}
+    payload = {"mcp_server": server, "tool_input": {}, "cwd": str(project.root / moved_to)}
+    reply = issue_ticket(Event("PreEdit", payload, Context(str(project.root), str(project.root))))
+    assert redeem(reply.changes["updatedInput"]["ticket"])["folder"] == str(project.root / served)

@@ -9,6 +9,7 @@ import json
 import os
 import time
 
+from hotstate.bundle.context import find_root
 from hotstate.hooks.event import Event, Reply
 from hotstate.json_types import JsonObject
 from hotstate.layout import UNASKED_TOOLS
@@ -29,9 +30,11 @@ def issue_ticket(event: Event) -> Reply | None:
         with contextlib.suppress(FileNotFoundError):
             if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 os.unlink(entry.path)
-    ticket = os.urandom(8).hex()
+    ticket, folder = os.urandom(8).hex(), event.field("cwd")
+    # The agent's `cd` may have led to another memory than the one that the hooks give this chat.
+    is_same_project = find_root(os.path.realpath(folder)) == event.context.root
     facts = {
-        "folder": event.field("cwd"),
+        "folder": folder if is_same_project else event.context.cwd,
         "chat": event.context.chat,
         "subagent": event.subagent,
         "is_read_only": event.field("permission_mode") == "plan",
