@@ -72,3 +72,36 @@ def test_what_another_chat_saves_arrives_but_not_the_chats_own_save(installed):
     installed.tool("hotstate remember lesson -", reply)
     assert "half to even" in installed.tool("cat tax.py")
     assert installed.tool("cat fee.py") == ""
+
+
+@pytest.mark.parametrize(
+    ("saved", "harmless", "call"),
+    [
+        ("scripts/deploy.sh", "shellcheck scripts/deploy.sh", "./scripts/deploy.sh"),
+        ("kubectl apply", "kubectl apply --dry-run=client", "kubectl apply"),
+        ("python manage.py migrate", "python3 manage.py check", "python3 manage.py migrate"),
+        ("rails db:reset", "ls", "docker compose -f dev.yml exec web rails db:reset"),
+        ("terraform apply", "grep -- terraform apply", "aws-vault exec prod -- terraform apply"),
+        ("prisma migrate", "ls", "pnpm --filter db prisma migrate"),
+        ("prisma migrate", "ls", "npx prisma@latest migrate"),
+        ("rm -rf", "find . -name x", "find . -name x -exec rm -rf {} +"),
+        ("edit", "cp gen/a.ts /tmp/a.bak", "cp a.ts gen"),
+        ("edit", "git show HEAD:gen/a.ts", "git rm gen/a.ts"),
+        ("edit", "perl -ne print gen/a.ts", "perl -0pi -e s/a/b/ gen/a.ts"),
+        ("edit", "ls gen", "rm -r gen"),
+        ("edit", "cd src && ls", "(cd src && ls); echo x > gen/a.ts"),
+        ("edit", "ls", 'cd "$(git rev-parse --show-toplevel)" && echo x > gen/a.ts'),
+    ],
+)
+def test_the_real_call_is_held_and_a_look_alike_is_not(installed, saved, harmless, call):
+    for folder in ("gen", "src"):
+        (installed.root / folder).mkdir()
+    installed.save("policy", RULE, "--before", saved, *["--path", "gen/**"] * (saved == "edit"))
+    assert installed.tool(harmless, event="PreToolUse") == ""
+    assert RULE in installed.tool(call, event="PreToolUse")
+
+
+def test_a_guessed_wrapper_does_not_use_up_the_hold(installed):
+    installed.save("policy", RULE, "--before", "deploy.sh")
+    for line in ("lint-tool deploy.sh", "./deploy.sh"):
+        assert RULE in installed.tool(line, event="PreToolUse")

@@ -103,6 +103,7 @@ def test_recall_finds_what_one_part_of_a_long_prompt_needs(installed):
         ("資料/**", "まず資料/a.mdを直して"),
         ("お知らせ資料/**", "fix お知らせ資料/a.md please"),
         ("src/données/**", "Corrige src/données/lecture.py."),
+        ("Dockerfile", "Update the Dockerfile."),
         ("資料/**", "資料/ を見て"),
         ("資料/**", "資料/Makefileを直して"),
         ("docs/設計.md", "@docs/設計.md と [図](docs/図.md)"),
@@ -119,3 +120,18 @@ def test_a_sign_matches_full_width_letters(installed):
     crowd(installed)
     prompt = "Ｓｔｒｉｐｅの返金処理と画面の表示をまとめて直してください"
     assert LESSON in installed.tool(event="UserPromptSubmit", prompt=prompt)
+
+
+@pytest.mark.parametrize("command", ["cat 'app/users.$id.tsx'", "git show HEAD:app/a.tsx"])
+def test_a_rule_arrives_for_a_file_in_an_unusual_spelling(installed, command):
+    (installed.root / "app").mkdir()
+    (installed.root / "app/users.$id.tsx").touch()
+    installed.save("policy", "Keep each line short.", "--path", "app/*.tsx")
+    assert "Keep each line short." in installed.tool(command)
+
+
+def test_a_sign_matches_a_system_error_above_a_long_trace(installed):
+    installed.save("fact", LESSON, "--when", "ECONNREFUSED")
+    crowd(installed)
+    output = "connect ECONNREFUSED 127.0.0.1\n" + "  at run\n" * 30 + "Tests: 1 failed"
+    assert LESSON in installed.tool("make it", output)

@@ -31,11 +31,15 @@ _WRITERS = frozenset(
     """tee cp mv rm touch set-content add-content out-file new-item copy-item move-item
     remove-item""".split()
 )
-_TAKE_NAMES = frozenset("git gh man help tldr info whereis cd mkdir chmod".split())  # of programs
+_TAKE_NAMES = frozenset(  # of programs, which they don't run
+    "git gh man help tldr info whereis cd mkdir chmod vi vim nano code shellcheck shfmt".split()
+)
 _WRAPPER_WORDS = 2  # its name, and perhaps a subcommand
 _CHANGE_FOLDER = ("cd", "pushd", "set-location", "push-location", "sl", "chdir")
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _ERROR_SIGN = re.compile("error|fail|fatal|exception|warning|panic|エラー|失敗")
+
+_ERROR_CODE = r"E(?<!\wE)(?:CONN|NO[A-Z]|ACCES|ADDR|TIMED|PERM|PIPE|EXIST)[A-Z]*\b"
 _MAX_CHARACTERS = 100_000  # of added text and of output; commands and patches are read whole
 
 _MAX_UNUSUAL = 20_000  # characters of a prompt in which unusual paths are looked for
@@ -116,44 +120,51 @@ class Call:
 
     def _add_script(self, script: str) -> None:
         paths = self.written if re.search(_WRITES_IN_SCRIPT, script) else self.named
-        for word in filter(self._may_be_file, re.findall(_QUOTED_WORD, script)):
-            self.add_path(paths, word)
+        self._add_paths(paths, list(filter(self._may_be_file, re.findall(_QUOTED_WORD, script))))
 
     def _add_command(self, command: ShellCommand) -> None:
         program, arguments = command.program, command.arguments
         for output in command.outputs:
             if not output.isdigit():  # as in 2>&1
                 self.add_path(self.written, output)
+        subcommands = set(possible_subcommands(command) if program == "git" else ())
+        is_git_look, is_git_write = subcommands & _GIT_LOOKS, subcommands & {"rm", "mv"}
+        if is_git_look:  # as in HEAD:src/a.py
+            arguments = [word.rpartition(":")[2] if "/" in word else word for word in arguments]
         files = [word for word in arguments if self._may_be_file(word)]
         if program in ("git", "gh"):  # `origin/main` is no file
             on_disk = [word for word in files if os.path.exists(self._absolute(word))]
             files = [word for word in files if word in on_disk or is_path(word.rpartition("/")[2])]
+        named = [word.rstrip("/") for word in arguments if word.strip("./")][:20]
+        contents = [f"{word}/*" for word in named if os.path.isdir(self._absolute(word))]
         if program in _VIEWERS or (program == "find" and "-exec" in command.flags):
-            folders = [w.rstrip("/") for w in arguments if w.strip("./")]
-            for folder in folders[:20]:
-                if os.path.isdir(self._absolute(folder)):  # it reads the files in there
-                    self.add_path(self.read, f"{folder}/*")
-        edits_in_place = program in ("sed", "perl") and any("i" in f[:3] for f in command.flags)
-        is_git_look = program == "git" and _GIT_LOOKS & {*possible_subcommands(command)}
+            self._add_paths(self.read, contents)
+        is_in_place = any(re.match(r"-[0Ea-z]{0,2}i|--in-place", flag) for flag in command.flags)
         if program in _CHANGE_FOLDER and arguments:
             self._change_folder(arguments[-1])
-        elif program in _WRITERS or edits_in_place:
-            for file in files:
-                self.add_path(self.written, file)
+        elif program == "cp" and "-t" not in command.flags:
+            self._add_paths(self.read, [file for file in files if file != arguments[-1]])
+            self._add_paths(self.written, [word for word in arguments[-1:] if "$" not in word])
+        elif program in _WRITERS or is_git_write or (program in ("sed", "perl") and is_in_place):
+            self._add_paths(self.written, files + contents if program == "rm" else files)
         elif program in _VIEWERS or is_git_look:
-            for file in files:
-                self.add_path(self.read, file)
+            self._add_paths(self.read, files)
         elif program not in _LOOKERS and program != "apply_patch":
             self.commands.append(command)
-            for file in [*filter(self._may_be_file, [command.path]), *files]:
-                self.add_path(self.named, file.partition("::")[0])  # pytest's file::test
-        if program in _WRITERS:
+            files = [*filter(self._may_be_file, [command.path]), *files]
+            self._add_paths(self.named, [f.partition("::")[0] for f in files])  # pytest's a::test
+        if program in _WRITERS or is_git_write:
             self.commands.append(command)
 
+    def _add_paths(self, paths: Paths, given: list[str]) -> None:
+        for path in given:
+            self.add_path(paths, path)
+
     def _may_be_file(self, word: str) -> bool:
-        if not word or len(word) > 300 or set(word) & set("\0\n|$") or word.startswith("s/"):
+        if not word or len(word) > 300 or set(word) & set("\0\n|") or word.startswith("s/"):
             return False
-        looks_like_one = " " not in word and (is_path(word) or "/" in word or "\\" in word)
+        is_plain = " " not in word and "$" not in word
+        looks_like_one = is_plain and (is_path(word) or "/" in word or "\\" in word)
         return looks_like_one or os.path.isfile(self._absolute(word))
 
     def _change_folder(self, given: str) -> None:
@@ -166,7 +177,13 @@ class Call:
         path = _slashed(given)
         if self._project[1:2] == ":":  # Git Bash writes C:/ as /c/
             path = re.sub(r"^(?://\?/([a-zA-Z]):|/([a-zA-Z]))/", r"\1\2:/", path)
-        return path if path.startswith("/") or path[1:3] == ":/" else f"{self._folder}/{path}"
+        if path.startswith("/") or path[1:3] == ":/":
+            return path
+        # The folder is uncertain after a subshell or `cd -`, so a path may start at the root.
+        first, is_inside = path.partition("/")[0], self._folder.startswith(self._project + "/")
+        is_lost = is_inside and "/" in path and not os.path.exists(f"{self._folder}/{first}")
+        is_at_root = is_lost and os.path.exists(f"{self._project}/{first}")
+        return f"{self._project if is_at_root else self._folder}/{path}"
 
 
 def command_line_of(payload: JsonObject) -> str:
@@ -179,14 +196,16 @@ def command_line_of(payload: JsonObject) -> str:
 
 def behind_unknown_wrappers(commands: list[ShellCommand]) -> list[ShellCommand]:
     """What the commands would run if they were wrappers, as in `rtk git commit`."""
-    return [
-        ShellCommand(command.words[start:], [])
-        for command in commands
-        if not command.is_wrapper and command.program not in _LOOKERS | _WRITERS | _TAKE_NAMES
-        if not command.is_ours
-        for start in range(1, min(len(command.words), _WRAPPER_WORDS + 1))
-        if command.words[start] and " " not in command.words[start]
-    ]
+    found = []
+    for command in (c for c in commands if not (c.is_wrapper or c.is_ours)):
+        words, starts = command.words, set[int]()
+        if command.program not in _LOOKERS | _WRITERS | _TAKE_NAMES:
+            starts = {*range(1, _WRAPPER_WORDS + min(2, len(command.flags)) + 1)}
+        if command.program not in _VIEWERS | _WRITERS | _TAKE_NAMES:
+            starts |= {words.index(mark) + 1 for mark in ("--", "-exec") if mark in words}
+        rests = (words[start:] for start in sorted(starts) if start < len(words))
+        found += [ShellCommand(rest, []) for rest in rests if rest[0] and " " not in rest[0]]
+    return found
 
 
 def read_prompt(prompt: str, project: str, folder: str) -> Call:
@@ -196,7 +215,8 @@ def read_prompt(prompt: str, project: str, folder: str) -> Call:
     call.added_text = "\n".join(dict.fromkeys((text, normalize_letters(text))))
     others = unusual_paths(text[:_MAX_UNUSUAL])
     for word in (*words_in(text), *others, *others.values()):
-        if (is_path(word) or "/" in word) and "://" not in word and len(call.named) < 200:
+        is_file = is_path(word) or "/" in word or (word.istitle() and word.endswith("file"))
+        if is_file and "://" not in word and len(call.named) < 200:
             call.add_path(call.named, word.lstrip("@").partition(":")[0])
     return call
 
@@ -238,7 +258,7 @@ def _output_of(payload: JsonObject) -> str:
 def _error_in(output: str, succeeded: bool) -> str:
     """The lines that look like errors, and if the call failed, the last lines."""
     lines = output[-_MAX_CHARACTERS:].split("\n")
-    marked = [line for line in lines if _ERROR_SIGN.search(line.lower())]
+    marked = [x for x in lines if _ERROR_SIGN.search(x.lower()) or re.search(_ERROR_CODE, x)]
     kept = marked[:10] + marked[-10:]
     if not succeeded:
         kept += lines[-6:] if marked else lines[-20:]

@@ -33,6 +33,8 @@ _RUNNERS = {
 }
 _SHELLS = frozenset("sh bash zsh dash pwsh powershell cmd eval".split())
 _MESSAGE_FLAGS = frozenset("-m -am --message --body --title --notes".split())
+
+_DRY_RUN_FLAGS = ("--dry-run", "--dry-run=client", "--dry-run=server", "--help", "-whatif")
 _MAX_DEPTH = 3
 _TAKE_TARGETS = ("make", "just", "rake", "task", "gradle", "gradlew", "mvn", "mvnw", "nox")
 _RUN_SCRIPTS = "npm pnpm yarn bun mise turbo nx pixi pdm hatch composer moon lerna rye".split()
@@ -54,6 +56,7 @@ class ShellCommand:
 
 def program_name(word: str) -> str:
     name = word.replace("\\", "/").rpartition("/")[2].lower()
+    name = name[:1] + name[1:].partition("@")[0]  # as in `npx prisma@latest`
     return name[:-4] if name.endswith((".exe", ".cmd", ".bat")) else name
 
 
@@ -153,7 +156,7 @@ def _wrapped_start(program: str, words: list[str]) -> int:
     """Where the command that a wrapper runs may start, or 0 if `program` wraps nothing."""
     if program in _WRAPPERS:
         return 0 if words[1:2] == ["-v"] else 1  # `command -v` only looks a name up
-    for at, word in enumerate(words[1:4], 2):
+    for at, word in enumerate(words[1 : 8 if program.startswith(("docker", "kubectl")) else 4], 2):
         if word in _RUNNERS.get(program, ()):
             return at
     return 0
@@ -196,7 +199,8 @@ def is_run_by(wanted_line: str, commands: list[ShellCommand]) -> bool:
 
 
 def _is_instance(command: ShellCommand, wanted: ShellCommand) -> bool:
-    if not _is_like(command.program, wanted.program):
+    are_pythons = all(re.fullmatch(r"python[\d.]*|py", c.program) for c in (command, wanted))
+    if not are_pythons and not _is_like(command.program, wanted.program):
         return False
     if not all(_has_flag(command, flag) for flag in wanted.flags):
         return False
@@ -252,7 +256,7 @@ def is_dry_run(command: ShellCommand) -> bool:
     flags = {flag.lower() for flag in command.flags}
     if "-n" in flags and (command.program == "make" or command.words[:2] == ["git", "push"]):
         return True
-    return not flags.isdisjoint(("--dry-run", "--help", "-whatif"))
+    return not flags.isdisjoint(_DRY_RUN_FLAGS)
 
 
 def flag_set(command: ShellCommand) -> list[str]:

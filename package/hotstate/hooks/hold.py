@@ -44,11 +44,11 @@ def hold_call(event: Event) -> Reply | None:
 
 
 def _reminders(event: Event, entries: list[Entry]) -> dict[str, Entry]:
-    """Each has a key. It includes the flags, so that a harmless look-alike can't use it up."""
-    commands = commands_in(command_line_of(event.payload))
-    commands = [c for c in commands + behind_unknown_wrappers(commands) if not is_dry_run(c)]
+    """Each has a key. A harmless look-alike, by its flags or as a guess, can't use it up."""
+    sure = commands_in(command_line_of(event.payload))
+    commands = [c for c in sure + behind_unknown_wrappers(sure) if not is_dry_run(c)]
     due = {
-        short_hash(" ".join([entry.id, wanted, *flag_set(command)])): entry
+        short_hash(" ".join([entry.id, wanted, str(command in sure), *flag_set(command)])): entry
         for entry in entries
         for wanted in entry.before
         if is_run_by(wanted, commands)
