@@ -47,7 +47,6 @@ NAMED = [
     "パスワードは{}です",
     "API Key: {}",
     'DB_PASSWORD     = "{}"',
-    "'password' => '{}'",
     "Authorization: Token {}",
     "Server=db;Pwd={};Database=shop",
     "ENCRYPTION_KEY={}",
@@ -111,6 +110,8 @@ def test_a_secret_is_refused_without_an_echo(project, secret):
         "MAX_TOKENS=4096 PASSWORD_MIN_LENGTH=12 USE_TOKEN=true SSH_PRIVATE_KEY=~/.ssh/id_ed25519",
         "token = sha256sum(body); password=args.password2; API_KEY=process.env.KEY",
         "The token: sha256-signed. The password is base64-encoded. Set DB_PASSWORD= to clear it.",
+        "Missing API_KEY => skip the tests. API Key: 1Password. Decision: Token is base64url.",
+        "Call /items?api_key=KEY&page[size]=20 or ?token=T&api-version=2024",
         "DB_PASSWORD=op://vault/db/password and GITHUB_TOKEN: required, SORT_KEY=created",
     ],
 )

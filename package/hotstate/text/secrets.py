@@ -53,25 +53,25 @@ _NAME_ENDS = {
     "PASS": "(?:WORD|WD|PHRASE)?",
     "SECRET": "(?:_KEY(?:_BASE)?)?",
     "KEY": "(?:(?<=API_KEY)|(?<=APIKEY)|(?<=ACCESS_KEY)|(?<=PRIVATE_KEY)|(?<=MASTER_KEY)"
-    "|(?<=ENCRYPTION_KEY)|(?<=SIGNING_KEY))",
+    "|(?<=ENCRYPTION_KEY))",
     "assw": "(?:ord|d)",
     "ecret": "(?:[_-]?[Kk]ey)?",
     "oken": "(?<=[Tt]oken)",
     "Basic": "(?<=: Basic)",
-    "Token": "(?<=ion: Token)",
+    "Token": "(?<=orization: Token)",
     **dict.fromkeys((";Pwd", "PI Key", "pi key"), ""),
     **dict.fromkeys(("_PWD", "TOKEN", "assphrase", "earer", "パスワード", "トークン"), ""),
     **dict.fromkeys(("pi_key", "piKey", "pikey", "pi-key", "pi-Key", "PI-Key", "PI key"), ""),
 }
-_SEPARATOR = r"""["'`*]{0,3}( {0,40}(?:=>|[=:：は]) {0,3}(?:\*\* )?| is | )"""
+_SEPARATOR = r"""["'`*]{0,3}( {0,40}[=:：は] {0,3}(?:\*\* )?| is | )"""
 _UNQUOTED = r"[!#-%(-+\--:<-_a-~]"
-_JOINER = rf"[&;](?={_UNQUOTED})(?!\w{{1,40}}=)"  # unless the next setting of a URL follows it
+_JOINER = rf"[&;](?={_UNQUOTED})(?![\w.\[\]-]{{1,40}}=)"  # unless the next setting follows it
 _BARE = rf"{_UNQUOTED}(?:{_UNQUOTED}|{_JOINER}){{3,4000}}"
 _VALUE = rf"""(?:"([^"\n]{{4,200}})"|'([^'\n]{{4,200}})'|`?({_BARE}))"""
 _NOT_A_VALUE = (
     r"[$<{\[(%~/=>-]|\*(?!\w)|\.\.|\./|\w+://"  # a variable, a placeholder, a flag or a place
     r"|[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w{0,20})+$|[A-Z]+(?:_[A-Z0-9]+)+$"  # code
-    r"|(?i:your|example|dummy|fake|change.?me|placeholder|redacted|x{3})"
+    r"|(?i:your|example|dummy|fake|change.?me|1password|placeholder|redacted|x{3})"
     r"|(?i:(?:my.?)?(?:password|passwd|pass|secret|token|key)\d?|value|true|false|null|none"
     r"|test|postgres|root|admin)$"
 )
