@@ -104,6 +104,7 @@ def test_recall_finds_what_one_part_of_a_long_prompt_needs(installed):
         ("お知らせ資料/**", "fix お知らせ資料/a.md please"),
         ("src/données/**", "Corrige src/données/lecture.py."),
         ("Dockerfile", "Update the Dockerfile."),
+        ("docs/管理API/**", "まずdocs/管理API/一覧.mdを直して"),
         ("資料/**", "資料/ を見て"),
         ("資料/**", "資料/Makefileを直して"),
         ("docs/設計.md", "@docs/設計.md と [図](docs/図.md)"),

@@ -35,6 +35,8 @@ _TAKE_NAMES = frozenset(  # of programs, which they don't run
     "git gh man help tldr info whereis cd mkdir chmod vi vim nano code shellcheck shfmt".split()
 )
 _WRAPPER_WORDS = 2  # its name, and perhaps a subcommand
+
+_MARKS = {"--": 1, "exec": 2, "--filter": 2}  # a wrapped command may start this far after each
 _CHANGE_FOLDER = ("cd", "pushd", "set-location", "push-location", "sl", "chdir")
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _ERROR_SIGN = re.compile("error|fail|fatal|exception|warning|panic|エラー|失敗")
@@ -183,7 +185,8 @@ class Call:
         first, is_inside = path.partition("/")[0], self._folder.startswith(self._project + "/")
         is_lost = is_inside and "/" in path and not os.path.exists(f"{self._folder}/{first}")
         is_at_root = is_lost and os.path.exists(f"{self._project}/{first}")
-        return f"{self._project if is_at_root else self._folder}/{path}"
+        may_be_new = any(command.program == "mkdir" for command in self.commands[-20:])
+        return f"{self._project if is_at_root and not may_be_new else self._folder}/{path}"
 
 
 def command_line_of(payload: JsonObject) -> str:
@@ -198,12 +201,13 @@ def behind_unknown_wrappers(commands: list[ShellCommand]) -> list[ShellCommand]:
     """What the commands would run if they were wrappers, as in `rtk git commit`."""
     found = []
     for command in (c for c in commands if not (c.is_wrapper or c.is_ours)):
-        words, starts = command.words, set[int]()
+        words, starts = command.words, []
         if command.program not in _LOOKERS | _WRITERS | _TAKE_NAMES:
-            starts = {*range(1, _WRAPPER_WORDS + min(2, len(command.flags)) + 1)}
-        if command.program not in _VIEWERS | _WRITERS | _TAKE_NAMES:
-            starts |= {words.index(mark) + 1 for mark in ("--", "-exec") if mark in words}
-        rests = (words[start:] for start in sorted(starts) if start < len(words))
+            starts += range(1, _WRAPPER_WORDS + 1)
+            starts += [words.index(mark) + gap for mark, gap in _MARKS.items() if mark in words]
+        elif command.program == "find" and "-exec" in words:
+            starts.append(words.index("-exec") + 1)
+        rests = (words[start:] for start in dict.fromkeys(starts) if start < len(words))
         found += [ShellCommand(rest, []) for rest in rests if rest[0] and " " not in rest[0]]
     return found
 

@@ -156,7 +156,7 @@ def _wrapped_start(program: str, words: list[str]) -> int:
     """Where the command that a wrapper runs may start, or 0 if `program` wraps nothing."""
     if program in _WRAPPERS:
         return 0 if words[1:2] == ["-v"] else 1  # `command -v` only looks a name up
-    for at, word in enumerate(words[1 : 8 if program.startswith(("docker", "kubectl")) else 4], 2):
+    for at, word in enumerate(words[1:4], 2):
         if word in _RUNNERS.get(program, ()):
             return at
     return 0
@@ -200,7 +200,7 @@ def is_run_by(wanted_line: str, commands: list[ShellCommand]) -> bool:
 
 def _is_instance(command: ShellCommand, wanted: ShellCommand) -> bool:
     are_pythons = all(re.fullmatch(r"python[\d.]*|py", c.program) for c in (command, wanted))
-    if not are_pythons and not _is_like(command.program, wanted.program):
+    if not (are_pythons and wanted.arguments) and not _is_like(command.program, wanted.program):
         return False
     if not all(_has_flag(command, flag) for flag in wanted.flags):
         return False

@@ -12,7 +12,7 @@ _PATH_END = r"\.[a-z]{1,5}(?![A-Za-z0-9/]|\.[a-z])|/(?![\w.(\[])|/[A-Z][a-z]+fil
 _IN_PATH = r"[\w./\[\]-]|\([\w.-]{1,40}\)(?=/)"
 _ANY_PATH = rf"(?!(?<=[A-Za-z0-9])[A-Za-z0-9])(?:{_IN_PATH}){{1,200}}?(?:{_PATH_END})"
 # As in 詳細はdocs/設計.md and まず資料/a.md.
-_WORDS_BEFORE = r"^.*[^\x00-\u2fff](?=[A-Za-z.][!-.0-~]*/)|^[^/]*[ぁ-ん](?![ぁ-ん/])"
+_WORDS_BEFORE = r"^[^/]*[ぁ-ん](?![ぁ-ん/])|^.*?[^\x00-\u2fff](?=[A-Za-z.][!-.0-~]*/)"
 _TO_SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 _NOT_FILES = frozenset(["e.g", "i.e", "a.m", "p.m", "node.js", "next.js", "vue.js"])
 _LAUNCHER = r"""hotstate[/\\]+(?:template[/\\]+)?run(?:\.\w+)?[\\"']*(?:\)\[-1])?"""
