@@ -184,3 +184,11 @@ def test_done_ticks_only_the_nested_item_that_it_names(project):
         project.refuse("state", "--done", fragment, "--check")
     assert re.findall(r"\[x] (.*)", project.read("state/current.md")) == ["staging", "step 1"]
     project.run("state", "--done", "Deploy to", "--check")
+
+
+@pytest.mark.parametrize("fragment", ["- [ ] slow tests", "[ ] slow", "tests"])
+def test_done_takes_a_copied_line_and_prefers_the_open_item(project, fragment):
+    items = "  see tests[0] first\n  - [x] unit tests\n  - [ ] slow tests\n  - [ ] publish\n"
+    project.write("state/current.md", f"## Unresolved\n\n- [ ] Release\n{items}")
+    project.run("state", "--done", fragment)
+    assert re.findall(r"\[ ] (.*)", project.read("state/current.md")) == ["Release", "publish"]

@@ -24,7 +24,9 @@ TITLES = {
 _NOTHING = ("none", "nothing", "n/a", "なし", "特になし")
 _TEXT_SECTIONS = ("objective", "work", "next", "notes")
 _BOX = r"^\[[ \xa0\u3000xX]\](?!\()\s*"
-_NESTED_BOX = r"(?m)^([ \t>]{0,40}(?:(?:[-*+]|\d{1,3}[.)]) +)?)\[[ \xa0\u3000]\]"
+_BEFORE_BOX = r"^([ \t>]{0,40}(?:(?:[-*+]|\d{1,3}[.)]) +)?)"
+_NESTED_BOX = rf"(?m){_BEFORE_BOX}\[[ \xa0\u3000]\]"
+_ANY_BOX = rf"{_BEFORE_BOX}\[[ \xa0\u3000xX]\]"
 
 
 class StateView:
@@ -152,11 +154,14 @@ class State:
 
     def tick(self, entry: Entry, fragment: str) -> None:
         """Tick the nested item that `fragment` names, or else the item with all that is in it."""
-        lines, wanted = entry.text.split("\n"), text_key(fragment)
-        items = {at: line.partition("] ")[2] for at, line in enumerate(lines) if "] " in line}
-        keys = {at: text_key(item) for at, item in (items | {0: unboxed(lines[0])}).items()}
-        named = [at for at in keys if keys[at] == wanted]
-        named = named or [at for at in keys if has_fragment(keys[at], wanted)] or [0]
+        lines, wanted = entry.text.split("\n"), text_key(re.sub(_ANY_BOX, "", fragment))
+        boxes = [at for at, line in enumerate(lines) if at == 0 or re.match(_ANY_BOX, line)]
+        keys = {at: text_key(re.sub(_ANY_BOX, "", lines[at])) for at in boxes}
+        still_open = [at for at in boxes if at == 0 or _holds_open_box(lines[at])]
+        named = [at for at in boxes if keys[at] == wanted]
+        for group in (still_open, boxes):
+            named = named or [at for at in group if has_fragment(keys[at], wanted)]
+        named = [at for at in named if at in still_open] or named[:1] or [0]
         if len(named) > 1:
             listed = "".join(f"\n  {entry.masked(lines[at].strip())[:100]}" for at in named[:8])
             raise UserError(f"{fragment!r} matches {len(named)} items. Name one exactly:{listed}")
