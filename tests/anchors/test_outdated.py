@@ -115,6 +115,7 @@ def test_a_sparse_checkout_flags_only_what_it_would_hold(project, patterns):
     git(project.root, "rm", "web/app.js", "Makefile")
     assert list(flags(project)) == inside
     git(project.root, "sparse-checkout", "disable")
+    git(project.root, "update-index", "--index-version", "4")
     shutil.rmtree(project.root / "api")
     assert list(flags(project)) == outside[:2] + inside
 

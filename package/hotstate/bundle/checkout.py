@@ -34,7 +34,9 @@ class Checkout:
 
     def leaves_out(self, path: str) -> bool:
         """Whether a sparse checkout omits `path`, a file or a folder, or that is not known."""
-        if not os.path.exists(os.path.join(self.git, "info", "sparse-checkout")):
+        files = (os.path.join(self.git, "config.worktree"), os.path.join(self.common, "config"))
+        setting = b"".join(map(_read, files)).lower().partition(b"sparsecheckout = ")[2]
+        if not setting.startswith(b"true"):
             return False
         parts = path[len(self.top) + 1 :].replace(os.sep, "/").encode(errors="replace").split(b"/")
         # The index lists the file, a file in the folder, or a whole folder above it.
