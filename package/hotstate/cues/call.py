@@ -201,7 +201,8 @@ def behind_unknown_wrappers(commands: list[ShellCommand]) -> list[ShellCommand]:
     """What the commands would run if they were wrappers, as in `rtk git commit`."""
     found = []
     for command in (c for c in commands if not (c.is_wrapper or c.is_ours)):
-        words, starts = command.words, []
+        words = command.words
+        starts: list[int] = []
         if command.program not in _LOOKERS | _WRITERS | _TAKE_NAMES:
             starts += range(1, _WRAPPER_WORDS + 1)
             starts += [words.index(mark) + gap for mark, gap in _MARKS.items() if mark in words]
