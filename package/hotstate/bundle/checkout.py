@@ -34,9 +34,7 @@ class Checkout:
 
     def leaves_out(self, path: str) -> bool:
         """Whether a sparse checkout omits `path`, a file or a folder, or that is not known."""
-        files = (os.path.join(self.git, "config.worktree"), os.path.join(self.common, "config"))
-        setting = b"".join(map(_read, files)).lower().partition(b"sparsecheckout = ")[2]
-        if not setting.startswith(b"true"):
+        if not self._is_sparse:
             return False
         parts = path[len(self.top) + 1 :].replace(os.sep, "/").encode(errors="replace").split(b"/")
         # The index lists the file, a file in the folder, or a whole folder above it.
@@ -44,6 +42,12 @@ class Checkout:
         names += [b"/".join(parts[:count]) + b"/\0" for count in range(1, len(parts))]
         has_whole_names = self._index.startswith((b"DIRC\0\0\0\2", b"DIRC\0\0\0\3"))
         return not has_whole_names or any(_SKIPPED + name in self._index for name in names)
+
+    @cached_property
+    def _is_sparse(self) -> bool:
+        files = (os.path.join(self.git, "config.worktree"), os.path.join(self.common, "config"))
+        setting = b"".join(map(_read, files)).lower().partition(b"sparsecheckout = ")[2]
+        return setting.startswith(b"true")
 
     @cached_property
     def _index(self) -> bytes:

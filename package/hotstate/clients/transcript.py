@@ -121,11 +121,13 @@ class Transcript:
 
     @cached_property
     def origin(self) -> Origin:
-        with open(self.path, "rb") as file:
-            for _ in range(0 if self.is_compressed else 200):
-                with contextlib.suppress(*MALFORMED):
-                    if b'"cwd"' in (line := file.readline(1 << 22)):
-                        return self.origin_in(json.loads(line))
+        if not self.is_compressed:
+            with open(self.path, "rb") as file:
+                for _ in range(200):
+                    line = file.readline(1 << 22)
+                    if b'"cwd"' in line:
+                        with contextlib.suppress(*MALFORMED):
+                            return self.origin_in(json.loads(line))
         return Origin("", self.chat)
 
     @property

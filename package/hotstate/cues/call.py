@@ -137,18 +137,17 @@ class Call:
         if program in ("git", "gh"):  # `origin/main` is no file
             on_disk = [word for word in files if os.path.exists(self._absolute(word))]
             files = [word for word in files if word in on_disk or is_path(word.rpartition("/")[2])]
-        named = [word.rstrip("/") for word in arguments if word.strip("./")][:20]
-        contents = [f"{word}/*" for word in named if os.path.isdir(self._absolute(word))]
         if program in _VIEWERS or (program == "find" and "-exec" in command.flags):
-            self._add_paths(self.read, contents)
-        is_in_place = any(re.match(r"-[0Ea-z]{0,2}i|--in-place", flag) for flag in command.flags)
+            self._add_folder_contents(self.read, arguments)
         if program in _CHANGE_FOLDER and arguments:
             self._change_folder(arguments[-1])
         elif program == "cp" and "-t" not in command.flags:
             self._add_paths(self.read, [file for file in files if file != arguments[-1]])
             self._add_paths(self.written, [word for word in arguments[-1:] if "$" not in word])
-        elif program in _WRITERS or is_git_write or (program in ("sed", "perl") and is_in_place):
-            self._add_paths(self.written, files + contents if program == "rm" else files)
+        elif program in _WRITERS or is_git_write or _edits_in_place(command):
+            self._add_paths(self.written, files)
+            if program == "rm":
+                self._add_folder_contents(self.written, arguments)
         elif program in _VIEWERS or is_git_look:
             self._add_paths(self.read, files)
         elif program not in _LOOKERS and program != "apply_patch":
@@ -161,6 +160,10 @@ class Call:
     def _add_paths(self, paths: Paths, given: list[str]) -> None:
         for path in given:
             self.add_path(paths, path)
+
+    def _add_folder_contents(self, paths: Paths, arguments: list[str]) -> None:
+        named = [word.rstrip("/") for word in arguments if word.strip("./")][:20]
+        self._add_paths(paths, [f"{w}/*" for w in named if os.path.isdir(self._absolute(w))])
 
     def _may_be_file(self, word: str) -> bool:
         if not word or len(word) > 300 or set(word) & set("\0\n|") or word.startswith("s/"):
@@ -184,9 +187,17 @@ class Call:
         # The folder is uncertain after a subshell or `cd -`, so a path may start at the root.
         first, is_inside = path.partition("/")[0], self._folder.startswith(self._project + "/")
         is_lost = is_inside and "/" in path and not os.path.exists(f"{self._folder}/{first}")
-        is_at_root = is_lost and os.path.exists(f"{self._project}/{first}")
-        may_be_new = any(command.program == "mkdir" for command in self.commands[-20:])
-        return f"{self._project if is_at_root and not may_be_new else self._folder}/{path}"
+        if is_lost and os.path.exists(f"{self._project}/{first}"):
+            may_be_new = any(command.program == "mkdir" for command in self.commands[-20:])
+            if not may_be_new:
+                return f"{self._project}/{path}"
+        return f"{self._folder}/{path}"
+
+
+def _edits_in_place(command: ShellCommand) -> bool:
+    if command.program not in ("sed", "perl"):
+        return False
+    return any(re.match(r"-[0Ea-z]{0,2}i|--in-place", flag) for flag in command.flags)
 
 
 def command_line_of(payload: JsonObject) -> str:

@@ -33,7 +33,6 @@ _RUNNERS = {
 }
 _SHELLS = frozenset("sh bash zsh dash pwsh powershell cmd eval".split())
 _MESSAGE_FLAGS = frozenset("-m -am --message --body --title --notes".split())
-
 _DRY_RUN_FLAGS = ("--dry-run", "--dry-run=client", "--dry-run=server", "--help", "-whatif")
 _MAX_DEPTH = 3
 _TAKE_TARGETS = ("make", "just", "rake", "task", "gradle", "gradlew", "mvn", "mvnw", "nox")
@@ -199,8 +198,7 @@ def is_run_by(wanted_line: str, commands: list[ShellCommand]) -> bool:
 
 
 def _is_instance(command: ShellCommand, wanted: ShellCommand) -> bool:
-    are_pythons = all(re.fullmatch(r"python[\d.]*|py", c.program) for c in (command, wanted))
-    if not (are_pythons and wanted.arguments) and not _is_like(command.program, wanted.program):
+    if not _has_program_of(command, wanted):
         return False
     if not all(_has_flag(command, flag) for flag in wanted.flags):
         return False
@@ -211,6 +209,15 @@ def _is_instance(command: ShellCommand, wanted: ShellCommand) -> bool:
     if has_subcommand and command.program not in _TAKE_TARGETS:
         return any(_is_like(word, wanted_arguments[0]) for word in possible_subcommands(command))
     return True
+
+
+def _has_program_of(command: ShellCommand, wanted: ShellCommand) -> bool:
+    """With arguments, as in `python manage.py`, any name of Python will do."""
+    if _is_like(command.program, wanted.program):
+        return True
+    if not wanted.arguments:
+        return False
+    return all(re.fullmatch(r"python[\d.]*|py", c.program) for c in (wanted, command))
 
 
 def _is_like(word: str, wanted: str) -> bool:

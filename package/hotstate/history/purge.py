@@ -184,12 +184,13 @@ def _ids_of_wordings(
     draft: Draft, entry: Entry, past: list[Entry], events: list[JsonObject]
 ) -> set[str]:
     """The entry's id, and those of its repeats and of its earlier wordings."""
-    ids = {entry.id} | {e.id for e in draft.entries + draft.archived() if _is_alike(e, entry)}
+    archived = draft.archived()
+    ids = {entry.id} | {e.id for e in draft.entries + archived if _is_alike(e, entry)}
     live = {other.id for other in draft.entries}
     if entry.id != entry.chain_id:
         later = set(live)
         if entry.withheld_reason == ARCHIVED:  # the archive is in the order of time
-            later |= {other.id for other in draft.archived() if other.start > entry.start}
+            later |= {other.id for other in archived if other.start > entry.start}
         ids |= {other.id for other in past if other.chain_id == entry.chain_id} - later
     became = {(str(event.get("id")), str(event["became"])) for event in events if "became" in event}
     while earlier := {old for old, new in became if new in ids} - ids - live:

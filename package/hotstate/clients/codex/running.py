@@ -36,6 +36,8 @@ class RunningCodex(Running):
         """Two kinds of record have each, and either may be a request behind. The last is right."""
         tokens = _last_number(payload, "total_tokens", ["usage"], ["info", "last_token_usage"])
         window = _last_number(payload, "model_context_window", ["info"], [])
+        if not window:
+            return tokens, 0
         default = window * 90 // 95  # the window that Codex reports is 95% of the model's
         return tokens, min(default, _configured_limit() or default)
 
