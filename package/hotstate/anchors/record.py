@@ -134,9 +134,9 @@ class Recorder:
         self._search([row for row in rows.values() if "search" in row])
         # A name may leave the files before a later command gets to it, but it can't leave a commit.
         searches = (rows.get(key, {}).get("search", {}) for key in fresh & missing.keys())
-        late = [search for search in searches if "unfinished" in search]
-        for search in late if late and self._history.head else ():
-            search |= {"commit": self._history.head, "last": "", "hits": {}}
+        for search in searches:
+            if "unfinished" in search and self._history.head:
+                search |= {"commit": self._history.head, "last": "", "hits": {}}
         for key, row in rows.items():
             is_needed = row["anchors"] or "search" in row or CUT_OFF in row
             stored[key] = json.dumps(row) if is_needed else ""

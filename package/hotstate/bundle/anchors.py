@@ -7,7 +7,7 @@ A row has `anchors`, the `branch` that they were found on, and a `search` while 
 import hashlib
 import json
 import os
-from functools import cache, cached_property
+from functools import cached_property
 
 from hotstate.bundle.context import Context
 from hotstate.fs.files import Folder, UnreadableFile
@@ -31,7 +31,6 @@ class Anchors:
     def __init__(self, context: Context) -> None:
         self._context, self._workspace = context, Folder(context.workspace)
         self._contents: dict[str, bytes | None] = {}
-        self._walk = cache(walk_project)
         self._bytes_left = HOOK_READ_BYTES if context.is_hook else 1 << 30
         self._searches_left = _MOST_SEARCHES if context.is_hook else 0
         self.checked: dict[str, list[str]] = {}  # each row that was checked, with its reasons
@@ -99,8 +98,12 @@ class Anchors:
         return f"{files[0]} is gone" if is_sure or not self._may_have_moved(name) else ""
 
     def _may_have_moved(self, name: str) -> bool:
-        end, files = f"/{name.rstrip('/')}/", self._walk(self._context.workspace, _MOST_WALKED)
+        end, files = f"/{name.rstrip('/')}/", self._project_files
         return len(files) > _MOST_WALKED or any(end in f"/{file}/" for file in files)
+
+    @cached_property
+    def _project_files(self) -> list[str]:
+        return walk_project(self._context.workspace, _MOST_WALKED)
 
     def _is_outside_sparse_checkout(self, name: str) -> bool:
         checkout = self._context.checkout

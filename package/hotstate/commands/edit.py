@@ -52,11 +52,8 @@ def change(
     if old.scope and fields.get("path") == "":
         fields["path"] = "**"  # without a field of its own, the front matter would still apply
     if text != old.text:
-        fields = (
-            {"watch": entry_options.watched_again(draft, old)}
-            | fields
-            | {"updated": today(), "secret": ""}
-        )
+        watch = entry_options.watched_again(draft, old)
+        fields = {"watch": watch} | fields | {"updated": today(), "secret": ""}
     if allow_secret or "secret" in old.meta:
         fields |= secret_field(text, *(old.meta | fields).values())
     if status is not None:
@@ -68,9 +65,8 @@ def change(
         if old.is_published and today() in old.value("updated"):  # git must see a change
             fields["updated"] = time.strftime("%Y-%m-%dT%H:%M:%S")
         if "watch" not in fields and "watch" in old.meta:
-            fields["watch"] = entry_options.watch_field(
-                draft.context, list(parse_watched(old.meta["watch"]))
-            )
+            watched = list(parse_watched(old.meta["watch"]))
+            fields["watch"] = entry_options.watch_field(draft.context, watched)
     if old.withheld_reason == CONFLICT and (confirm or text != old.text):
         old = draft.resolve_conflict(old)
     new = old.revised(text, **fields)

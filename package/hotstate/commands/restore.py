@@ -45,9 +45,10 @@ def _restore(draft: Draft, accidents: dict[str, list[Loss]], accept: bool = Fals
     """The latest accident first, because it has the latest wordings."""
     losses = [loss for found in reversed(accidents.values()) for loss in found]
     count = counted(sum(loss.count for loss in losses), "item")
-    done = [f"Accepted the loss of {count}. `search --all` still finds the text."]
-    if not accept:
-        done = [line for loss in losses for line in put_back(draft, loss)]
     draft.record["settles"] = list(accidents)
-    draft.add_event(f"accepted the loss of {count}" if accept else f"restored {count}")
+    if accept:
+        draft.add_event(f"accepted the loss of {count}")
+        return [f"Accepted the loss of {count}. `search --all` still finds the text."]
+    done = [line for loss in losses for line in put_back(draft, loss)]
+    draft.add_event(f"restored {count}")
     return done

@@ -22,10 +22,12 @@ class RunningCodex(Running):
     client = CODEX
 
     def call_succeeded(self, payload: JsonObject) -> bool:
-        items = (table_at(r, "payload", "item") for r in last_records(payload, '"item_completed"'))
-        # A command that the sandbox may have refused gets no record.
         call = str(payload.get("tool_use_id"))
-        return next((i.get("status") for i in items if i.get("id") == call), "") == "completed"
+        for record in last_records(payload, '"item_completed"'):
+            item = table_at(record, "payload", "item")
+            if item.get("id") == call:
+                return item.get("status") == "completed"
+        return False  # a command that the sandbox may have refused gets no record
 
     def last_compaction(self, payload: JsonObject) -> str:
         """The session hook runs after the main chat's, but not after a subagent's."""

@@ -132,9 +132,8 @@ def _sandbox(context: Context, user: JsonObject, project: JsonObject, root: str)
         setting += f' [permissions.{name}.filesystem] {path} = "write"'
     else:
         mode = str(project.get("sandbox_mode", user.get("sandbox_mode")))
-        limits = table_at(user, "sandbox_workspace_write") | table_at(
-            project, "sandbox_workspace_write"
-        )
+        table = "sandbox_workspace_write"
+        limits = table_at(user, table) | table_at(project, table)
         roots = limits["writable_roots"] if isinstance(limits.get("writable_roots"), list) else []
         writable = [os.path.join(root, ".codex", str(p)) for p in roots if mode != "read-only"]
         setting = "add to .codex/config.toml: [sandbox_workspace_write] "

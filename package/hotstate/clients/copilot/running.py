@@ -78,8 +78,10 @@ class RunningCopilot(Running):
             json.dump({"trustedFolders": [str(folder)]}, file)
 
     def events_of_project_hooks(self, context: Context, folder: str) -> set[str]:
-        top, host = context.checkout.top if context.checkout else context.cwd, running(COPILOT.host)
-        return host.events_of_project_hooks(context, folder) if folder == top else set()
+        top = context.checkout.top if context.checkout else context.cwd
+        if folder != top:
+            return set()
+        return running(COPILOT.host).events_of_project_hooks(context, folder)
 
     def installed_plugin(self) -> InstalledPlugin | None:
         """It runs a local marketplace's plugin where it is, and copies any other."""
