@@ -88,3 +88,15 @@ def test_a_personal_save_has_its_own_undo(project):
     project.run("undo", "--personal")
     assert (project.texts(), project.texts("--personal")) == (["A rule of the project."], [])
     assert "remember (undone)" in project.run("log", "--personal")
+
+
+def test_undo_is_offered_only_where_it_would_reverse_that_change(project):
+    project.save("preference", RULE, "--personal")
+    with Path(personal_root(), "AI_MEMORY_BUNDLE/canonical/policy.md").open("a") as file:
+        file.write(f"- Deploy with {TOKEN}\n")
+    for command in (
+        ["remember", "preference", RULE],
+        ["forget", "Deploy"],
+        ["forget", RULE, "--purge"],
+    ):
+        assert "undo --personal" not in project.run(*command, "--personal")

@@ -200,6 +200,10 @@ class Draft(Store):
                 self.record |= {"events": journal.masked_events(self.record), "final": True}
             else:
                 self.record["files"] = files
+                if context.is_personal and "undoes" not in self.record:
+                    self.notices.append(
+                        "This is your personal memory: `undo --personal` reverses it."
+                    )
             record = journal.new_record(action) | self.record
             if context.chat:
                 record["chat"] = context.caller

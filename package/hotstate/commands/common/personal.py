@@ -33,8 +33,6 @@ def run_personal(name: str, options: JsonObject, project: Context | None) -> Res
             return Result(["No entries."], {"entries": [], "expired": 0, "unread": {}})
         raise UserError("There is no personal memory yet. Save some with `remember --personal`.")
     result = run_command(name, context, options)
-    if name in ("remember", "edit", "forget"):
-        result.text += "\nThis is your personal memory. `undo --personal` reverses the change."
     if project and name not in ("list", "search", "log") and _note_budget_changed(project):
         with contextlib.suppress(UserError):  # its hook then compiles the note by itself
             save(project, "build", lambda draft: None)
