@@ -50,6 +50,9 @@ NAMED = [
     "Authorization: Token {}",
     "Server=db;Pwd={};Database=shop",
     "ENCRYPTION_KEY={}",
+    "'password' => '{}',",
+    'apiKey := "{}"',
+    "| staging | DB_PASSWORD  | `{}` |",
 ]
 
 
@@ -73,7 +76,7 @@ def test_a_variable_with_a_plain_word_or_a_quoted_phrase_is_a_secret():
     assert mask("DB_PASSWORD=" + '"two words"') == 'DB_PASSWORD="[secret]"'
 
 
-@pytest.mark.parametrize("value", ["k7Qz&Xk29sj", "k7;Xk29sj", "*k29sj!x7"])
+@pytest.mark.parametrize("value", ["k7Qz&Xk29sj", "k7;Xk29sj", "*k29sj!x7", "/k7Qz+Xk/29sj="])
 def test_a_generated_password_is_masked_whole(value):
     assert mask(f"DB_PASSWORD={value} && make") == "DB_PASSWORD=[secret] && make"
 
@@ -113,6 +116,9 @@ def test_a_secret_is_refused_without_an_echo(project, secret):
         "Missing API_KEY => skip the tests. API Key: 1Password. Decision: Token is base64url.",
         "Call /items?api_key=KEY&page[size]=20 or ?token=T&api-version=2024",
         "DB_PASSWORD=op://vault/db/password and GITHUB_TOKEN: required, SORT_KEY=created",
+        "API_KEY=/run/secrets/key2 SECRET=/Users/me/k1 TOKEN=/data1/token PRIVATE_KEY=/.keys/a1",
+        "| DB_PASSWORD | required | and | password | varchar(255) |\necho $TOKEN | sha256sum",
+        "'password' => env('DB_PASSWORD'), token := newToken2(), cat token | base64url2",
     ],
 )
 def test_ids_and_prose_pass(text):

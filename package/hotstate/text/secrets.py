@@ -63,13 +63,18 @@ _NAME_ENDS = {
     **dict.fromkeys(("_PWD", "TOKEN", "assphrase", "earer", "パスワード", "トークン"), ""),
     **dict.fromkeys(("pi_key", "piKey", "pikey", "pi-key", "pi-Key", "PI-Key", "PI key"), ""),
 }
-_SEPARATOR = r"""["'`*]{0,3}( {0,40}[=:：は] {0,3}(?:\*\* )?| is | )"""
+# As in a setting or a sentence, in PHP, Ruby or Go code, or between the cells of a table.
+_SEPARATOR = (
+    r"""["'`*]{0,3}( {0,40}(?:(?:=>|:=)(?= {0,3}["'])|[=:：は]) {0,3}(?:\*\* )?"""
+    r"| {1,40}\| {1,3}| is | )"
+)
 _UNQUOTED = r"[!#-%(-+\--:<-_a-~]"
 _JOINER = rf"[&;](?={_UNQUOTED})(?![\w.\[\]-]{{1,40}}=)"  # unless the next setting follows it
 _BARE = rf"{_UNQUOTED}(?:{_UNQUOTED}|{_JOINER}){{3,4000}}"
 _VALUE = rf"""(?:"([^"\n]{{4,200}})"|'([^'\n]{{4,200}})'|`?({_BARE}))"""
 _NOT_A_VALUE = (
-    r"[$<{\[(%~/=>-]|\*(?!\w)|\.\.|\./|\w+://"  # a variable, a placeholder, a flag or a place
+    r"[$<{\[(%~=>-]|\*(?!\w)|\.\.|\./|\w+://"  # a variable, a placeholder, a flag or a place
+    r"|/(?:[A-Za-z][a-z._-]*\d{0,2}(?:/|$)|[^A-Za-z0-9+])"  # a path; base64 may also start with /
     r"|[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w{0,20})+$|[A-Z]+(?:_[A-Z0-9]+)+$"  # code
     r"|(?i:your|example|dummy|fake|change.?me|1password|placeholder|redacted|x{3})"
     r"|(?i:(?:my.?)?(?:password|passwd|pass|secret|token|key)\d?|value|true|false|null|none"
@@ -131,12 +136,18 @@ def _named_values(text: str, markers: Collection[str] = _MARKERS) -> list[tuple[
             is_in_prose = letters in ("assw", "earer", "Basic", "Token")
             separator = _SEPARATOR if is_in_prose else _SEPARATOR.replace("| is | )", ")")
             for match in re.finditer(letters + rest + separator + _VALUE, text):
+                if "|" in match[1] and not _is_in_a_table(text, match.start()):
+                    continue  # it is a pipe
                 group = match.lastindex or 0
                 value = match[group].rstrip(".:)")
                 if _is_credential(value, is_variable=letters.isupper() and "=" in match[1]):
                     end = match.start(group) + len(value)
                     spans[end] = min(match.start(group), spans.get(end, end))
     return [(spans[end], end) for end in sorted(spans)]
+
+
+def _is_in_a_table(text: str, at: int) -> bool:
+    return text[max(0, at - 1000) : at].rpartition("\n")[2].lstrip(" >-").startswith("|")
 
 
 def _is_credential(value: str, is_variable: bool) -> bool:
