@@ -6,6 +6,7 @@ from stored_hook import run_stored
 
 RULE = "gen/ is generated: change the schema instead."
 PATCH = "*** Begin Patch\n*** Update File: gen/a.py\n@@\n+x\n*** End Patch"
+DIFF = "<<'EOF'\n--- a/gen/a.ts\n+++ b/gen/a.ts\n@@ -1 +1 @@\n-x\n+y\nEOF"
 
 
 def entries_before_a_call(project):
@@ -92,6 +93,9 @@ def test_what_another_chat_saves_arrives_but_not_the_chats_own_save(installed):
         ("edit", "git show HEAD:gen/a.ts", "git rm gen/a.ts"),
         ("edit", "perl -ne print gen/a.ts", "perl -0pi -e s/a/b/ gen/a.ts"),
         ("edit", "ls gen", "rm -r gen"),
+        ("edit", "git -C src rm gen/a.ts", "git -C gen rm a.ts"),
+        ("edit", f"git apply --check {DIFF}", f"git apply {DIFF}"),
+        ("edit", f"cat > fix.diff {DIFF}", f"patch -p1 {DIFF}"),
         ("edit", "cd src && mkdir gen && touch gen/a.ts", "cd gen && touch a.ts"),
         ("edit", "cd src && ls", "(cd src && ls); echo x > gen/a.ts"),
         ("edit", "ls", 'cd "$(git rev-parse --show-toplevel)" && echo x > gen/a.ts'),

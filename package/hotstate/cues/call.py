@@ -8,7 +8,13 @@ from itertools import pairwise
 
 from hotstate.bundle.checkout import find_checkout
 from hotstate.client_table import EDIT, PATCH, READ, SHELL, role_of_tool
-from hotstate.cues.shell import ShellCommand, commands_in, possible_subcommands, split_input
+from hotstate.cues.shell import (
+    ShellCommand,
+    commands_in,
+    is_dry_run,
+    possible_subcommands,
+    split_input,
+)
 from hotstate.entry import Entry
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE, TEAM
@@ -90,9 +96,12 @@ class Call:
         return path
 
     def add_patch(self, patch: str) -> None:
+        """Codex's own form, or a unified diff."""
         for line in patch.split("\n"):
             if line.startswith(_PATCH_HEADERS):
                 self.add_path(self.written, line.partition(": ")[2].strip())
+            elif line.startswith(("--- a/", "+++ ")):
+                self.add_path(self.written, re.sub(r"^\S+ (?:[ab]/)?|\t.*", "", line).strip())
             elif line.startswith("+") and len(self.added_text) < _MAX_CHARACTERS:
                 self.added_text += line[1:] + "\n"
 
@@ -102,7 +111,7 @@ class Call:
                 self._add_command(command)
         texts = split_input(line)[1]
         for text in texts:
-            if "*** Begin Patch" in text:
+            if "*** Begin Patch" in text or any(map(_applies_a_diff, self.commands)):
                 self.add_patch(text)
             elif self.written:
                 self.added_text += text[:_MAX_CHARACTERS]
@@ -133,6 +142,8 @@ class Call:
         is_git_look, is_git_write = subcommands & _GIT_LOOKS, subcommands & {"rm", "mv"}
         if is_git_look:  # as in HEAD:src/a.py
             arguments = [word.rpartition(":")[2] if "/" in word else word for word in arguments]
+        if program == "git" and command.words[1:2] == ["-C"]:
+            arguments = [posixpath.join(arguments[0], word) for word in arguments[2:]]
         files = [word for word in arguments if self._may_be_file(word)]
         if program in ("git", "gh"):  # `origin/main` is no file
             on_disk = [word for word in files if os.path.exists(self._absolute(word))]
@@ -198,6 +209,12 @@ def _edits_in_place(command: ShellCommand) -> bool:
     if command.program not in ("sed", "perl"):
         return False
     return any(re.match(r"-[0Ea-z]{0,2}i|--in-place", flag) for flag in command.flags)
+
+
+def _applies_a_diff(command: ShellCommand) -> bool:
+    is_git_apply = command.program == "git" and "apply" in possible_subcommands(command)
+    is_trial = "--check" in command.flags or is_dry_run(command)
+    return (is_git_apply or command.program == "patch") and not is_trial
 
 
 def command_line_of(payload: JsonObject) -> str:
