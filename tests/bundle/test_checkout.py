@@ -54,3 +54,22 @@ def test_detached_worktrees_with_one_folder_name_each_have_a_state(installed, tm
         git(installed.root, "worktree", "add", "--detach", tree.root)
         tree.run("state", "--next", tree.root.parent.name)
     assert [tree.json("state")["next"] for tree in trees] == ["1a2b", "3c4d"]
+
+
+def test_a_submodule_in_a_linked_worktree_has_the_clones_memory(installed, tmp_path):
+    library = Project(tmp_path / "library")
+    library.root.mkdir()
+    library.commit()
+    installed.commit()
+    rule = installed.share("policy", "A rule of the team.")
+    installed.save("policy", "A private rule.")
+    installed.commit()
+    tree = tmp_path.resolve() / "tree"
+    git(installed.root, "worktree", "add", "-b", "topic", tree)
+    git(tree, "-c", "protocol.file.allow=always", "submodule", "add", library.root, "library")
+    (tree / rule.relative_to(installed.root)).with_name("own.md").write_text("Only on topic.")
+    inside = Project(tree / "library")
+    inside.run("state", "--next", "Go on.")
+    assert not (tree / installed.bundle.name).exists()
+    for note in (inside.note(), installed.hook(cwd=inside.root)):
+        assert all(part in note for part in ("A private rule.", "Only on topic.", "branch topic"))

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from functools import cached_property
 
-from hotstate.bundle.checkout import ancestors, find_checkout
+from hotstate.bundle.checkout import Checkout, ancestors, find_checkout, folders_up_to_top
 from hotstate.client_table import CLIENTS, HOSTS, TAG, Client, client_behind
 from hotstate.errors import UserError
 from hotstate.event_table import FEATURES_FILE, OPTIONAL_FEATURES
@@ -23,9 +23,9 @@ class Context:
     def __init__(self, root: str, cwd: str, program: str = "", is_personal: bool = False) -> None:
         self.is_personal = is_personal  # the user's own bundle, and not a project's
         self.checkout = tree = None if is_personal else find_checkout(cwd)
-        is_nested = tree and not tree.main and tree.top != root and is_within(tree.top, root)
-        own_tree = find_checkout(root) if is_nested else tree  # not that of a submodule
-        self.branch = own_tree.branch if own_tree else ""
+        if tree and not tree.main and not is_within(root, tree.top):
+            tree = _checkout_around(tree, root)
+        self.branch = tree.branch if tree else ""
         if tree and is_within(root, tree.top):  # a clone has one bundle, whatever the worktree
             root = tree.in_main(root)
         self.root, self.cwd, self.program = root, cwd, program
@@ -79,28 +79,26 @@ class Context:
         program = self.installed_program()
         return set(read_text(os.path.join(program, FEATURES_FILE)).split() if program else ())
 
-    @property
-    def main_folder(self) -> str:
-        """The folder that has the programs. For a linked worktree, that is in the main checkout."""
-        return self.checkout.in_main(self.workspace) if self.checkout else self.workspace
-
     def with_program(self, program: str) -> "Context":
         return Context(self.root, self.cwd, program)
 
 
+def _checkout_around(nested: Checkout, root: str) -> Checkout | None:
+    """A submodule, or any other repository inside the project, is part of the tree around it."""
+    trees = filter(None, map(find_checkout, ancestors(nested.top)[1:]))
+    return next((tree for tree in trees if tree.main or is_within(root, tree.top)), None)
+
+
 def find_root(cwd: str) -> str | None:
     """The nearest folder with a bundle or a team's folder. A worktree gives its main checkout's."""
-    checkout, folders = find_checkout(cwd), ancestors(cwd)
-    roots = {folder: folder for folder in folders}
-    if checkout and checkout.main:
-        inside = folders[: folders.index(checkout.top) + 1]
-        roots = {folder: checkout.in_main(folder) for folder in inside}
-        roots |= {folder: folder for folder in ancestors(checkout.main)[1:]}
-    for folder, root in roots.items():
+    checkout = find_checkout(cwd)
+    for folder in folders_up_to_top(cwd) if checkout else ancestors(cwd):
+        root = checkout.in_main(folder) if checkout else folder
         paths = (os.path.join(place, name) for place in {folder, root} for name in (BUNDLE, TEAM))
         if any(map(os.path.lexists, paths)):
             return root
-    return None
+    above = ancestors(checkout.in_main(checkout.top))[1:] if checkout else []
+    return find_root(above[0]) if above else None
 
 
 def locate(cwd: str, program: str = "", own_project_only: bool = False) -> Context:
@@ -112,7 +110,7 @@ def locate(cwd: str, program: str = "", own_project_only: bool = False) -> Conte
         checkout = find_checkout(cwd)
         if is_within(cwd, home) or (checkout and is_within(checkout.in_main(cwd), home)):
             root = home
-        elif own_project_only or root is None:
+        elif root is None or (own_project_only and root != home):
             return Context(home, home, program)
     if root is None:
         raise UserError(

@@ -72,8 +72,8 @@ class Running:
         """Make a new, throwaway home trust `folder`."""
         raise NotImplementedError
 
-    def events_of_project_hooks(self, context: Context, folder: str) -> set[str]:
-        """The events for which the client will run the hooks that `init` put in `folder`."""
+    def events_of_project_hooks(self, context: Context) -> set[str]:
+        """The events for which the client will run the hooks that `init` put in the project."""
         raise NotImplementedError
 
     def installed_plugin(self) -> InstalledPlugin | None:

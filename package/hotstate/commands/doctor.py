@@ -41,7 +41,7 @@ _FIXES = {
 
 
 def run(context: Context, live: bool = False) -> Result:
-    clients = installation.installed_clients(Plan(context.main_folder))
+    clients = installation.installed_clients(Plan(context.root))
     plugins, findings, served = installation.installed_plugins(), [], set()
     if not (clients or plugins or context.is_plugin):
         findings.append(failure("hook", "No client has the hook.", _REINSTALL))
@@ -53,7 +53,7 @@ def run(context: Context, live: bool = False) -> Result:
             answers = check_hooks(own, client, _install_options(context, client))
             findings.append(replace(answers, check=f"{client.name}: plugin {answers.check}"))
     for client in clients:
-        own = context.with_program(installation.program_of(context.main_folder, client))
+        own = context.with_program(installation.program_of(context.root, client))
         for finding in _check_client(context, client, own):
             if client in served and finding.level == FAIL:
                 fix = "Nothing is needed. `uninstall` removes the project's own hooks."
@@ -86,7 +86,7 @@ def _check_delivery(
     programs = {client: plugin.program for client, plugin in plugins.items()}
     for client in clients:
         present = [user for user in (client, *guests_of(client)) if shutil.which(user.name)]
-        copy = installation.program_of(context.main_folder, client)
+        copy = installation.program_of(context.root, client)
         programs |= dict.fromkeys(present or [client], copy)
     findings = []
     for client, folder in programs.items():
@@ -99,7 +99,7 @@ def _check_delivery(
 
 
 def _install_options(context: Context, client: Client) -> InstallOptions:
-    plan = Plan(context.main_folder)
+    plan = Plan(context.root)
     tag = installation.stored_tag(plan) or "hotstate-00000000"
     windows_python = installation.stored_windows_python(plan) or interpreter.windows_name("")
     return InstallOptions(tag, installation.installed_features(plan, client), windows_python)
@@ -107,7 +107,7 @@ def _install_options(context: Context, client: Client) -> InstallOptions:
 
 def _check_client(context: Context, client: Client, own: Context) -> list[Finding]:
     """`own` is the context of the client's copy of the program."""
-    setup, main, findings = setup_of(client), context.main_folder, []
+    setup, main, findings = setup_of(client), context.root, []
     needed = os.path.join(context.workspace, client.worktree_needs)
     if main != context.workspace and not os.path.exists(needed):
         message = f"This worktree lacks {client.folder}/, or our part of it."
@@ -130,7 +130,7 @@ def _check_guest(context: Context, guest: Client) -> list[Finding]:
     findings = [ok("hook", f"{guest.title} runs the hooks of {guest.host.title}, if you use it.")]
     try:
         if shutil.which(guest.name) or os.path.isdir(guest.home()):
-            findings += setup_of(guest).diagnose(context, Plan(context.main_folder))
+            findings += setup_of(guest).diagnose(context, Plan(context.root))
     except UserError as error:
         findings.append(warning("settings", str(error), "Fix that file."))
     return findings

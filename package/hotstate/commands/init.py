@@ -39,15 +39,15 @@ def run(
     **flags: bool,
 ) -> Result:
     """`flags` turn on optional hook features and "mcp". What is on already stays on."""
-    main, asked = context.main_folder, {flag for flag, on in flags.items() if on}
+    asked = {flag for flag, on in flags.items() if on}
     is_plain = not (clients or minimal or asked)
-    if is_plain and (context.is_plugin or _is_served_by_plugin(context, main)):
+    if is_plain and (context.is_plugin or _is_served_by_plugin(context)):
         plan, features, start = Plan(context.root), {}, (context.cwd, context.program)
         _set_up_for_plugin(plan, context, dry_run)
     else:
         plan = Plan(context.workspace)
         features = _install(plan, context, clients, minimal, asked, dry_run)
-        start = (plan.root, installation.program_of(main, next(iter(features))))
+        start = (plan.root, installation.program_of(context.root, next(iter(features))))
     data: JsonObject = {"project_root": plan.root, "dry_run": dry_run, "note": "", "command": ""}
     if not dry_run:
         served = locate(*start)
@@ -71,8 +71,7 @@ def _install(
     dry_run: bool,
 ) -> dict[Client, set[str]]:
     """The project's own hooks. Returns the features that are now on, for each named client."""
-    root, main = plan.root, context.main_folder
-    in_worktree = main != root
+    root, main, in_worktree = plan.root, context.root, context.is_in_worktree
     main_plan = Plan(main) if in_worktree else plan
     installed = installation.installed_clients(main_plan)
     named = [CLIENTS[name] for name in dict.fromkeys(names)] or installed or [DEFAULT_CLIENT]
@@ -145,10 +144,10 @@ def _build_note(context: Context, notices: list[str]) -> str:
     return compile_note(Store(snapshot)).text
 
 
-def _is_served_by_plugin(context: Context, main: str) -> bool:
+def _is_served_by_plugin(context: Context) -> bool:
     """Then a plain `init` is a repair of the memory, and must not add a second set of hooks."""
     has_memory = os.path.isdir(context.bundle.root) or Snapshot(context).team
-    if not has_memory or installation.installed_clients(Plan(main)):
+    if not has_memory or installation.installed_clients(Plan(context.root)):
         return False
     return bool(installation.installed_plugins()) and Snapshot(context).manifest.format != 0
 

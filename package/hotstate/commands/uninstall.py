@@ -19,13 +19,12 @@ def run(context: Context) -> Result:
         setup_of(client).uninstall(plan)
         program.write_unless_edited(plan, installation.skill_of(client), None)
         program.uninstall(plan, client)
-    is_in_worktree = context.main_folder != context.workspace
-    if is_in_worktree:  # git put the tracked files there, not `init`
+    if context.is_in_worktree:  # git put the tracked files there, not `init`
         plan.discard_changes(git.ask(plan.root, "ls-files"))
         plan.notices.append("This is a linked worktree: the main checkout's installation stays.")
     changes = {name: how for name, how in plan.changes(plan.root).items() if PROGRAM not in name}
     installation.apply(plan)
-    if not is_in_worktree:
+    if not context.is_in_worktree:
         plan.notices += merge_driver.remove(context)
     names = [client.name for client in clients]
     lines = [f"Removed hotstate for {', '.join(names)}. Your memory stays in {BUNDLE}/."]

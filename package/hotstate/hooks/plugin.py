@@ -57,12 +57,11 @@ def _report_wiped(start: str, program: str, client: Client) -> list[Reply] | Non
 
 def _handlers_left_to_plugin(name: str, context: Context, client: Client) -> list[str]:
     handlers = handlers_for(name, {NOTE, *OPTIONAL_FEATURES})
-    folder = context.main_folder
-    own_copy = os.path.join(folder, client.program)
+    own_copy = os.path.join(context.root, client.program)
     if not os.path.isfile(os.path.join(own_copy, "run.py")):
         return handlers
     try:
-        events = running(client).events_of_project_hooks(context, folder)
+        events = running(client).events_of_project_hooks(context)
     except UserError:  # the client ignores such a file too
         return handlers
     features = context.with_program(own_copy).features

@@ -50,15 +50,15 @@ class RunningClaude(Running):
         with open(os.path.join(home, ".claude.json"), "w", encoding="utf-8") as file:
             json.dump({"projects": {str(folder): {"hasTrustDialogAccepted": True}}}, file)
 
-    def events_of_project_hooks(self, context: Context, folder: str) -> set[str]:
+    def events_of_project_hooks(self, context: Context) -> set[str]:
         from hotstate.install.hook_file import HookFile, ours
         from hotstate.install.plan import Plan
 
         # It reads the personal settings of the start folder, and of the repository's top.
         checkout = context.checkout
-        if folder not in (context.cwd, checkout and checkout.in_main(checkout.top)):
+        if context.root not in (context.cwd, checkout and checkout.in_main(checkout.top)):
             return set()
-        return {event for event, _, _ in ours(HookFile(CLAUDE).open(Plan(folder)))}
+        return {event for event, _, _ in ours(HookFile(CLAUDE).open(Plan(context.root)))}
 
     def installed_plugin(self) -> InstalledPlugin | None:
         settings = read_settings(os.path.join(CLAUDE.home(), "settings.json"))

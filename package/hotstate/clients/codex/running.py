@@ -57,7 +57,7 @@ class RunningCodex(Running):
         with open(os.path.join(home, "config.toml"), "a", encoding="utf-8") as file:
             file.write(f'[projects.{key}]\ntrust_level = "trusted"\n')
 
-    def events_of_project_hooks(self, context: Context, folder: str) -> set[str]:
+    def events_of_project_hooks(self, context: Context) -> set[str]:
         from hotstate.clients.codex.trust import rejection, trust_of_hooks
         from hotstate.install.hook_file import HookFile
         from hotstate.install.plan import Plan
@@ -67,8 +67,8 @@ class RunningCodex(Running):
         is_looked_at = is_within(context.workspace, top)
         if not is_looked_at or not os.path.isdir(os.path.join(context.workspace, CODEX.folder)):
             return set()
-        hooks = HookFile(CODEX, rejection).open(Plan(folder))
-        findings = trust_of_hooks(read_config(CODEX.home()), hooks, folder)
+        hooks = HookFile(CODEX, rejection).open(Plan(context.root))
+        findings = trust_of_hooks(read_config(CODEX.home()), hooks, context.root)
         return {event for event, finding in findings.items() if finding.fix is None}
 
     def installed_plugin(self) -> InstalledPlugin | None:

@@ -77,11 +77,10 @@ class RunningCopilot(Running):
         with open(os.path.join(home, "config.json"), "w", encoding="utf-8") as file:
             json.dump({"trustedFolders": [str(folder)]}, file)
 
-    def events_of_project_hooks(self, context: Context, folder: str) -> set[str]:
-        top = context.checkout.top if context.checkout else context.cwd
-        if folder != top:
+    def events_of_project_hooks(self, context: Context) -> set[str]:
+        if context.root != (context.checkout.top if context.checkout else context.cwd):
             return set()
-        return running(COPILOT.host).events_of_project_hooks(context, folder)
+        return running(COPILOT.host).events_of_project_hooks(context)
 
     def installed_plugin(self) -> InstalledPlugin | None:
         """It runs a local marketplace's plugin where it is, and copies any other."""

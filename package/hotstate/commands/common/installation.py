@@ -101,7 +101,7 @@ def installed_plugins() -> dict[Client, InstalledPlugin]:
 
 def edit_hook_findings(context: Context) -> list[Finding]:
     """What keeps `--before edit` from holding the edits of a client."""
-    plan, plugins = Plan(context.main_folder), installed_plugins()
+    plan, plugins = Plan(context.root), installed_plugins()
     faults = {c: _NOT_APPROVED for c, p in plugins.items() if p.is_approved and not p.holds_edits}
     for client in installed_clients(plan):
         if client in plugins or (context.is_plugin and context.client is client):
