@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from support import Project, git, needs_git, snapshot
@@ -21,6 +23,12 @@ def fails(project):
     [
         ({"pyproject.toml": HATCH, ".gitignore": "dist"}, ".gitignore", ["AI_MEMORY_BUNDLE/"]),
         ({"pyproject.toml": "[project]\n"}, ".gitignore", ["AI_MEMORY_BUNDLE/"]),
+        (
+            {"package.json": '{"engines": {"vscode": "^1.80"}}'},
+            ".vscodeignore",
+            ["AI_MEMORY_BUNDLE/"],
+        ),
+        ({".helmignore": ".git/\n"}, ".helmignore", ["AI_MEMORY_BUNDLE/"]),
         ({"docker/Dockerfile": ""}, ".dockerignore", ["**/AI_MEMORY_BUNDLE", ".git/hotstate"]),
         (
             {"Dockerfile": "", "Dockerfile.dockerignore": ".git\r\n"},
@@ -57,3 +65,10 @@ def test_an_unreadable_project_file_does_not_keep_the_note_from_being_built(empt
     (empty.root / "pyproject.toml").mkdir()
     assert "pyproject.toml" in empty.refuse("init")
     assert empty.json("status")["status"] == "PASS"
+
+
+def test_an_extension_that_lists_its_files_gets_no_ignore_file(project):
+    """vsce refuses a project that has both."""
+    manifest = {"engines": {"vscode": "^1.80"}, "files": ["out"]}
+    put(project.root, {"package.json": json.dumps(manifest, indent=2)})
+    assert ".vscodeignore" not in project.json("init")["changes"]

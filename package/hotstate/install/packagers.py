@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from dataclasses import dataclass
 
 from hotstate.bundle.checkout import folders_up_to_top
@@ -12,6 +13,13 @@ from hotstate.layout import BUNDLE
 
 _DOCKER_FILES = ("Dockerfile*", "*.Dockerfile", "*.dockerfile", "Containerfile*")
 _MIRRORS = f".git/{MIRRORS}"
+# Each of these tools packs or uploads the whole folder, except what its own file lists.
+_IGNORE_FILES = {
+    ".vscodeignore": "vsce",
+    ".helmignore": "Helm",
+    ".gcloudignore": "gcloud",
+    ".vercelignore": "Vercel",
+}
 _COMMENT = "# hotstate's private memory"
 
 
@@ -34,6 +42,9 @@ def find_gaps(project: str) -> list[Gap]:
             paths = [os.path.join(above, ".gitignore") for above in folders[depth:]]
             path = next(filter(os.path.exists, paths), paths[-1])
             gaps[path] = Gap("hatchling", path, [f"{BUNDLE}/"])
+        for name in _own_ignore_files(folder):
+            path, inside = os.path.join(folder, name), project[len(folder) :].replace(os.sep, "/")
+            gaps[path] = Gap(_IGNORE_FILES[name], path, [f"{inside}/{BUNDLE}/".lstrip("/")])
         has_git = os.path.lexists(os.path.join(folder, ".git"))
         for path in _docker_ignore_files(folder):
             gaps[path] = Gap("Docker", path, [f"**/{BUNDLE}", *[_MIRRORS] * has_git])
@@ -58,6 +69,14 @@ def close_gaps(project: str) -> Plan:
         plan.write(name, file.encode(file.raw_text + added))
         plan.notices.append(f"{gap.packager} would pack {BUNDLE}/, so {name} must list it.")
     return plan
+
+
+def _own_ignore_files(folder: str) -> list[str]:
+    """An extension of VS Code needs one even if it has none, unless it lists its `files`."""
+    names = [name for name in _IGNORE_FILES if os.path.exists(os.path.join(folder, name))]
+    manifest = read_text(os.path.join(folder, "package.json"))
+    is_extension = re.search(r'"engines"\s*:\s*{[^}]*"vscode"', manifest)
+    return [*names, ".vscodeignore"] if is_extension and '"files":' not in manifest else names
 
 
 def _docker_ignore_files(folder: str) -> list[str]:
