@@ -57,7 +57,7 @@ def open_reference(reference: str, near: str | None = None) -> Passage:
             words = sorted((near or "").split()[:40], key=len, reverse=True)
             said = [
                 f"{speaker}: {mask(text) if near is None else excerpt(text, words, 1500)}"
-                for speaker, text in record.speech or ()
+                for speaker, text in record.speech()
                 if text
             ]
             return Passage(reference, VERIFIED, local_time(record.time), "\n".join(said))

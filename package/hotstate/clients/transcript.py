@@ -6,7 +6,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
@@ -16,15 +16,14 @@ from hotstate.fs.files import Folder, is_link
 from hotstate.json_types import JsonObject
 from hotstate.layout import MAX_MESSAGE_BYTES
 
-USER, AGENT, TOOL = "user", "agent", "tool"
-Speech = list[tuple[str, str]]  # who said it, and the text
+SPEAKERS = USER, AGENT, TOOL = "user", "agent", "tool"
 BOXES = {"pending": "[ ]", "in_progress": "[~]", "completed": "[x]"}
 _MOST_PARTS = 200
 
 
 @dataclass
 class Step:
-    """Something that the agent or the client did. `kind` is one of these constants."""
+    """Something that was said or done. `kind` is the speaker, or one of these constants."""
 
     COMMAND = "command"  # a shell command was started
     RESULT = "result"  # a call ended; `status` is its exit status, if that is known
@@ -55,11 +54,15 @@ class Origin:
 @dataclass
 class Record:
     time: float = 0.0  # 0 if it is unknown
-    speech: Speech | None = None  # None if the record can't be understood
     steps: list[Step] = field(default_factory=list)
+    is_understood: bool = False
+
+    def speech(self) -> list[tuple[str, str]]:
+        """Who said it, and the text."""
+        return [(step.kind, step.text) for step in self.steps if step.kind in SPEAKERS]
 
     def words_of(self, speaker: str) -> str:
-        return "\n".join(text for who, text in self.speech or () if who == speaker and text.strip())
+        return "\n".join(s.text for s in self.steps if s.kind == speaker and s.text.strip())
 
 
 class Transcript:
@@ -84,16 +87,15 @@ class Transcript:
             data = json.loads(line)
             with contextlib.suppress(*MALFORMED, OverflowError, OSError):
                 record.time = datetime.fromisoformat(data["timestamp"]).timestamp()
-            if (speech := self.speech(data)) is not None:
-                record.speech = [(speaker, _encodable(text)) for speaker, text in speech]
-            record.steps = [replace(s, text=_encodable(s.text)) for s in self.steps(data)]
+            for step in self.steps(data):
+                # JSON can hold half of a surrogate pair, which UTF-8 can't.
+                step.text = step.text.encode(errors="replace").decode()
+                record.steps.append(step)
+            record.is_understood = True
         return record
 
-    def speech(self, record: JsonObject) -> Speech | None:
-        """What was said in a record. Returns None for a record of an unknown type."""
-        raise NotImplementedError
-
-    def steps(self, record: JsonObject) -> list[Step]:
+    def steps(self, record: JsonObject) -> Iterator[Step]:
+        """Speech comes first, so that it is kept if the rest raises one of MALFORMED."""
         raise NotImplementedError
 
     def may_have_request_or_edit(self, line: bytes) -> bool:
@@ -183,11 +185,6 @@ def readable_transcripts(client: Client, skipped: Counter[str]) -> Iterator[Tran
         yield from client.module("transcripts").find_transcripts()
     except (OSError, ImportError):
         skipped["unreadable files"] += 1
-
-
-def _encodable(text: str) -> str:
-    """JSON can hold half of a surrogate pair, which UTF-8 can't."""
-    return text.encode(errors="replace").decode()
 
 
 def local_time(seconds: float) -> str:

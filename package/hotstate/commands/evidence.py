@@ -9,7 +9,7 @@ from hotstate.bundle.context import Context
 from hotstate.chats.choice import project_chats
 from hotstate.chats.history import standing
 from hotstate.chats.reference import QUOTED, excerpt, reference_to
-from hotstate.clients.transcript import AGENT, TOOL, USER, Step, Transcript, local_time
+from hotstate.clients.transcript import SPEAKERS, TOOL, Step, Transcript, local_time
 from hotstate.commands.common.result import Result
 from hotstate.commands.common.validation import check_query
 from hotstate.note.frame import TITLE
@@ -17,7 +17,6 @@ from hotstate.text.names import own_command
 from hotstate.text.strings import counted
 
 MAX_HITS = 1000
-_SPEAKERS = (USER, AGENT, TOOL)
 _OUR_OUTPUT = (TITLE, QUOTED)
 
 
@@ -31,7 +30,7 @@ def run(context: Context, query: str, limit: int = 10) -> Result:
     finally:
         context.report_progress("")
     hits.sort(key=lambda hit: hit.date, reverse=True)
-    hits.sort(key=lambda hit: _SPEAKERS.index(hit.speaker))  # the user's words come first
+    hits.sort(key=lambda hit: SPEAKERS.index(hit.speaker))  # the user's words come first
     lines = [QUOTED, ""] if hits else []
     for hit in hits[:limit]:
         lines.append(f"{hit.date}  {hit.speaker}, in {hit.client} chat {hit.chat}")
@@ -64,10 +63,10 @@ def _hits(
     seen: set[int] = set()  # a fork repeats its parent's history
     for chat, position, line in _records(context, chats, max(words, key=len), skipped):
         record = chat.read(line)
-        date, speech = local_time(record.time), record.speech
-        if speech is None:
+        date, speech = local_time(record.time), record.speech()
+        if not (speech or record.is_understood):
             skipped["unknown records"] += 1
-        for speaker, text in speech or ():
+        for speaker, text in speech:
             lower = text.lower()
             if hash((speaker, text)) in seen or not all(word.lower() in lower for word in words):
                 continue

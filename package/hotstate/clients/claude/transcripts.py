@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from hotstate.client_table import CLAUDE, EDIT, SHELL
-from hotstate.clients.transcript import AGENT, TOOL, USER, Origin, Speech, Step, Transcript, plan_of
+from hotstate.clients.transcript import AGENT, TOOL, USER, Origin, Step, Transcript, plan_of
 from hotstate.clients.values import MALFORMED, answer_to, is_refusal, text_in, value_at
 from hotstate.json_types import JsonObject
 from hotstate.text.client_text import typed_part
@@ -79,51 +79,41 @@ class ClaudeTranscript(Transcript):
                     ranges.append(gap)
         return ranges
 
-    def steps(self, record: JsonObject) -> list[Step]:
-        if record.get("subtype") == "compact_boundary":
-            return [Step(Step.COMPACTION)]
-        if record.get("type") not in ("user", "assistant") or record.get("isSidechain"):
-            return []
-        steps = []
-        for block in _blocks(record):
-            if block["type"] == "tool_use":
-                steps += _call(block)
-            elif block["type"] == "tool_result":
-                steps.append(_result(block, record.get("toolUseResult")))
-        if record["message"].get("stop_reason") == "end_turn" and not _is_from_client(record):
-            steps.append(Step(Step.TURN_END))
-        return steps
-
-    def speech(self, record: JsonObject) -> Speech | None:
-        kind = str(record.get("type"))
-        attached = record.get("attachment", {})
+    def steps(self, record: JsonObject) -> Iterator[Step]:
+        kind, attached = str(record.get("type")), record.get("attachment", {})
         if attached.get("type") == "queued_command" and attached.get("commandMode") == "prompt":
-            return [(USER, _typed(text_in(attached["prompt"])))]  # in mid-turn: its only record
-        if kind not in ("user", "assistant"):
-            return [] if kind.startswith(_BOOKKEEPING) else None
-        if record.get("isCompactSummary") or record.get("isMeta") or _is_from_client(record):
-            return []
-        # In a subagent's chat, the "user" is the agent that started it.
-        speaker = USER if kind == "user" and not record.get("isSidechain") else AGENT
-        speech = []
-        for block in _blocks(record):
-            if block["type"] == "text":
-                speech.append((speaker, _typed(block["text"]) if kind == "user" else block["text"]))
-            elif block["type"] == "tool_result" and (words := _said_in(block, record)):
-                speech.append((speaker, words))
-            elif block["type"] in ("tool_use", "tool_result"):
-                speech.append((TOOL, text_in(block.get("input") or block.get("content"))))
-        return speech
+            yield Step(USER, _typed(text_in(attached["prompt"])))  # in mid-turn: its only record
+        elif record.get("subtype") == "compact_boundary":
+            yield Step(Step.COMPACTION)
+        elif kind in ("user", "assistant"):
+            yield from _message(record)
+        elif not kind.startswith(_BOOKKEEPING):
+            raise LookupError(kind)
 
 
-def _blocks(record: JsonObject) -> list[JsonObject]:
+def _message(record: JsonObject) -> Iterator[Step]:
+    # Claude Code writes an API error, such as a usage limit, as a reply of the agent.
+    is_error = record.get("isApiErrorMessage") or record["message"].get("model") == "<synthetic>"
+    if is_error or record.get("isCompactSummary") or record.get("isMeta"):
+        return
+    is_user, is_main = record["type"] == "user", not record.get("isSidechain")
+    # In a subagent's chat, the "user" is the agent that started it.
+    speaker = USER if is_user and is_main else AGENT
     content = record["message"]["content"]
-    return [{"type": "text", "text": content}] if isinstance(content, str) else content
-
-
-def _is_from_client(record: JsonObject) -> bool:
-    """Claude Code writes an API error, such as a usage limit, as a reply of the agent."""
-    return bool(record.get("isApiErrorMessage")) or record["message"].get("model") == "<synthetic>"
+    for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
+        if block["type"] == "text":
+            yield Step(speaker, _typed(block["text"]) if is_user else block["text"])
+        elif block["type"] == "tool_use":
+            yield Step(TOOL, text_in(block.get("input")))
+            if is_main:
+                yield from _call(block)
+        elif block["type"] == "tool_result":
+            words = _said_in(block, record)
+            yield Step(speaker, words) if words else Step(TOOL, text_in(block.get("content")))
+            if is_main:
+                yield _result(block, record.get("toolUseResult"))
+    if is_main and record["message"].get("stop_reason") == "end_turn":
+        yield Step(Step.TURN_END)
 
 
 def _id_in(line: bytes, key: str) -> bytes:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from hotstate.client_table import CODEX
-from hotstate.clients.transcript import AGENT, TOOL, USER, Origin, Speech, Step, Transcript, plan_of
+from hotstate.clients.transcript import AGENT, TOOL, USER, Origin, Step, Transcript, plan_of
 from hotstate.clients.values import (
     MALFORMED,
     answer_to,
@@ -90,53 +90,45 @@ class Rollout(Transcript):
             if count and (dropped := prompts[-int(count[1]) :]):
                 ranges.append(range(dropped[0], position))
                 del prompts[-len(dropped) :]
-            elif b'"user"' in line[: self.head_bytes]:
-                speech = self.read(line).speech or ()
-                prompts += [position for speaker, text in speech if speaker == USER and text][:1]
+            elif b'"user"' in line[: self.head_bytes] and self.read(line).words_of(USER):
+                prompts.append(position)
         return ranges
 
-    def steps(self, record: JsonObject) -> list[Step]:
-        payload = record.get("payload") or {}
-        kind = payload.get("type")
-        if record.get("type") == "compacted":
-            return [Step(Step.COMPACTION)]
-        if kind == "task_complete":  # it is also written after an error, and after a compaction
-            is_answered = payload.get("last_agent_message") and not payload.get("error")
-            return [Step(Step.TURN_END)] if is_answered else []
-        if kind == "item_completed":
-            return _completed(payload["item"])
-        if kind in ("function_call", "custom_tool_call"):
-            return _started(payload)
-        return [_result(payload)] if kind in _OUTPUTS else []
-
-    def speech(self, record: JsonObject) -> Speech | None:
+    def steps(self, record: JsonObject) -> Iterator[Step]:
         payload = record.get("payload") or {}
         kind = payload.get("type") if record.get("type") == "response_item" else record.get("type")
-        if payload.get("name") in ("request_user_input", "request_user_input_async"):
-            questions = json.loads(payload["arguments"])["questions"]
-            return [(AGENT, "\n".join(map(_question_in, questions)))]
-        if kind in ("function_call", "custom_tool_call"):
-            try:
-                return [(TOOL, text_in(json.loads(payload["arguments"])))]
-            except (KeyError, ValueError):
-                return [(TOOL, text_in(payload.get("input") or payload.get("arguments")))]
-        if kind in _OUTPUTS:
+        if kind == "message":
+            yield from self._message(record, payload)
+        elif kind in ("function_call", "custom_tool_call"):
+            yield from _started(payload)
+        elif kind in _OUTPUTS:
             output = text_in(payload.get("output"))
-            return [(USER, answers)] if (answers := _answers_in(output)) else [(TOOL, output)]
-        if kind != "message":
-            return [] if kind in _BOOKKEEPING else None
+            yield Step(USER, answers) if (answers := _answers_in(output)) else Step(TOOL, output)
+            yield _result(payload, output)
+        elif kind == "compacted":
+            yield Step(Step.COMPACTION)
+        elif payload.get("type") == "item_completed":
+            yield from _completed(payload["item"])
+        elif payload.get("type") == "task_complete":  # also after an error, and after a compaction
+            if payload.get("last_agent_message") and not payload.get("error"):
+                yield Step(Step.TURN_END)
+        elif kind not in _BOOKKEEPING:
+            raise LookupError(kind)
+
+    def _message(self, record: JsonObject, payload: JsonObject) -> list[Step]:
         text = text_in(payload.get("content"))
         if payload.get("role") == "assistant":
-            return [] if record.get("metadata", {}).get("compaction_output") else [(AGENT, text)]
+            is_summary = record.get("metadata", {}).get("compaction_output")
+            return [] if is_summary else [Step(AGENT, text)]
         details = payload.get("internal_chat_message_metadata_passthrough", {})
         origins = details.get("content_item_kinds") or ["user.text"]
         if payload.get("role") != "user" or "user.text" not in origins:
             return []
         if picked := re.fullmatch(_PICKED_ANSWERS, text):
             lines = (answer_to(a["question"], a["answer"]) for a in json.loads(picked[2]))
-            return [(USER, "\n".join(lines))]
+            return [Step(USER, "\n".join(lines))]
         # In a subagent's chat, the "user" is the agent that started it.
-        return [(AGENT if self.origin.is_background else USER, typed_part(text))]
+        return [Step(AGENT if self.origin.is_background else USER, typed_part(text))]
 
 
 def _question_in(question: JsonObject) -> str:
@@ -154,9 +146,8 @@ def _answers_in(output: str) -> str:
     return ""
 
 
-def _result(payload: JsonObject) -> Step:
-    output, call = text_in(payload.get("output")), payload["call_id"]
-    header = output[:300].partition("\nOutput:")[0]
+def _result(payload: JsonObject, output: str) -> Step:
+    call, header = payload["call_id"], output[:300].partition("\nOutput:")[0]
     code = re.search(r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)$", header)
     code = code or re.search(r'"metadata": ?{"exit_code": ?(-?\d+)', output[-200:])
     if code:
@@ -167,30 +158,33 @@ def _result(payload: JsonObject) -> Step:
     return Step(Step.RESULT, call=call, failed="Success" not in output, refused=is_refusal(header))
 
 
-def _started(call: JsonObject) -> list[Step]:
+def _started(call: JsonObject) -> Iterator[Step]:
     """A command that is refused, or still runs, has no other record than this."""
-    if call["name"] in _SHELL_TOOLS:
-        arguments = json.loads(call["arguments"])
-        command = _command_line(arguments.get("cmd") or arguments["command"])
-        return [Step(Step.COMMAND, command, call["call_id"])]
-    steps = [Step(Step.OTHER_CALL, f"{call.get('namespace', '')} {call['name']}")]
-    if call["name"] == "request_user_input_async":
-        questions = json.loads(call["arguments"])["questions"]
-        return steps + [Step(Step.QUESTION, _question_in(question)) for question in questions]
-    if call["name"] == "update_plan":
-        return steps + plan_of(json.loads(call["arguments"])["plan"], "step")
-    if call["name"] == "apply_patch":  # up to version 0.140, its only record
-        patch = call.get("input") or text_in(json.loads(call["arguments"]))
-        paths = re.findall(_PATCHED_FILE, patch)
-        return steps + [Step(Step.FILE_CHANGE, path.strip(), call["call_id"]) for path in paths]
-    if call["name"] != "exec":
-        return steps
-    script = call["input"]
-    steps = [Step(Step.COMMAND, command) for command in _values_of("cmd", script)] or steps
-    if plan := "".join(script.rsplit("tools.update_plan(", 1)[1:]):
+    try:
+        name, given = call["name"], json.loads(call["arguments"])
+    except (KeyError, ValueError):
+        name, given = call["name"], call.get("input") or call.get("arguments")
+    if name in ("request_user_input", "request_user_input_async"):
+        yield Step(AGENT, "\n".join(map(_question_in, given["questions"])))
+    else:
+        yield Step(TOOL, text_in(given))
+    if name in _SHELL_TOOLS:
+        command = _command_line(given.get("cmd") or given["command"])
+        yield Step(Step.COMMAND, command, call["call_id"])
+    elif name == "exec" and (commands := _values_of("cmd", given)):
+        yield from (Step(Step.COMMAND, command) for command in commands)
+    else:
+        yield Step(Step.OTHER_CALL, f"{call.get('namespace', '')} {name}")
+    if name == "request_user_input_async":
+        yield from (Step(Step.QUESTION, _question_in(question)) for question in given["questions"])
+    elif name == "update_plan":
+        yield from plan_of(given["plan"], "step")
+    elif name == "apply_patch":  # up to version 0.140, its only record
+        for path in re.findall(_PATCHED_FILE, text_in(given)):
+            yield Step(Step.FILE_CHANGE, path.strip(), call["call_id"])
+    elif name == "exec" and (plan := "".join(given.rsplit("tools.update_plan(", 1)[1:])):
         items = zip(_values_of("step", plan), _values_of("status", plan), strict=False)
-        steps += plan_of([{"step": text, "status": status} for text, status in items], "step")
-    return steps
+        yield from plan_of([{"step": text, "status": status} for text, status in items], "step")
 
 
 def _values_of(key: str, script: str) -> list[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from hotstate.client_table import COPILOT
-from hotstate.clients.transcript import AGENT, TOOL, USER, Origin, Speech, Step, Transcript
+from hotstate.clients.transcript import AGENT, TOOL, USER, Origin, Step, Transcript
 from hotstate.clients.values import exit_status, is_refusal, text_in
 from hotstate.fs.files import is_link
 from hotstate.json_types import JsonObject
@@ -35,41 +35,38 @@ class Events(Transcript):
         wanted = rb'"user\.message"|"fileEdits"|[Uu]ser (?:re|sel|feed)|todo|ask_user|exit_plan'
         return bool(re.search(wanted, line[: self.head_bytes]))
 
-    def speech(self, record: JsonObject) -> Speech | None:
+    def steps(self, record: JsonObject) -> Iterator[Step]:
         """Other types repeat these, or hold the system prompt and the replies of hooks."""
         kind, data = record["type"], record["data"]
         is_main = "agentId" not in record
-        if kind == "user.message":
-            is_typed = is_main and data.get("source") in (None, "user")
-            return [(USER, typed_part(data["content"]))] if is_typed else []
-        if kind == "assistant.message":
-            return [(AGENT if is_main else TOOL, data["content"])]
-        if kind == "tool.execution_start":
-            if data["toolName"] == "ask_user":  # the rest is a schema for the answer
-                return [(AGENT, text_in(data["arguments"].get("message") or data["arguments"]))]
-            return [(TOOL, text_in(data["arguments"]))]
-        if kind != "tool.execution_complete":
-            return []
-        text = data.get("result", {}).get("content") or data.get("error", {}).get("message", "")
-        text = re.sub(_ADDED_BY_HOOKS, "", text)
-        said = None if "shellExecution" in data else re.fullmatch(_SAID, text)
-        return [(USER, said[1])] if said else [(TOOL, text)]
+        if kind == "user.message" and is_main and data.get("source") in (None, "user"):
+            yield Step(USER, typed_part(data["content"]))
+        elif kind == "assistant.message":
+            yield Step(AGENT if is_main else TOOL, data["content"])
+            if is_main:
+                calls = [step for call in data.get("toolRequests") or () for step in _call(call)]
+                yield from calls or [Step(Step.TURN_END)]
+        elif kind == "tool.execution_start" and data["toolName"] == "ask_user":
+            # The other arguments are a schema for the answer.
+            yield Step(AGENT, text_in(data["arguments"].get("message") or data["arguments"]))
+        elif kind == "tool.execution_start":
+            yield Step(TOOL, text_in(data["arguments"]))
+        elif kind == "tool.execution_complete":
+            yield from _completed(data, is_main)
+        elif kind == "session.compaction_complete" and is_main and data.get("success"):
+            yield Step(Step.COMPACTION)
 
-    def steps(self, record: JsonObject) -> list[Step]:
-        kind, data = record["type"], record["data"]
-        edits = [Step(Step.FILE_CHANGE, edit["path"]) for edit in data.get("fileEdits", ())]
-        if "agentId" in record:
-            return edits
-        if kind == "session.compaction_complete" and data.get("success"):
-            return [Step(Step.COMPACTION)]
-        if kind == "assistant.message":
-            steps = [step for request in data.get("toolRequests") or () for step in _call(request)]
-            return steps or [Step(Step.TURN_END)]
-        if kind != "tool.execution_complete":
-            return []
+
+def _completed(data: JsonObject, is_main: bool) -> Iterator[Step]:
+    text = data.get("result", {}).get("content") or data.get("error", {}).get("message", "")
+    text = re.sub(_ADDED_BY_HOOKS, "", text)
+    said = None if "shellExecution" in data else re.fullmatch(_SAID, text)
+    yield Step(USER, said[1]) if said else Step(TOOL, text)
+    yield from (Step(Step.FILE_CHANGE, edit["path"]) for edit in data.get("fileEdits", ()))
+    if is_main:
         status = exit_status(data.get("shellExecution", {}).get("exitCode"))
         failed, refused = not data.get("success"), is_refusal(text_in(data.get("error")))
-        return [*edits, Step(Step.RESULT, "", data["toolCallId"], status, failed, refused)]
+        yield Step(Step.RESULT, "", data["toolCallId"], status, failed, refused)
 
 
 def _call(request: JsonObject) -> list[Step]:

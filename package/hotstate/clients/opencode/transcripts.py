@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from hotstate.client_table import EDIT, OPENCODE, SHELL
-from hotstate.clients.transcript import AGENT, TOOL, USER, Origin, Speech, Step, Transcript, plan_of
+from hotstate.clients.transcript import AGENT, TOOL, USER, Origin, Step, Transcript, plan_of
 from hotstate.clients.values import MALFORMED, answer_to, exit_status, is_refusal, text_in
 from hotstate.json_types import JsonObject
 
@@ -42,39 +42,20 @@ class Session(Transcript):
 
     compaction_marker = "compaction"
 
-    def speech(self, record: JsonObject) -> Speech | None:
+    def steps(self, record: JsonObject) -> Iterator[Step]:
         part = record["part"]
-        if part["type"] == "tool":
-            state = part["state"]
-            if words := _said_in(part["tool"], state):
-                return [(USER, words)]
-            return [(TOOL, text_in(state.get(key))) for key in ("input", "output", "error")]
-        if part["type"] != "text" or part.get("synthetic") or record["is_summary"]:
-            return []
-        is_typed = record["role"] == "user" and not self.origin.is_background
-        return [(USER if is_typed else AGENT, part["text"])]
-
-    def steps(self, record: JsonObject) -> list[Step]:
-        part = record["part"]
-        if part["type"] == "compaction":
-            return [Step(Step.COMPACTION)]
-        if part["type"] == "step-finish":
-            is_end = part["reason"] == "stop" and not record["is_summary"]
-            return [Step(Step.TURN_END)] if is_end else []
-        if part["type"] == "patch":  # what a step changed, by any tool
-            return [Step(Step.FILE_CHANGE, path) for path in part["files"]]
-        if part["type"] != "tool":
-            return []
-        state = part["state"]
-        if part["tool"] in OPENCODE.tools[SHELL]:
-            status = exit_status(state.get("metadata", {}).get("exit"))
-            refused = is_refusal(state.get("error", ""))
-            return [Step(Step.COMMAND, state["input"]["command"], status=status, refused=refused)]
-        if part["tool"] == "todowrite":
-            return plan_of(state["input"]["todos"], "content")
-        if part["tool"] in OPENCODE.tools[EDIT] and state["status"] == "completed":
-            return [Step(Step.FILE_CHANGE, state["input"]["filePath"])]
-        return [Step(Step.OTHER_CALL, part["tool"])]
+        if part["type"] == "text" and not (part.get("synthetic") or record["is_summary"]):
+            is_typed = record["role"] == "user" and not self.origin.is_background
+            yield Step(USER if is_typed else AGENT, part["text"])
+        elif part["type"] == "tool":
+            yield from _call(part["tool"], part["state"])
+        elif part["type"] == "compaction":
+            yield Step(Step.COMPACTION)
+        elif part["type"] == "step-finish":
+            if part["reason"] == "stop" and not record["is_summary"]:
+                yield Step(Step.TURN_END)
+        elif part["type"] == "patch":  # what a step changed, by any tool
+            yield from (Step(Step.FILE_CHANGE, path) for path in part["files"])
 
     def may_have_request_or_edit(self, line: bytes) -> bool:
         start = line[:300]
@@ -109,6 +90,23 @@ class Session(Transcript):
         query = f"SELECT {expression} FROM part WHERE session_id = ?"
         ((total,),) = _query(self.path, query, self.chat)
         return int(total or 0)
+
+
+def _call(tool: str, state: JsonObject) -> Iterator[Step]:
+    if words := _said_in(tool, state):
+        yield Step(USER, words)
+    else:
+        yield from (Step(TOOL, text_in(state.get(key))) for key in ("input", "output", "error"))
+    if tool in OPENCODE.tools[SHELL]:
+        status = exit_status(state.get("metadata", {}).get("exit"))
+        refused = is_refusal(state.get("error", ""))
+        yield Step(Step.COMMAND, state["input"]["command"], status=status, refused=refused)
+    elif tool == "todowrite":
+        yield from plan_of(state["input"]["todos"], "content")
+    elif tool in OPENCODE.tools[EDIT] and state["status"] == "completed":
+        yield Step(Step.FILE_CHANGE, state["input"]["filePath"])
+    else:
+        yield Step(Step.OTHER_CALL, tool)
 
 
 def _said_in(tool: str, state: JsonObject) -> str:
