@@ -93,6 +93,13 @@ def test_answers_refusals_commands_and_the_plan_in_claude(project, claude, is_lo
     assert is_long or "(not run: refused or held) npm install csv" in text
 
 
+def test_a_plan_whose_status_is_a_list_is_read(project, claude):
+    claude.add("user", "Export it.")
+    claude.call("TodoWrite", todos=[{"content": "Write it", "status": ["completed"]}])
+    claude.call("TaskUpdate", taskId="2", subject="Test it", status=["in_progress"])
+    assert project.json("recap")["plan"] == ["[x] Write it", "[~] Test it"]
+
+
 def test_a_message_that_is_too_large_is_counted(project, claude):
     claude.add("user", "First.")
     claude.add("user", "x" * (9 << 20))

@@ -11,7 +11,7 @@ from datetime import datetime
 from functools import cached_property
 
 from hotstate.client_table import Client
-from hotstate.clients.values import MALFORMED
+from hotstate.clients.values import MALFORMED, text_in
 from hotstate.fs.files import Folder, is_link
 from hotstate.json_types import JsonObject
 from hotstate.layout import MAX_MESSAGE_BYTES
@@ -175,7 +175,7 @@ class Transcript:
 
 
 def plan_of(items: list[JsonObject], text_key: str) -> list[Step]:
-    steps = (Step(Step.PLAN_ITEM, x[text_key], progress=x.get("status", "")) for x in items)
+    steps = (Step(Step.PLAN_ITEM, x[text_key], progress=text_in(x.get("status"))) for x in items)
     return [Step(Step.PLAN), *steps]
 
 

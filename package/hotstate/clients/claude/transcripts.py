@@ -170,7 +170,7 @@ def _call(block: JsonObject) -> list[Step]:
         steps.append(Step(Step.PLAN, arguments["plan"], block["id"]))
     elif name in ("TaskCreate", "TaskUpdate"):
         text, item = arguments.get("subject", ""), str(arguments.get("taskId", ""))
-        steps.append(Step(Step.PLAN_ITEM, text, item, progress=arguments.get("status", "")))
+        steps.append(Step(Step.PLAN_ITEM, text, item, progress=text_in(arguments.get("status"))))
     return steps
 
 
