@@ -314,9 +314,8 @@ def test_after_a_revert_and_a_fork_recap_and_holds_start_from_there(
     chat = codex.new_chat()
     codex.say(chat, "Build the heron page.")
     codex.model.script.append(shell("touch shipped"))
-    codex.say(chat, "Drop the table.")
-    turn = [m["params"]["turn"]["id"] for m in codex._unread if m.get("method") == "turn/started"]
-    codex.call("thread/revert", threadId=chat, beforeTurnId=turn[-1])
+    turn = codex.say(chat, "Drop the table.")
+    codex.call("thread/revert", threadId=chat, beforeTurnId=turn)
     codex.model.script.append(shell("touch shipped"))
     codex.say(chat, "Make it blue.")
     assert not (project.root / "shipped").exists()

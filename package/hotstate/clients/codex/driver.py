@@ -145,22 +145,16 @@ class Codex:
         self.stop()  # a chat that the server still holds fires no hook
         self.call("thread/resume", threadId=chat)
 
-    def say(self, chat: str, text: str) -> None:
-        self.call("turn/start", threadId=chat, input=[{"type": "text", "text": text}])
-        self._finish_turn(chat)
+    def say(self, chat: str, text: str) -> str:
+        """Returns the id of the turn."""
+        return self._play_turn("turn/start", threadId=chat, input=[{"type": "text", "text": text}])
 
     def compact(self, chat: str) -> None:
-        self.call("thread/compact/start", threadId=chat)
-        self._finish_turn(chat)
+        self._play_turn("thread/compact/start", threadId=chat)
 
     def call(self, method: str, **params: object) -> JsonObject:
-        if self._process is None:
-            self._start()
-        self._serial += 1
-        self._send({"id": self._serial, "method": method, "params": params})
-        reply = self._wait(lambda m: m.get("id") == self._serial and "method" not in m)
-        if "error" in reply:
-            raise UserError(f"Codex refused {method}: {reply['error']}")
+        messages = self._request(method, params)
+        reply = next(m for m in messages if m.get("id") == self._serial and "method" not in m)
         return dict(reply["result"])
 
     def stop(self) -> None:
@@ -182,7 +176,6 @@ class Codex:
             command, cwd=self._cwd, env=self.environment, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
         )
         self._inbox: queue.Queue[JsonObject | None] = queue.Queue()
-        self._unread: list[JsonObject] = []
         threading.Thread(target=_pump, args=(self._process, self._inbox), daemon=True).start()
         self.call("initialize", clientInfo={"name": "hotstate", "version": "1"})
         self._send({"method": "initialized"})
@@ -193,24 +186,26 @@ class Codex:
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
             self._process.stdin.flush()
 
-    def _wait(self, wanted: Callable[[JsonObject], bool]) -> JsonObject:
-        while (found := next(filter(wanted, self._unread), None)) is None:
-            try:
-                message = self._inbox.get(timeout=_TIMEOUT_SECONDS)
-            except queue.Empty:
-                message = None
-            if message is None:
-                raise UserError("`codex app-server` ended or fell silent.")
-            self._unread.append(message)
-        self._unread.remove(found)
-        return found
+    def _request(self, method: str, params: JsonObject) -> Iterator[JsonObject]:
+        """Yields what Codex sends from then on."""
+        if self._process is None:
+            self._start()
+        self._serial += 1
+        self._send({"id": self._serial, "method": method, "params": params})
+        with contextlib.suppress(queue.Empty):
+            while (message := self._inbox.get(timeout=_TIMEOUT_SECONDS)) is not None:
+                if "error" in message:
+                    raise UserError(f"Codex refused {method}: {message['error']}")
+                yield message
+        raise UserError("`codex app-server` ended or fell silent.")
 
-    def _finish_turn(self, chat: str) -> None:
-        ended = self._wait(
-            lambda m: m.get("method") == "turn/completed" and m["params"]["threadId"] == chat
-        )
-        if ended["params"]["turn"]["status"] == "failed":
-            raise UserError(f"Codex's turn failed: {ended['params']['turn'].get('error')}")
+    def _play_turn(self, method: str, **params: object) -> str:
+        messages = self._request(method, params)
+        ends = (m["params"] for m in messages if m.get("method") == "turn/completed")
+        turn = next(end["turn"] for end in ends if end["threadId"] == params["threadId"])
+        if turn["status"] == "failed":
+            raise UserError(f"Codex's turn failed: {turn.get('error')}")
+        return str(turn["id"])
 
 
 def _pump(process: "subprocess.Popen[bytes]", inbox: "queue.Queue[JsonObject | None]") -> None:
