@@ -8,7 +8,7 @@ import pytest
 
 import build_release
 from hotstate.clients.claude.driver import Claude
-from hotstate.clients.codex.driver import Codex, MockModel
+from hotstate.clients.codex.driver import Codex
 from hotstate.clients.copilot.driver import Copilot
 from release_audit import shipped
 from support import ROOT
@@ -43,8 +43,7 @@ def start_codex(binary, tmp_path):
     with contextlib.ExitStack() as stack:
 
         def start(cwd, trust=True):
-            model = stack.enter_context(MockModel())
-            codex = Codex(binary("codex"), str(cwd), str(tmp_path.resolve() / "codex"), model)
+            codex = Codex(binary("codex"), str(cwd), str(tmp_path.resolve() / "codex/home"))
             stack.enter_context(codex).trust(lambda hook: trust)
             return codex
 

@@ -24,11 +24,11 @@ def notes(messages):
 
 
 def latest_note(codex):
-    return notes(codex.model.developer_messages())[-1]
+    return notes(codex.developer_messages())[-1]
 
 
 def tool_output(codex):
-    return words([i for i in codex.model.turns[-1]["input"] if i["type"] == "function_call_output"])
+    return words([i for i in codex.turns[-1]["input"] if i["type"] == "function_call_output"])
 
 
 def opened(codex):
@@ -59,11 +59,11 @@ def test_the_note_reaches_the_model_after_every_event(project, start_codex, layo
     chat = opened(codex)
     fork = codex.call("thread/fork", threadId=chat)["thread"]["id"]
     codex.say(fork, "After the fork.")
-    seen["fork"] = notes(codex.model.developer_messages())[1:]
-    codex.model.script.append(shell("true", FULL_CONTEXT + 1))
+    seen["fork"] = notes(codex.developer_messages())[1:]
+    codex.script.append(shell("true", FULL_CONTEXT + 1))
     codex.say(chat, "Fill the context.")
-    seen["automatic"] = notes(codex.model.developer_messages())
-    assert codex.model.compactions == 2
+    seen["automatic"] = notes(codex.developer_messages())
+    assert codex.compactions == 2
     assert len(seen) == 6
     for source, (note,) in seen.items():
         assert POLICY in note
@@ -79,17 +79,17 @@ def test_the_sandboxed_agent_saves_as_our_texts_say_and_has_it_after_compaction(
     command = printed_command(latest_note(codex))
     heredoc = project.read("index.md").partition("```sh\nhotstate")[2].partition("forget")[0]
     batch = '[state]\nnext = "Then `ship` $it."'
-    codex.model.script += [
+    codex.script += [
         shell(f"{command} remember decision 'Chose 日本 hosting.'"),
         shell(f"{command}{heredoc}{batch}\nEOF"),
         shell("touch .codex/hooks/hotstate/planted", FULL_CONTEXT + 1),
     ]
     codex.say(chat, "Update supplementary memory.")
-    assert codex.model.compactions == 1
+    assert codex.compactions == 1
     assert "Chose 日本 hosting." in latest_note(codex)
     assert "Next: Then `ship` $it." in latest_note(codex)
     assert not (project.root / ".codex/hooks/hotstate/planted").exists()
-    assert "supplementary-memory" in words(codex.model.turns[0])
+    assert "supplementary-memory" in words(codex.turns[0])
 
 
 @pytest.mark.slow
@@ -99,7 +99,7 @@ def test_from_a_subfolder_the_error_names_ways_out_and_they_work(project, start_
     chat = opened(codex)
     save = shell(f"{printed_command(latest_note(codex))} remember fact 'By shell.'")
     over_mcp = {"namespace": "mcp__hotstate"}
-    codex.model.script += [
+    codex.script += [
         save,
         call("remember", kind="fact", text="By MCP.", **over_mcp),
         call("state", workstream="mine", next="Tied over MCP.", **over_mcp),
@@ -116,14 +116,14 @@ def test_from_a_subfolder_the_error_names_ways_out_and_they_work(project, start_
     with (project.root / ".codex/config.toml").open("a") as config:
         config.write('[sandbox_workspace_write]\nwritable_roots = ["../AI_MEMORY_BUNDLE"]\n')
     codex.stop()
-    codex.model.script.append(save)
+    codex.script.append(save)
     opened(codex)
     assert project.texts("fact") == ["By MCP.", "By shell."]
 
 
 def test_inside_the_sandbox_the_installer_changes_nothing_and_asks_for_approval(empty, start_codex):
     codex = start_codex(empty.root)
-    codex.model.script.append(shell(f"{sys.executable} {PACKAGE}/install.py ."))
+    codex.script.append(shell(f"{sys.executable} {PACKAGE}/install.py ."))
     opened(codex)
     assert "approve running this one command outside the sandbox" in tool_output(codex)
     assert list(empty.root.iterdir()) == []
@@ -136,7 +136,7 @@ def test_two_chats_in_one_folder_each_get_their_own_state_back(project, start_co
     chats = {name: opened(codex) for name in ("alpha", "beta")}
     command = printed_command(latest_note(codex))
     for name, chat in chats.items():
-        codex.model.script.append(
+        codex.script.append(
             shell(f"{command} state --objective 'Ship {name}' --next 'Step {name}.' {flags[name]}")
         )
         codex.say(chat, "Checkpoint.")
@@ -155,7 +155,7 @@ def test_recall_reaches_the_model(project, start_codex):
 
     def copies_after_asking():
         codex.say(chat, "When are Kafka offsets committed?")
-        return words(codex.model.developer_messages()).count("committed by hand")
+        return words(codex.developer_messages()).count("committed by hand")
 
     assert [copies_after_asking(), copies_after_asking()] == [1, 1]
     codex.compact(chat)
@@ -165,22 +165,20 @@ def test_recall_reaches_the_model(project, start_codex):
 def test_the_reminder_comes_before_an_automatic_compaction(project, start_codex):
     (project.root / ".codex/config.toml").write_text("model_auto_compact_token_limit = 100_000\n")
     codex = start_codex(project.root)
-    codex.model.script += [shell("true", tokens) for tokens in range(55_000, 110_000, 10_000)]
+    codex.script += [shell("true", tokens) for tokens in range(55_000, 110_000, 10_000)]
     opened(codex)
-    asked = [words(turn).count("Checkpoint, then carry on") for turn in codex.model.turns]
-    assert (asked, codex.model.compactions) == ([0, 0, 0, 1, 1, 1, 0], 1)
+    asked = [words(turn).count("Checkpoint, then carry on") for turn in codex.turns]
+    assert (asked, codex.compactions) == ([0, 0, 0, 1, 1, 1, 0], 1)
 
 
 def test_a_subagent_that_inherits_nothing_gets_the_note(project, start_codex):
     codex = start_codex(project.root)
-    codex.model.script.append(
-        call("spawn_agent", namespace="multi_agent_v1", message="Child task.")
-    )
-    codex.model.script += [
+    codex.script.append(call("spawn_agent", namespace="multi_agent_v1", message="Child task."))
+    codex.script += [
         shell("sleep 2")
     ] * 2  # whichever asks next, the parent outlasts the child's start
     opened(codex)
-    child = next(words(turn) for turn in codex.model.turns if "Hello." not in words(turn))
+    child = next(words(turn) for turn in codex.turns if "Hello." not in words(turn))
     assert POLICY in child
     assert "The parent's work" in child
 
@@ -203,9 +201,9 @@ def test_doctor_reads_trust_as_codex_does_and_an_upgrade_keeps_it(
     project, start_codex, monkeypatch
 ):
     codex = start_codex(project.root, trust=False)
-    monkeypatch.setenv("CODEX_HOME", codex.home)
+    monkeypatch.setenv("CODEX_HOME", codex.settings)
     opened(codex)
-    assert notes(codex.model.developer_messages()) == []
+    assert notes(codex.developer_messages()) == []
     assert "SessionStart hook is not trusted" in project.refuse("doctor")
     codex.trust(lambda hook: True)
     shutil.rmtree(project.root / ".codex/hooks")
@@ -238,9 +236,9 @@ def test_a_decision_from_before_a_compaction_is_found_saved_and_verified(
     project, start_codex, monkeypatch
 ):
     codex = start_codex(project.root)
-    monkeypatch.setenv("CODEX_HOME", codex.home)
+    monkeypatch.setenv("CODEX_HOME", codex.settings)
     chat = codex.new_chat()
-    codex.model.script.append((says("Agreed: the otter queue."), 10))
+    codex.script.append((says("Agreed: the otter queue."), 10))
     codex.say(chat, "We choose the otter queue, with pnpm.")
     codex.compact(chat)
     codex.say(chat, "Go on.")
@@ -277,7 +275,7 @@ def test_doctor_agrees_with_codex_on_a_linked_project_and_on_the_old_switch(
 ):
     (tmp_path / "link").symlink_to(project.root)
     codex = start_codex(tmp_path.resolve() / "link")
-    monkeypatch.setenv("CODEX_HOME", codex.home)
+    monkeypatch.setenv("CODEX_HOME", codex.settings)
     opened(codex)
     assert POLICY in latest_note(codex)
     project.run("doctor")
@@ -294,15 +292,15 @@ def test_a_buried_lesson_arrives_with_its_file_and_a_command_is_held_once(projec
     crowd(project)
     project.save("policy", "Tell me first.", "--before", "touch shipped")
     codex = start_codex(project.root)
-    codex.model.script += [shell("cat tax.py"), shell("sh -c 'touch shipped'")]
+    codex.script += [shell("cat tax.py"), shell("sh -c 'touch shipped'")]
     chat = opened(codex)
-    assert ["half to even" in words(turn) for turn in codex.model.turns] == [False, True, True]
+    assert ["half to even" in words(turn) for turn in codex.turns] == [False, True, True]
     assert "Tell me first." in tool_output(codex)
     assert not (project.root / "shipped").exists()
-    codex.model.script += [shell("sh -c 'touch shipped'"), shell("python3 -c 'raise QuotaError'")]
+    codex.script += [shell("sh -c 'touch shipped'"), shell("python3 -c 'raise QuotaError'")]
     codex.say(chat, "Go on.")
     assert (project.root / "shipped").exists()
-    assert "night job" in words(codex.model.developer_messages())
+    assert "night job" in words(codex.developer_messages())
 
 
 def test_after_a_revert_and_a_fork_recap_and_holds_start_from_there(
@@ -310,13 +308,13 @@ def test_after_a_revert_and_a_fork_recap_and_holds_start_from_there(
 ):
     project.save("policy", "Ask first.", "--before", "touch shipped")
     codex = start_codex(project.root)
-    monkeypatch.setenv("CODEX_HOME", codex.home)
+    monkeypatch.setenv("CODEX_HOME", codex.settings)
     chat = codex.new_chat()
     codex.say(chat, "Build the heron page.")
-    codex.model.script.append(shell("touch shipped"))
+    codex.script.append(shell("touch shipped"))
     turn = codex.say(chat, "Drop the table.")
     codex.call("thread/revert", threadId=chat, beforeTurnId=turn)
-    codex.model.script.append(shell("touch shipped"))
+    codex.script.append(shell("touch shipped"))
     codex.say(chat, "Make it blue.")
     assert not (project.root / "shipped").exists()
     codex.say(codex.call("thread/fork", threadId=chat)["thread"]["id"], "Make it wide.")
@@ -328,16 +326,16 @@ def test_after_a_revert_and_a_fork_recap_and_holds_start_from_there(
 
 def test_a_subagent_that_compacts_gets_the_note_back(project, start_codex):
     codex = start_codex(project.root)
-    model, usual = codex.model, codex.model.reply_to
+    usual = codex.reply_to
     parent = [call("spawn_agent", namespace="multi_agent_v1", message="Child."), shell("sleep 4")]
     child = [shell("echo one", FULL_CONTEXT + 1), shell("echo two"), shell("echo three")]
 
     def reply_to(request):
-        model.script = parent if "Hello." in words(request) else child
+        codex.script = parent if "Hello." in words(request) else child
         return usual(request)
 
-    model.reply_to = reply_to
+    codex.reply_to = reply_to
     opened(codex)
-    last = [text for text in map(words, model.turns) if "Hello." not in text][-1]
+    last = [text for text in map(words, codex.turns) if "Hello." not in text][-1]
     assert "Mock summary." in last
     assert last.count("The parent's work") == 1

@@ -90,13 +90,13 @@ def test_a_chat_is_carried_on_in_codex_and_back(project, copilot, start_codex, m
     assert [hit["speaker"] for hit in project.json("evidence", "heron page")["hits"]] == ["user"]
     assert project.json("evidence", "pnpm")["hits"] == []
     codex = start_codex(project.root)
-    codex.model.script += [
+    codex.script += [
         codex_shell(f"COPILOT_HOME='{copilot.settings}' {command} recap"),
         codex_shell("echo work"),
     ]
     codex.say(codex.new_chat(), "Carry on, and make it blue.")
-    assert "> Build the heron page." in words(codex.model.turns[-1])
-    copilot.calls.append(shell(f"CODEX_HOME='{codex.home}' {command} recap"))
+    assert "> Build the heron page." in words(codex.turns[-1])
+    copilot.calls.append(shell(f"CODEX_HOME='{codex.settings}' {command} recap"))
     assert "> Carry on, and make it blue." in copilot.say("Take over.")
 
 

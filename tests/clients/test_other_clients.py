@@ -68,7 +68,7 @@ def test_what_claudes_agent_saves_reaches_codex(project, claude, start_codex):
     assert "Next: Own step." in claude.say("Again.", resume=True)
     codex = start_codex(project.root)
     codex.say(codex.new_chat(), "Hello.")
-    assert "By shell.\n- By MCP." in words(codex.model.developer_messages())
+    assert "By shell.\n- By MCP." in words(codex.developer_messages())
 
 
 def test_claude_recalls_and_briefs_its_subagents(project, claude):
@@ -232,23 +232,23 @@ def test_a_chat_that_was_cut_off_is_recapped_in_codexs_sandbox(request, name, st
     codex.environment["CLAUDE_CONFIG_DIR"] = str(client.home / ".claude")
     codex.environment["XDG_DATA_HOME"] = str(client.home / ".local/share")
     for command in ("recap", "evidence heron"):
-        codex.model.script.append(shell(f"sh .codex/hooks/hotstate/run {command}"))
+        codex.script.append(shell(f"sh .codex/hooks/hotstate/run {command}"))
     codex.say(codex.new_chat(), "Carry on.")
     for part in ("> まず made.txt", "was cut off", "(1)\nmade.txt", "(exit 3) exit 3", "1 hit in"):
-        assert part in words(codex.model.turns[-1]["input"][-4:])
+        assert part in words(codex.turns[-1]["input"][-4:])
 
 
 @pytest.mark.slow
 def test_a_codex_chat_that_was_cut_off_is_recapped_in_claude(project, claude, start_codex):
     codex = start_codex(project.root)
     patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: new.py\n+x\n*** End Patch\nEOF"
-    codex.model.script += [shell(patch), shell("true"), shell("exit 3")]
-    reply_to = codex.model.reply_to
+    codex.script += [shell(patch), shell("true"), shell("exit 3")]
+    reply_to = codex.reply_to
     refusal = {"type": "response.failed", "response": {"error": {"code": "insufficient_quota"}}}
-    codex.model.reply_to = lambda request: reply_to(request) if codex.model.script else [refusal]
+    codex.reply_to = lambda request: reply_to(request) if codex.script else [refusal]
     with pytest.raises(UserError, match="turn failed"):
         codex.say(codex.new_chat(), "Do five things.")
-    claude.environment["CODEX_HOME"] = codex.home
+    claude.environment["CODEX_HOME"] = codex.settings
     claude.calls.append(shell_call("claude", "sh .claude/hooks/hotstate/run recap"))
     request = claude.say("Carry on.")
     for part in ("worked on after", "> Do five things.", "was cut off", "(1)\nnew.py", "(exit 3)"):
@@ -306,10 +306,10 @@ def test_a_lesson_arrives_by_its_sign_and_a_held_edit_writes_nothing(project, re
         for file, text in files.items():
             patch = f"*** Begin Patch\n*** Add File: {file}\n+{text}\n*** End Patch"
             item = {"type": "custom_tool_call", "name": "apply_patch", "input": patch}
-            codex.model.script.append((item, 10))
+            codex.script.append((item, 10))
         codex.overrides["model"] = "gpt-5.5"  # the mock's own name is offered no patch tool
         codex.say(codex.new_chat(), "Go.")
-        seen = words(codex.model.turns[-1])
+        seen = words(codex.turns[-1])
     else:
         client = request.getfixturevalue(name)
         tool, key = ("Write", "file_path") if name == "claude" else ("write", "filePath")
@@ -351,8 +351,8 @@ def test_the_off_variable_reaches_the_hooks_of_codex(project, start_codex):
     codex.stop()
     codex.environment["HOTSTATE_OFF"] = "1"
     codex.say(codex.new_chat(), QUESTION)
-    assert POLICY not in words(codex.model.turns)
+    assert POLICY not in words(codex.turns)
     codex.stop()
     del codex.environment["HOTSTATE_OFF"]
     codex.say(codex.new_chat(), QUESTION)
-    assert POLICY in words(codex.model.turns)
+    assert POLICY in words(codex.turns)

@@ -4,7 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 from hotstate.clients.claude.driver import Claude
-from hotstate.clients.codex.driver import FULL_CONTEXT, Codex, MockModel
+from hotstate.clients.codex.driver import FULL_CONTEXT, Codex
 from hotstate.clients.headless import words
 from support import Project, call, git, shell
 
@@ -47,7 +47,7 @@ def test_codex(project, binary, tmp_path):
 
     def work(number, folder):
         scratch = str(tmp_path.resolve() / f"codex{number}")
-        with MockModel() as model, Codex(binary("codex"), str(folder), scratch, model) as codex:
+        with Codex(binary("codex"), str(folder), scratch) as codex:
             codex.overrides["sandbox_workspace_write.writable_roots"] = [str(project.bundle)]
             codex.trust(lambda hook: True)
             own = [shell(f"{run} --objective '{TASKS[number]}'")]
@@ -60,19 +60,19 @@ def test_codex(project, binary, tmp_path):
                 own.append(call("spawn_agent", namespace="multi_agent_v1", message="Child."))
                 own.append(shell("while [ ! -e done ]; do sleep 0.2; done"))
                 child.append(shell("touch done"))
-            usual = model.reply_to
+            usual = codex.reply_to
 
             def reply_to(request):
-                model.script = own if "Parent." in words(request) else child
+                codex.script = own if "Parent." in words(request) else child
                 return usual(request)
 
-            model.reply_to = reply_to
+            codex.reply_to = reply_to
             chat = codex.new_chat()
             codex.say(chat, "Parent.")
-            of_child = [turn for turn in model.turns if "Parent." not in words(turn)]
+            of_child = [turn for turn in codex.turns if "Parent." not in words(turn)]
             codex.compact(chat)
             codex.say(chat, "Parent. Go on.")
-            return [objectives_in(turn) for turn in (model.turns[-1], *of_child[-1:])]
+            return [objectives_in(turn) for turn in (codex.turns[-1], *of_child[-1:])]
 
     with ThreadPoolExecutor() as pool:
         found = list(pool.map(work, range(3), two_worktrees(project, "codex")))

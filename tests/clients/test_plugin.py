@@ -25,7 +25,7 @@ def project(project):
 
 
 def context_of(codex):
-    return words(codex.model.developer_messages())
+    return words(codex.developer_messages())
 
 
 def use_as_users_client(monkeypatch, binary, variable, home):
@@ -40,11 +40,11 @@ def test_codex_gets_the_note_cues_and_the_skill_also_in_its_worktree(
     tree = tmp_path.resolve() / "codex/home/.codex/worktrees/1a2b/project"
     git(project.root, "worktree", "add", "--detach", tree)
     codex = codex_with(tree if source == "zip" else project.root, source)
-    codex.model.script.append(shell("cat tax.py"))
+    codex.script.append(shell("cat tax.py"))
     chat = codex.new_chat()
     codex.say(chat, "Hello.")
     assert [context_of(codex).count(text) for text in (POLICY, LESSON)] == [1, 1]
-    assert "supplementary-memory" in words(codex.model.turns[-1])
+    assert "supplementary-memory" in words(codex.turns[-1])
     codex.compact(chat)
     codex.say(chat, "Go on.")
     assert [context_of(codex).count(text) for text in (POLICY, LESSON)] == [1, 0]
@@ -75,10 +75,10 @@ def test_a_private_hold_works_in_a_new_worktree_of_a_shared_project(project, cod
     tree = tmp_path.resolve() / "tree"
     git(project.root, "worktree", "add", tree)
     codex = codex_with(tree)
-    codex.model.script.append(shell("touch pushed && git push"))
+    codex.script.append(shell("touch pushed && git push"))
     codex.say(codex.new_chat(), "Push it.")
     assert all(text in context_of(codex) for text in ("uses tabs", "my go-ahead"))
-    assert "Not run yet" in words(codex.model.turns[-1])
+    assert "Not run yet" in words(codex.turns[-1])
     assert sorted(os.listdir(tree)) == [".git", "AI_MEMORY_TEAM", "tax.py"]
 
 
@@ -88,7 +88,7 @@ def test_the_teams_folder_alone_is_enough_in_a_new_clone(project, codex_with, tm
     project.commit()
     git(tmp_path, "clone", project.root, "clone")
     codex = codex_with(tmp_path.resolve() / "clone")
-    codex.model.script.append(shell("cat tax.py"))
+    codex.script.append(shell("cat tax.py"))
     codex.say(codex.new_chat(), "Hello.")
     assert all(text in context_of(codex) for text in ("uses tabs", "Round half to even."))
     assert not any(text in context_of(codex) for text in (POLICY, "Problems"))
@@ -109,15 +109,15 @@ def test_a_sandboxed_agent_sets_up_and_its_command_survives_an_upgrade(
     assert os.listdir(new.root) == [".git"]
     (skill,) = (tmp_path / "codex/home/.codex/plugins/cache").rglob("SKILL.md")
     set_up = re.search(r"`(sh SKILL_FOLDER.*?)`", skill.read_text(encoding="utf-8"))[1]
-    codex.model.script.append(shell(set_up.replace("SKILL_FOLDER", str(skill.parent))))
+    codex.script.append(shell(set_up.replace("SKILL_FOLDER", str(skill.parent))))
     codex.say(chat, "Set up supplementary memory.")
-    command = printed_command(words(codex.model.turns[-1]["input"][-1]))
+    command = printed_command(words(codex.turns[-1]["input"][-1]))
 
     manifest = marketplace / ".codex-plugin/plugin.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": "9.0.0"}))
     codex.install_plugin(str(marketplace))
     assert not skill.exists()
-    codex.model.script.append(shell(f"{command} remember policy - <<'EOF'\n{POLICY}\nEOF"))
+    codex.script.append(shell(f"{command} remember policy - <<'EOF'\n{POLICY}\nEOF"))
     codex.resume(chat)
     codex.say(chat, "Save it.")
     assert new.texts() == [POLICY]
@@ -154,9 +154,9 @@ def test_codex_serves_no_untrusted_project(project, codex_with, tmp_path):
     codex = codex_with(project.root)
     config = tmp_path / "codex/home/.codex/config.toml"
     config.write_text(config.read_text().replace('"trusted"', '"untrusted"'))
-    codex.model.script.append(shell("cat tax.py"))
+    codex.script.append(shell("cat tax.py"))
     codex.say(codex.new_chat(), "How does tax.py round?")
-    assert all(text not in words(codex.model.turns[-1]) for text in (POLICY, LESSON))
+    assert all(text not in words(codex.turns[-1]) for text in (POLICY, LESSON))
 
 
 @pytest.mark.parametrize("trusted", ["all", "plugin", "note of the project"])
@@ -170,9 +170,9 @@ def test_with_a_project_hook_as_well_codex_gets_everything_once(project, codex_w
         "note of the project": lambda hook: hook["pluginId"] or hook["eventName"] == "sessionStart",
     }
     codex = codex_with(project.root, trusts=is_trusted[trusted])
-    codex.model.script += [shell("cat tax.py"), shell("touch x")]
+    codex.script += [shell("cat tax.py"), shell("touch x")]
     codex.say(codex.new_chat(), "Hello.")
-    seen = words(codex.model.turns[-1])
+    seen = words(codex.turns[-1])
     assert [seen.count(text) for text in (POLICY, LESSON, "Not run yet")] == [1, 1, 1]
 
 
@@ -189,7 +189,7 @@ def test_with_a_project_hook_as_well_claude_gets_everything_once(project, claude
 @pytest.mark.slow
 def test_doctor_covers_the_plugin_in_codex(project, codex_with, binary, monkeypatch):
     codex = codex_with(project.root, trusts=lambda hook: False)
-    use_as_users_client(monkeypatch, binary("codex"), "CODEX_HOME", codex.home)
+    use_as_users_client(monkeypatch, binary("codex"), "CODEX_HOME", codex.settings)
     assert "not trusted" in project.refuse("doctor")
     codex.trust(lambda hook: True)
     assert project.run("doctor", "--live").count("reached the model") == 6

@@ -30,9 +30,9 @@ def in_codex(tool, **arguments):
 def play(codex, *calls):
     chat = codex.new_chat()
     codex.call("mcpServerStatus/list", threadId=chat)  # it waits until the server is up
-    codex.model.script += calls
+    codex.script += calls
     codex.say(chat, "Save it.")
-    return words(codex.model.turns[-1]["input"])
+    return words(codex.turns[-1]["input"])
 
 
 def definition_bytes(request):
@@ -47,7 +47,7 @@ def test_codex_saves_from_a_worktrees_subfolder_with_no_prompt(project, subfolde
     assert "mcp__hotstate__remember {" in seen
     assert project.texts() == [LESSON["text"]]
     assert "on branch rounding" in Project(subfolder).note()
-    assert definition_bytes(codex.model.turns[-1]) <= 4096
+    assert definition_bytes(codex.turns[-1]) <= 4096
 
 
 @pytest.mark.slow
@@ -163,7 +163,7 @@ def test_codex_shows_its_default_model_no_definitions(tmp_path, codex_with):
     codex = codex_with(tmp_path.resolve() / "plain")
     del codex.overrides["model"]
     play(codex)
-    request = json.dumps(codex.model.turns[-1])
+    request = json.dumps(codex.turns[-1])
     assert "signs that it is needed" not in request
     assert request.count("mcp__hotstate") <= 2
 

@@ -169,7 +169,7 @@ def test_copilot_shows_why_the_plugin_is_off_after_its_default_answer(copilot, s
 
 def test_recap_has_codexs_questions_and_refusals(project, start_codex, binary, start, monkeypatch):
     codex = start_codex(project.root, trust=False)
-    model, scripted = codex.model, codex.model.reply_to
+    scripted = codex.reply_to
 
     def reply_to(request):  # the request for the chat's title must not use up the script
         if (request.get("text") or {}).get("format"):
@@ -187,27 +187,27 @@ def test_recap_has_codexs_questions_and_refusals(project, start_codex, binary, s
         script = f"await tools.exec_command({json.dumps(arguments)})"
         return {"type": "custom_tool_call", "name": "exec", "input": script}, 1
 
-    model.reply_to = reply_to
+    codex.reply_to = reply_to
     settings = codex.overrides | {"approval_policy": "on-request"}
     del settings["model"]
     options = [w for key, value in settings.items() for w in ("-c", f"{key}={json.dumps(value)}")]
-    terminal = start(model, codex.environment, binary("codex"), "--no-daemon", *options)
+    terminal = start(codex, codex.environment, binary("codex"), "--no-daemon", *options)
     terminal.expect("Ask Codex")
-    model.script += [ask("Which store?", "Files", "SQLite"), (says("I will wait."), 1)]
+    codex.script += [ask("Which store?", "Files", "SQLite"), (says("I will wait."), 1)]
     terminal.turn("Build the page.")
     terminal.turn("The second one.")
-    model.script += [ask("Which colour?", "Teal", "Red"), run(cmd="sleep 6")]
+    codex.script += [ask("Which colour?", "Teal", "Red"), run(cmd="sleep 6")]
     terminal.send("Now the header.")
     terminal.expect("to answer", "S-Left", "Down", "Enter")
     terminal.expect("Re: Which colour")
     terminal.wait(lambda: "Working" not in terminal.screen())
-    model.script.append(
+    codex.script.append(
         run(cmd="touch x", sandbox_permissions="require_escalated", justification="?")
     )
     terminal.send("Touch it.")
     terminal.expect("Would you like to run", "Escape")
     terminal.expect("canceled")
-    monkeypatch.setenv("CODEX_HOME", codex.home)
+    monkeypatch.setenv("CODEX_HOME", codex.settings)
     recap = project.run("recap")
     assert "Which store? (Files / SQLite)" in recap
     assert "(Asked: Which colour?) Red" in recap

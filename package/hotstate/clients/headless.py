@@ -1,10 +1,11 @@
-"""Run a client once for each prompt, in a throwaway home, against a mock of its model's API."""
+"""Run a client in a throwaway home, against a mock of its model's API."""
 
 import json
 import os
 import subprocess
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 
 from hotstate.errors import UserError
 from hotstate.json_types import JsonObject
@@ -15,15 +16,18 @@ _TIMEOUT_SECONDS = 240
 _KEPT_VARIABLES = ("PATH", "PATHEXT", "SYSTEMROOT", "WINDIR", "COMSPEC", "TZ")
 
 
-class MockServer(ThreadingHTTPServer):
-    def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.origin = f"http://127.0.0.1:{self.server_port}"
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+class MockedClient(ThreadingTCPServer):  # an HTTPServer would ask DNS for its own name
+    """A client's process, and the server that answers for its model."""
 
-    def server_bind(self) -> None:
-        self.socket.bind(self.server_address)  # the inherited one would also ask DNS for a name
-        self.server_port = self.socket.getsockname()[1]
+    daemon_threads = True
+
+    def __init__(self, binary: str, cwd: str, home: str) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.origin = f"http://127.0.0.1:{self.server_address[1]}"
+        self.binary, self.cwd, self.home = binary, cwd, home
+        self.environment = _clean_environment(str(home))
+        self.turns: list[JsonObject] = []  # the requests that offer tools
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *_: object) -> None:
         self.shutdown()
@@ -43,7 +47,7 @@ class MockServer(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: MockServer
+    server: MockedClient
 
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -59,10 +63,10 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def clean_environment(home: str, temporary: str) -> dict[str, str]:
+def _clean_environment(home: str) -> dict[str, str]:
     """Nothing of the user's, so that no account or setting of theirs is used."""
-    for folder in (home, temporary):
-        os.makedirs(folder, exist_ok=True)
+    temporary = os.path.join(home, "tmp")  # Codex wants its settings outside of this
+    os.makedirs(temporary, exist_ok=True)
     environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
     environment |= dict.fromkeys(("HOME", "USERPROFILE"), home)
     return environment | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary)
@@ -87,18 +91,15 @@ def words(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
-class HeadlessClient(MockServer):
-    """`calls` are the tools that the model calls next, and `sizes` the tokens that it reports."""
+class HeadlessClient(MockedClient):
+    """It is started once for each prompt."""
 
     asks_for_summary = "<summary> block"
 
     def __init__(self, binary: str, cwd: str, home: str) -> None:
-        super().__init__()
-        self.binary, self.cwd, self.home = binary, cwd, home
-        self.environment = clean_environment(str(home), os.path.join(home, "tmp"))
-        self.turns: list[JsonObject] = []  # the requests that offer tools
-        self.calls: list[ToolCall] = []
-        self.sizes: list[int] = []
+        super().__init__(binary, cwd, home)
+        self.calls: list[ToolCall] = []  # the tools that the model calls next
+        self.sizes: list[int] = []  # the tokens that it reports next
 
     def stream(self, text: str, call: ToolCall | None, tokens: int) -> list[JsonObject]:
         """One reply, as the events of this client's API."""

@@ -1,4 +1,4 @@
-"""Drives `codex app-server` in a throwaway home, with nothing of the user's environment."""
+"""Drives `codex app-server` against a mock of the Responses API."""
 
 import contextlib
 import json
@@ -15,7 +15,7 @@ from hotstate.bundle.checkout import find_checkout, folders_up_to_top
 from hotstate.clients.codex.config import read_config
 from hotstate.clients.codex.running import RUNNING
 from hotstate.clients.codex.setup import hook_entry
-from hotstate.clients.headless import MockServer, clean_environment, run_client, words
+from hotstate.clients.headless import MockedClient, run_client, words
 from hotstate.clients.probe import Run
 from hotstate.clients.values import table_at
 from hotstate.errors import UserError
@@ -28,14 +28,53 @@ _TIMEOUT_SECONDS = 90
 _TRUST_KEYS = ("trusted_hash", "trusted_content_hash")
 
 
-class MockModel(MockServer):
-    """The Responses API. `script` has the next replies: an output item, and its tokens."""
+def says(text: str) -> JsonObject:
+    content = [{"type": "output_text", "text": text}]
+    return {"type": "message", "role": "assistant", "content": content}
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.turns: list[JsonObject] = []
+
+def calls(name: str, **arguments: object) -> JsonObject:
+    return {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
+
+
+class Codex(MockedClient):
+    """Trusts the project in `cwd`, but none of its hooks until `trust` is called."""
+
+    def __init__(self, binary: str, cwd: str, home: str) -> None:
+        super().__init__(binary, cwd, home)
+        self.script: list[tuple[JsonObject, int]] = []  # the model's next items, and their tokens
         self.compactions = 0
-        self.script: list[tuple[JsonObject, int]] = []
+        self.settings = self.environment["CODEX_HOME"] = os.path.join(home, ".codex")
+        os.makedirs(self.settings, exist_ok=True)
+        # Given on the command line, these also beat whatever the project's own config says.
+        self.overrides: dict[str, object] = {
+            "model": "mock",
+            "model_provider": "hotstate_mock",
+            "model_providers.hotstate_mock.name": "mock",
+            "model_providers.hotstate_mock.base_url": f"{self.origin}/v1",
+            "model_providers.hotstate_mock.request_max_retries": 0,
+            "model_providers.hotstate_mock.stream_max_retries": 0,
+            "compact_prompt": SUMMARISE,
+            "model_auto_compact_token_limit": FULL_CONTEXT,
+            "approval_policy": "never",
+            "sandbox_mode": "workspace-write",
+            "sandbox_workspace_write.exclude_slash_tmp": True,
+            "check_for_update_on_startup": False,
+            "analytics.enabled": False,
+            "features.plugins": False,
+            "notify": [],
+        }
+        # The folders whose config Codex loads.
+        checkout, self.layers = find_checkout(cwd), folders_up_to_top(cwd)
+        self.layers += [checkout.in_main(f) for f in self.layers if checkout and checkout.main]
+        for folder in self.layers:
+            RUNNING.add_trust(self.settings, folder)
+        self._process: subprocess.Popen[bytes] | None = None
+        self._serial = 0
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        super().__exit__()
 
     def reply_to(self, request: JsonObject) -> list[JsonObject]:
         item, tokens = says("Mock reply."), 10
@@ -61,60 +100,8 @@ class MockModel(MockServer):
         items = [item for item in self.turns[-1]["input"] if item.get("role") == "developer"]
         return [part.get("text", "") for item in items for part in item.get("content", ())]
 
-
-def says(text: str) -> JsonObject:
-    content = [{"type": "output_text", "text": text}]
-    return {"type": "message", "role": "assistant", "content": content}
-
-
-def calls(name: str, **arguments: object) -> JsonObject:
-    return {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
-
-
-class Codex:
-    """Trusts the project in `cwd`, but none of its hooks until `trust` is called."""
-
-    def __init__(self, binary: str, cwd: str, scratch: str, model: MockModel) -> None:
-        self._binary, self._cwd, self.model = binary, cwd, model
-        self.home = os.path.join(scratch, "home", ".codex")
-        os.makedirs(self.home, exist_ok=True)
-        temporary = os.path.join(scratch, "tmp")  # Codex wants its home outside of this
-        self.environment = clean_environment(os.path.dirname(self.home), temporary)
-        self.environment["CODEX_HOME"] = self.home
-        # Given on the command line, these also beat whatever the project's own config says.
-        self.overrides: dict[str, object] = {
-            "model": "mock",
-            "model_provider": "hotstate_mock",
-            "model_providers.hotstate_mock.name": "mock",
-            "model_providers.hotstate_mock.base_url": f"{model.origin}/v1",
-            "model_providers.hotstate_mock.request_max_retries": 0,
-            "model_providers.hotstate_mock.stream_max_retries": 0,
-            "compact_prompt": SUMMARISE,
-            "model_auto_compact_token_limit": FULL_CONTEXT,
-            "approval_policy": "never",
-            "sandbox_mode": "workspace-write",
-            "sandbox_workspace_write.exclude_slash_tmp": True,
-            "check_for_update_on_startup": False,
-            "analytics.enabled": False,
-            "features.plugins": False,
-            "notify": [],
-        }
-        # The folders whose config Codex loads.
-        checkout, self.layers = find_checkout(cwd), folders_up_to_top(cwd)
-        self.layers += [checkout.in_main(f) for f in self.layers if checkout and checkout.main]
-        for folder in self.layers:
-            RUNNING.add_trust(self.home, folder)
-        self._process: subprocess.Popen[bytes] | None = None
-        self._serial = 0
-
-    def __enter__(self) -> "Codex":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()
-
     def configure(self, *lines: str) -> None:
-        with open(os.path.join(self.home, "config.toml"), "a", encoding="utf-8") as file:
+        with open(os.path.join(self.settings, "config.toml"), "a", encoding="utf-8") as file:
             file.write("\n".join(lines) + "\n")
 
     def install_plugin(self, marketplace: str) -> None:
@@ -122,11 +109,11 @@ class Codex:
         self.stop()
         self.overrides |= {"features.plugins": True, "features.remote_plugin": False}
         for arguments in (["marketplace", "add", marketplace], ["add", "hotstate@hotstate"]):
-            command = [self._binary, "plugin", *arguments]
-            run_client(command, self.home, self.environment)
+            command = [self.binary, "plugin", *arguments]
+            run_client(command, self.settings, self.environment)
 
     def hooks(self) -> list[JsonObject]:
-        return list(self.call("hooks/list", cwds=[self._cwd])["data"][0]["hooks"])
+        return list(self.call("hooks/list", cwds=[self.cwd])["data"][0]["hooks"])
 
     def trust(self, wanted: Callable[[JsonObject], bool]) -> int:
         chosen = list(filter(wanted, self.hooks()))
@@ -139,7 +126,7 @@ class Codex:
         return len(chosen)
 
     def new_chat(self, **options: object) -> str:
-        return str(self.call("thread/start", cwd=self._cwd, **options)["thread"]["id"])
+        return str(self.call("thread/start", cwd=self.cwd, **options)["thread"]["id"])
 
     def resume(self, chat: str) -> None:
         self.stop()  # a chat that the server still holds fires no hook
@@ -169,11 +156,11 @@ class Codex:
                 process.wait()
 
     def _start(self) -> None:
-        command = [self._binary, "app-server"]
+        command = [self.binary, "app-server"]
         for key, value in self.overrides.items():
             command += ["-c", f"{key}={json.dumps(value)}"]
         self._process = subprocess.Popen(
-            command, cwd=self._cwd, env=self.environment, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+            command, cwd=self.cwd, env=self.environment, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
         )
         self._inbox: queue.Queue[JsonObject | None] = queue.Queue()
         threading.Thread(target=_pump, args=(self._process, self._inbox), daemon=True).start()
@@ -223,17 +210,16 @@ def _quoted(text: str) -> str:
 
 def play_events(run: Run) -> Iterator[tuple[str, str]]:
     with _codex(run, ["SessionStart"]) as codex:
-        for source, messages in play(codex):
-            is_played = source != "compact" or codex.model.compactions
-            yield source.replace("compact", "compaction"), "\n".join(messages) if is_played else ""
+        for event, messages in play(codex):
+            yield event, "\n".join(messages)
 
 
 def play_commands(run: Run, commands: list[str]) -> str:
     with _codex(run, list(EVENTS)) as codex:
         codex.overrides["sandbox_mode"] = "danger-full-access"  # it may not start in another one
-        codex.model.script += [(calls("exec_command", cmd=command), 10) for command in commands]
+        codex.script += [(calls("exec_command", cmd=command), 10) for command in commands]
         codex.say(codex.new_chat(), "Run them.")
-        return words(codex.model.turns[-1])
+        return words(codex.turns[-1])
 
 
 @contextlib.contextmanager
@@ -247,7 +233,7 @@ def _codex(run: Run, events: list[str]) -> Iterator[Codex]:
         is_known = bool(hook.get("pluginId")) or hook.get("command") in commands
         return is_known and hook["eventName"].lower() in names
 
-    with MockModel() as model, Codex(run.binary, context.cwd, run.scratch, model) as codex:
+    with Codex(run.binary, context.cwd, run.scratch) as codex:
         _switch_off_servers(codex)
         if context.is_plugin:
             codex.install_plugin(_marketplace_with(context.program, run.scratch))
@@ -266,20 +252,20 @@ def _marketplace_with(plugin: str, scratch: str) -> str:
 
 
 def play(codex: Codex) -> Iterator[tuple[str, list[str]]]:
-    """After each event and one prompt: its source, and the developer messages that are new."""
+    """After each event and one prompt: its name, and the developer messages that are new."""
     chat = codex.new_chat()
     codex.say(chat, "First prompt.")
-    earlier = codex.model.developer_messages()
+    earlier = codex.developer_messages()
     yield "startup", earlier
     codex.resume(chat)
     codex.say(chat, "After resume.")
-    yield "resume", codex.model.developer_messages()[len(earlier) :]
+    yield "resume", codex.developer_messages()[len(earlier) :]
     chat = codex.new_chat(sessionStartSource="clear")
     codex.say(chat, "After clear.")
-    yield "clear", codex.model.developer_messages()
+    yield "clear", codex.developer_messages()
     codex.compact(chat)
     codex.say(chat, "After compaction.")
-    yield "compact", codex.model.developer_messages()
+    yield "compaction", codex.developer_messages() if codex.compactions else []
 
 
 def _switch_off_servers(codex: Codex) -> None:
