@@ -72,8 +72,8 @@ class ChatHistory:
     def plan(self) -> list[str]:
         """The latest to-do list, or else the lines of a written plan that was not refused."""
         items = [item for item in self._plan_items.values() if item.progress in BOXES and item.text]
-        text = "" if self._plan.call in self._failed_calls else self._plan.text[:_KEPT_CHARACTERS]
-        lines = [f"{BOXES[item.progress]} {item.text[:_KEPT_CHARACTERS]}" for item in items]
+        text = "" if self._plan.call in self._failed_calls else self._plan.text
+        lines = [f"{BOXES[item.progress]} {item.text}" for item in items]
         return lines or list(filter(str.strip, text.split("\n")))
 
     def edited_files(self) -> list[str]:
@@ -101,6 +101,7 @@ class ChatHistory:
             self.reply = Message(0, record.time, text[:_KEPT_CHARACTERS], ref)
             self._unanswered, self._skipped_reply = text, b""
         for step in record.steps:
+            step.text = step.text[:_KEPT_CHARACTERS]
             self._add_step(step)
 
     def _add_step(self, step: Step) -> None:
@@ -114,9 +115,8 @@ class ChatHistory:
             self._plan, self._plan_items = step, {}
         elif step.kind == Step.PLAN_ITEM and len(self._plan_items) < _KEPT_PLAN_ITEMS:
             key = step.call or str(len(self._plan_items) + 1)
-            old = self._plan_items.get(key, Step(Step.PLAN_ITEM, progress="pending"))
-            progress = step.progress or old.progress
-            self._plan_items[key] = Step(step.kind, step.text or old.text, progress=progress)
+            item = self._plan_items.setdefault(key, Step(Step.PLAN_ITEM, progress="pending"))
+            item.text, item.progress = step.text or item.text, step.progress or item.progress
         elif step.kind in (Step.COMMAND, Step.OTHER_CALL, Step.FILE_CHANGE):
             self._add_call(step)
 
@@ -131,19 +131,18 @@ class ChatHistory:
         self.did_work |= not ours or ours in ("state", "update", "remember")
         self.finished = False
         if step.kind == Step.COMMAND:
-            self.commands.append(replace(step, text=step.text[:_KEPT_CHARACTERS]))
+            self.commands.append(step)
 
     def _add_result(self, step: Step) -> None:
         if step.failed and step.call:
             self._failed_calls.add(step.call)
-        text = step.text[:_KEPT_CHARACTERS]
         for command in reversed(self.commands):
-            if command.call == step.call or (not command.call and command.text == text):
+            if command.call == step.call or (not command.call and command.text == step.text):
                 command.call, command.refused = step.call, step.refused
                 command.status = command.status if step.status is None else step.status
                 return
-        if text:  # its start was not recorded in a form that we can read
-            self._add_call(Step(Step.COMMAND, text, step.call, step.status, refused=step.refused))
+        if step.text:  # its start was not recorded in a form that we can read
+            self._add_call(replace(step, kind=Step.COMMAND))
 
 
 def standing(
