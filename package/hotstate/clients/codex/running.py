@@ -58,7 +58,7 @@ class RunningCodex(Running):
             file.write(f'[projects.{key}]\ntrust_level = "trusted"\n')
 
     def events_of_project_hooks(self, context: Context) -> set[str]:
-        from hotstate.clients.codex.trust import rejection, trust_of_hooks
+        from hotstate.clients.codex.trust import faults_of_hooks, rejection
         from hotstate.install.hook_file import HookFile
         from hotstate.install.plan import Plan
 
@@ -68,8 +68,8 @@ class RunningCodex(Running):
         if not is_looked_at or not os.path.isdir(os.path.join(context.workspace, CODEX.folder)):
             return set()
         hooks = HookFile(CODEX, rejection).open(Plan(context.root))
-        findings = trust_of_hooks(read_config(CODEX.home()), hooks, context.root)
-        return {event for event, finding in findings.items() if finding.fix is None}
+        faults = faults_of_hooks(read_config(CODEX.home()), hooks, context.root)
+        return {event for event, fault in faults.items() if not fault}
 
     def installed_plugin(self) -> InstalledPlugin | None:
         config = read_config(CODEX.home())

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-from dataclasses import replace
 
 from hotstate.bundle.context import Context
 from hotstate.client_table import CODEX
@@ -18,6 +17,7 @@ from hotstate.install.settings import Settings
 from hotstate.json_types import JsonObject
 from hotstate.layout import BUNDLE
 
+_DISABLED = "is disabled"
 _APPROVE = "Start Codex in the project, approve the hook in /hooks, then open a new chat."
 # Codex does not look at other keys of the `hooks` table, so people use those for comments.
 _EVENTS = (
@@ -38,7 +38,9 @@ def diagnose(context: Context, hooks: Settings, root: str, has_mcp: bool) -> lis
     switch = "hooks" if "hooks" in features else "codex_hooks"  # its older name
     if features.get(switch) is False:
         findings.append(failure("hooks", "Hooks are off.", f"Remove {switch} from [features]."))
-    findings += _one_for_each_cause(trust_of_hooks(user, hooks, root))
+    faults = faults_of_hooks(user, hooks, root)
+    for fault in dict.fromkeys(faults.values()):
+        findings.append(_hook_trust(fault, [event for event in faults if faults[event] == fault]))
     if not has_mcp:
         findings += _sandbox(context, user, project, root)
     return findings
@@ -59,28 +61,16 @@ def advice_on_saving(context: Context) -> dict[str, str]:
     }
 
 
-def trust_of_hooks(user: JsonObject, hooks: Settings, root: str) -> dict[str, Finding]:
-    """A finding for the event of each of our hooks."""
+def faults_of_hooks(user: JsonObject, hooks: Settings, root: str) -> dict[str, str]:
+    """For the event of each of our hooks: why Codex skips it, or "" if Codex runs it."""
     states = {_same_key(key): state for key, state in table_at(user, "hooks", "state").items()}
-    findings = {}
+    faults = {}
     for event, number, position in ours(hooks):
         name = re.sub("(?<=[a-z])(?=[A-Z])", "_", client_event(event)).lower()
         key = f"{os.path.join(root, hooks.name)}:{name}:{number}:{position}"
         expected = trust_hash(name, groups(hooks, event)[number], position)
-        findings[event] = _hook_trust(event, table_at(states, _same_key(key)), expected)
-    return findings
-
-
-def _one_for_each_cause(findings: dict[str, Finding]) -> list[Finding]:
-    """The session hook comes first, so its level stands for the others."""
-    by_cause: dict[str, list[str]] = {}
-    for event, finding in findings.items():
-        by_cause.setdefault(finding.message.replace(f"{event} hook", "{}"), []).append(event)
-    merged = []
-    for message, (first, *others) in by_cause.items():
-        also = f" The same goes for {', '.join(others)}." if others else ""
-        merged.append(replace(findings[first], message=message.format(f"{first} hook") + also))
-    return merged
+        faults[event] = _fault_in(table_at(states, _same_key(key)), expected)
+    return faults
 
 
 def trust_hash(event_name: str, group: JsonObject, position: int) -> str:
@@ -104,16 +94,23 @@ def _project_trust(context: Context, user: JsonObject, root: str) -> Finding:
     return failure("project trust", "This project is not trusted, so Codex loads no hook.", fix)
 
 
-def _hook_trust(event: str, state: JsonObject, expected: str) -> Finding:
-    # Only the session hook is essential.
-    report = failure if event == "SessionStart" else warning
+def _fault_in(state: JsonObject, expected: str) -> str:
     if state.get("enabled") is False:
-        return report("hook trust", f"The {event} hook is disabled.", "Turn it on in /hooks.")
+        return _DISABLED
     if "trusted_hash" not in state:
-        return report("hook trust", f"The {event} hook is not trusted: Codex skips it.", _APPROVE)
-    if state["trusted_hash"] != expected:
-        return report("hook trust", f"The {event} hook changed since it was trusted.", _APPROVE)
-    return ok("hook trust", f"Your Codex config trusts the {event} hook.")
+        return "is not trusted: Codex skips it"
+    return "" if state["trusted_hash"] == expected else "changed since it was trusted"
+
+
+def _hook_trust(fault: str, events: list[str]) -> Finding:
+    """One finding for all the hooks that have this fault."""
+    first, *others = events
+    also = f" The same goes for {', '.join(others)}." if others else ""
+    if not fault:
+        return ok("hook trust", f"Your Codex config trusts the {first} hook.{also}")
+    report = failure if "SessionStart" in events else warning  # only that one is essential
+    fix = "Turn it on in /hooks." if fault == _DISABLED else _APPROVE
+    return report("hook trust", f"The {first} hook {fault}.{also}", fix)
 
 
 def _sandbox(context: Context, user: JsonObject, project: JsonObject, root: str) -> list[Finding]:
