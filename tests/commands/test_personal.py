@@ -4,11 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from hotstate.bundle.context import locate, personal_root
-from hotstate.bundle.snapshot import Snapshot
+from hotstate.bundle.context import personal_root
 from hotstate.commands.common.schema import schema_of
-from hotstate.note.frame import Frame
-from hotstate.note.hot_state import HotStateFile
 from support import TOKEN, Project, crowd, days_later, snapshot, with_bundle
 
 RULE = "Answer in Japanese."
@@ -55,13 +52,11 @@ def test_it_is_never_stale_and_never_silent(project, personal):
     assert TOKEN not in project.note()
 
 
-def test_the_note_stays_bounded_and_its_stored_body_stays_in_use(installed):
+def test_the_note_stays_bounded(installed):
     crowd(installed)
     installed.run("build")
     for number in range(12):
         installed.save("policy", f"規則{number}：" + "長い説明。" * 8, "--personal")
-        files = Snapshot(locate(str(installed.root)))
-        assert HotStateFile(files).valid_body().room == Frame(files, "current", "", False).room
     assert len(installed.hook().encode()) <= 4096
     assert "list --personal" in installed.hook()
 

@@ -44,9 +44,7 @@ def _run(arguments: list[str], program: str) -> int:
     if options.pop(PERSONAL.key, False):
         from hotstate.commands.common.personal import run_personal
 
-        is_in_project = find_root(os.path.realpath(folder or ".")) is not None
-        project = _find_context(name, folder, program) if is_in_project else None
-        result = run_personal(name, options, project)
+        result = run_personal(name, options)
     else:
         context = _find_context(name, folder, program)
         context.subagent = context.subagent or subagent_calling(context, [name, *arguments])

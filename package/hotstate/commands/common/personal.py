@@ -1,13 +1,10 @@
 """What `--personal` changes about a command: its bundle, and what may be saved there."""
 
-import contextlib
 import os
 
 from hotstate.bundle.context import PERSONAL_KINDS, Context, personal_context
-from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.tasks import choose_workstream
 from hotstate.commands.common.result import Result, run_command
-from hotstate.commands.common.transaction import explain_write_error, save
+from hotstate.commands.common.transaction import explain_write_error
 from hotstate.commands.common.validation import checked_kind
 from hotstate.errors import UsageError, UserError
 from hotstate.fields import FIELDS
@@ -15,12 +12,9 @@ from hotstate.fs.atomic import write_copy
 from hotstate.install.program import template
 from hotstate.json_types import JsonObject
 from hotstate.layout import DEFAULT_WORKSTREAM, KIND_FILES, MANIFEST, state_file
-from hotstate.note.frame import Frame
-from hotstate.note.hot_state import HotStateFile
 
 
-def run_personal(name: str, options: JsonObject, project: Context | None) -> Result:
-    """`project` is where the command was run, if that is in a project."""
+def run_personal(name: str, options: JsonObject) -> Result:
     context = personal_context()
     if given := [key for key, field in FIELDS.items() if field.project_only and options.get(key)]:
         raise UsageError(f"--{given[0]} is about one project, so it can't go with --personal.")
@@ -32,11 +26,7 @@ def run_personal(name: str, options: JsonObject, project: Context | None) -> Res
         if name in ("list", "search"):
             return Result(["No entries."], {"entries": [], "expired": 0, "unread": {}})
         raise UserError("There is no personal memory yet. Save some with `remember --personal`.")
-    result = run_command(name, context, options)
-    if project and name not in ("list", "search", "log") and _note_budget_changed(project):
-        with contextlib.suppress(UserError):  # its hook then compiles the note by itself
-            save(project, "build", lambda draft: None)
-    return result
+    return run_command(name, context, options)
 
 
 def _create(context: Context) -> None:
@@ -48,10 +38,3 @@ def _create(context: Context) -> None:
                 write_copy(context.bundle, name, template(f"bundle/{name}"))
     except OSError as error:
         raise UserError(explain_write_error(error, context)) from error
-
-
-def _note_budget_changed(project: Context) -> bool:
-    """Whether the project's stored body was packed for a personal section of another size."""
-    snapshot = Snapshot(project)
-    body, frame = HotStateFile(snapshot).valid_body(), Frame(snapshot, choose_workstream(snapshot))
-    return body is not None and body.room != frame.room
