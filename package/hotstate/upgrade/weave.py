@@ -11,16 +11,7 @@ import re
 FIELD = "lines"
 _WIDTH = 3
 _REACH = 2000  # how far above its comment an entry's lines are looked for
-_MOST_WOVEN = 200
-
-
-def signature(lines: list[str]) -> str:
-    return "".join(hashlib.sha256(line.rstrip().encode()).hexdigest()[:_WIDTH] for line in lines)
-
-
-def is_woven(text: str) -> bool:
-    """In a woven file, some entry's indented last lines follow another entry's comment."""
-    return f" {FIELD}=" in text and bool(re.search(r" -->\n+  ", text))
+_WOVEN = r" -->\n+  "  # one entry's indented last lines follow another entry's comment
 
 
 def unweave(lines: list[str]) -> list[str]:
@@ -37,7 +28,7 @@ def unweave(lines: list[str]) -> list[str]:
     result = list(lines)
     for start, group in reversed(regions):
         end = group[-1][-1] + 1
-        if len(group) > 1 and is_woven("\n".join(lines[start:end])):
+        if len(group) > 1 and re.search(_WOVEN, "\n".join(lines[start:end])):
             result[start:end] = _apart(lines, start, group) or lines[start:end]
     return result
 
@@ -68,24 +59,19 @@ def _start_of(lines: list[str], entry: list[int], owned: set[int]) -> int:
 
 def _signed_entries(lines: list[str]) -> list[list[int]]:
     """For each entry with a signature: the positions of its lines, its comment last."""
-    entries: list[list[int]] = []
-    searches = 0
+    hashes = [hashlib.sha256(line.rstrip().encode()).hexdigest()[:_WIDTH] for line in lines]
+    entries = []
     for at, line in enumerate(lines):
-        found = f" {FIELD}=" in line and re.fullmatch(rf" *<!-- .* {FIELD}=([0-9a-f]+) -->", line)
-        if not found:
-            continue
-        first = at - len(found[1]) // _WIDTH
-        if first >= max(0, at - _REACH) and signature(lines[first:at]) == found[1]:
-            entries.append(list(range(first, at + 1)))
-        elif (searches := searches + 1) <= _MOST_WOVEN and (picked := _pick(lines, at, found[1])):
+        found = re.fullmatch(rf" *<!-- .* {FIELD}=([0-9a-f]+) -->", line)
+        if found and (picked := _pick(hashes, at, found[1])):
             entries.append(picked)
     return entries
 
 
-def _pick(lines: list[str], comment: int, wanted: str) -> list[int]:
+def _pick(hashes: list[str], comment: int, wanted: str) -> list[int]:
     picked = [comment]
     for at in range(comment - 1, max(-1, comment - _REACH), -1):
-        if wanted.endswith(signature(lines[at : at + 1])):
+        if wanted.endswith(hashes[at]):
             picked.append(at)
             if not (wanted := wanted[:-_WIDTH]):
                 return picked[::-1]
