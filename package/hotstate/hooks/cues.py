@@ -6,9 +6,9 @@ from hotstate.clients.running import running
 from hotstate.cues.call import read_call
 from hotstate.cues.index import EntryIndex
 from hotstate.cues.match import MOST_GUESSES, best_matches
-from hotstate.entry import Entry, Offer
+from hotstate.entry import Entry
 from hotstate.event_table import FAILURE_EVENT
-from hotstate.hooks.delivery import Delivery, deliver
+from hotstate.hooks.delivery import deliver
 from hotstate.hooks.event import Event, Reply
 
 
@@ -19,13 +19,9 @@ def add_cues(event: Event) -> Reply | None:
     chat = running(context.client)
     succeeded = event.name != FAILURE_EVENT and chat.call_succeeded(event.payload)
     call = read_call(event.payload, context.workspace, context.cwd, succeeded)
-
-    def choose(delivery: Delivery) -> list[Offer]:
-        for entry in _just_saved(event, delivery.index):
-            delivery.count_as_sent(entry)
-        return best_matches(call, delivery.index)
-
-    return deliver(event, choose, MOST_GUESSES)
+    index = event.deliverable.index
+    just_saved = _just_saved(event, index)
+    return deliver(event, best_matches(call, index), MOST_GUESSES, just_saved)
 
 
 def _just_saved(event: Event, index: EntryIndex) -> list[Entry]:

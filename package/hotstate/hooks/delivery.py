@@ -1,12 +1,12 @@
 """Hand entries to a chat outside the note: whole or named, and once between two compactions."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 from hotstate.bundle.activity import id_key
 from hotstate.entry import Entry, Offer
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.event import Event, Reply
-from hotstate.hooks.index_cache import Deliverable, delivery_key
+from hotstate.hooks.index_cache import delivery_key
 from hotstate.hooks.sent_note import keys_in_sent_note
 from hotstate.note.entry_list import EntryList
 from hotstate.note.entry_text import CHECK_ADVICE
@@ -22,58 +22,56 @@ _NAMED, _WITH_ERROR = "n", "e"  # before a key in the chat's record: how the ent
 
 
 def deliver(
-    event: Event, choose: "Callable[[Delivery], list[Offer]]", guesses: int
+    event: Event, matches: list[Offer], guesses: int, just_saved: Sequence[Entry] = ()
 ) -> Reply | None:
-    """`choose` gives the matches, best first. At most `guesses` of the guessed ones are sent."""
-    memory = event.deliverable()
+    """`matches` are best first. At most `guesses` of the guessed ones are sent."""
     try:
         with event.chat_record() as record:
-            delivery = Delivery(event, record, memory)
-            delivery.fill(choose(delivery), guesses)
+            return _Delivery(event, record, just_saved).fill(matches, guesses)
     except OSError:  # as on a read-only disk: for what the saver asked, twice is better than never
-        delivery = Delivery(event, ChatRecord(event.context), memory)
-        delivery.fill(choose(delivery), 0)
-        if not delivery.text():
-            raise
-    text = delivery.text()
-    return Reply(text) if text else None
+        if reply := _Delivery(event, ChatRecord(event.context), just_saved).fill(matches, 0):
+            return reply
+        raise
 
 
-class Delivery:
-    def __init__(self, event: Event, record: ChatRecord, memory: Deliverable) -> None:
-        self.index = memory.index
+class _Delivery:
+    def __init__(self, event: Event, record: ChatRecord, just_saved: Sequence[Entry]) -> None:
+        self._index = event.deliverable.index
         self._record, self._delivered = record, record.words("delivered")
-        in_note = keys_in_sent_note(event, record, memory)
-        self._known = {*in_note, *self._delivered}
+        self._known = {*keys_in_sent_note(event, record), *self._delivered}
         self._list = EntryList(MAX_BYTES - size(f"{HEADING}\n{CHECK_ADVICE}\n{_MORE} 00000"))
-        self._pending: list[Entry] = []
+        for entry in just_saved:
+            self._count_as_sent(entry)
 
-    def fill(self, matches: list[Offer], guesses: int) -> None:
+    def fill(self, matches: list[Offer], guesses: int) -> Reply | None:
         """What the saver asked for, then what came later on those subjects, and then guesses."""
-        asked = [offer for offer in matches if offer.is_asked_for and self._is_new(offer)]
+        pending = self._add_asked([offer for offer in matches if offer.is_asked_for])
+        self._record.values["pending"] = list(map(delivery_key, pending))
+        if not pending:
+            self._add_guesses([offer for offer in matches if not offer.is_asked_for], guesses)
+        if not self._list.entries:
+            return None
+        advice = [CHECK_ADVICE] if any(entry.outdated for entry in self._list.entries) else []
+        more = [_MORE.format(len(pending))] if pending else []
+        return Reply("\n".join([HEADING, self._list.render(), *advice, *more]))
+
+    def _add_asked(self, offers: list[Offer]) -> list[Entry]:
+        """Returns the entries that must wait for another delivery."""
+        asked = list(filter(self._is_new, offers))
         if waiting := set(self._record.words("pending")) - self._known:
-            asked += [Offer(e) for e in self.index.entries() if delivery_key(e) in waiting]
+            asked += [Offer(e) for e in self._index.entries() if delivery_key(e) in waiting]
+        pending: list[Entry] = []
         for offer in asked:
-            if self._pending or not self._add(offer, self._list.room):
-                self._pending.append(offer.entry)
+            if pending or not self._add(offer, self._list.room):
+                pending.append(offer.entry)
         for offer in asked:
             if offer.later and not self._add(Offer(offer.later), self._list.room):
-                self._pending.append(offer.later)
-        self._pending = [e for e in dict.fromkeys(self._pending) if e not in self._list.entries]
-        self._record.values["pending"] = list(map(delivery_key, self._pending))
-        if not self._pending:
-            self._add_guesses([offer for offer in matches if not offer.is_asked_for], guesses)
+                pending.append(offer.later)
+        return [entry for entry in dict.fromkeys(pending) if entry not in self._list.entries]
 
-    def count_as_sent(self, entry: Entry) -> None:
+    def _count_as_sent(self, entry: Entry) -> None:
         self._note(delivery_key(entry))
         self._record.add_reached(list(map(id_key, entry.member_ids or [entry.id])))
-
-    def text(self) -> str:
-        if not self._list.entries:
-            return ""
-        advice = [CHECK_ADVICE] if any(entry.outdated for entry in self._list.entries) else []
-        more = [_MORE.format(len(self._pending))] if self._pending else []
-        return "\n".join([HEADING, self._list.render(), *advice, *more])
 
     def _is_new(self, offer: Offer) -> bool:
         """A lesson comes once more when its error occurs, wherever the chat has seen it."""
@@ -104,9 +102,9 @@ class Delivery:
         entry, key = offer.entry, delivery_key(offer.entry)
         if entry in self._list.entries or not self._is_new(offer):
             return True
-        offer.later = self.index.later_than(entry)
+        offer.later = self._index.later_than(entry)
         if self._list.add(offer, limit):
-            self.count_as_sent(entry)
+            self._count_as_sent(entry)
             if offer.is_for_error:
                 self._note(_WITH_ERROR + key)
             return True

@@ -33,6 +33,7 @@ class Event:
         rewind = "" if self.subagent else chat.last_rewind(self.payload)
         return ChatRecord(self.context, self.subagent, self.field("transcript_path"), rewind)
 
+    @cached_property
     def deliverable(self) -> "Deliverable":
         from hotstate.hooks.index_cache import load_deliverable
 

@@ -23,7 +23,7 @@ _CLOSING = "Follow it. If the call is still right, run the same call again: it w
 def hold_call(event: Event) -> Reply | None:
     if not event.context.chat or not event.snapshot.files_with_field("before"):
         return None
-    due = _reminders(event, event.deliverable().index.scoped())
+    due = _reminders(event, event.deliverable.index.scoped())
     if not due:
         return None
     # The record is saved before the reply is sent, so the same call can't be held twice.

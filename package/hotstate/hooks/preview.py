@@ -13,7 +13,7 @@ from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.cues import add_cues
 from hotstate.hooks.event import Event, Reply
 from hotstate.hooks.hold import hold_call
-from hotstate.hooks.index_cache import Deliverable, build_deliverable, delivery_key
+from hotstate.hooks.index_cache import build_deliverable, delivery_key
 from hotstate.hooks.recall import add_relevant_entries
 from hotstate.json_types import JsonObject
 from hotstate.memory.store import Store
@@ -32,8 +32,8 @@ class Preview(Event):
         super().__init__("", caller, store.context)
         self.snapshot, self._entries = store.snapshot, store.live()
         self._record = ChatRecord(store.context)
-        self._memory = build_deliverable(store, workstream)
-        self._record.values["note"] = list(self._memory.in_note)
+        self.deliverable = build_deliverable(store, workstream)
+        self._record.values["note"] = list(self.deliverable.in_note)
         self._record_of = records_by_member(records_in(store.entries, today()))
         self.replies: list[tuple[str, str]] = []  # when each would arrive, and its text
         self.matches: dict[str, str] = {}  # by id: why the entry was considered
@@ -41,9 +41,6 @@ class Preview(Event):
 
     def chat_record(self) -> AbstractContextManager[ChatRecord]:
         return nullcontext(self._record)
-
-    def deliverable(self) -> Deliverable:
-        return self._memory
 
     def arrives(self, entry: Entry) -> bool:
         return delivery_key(self._record_of.get(entry, entry)) in self._record.words("delivered")

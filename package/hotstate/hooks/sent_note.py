@@ -8,19 +8,15 @@ from hotstate.bundle.tasks import NO_TASK, SHOWN_TASK, choose_workstream, shown_
 from hotstate.clients.running import TRANSCRIPT_BYTES, read_transcript, running
 from hotstate.hooks.chat_record import ChatRecord
 from hotstate.hooks.event import Event, Reply
-from hotstate.json_types import TYPE_CHECKING
 from hotstate.layout import DEFAULT_WORKSTREAM
 from hotstate.note.frame import TITLE
-
-if TYPE_CHECKING:
-    from hotstate.hooks.index_cache import Deliverable
 
 _SETTLED = "task_is_known"
 
 
-def keys_in_sent_note(event: Event, record: ChatRecord, memory: "Deliverable") -> list[str]:
+def keys_in_sent_note(event: Event, record: ChatRecord) -> list[str]:
     """The session hook can't record what it sent, so the first hook that can tell does."""
-    client = event.context.client
+    client, memory = event.context.client, event.deliverable
     if client and client.refreshes_note:
         keys = list(memory.in_note)
     elif "note" in record.values:
