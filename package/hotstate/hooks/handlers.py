@@ -2,12 +2,14 @@
 
 import os
 
+from hotstate.bundle.context import Context
 from hotstate.errors import UserError
 from hotstate.event_table import NOTE_EVENTS
 from hotstate.hooks.event import Event, Reply
 from hotstate.layout import BUNDLE
 
 _RARE_EVENTS = ("SessionStart", "UserPromptSubmit")  # a warning at each of these is not a flood
+_NEXT_STEP = "Run hotstate's `doctor` command."
 
 
 def run_handlers(handlers: list[str], event: Event) -> list[Reply]:
@@ -20,44 +22,36 @@ def run_handlers(handlers: list[str], event: Event) -> list[Reply]:
             if reply := getattr(module, function)(event):
                 replies.append(reply)
         except Exception as error:
-            if event.name in NOTE_EVENTS:
-                replies += report_missing_note(error)
-            elif _is_first_failure(event):
-                replies.append(Reply("", _warning(event.name, error)))
+            replies += report_failure(event.name, error, event.context)
     return replies
 
 
-def report_missing_note(error: Exception) -> list[Reply]:
-    """The model is told too, or it would take the memory for empty."""
+def report_failure(event: str, error: Exception, context: Context | None = None) -> list[Reply]:
+    """If the note is missing, the model is told too, or it would take the memory for empty."""
+    if event not in NOTE_EVENTS:
+        return warn(event, error, context)
     text = f"hotstate could not load the project's memory ({_cause(error)})."
-    warning = f"{text} Run hotstate's `doctor` command."
-    return [Reply(f"{text} Tell the user; see {BUNDLE}.", warning)]
+    return [Reply(f"{text} Tell the user; see {BUNDLE}.", f"{text} {_NEXT_STEP}")]
 
 
-def report_without_record(event: str, error: Exception) -> list[Reply]:
-    """For a failure that happened before the chat was known."""
-    return [Reply("", _warning(event, error))] if event in _RARE_EVENTS else []
+def warn(event: str, error: Exception, context: Context | None = None) -> list[Reply]:
+    """There is no `context` for a failure that happened before the chat was known."""
+    text = f"hotstate: the {event} hook failed ({_cause(error)}), so some memory may not arrive."
+    return [Reply("", f"{text} {_NEXT_STEP}")] if _is_first_failure(event, context) else []
 
 
-def _is_first_failure(event: Event) -> bool:
+def _is_first_failure(event: str, context: Context | None) -> bool:
     """True once in a chat. If that can't be recorded, it is true at every prompt instead."""
     try:
-        from hotstate.hooks.chat_record import ChatRecord
+        if context and context.chat:
+            from hotstate.hooks.chat_record import ChatRecord
 
-        if event.context.chat:
-            with ChatRecord(event.context) as record:
+            with ChatRecord(context) as record:
                 record.set_number("failures", record.number("failures") + 1)
             return record.number("failures") == 1
     except Exception:  # this may be the very failure that is being reported
         pass
-    return event.name in _RARE_EVENTS
-
-
-def _warning(event: str, error: Exception) -> str:
-    return (
-        f"hotstate: the {event} hook failed ({_cause(error)}), so some memory may not arrive. "
-        "Run hotstate's `doctor` command."
-    )
+    return event in _RARE_EVENTS
 
 
 def _cause(error: Exception) -> str:

@@ -9,10 +9,10 @@ from hotstate.bundle.context import client_of, locate
 from hotstate.bundle.manifest import is_off_for_this_run, reason_for_off
 from hotstate.client_table import CLIENTS, client_behind
 from hotstate.errors import UserError
-from hotstate.event_table import NOTE_EVENTS, client_event, handlers_for
+from hotstate.event_table import client_event, handlers_for
 from hotstate.fs.files import TextFile
 from hotstate.hooks.event import Event, Reply
-from hotstate.hooks.handlers import report_missing_note, report_without_record, run_handlers
+from hotstate.hooks.handlers import report_failure, run_handlers, warn
 from hotstate.json_types import JsonObject
 from hotstate.layout import MAX_MESSAGE_BYTES, SHOWN_FIRST
 
@@ -64,10 +64,9 @@ def respond(
                 return {}
             replies = run_handlers(handlers_for(name, event.context.features), event)
         if isinstance(payload, UserError):
-            replies += report_without_record(name, payload)
+            replies += warn(name, payload)
     except Exception as error:  # a bug of ours must not cost the user their turn
-        is_for_note = name in NOTE_EVENTS
-        replies = report_missing_note(error) if is_for_note else report_without_record(name, error)
+        replies = report_failure(name, error)
     reply = _merge(client_event(name), known, replies)
     return guest.translate_reply(reply) if guest else reply
 
