@@ -52,13 +52,13 @@ class Placement:
 
 
 class Note:
-    overflow: list[Entry]  # the policies and pins that are not shown whole
     problems: list[Problem]  # of the whole memory, other chats' states included
 
     def __init__(
         self, text: str, body: Body, page: Page, records: list[Entry], waiting: Collection[Entry]
     ) -> None:
         self.text, self.body, self.page = text, body, page
+        self.overflow = page.overflow
         self.records = records  # all that may be shown, with pasted sections joined
         self._record_of = records_by_member(records)
         self.waiting = _members_of(waiting)
@@ -106,17 +106,16 @@ def compile_note(store: Store, workstream: str | None = None, trigger: str = "st
     room = frame.room - size(problem_lines + state + others)
     packer = Packer(showable, picks_for_task(task, showable), state_needs, frame.has_cues)
     store.anchors.checked.clear()
-    overflow: list[Entry] = []
     page = packer.pack_all(room - not_shown.least_bytes() - _FLAGGED_BYTES)
     if page is None:
         room -= not_shown.reserved_bytes(by_sign)
-        page, overflow = packer.pack(room)
-    if overflow and any(store.anchors.checked.values()):  # flags alone must not push a policy out
-        plain_page, plain_overflow = packer.pack(room, with_outdated=False)
-        page, overflow = (page, overflow) if plain_overflow else (plain_page, [])
+        page = packer.pack(room)
+    if page.overflow and any(store.anchors.checked.values()):
+        plain = packer.pack(room, with_outdated=False)  # flags alone must not push a policy out
+        page = page if plain.overflow else plain
     if page.left_to_state:
         state = render_state(task, size(state) + page.left_to_state)
-    entries = others + page.render() + overflow_line(overflow)
+    entries = others + page.render() + overflow_line(page.overflow)
     entries += _flagged_line([*page.lines, *[*waiting, *showable][:_OTHERS_CHECKED]], page)
     room = frame.room - size(problem_lines + state + entries)
     last_line = not_shown.render(page.lines.keys(), by_sign, room)
@@ -127,12 +126,11 @@ def compile_note(store: Store, workstream: str | None = None, trigger: str = "st
     parts = _parts_that_fit(problem_lines, state, entries, frame.room)
     body = Body(*parts, frame.variant, frame.room)
     body.has_more, body.next_expiry = bool(last_line or page.named), store.next_expiry()
-    body.status = (
-        hot_state.OVERFLOW if overflow else hot_state.PROBLEMS if problem_lines else hot_state.OK
-    )
+    if page.overflow or problem_lines:
+        body.status = hot_state.OVERFLOW if page.overflow else hot_state.PROBLEMS
     body.checks = json.dumps(store.anchors.checked)
     note = Note(frame.around(body), body, page, records, waiting)
-    note.overflow, note.problems = overflow, problems
+    note.problems = problems
     return note
 
 

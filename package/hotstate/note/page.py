@@ -24,6 +24,7 @@ class Page:
         self.named: set[Entry] = set()  # their line only says how to open them
         self.spent = dict.fromkeys(KIND_FILES, 0)
         self.left_to_state = 0  # bytes, beyond the third that it always has
+        self.overflow: list[Entry] = []  # the policies and pins that are not shown whole
         self._year = max((entry.added for entry in entries), default="")[:4]
         self._sections = _section_keys(entries)
         self._labels: set[Key] = set()

@@ -58,17 +58,17 @@ class Packer:
         reasons = ((e, FOR_TASK if e in for_task else _reason_of(e)) for e in self._entries)
         return page if page.room >= 0 and all(page.add(*pair) for pair in reasons) else None
 
-    def pack(self, room: int, with_outdated: bool = True) -> tuple[Page, list[Entry]]:
-        """Also returns the policies and pins that are not shown whole."""
-        page = Page(room, self._entries, with_outdated)
-        if overflow := self._fill(page):  # pack again, leaving room for the line that says so
-            line = size(overflow_line([e for e in self._entries if not e.context] + overflow))
-            line += _TITLE_BYTES * any(entry.context for entry in self._entries)
-            page = Page(room - line, self._entries, with_outdated)
-            overflow = self._fill(page)
-        return page, overflow
+    def pack(self, room: int, with_outdated: bool = True) -> Page:
+        page = self._filled_page(room, with_outdated)
+        if not page.overflow:
+            return page
+        # Pack again, leaving room for the line that says so.
+        line = size(overflow_line([e for e in self._entries if not e.context] + page.overflow))
+        line += _TITLE_BYTES * any(entry.context for entry in self._entries)
+        return self._filled_page(room - line, with_outdated)
 
-    def _fill(self, page: Page) -> list[Entry]:
+    def _filled_page(self, room: int, with_outdated: bool) -> Page:
+        page = Page(room, self._entries, with_outdated)
         others = {kind: entries for kind, entries in self._ranked.items() if kind != "policy"}
         for entry in sorted(self._ranked["preference"], key=lambda entry: not entry.pinned)[:50]:
             if page.spent["preference"] + size(entry.full_text) <= _PREFERENCE_BYTES:
@@ -76,8 +76,8 @@ class Packer:
         policies = sorted(self._ranked["policy"], key=lambda entry: not entry.pinned)
         pins = [e for entries in others.values() for e in entries if e.pinned]
         pins.sort(key=lambda entry: entry.date, reverse=True)
-        overflow = [entry for entry in policies + pins if not page.add(entry, _reason_of(entry))]
-        for entry in overflow[:_MISSES_PER_KIND]:
+        page.overflow = [e for e in policies + pins if not page.add(e, _reason_of(e))]
+        for entry in page.overflow[:_MISSES_PER_KIND]:
             page.name(entry, _reason_of(entry))
         for pick in self._for_task:
             # The later entry goes first, so that the old one never appears without it.
@@ -88,7 +88,7 @@ class Packer:
         self._share(page, {kind: iter(entries) for kind, entries in others.items()})
         for entry in list(page.lines):  # room that is still free goes to those that were named
             page.add(entry, page.reasons[entry])
-        return overflow
+        return page
 
     def _share(self, page: Page, queues: dict[str, Iterator[Entry]]) -> None:
         """The kind that has had the fewest bytes takes the next turn.
