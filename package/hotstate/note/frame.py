@@ -59,7 +59,7 @@ class Frame:
         moment = time.strftime(", as of %Y-%m-%d %H:%M:%S", time.localtime(as_of)) if as_of else ""
         self._head = f"{TITLE}{moment}, replaces earlier copies\n{_AUTHORITY}"
         self._head += _IGNORED if ignored else ""
-        stamp, self._workstream = stamp_of(snapshot, workstream), workstream
+        stamp = stamp_of(snapshot, workstream)
         self._state_heading = f"## State ({_label_state(workstream, stamp, context.branch)})\n"
         self._trigger = trigger
         self._personal = _personal_section(snapshot)
@@ -87,8 +87,12 @@ class Frame:
         )
         folder = invocation.reach(context, context.bundle.root)
         self._place = "" if context.cwd == context.root else f"{BUNDLE}/ is at {folder}/\n"
-        # The lines for the tools are no longer than these.
-        self._fixed_bytes = size(self._place + self._find + self._save)
+        # The room is the same for every trigger. The lines for the tools are no longer than these.
+        above = self._head + self._state_heading + _EITHER
+        below = self._place + self._find + _BEHIND + self._save
+        self.room = _room_for_body(size(above + below), size(self._personal))
+        # Chats with the same variant get the same body.
+        self.variant = f"{self.room}-{short_hash(workstream)}{'-cues' * self.has_cues}"
         if tool := invocation.tool_prefix(context):
             remember = f"{tool}remember {{kind,text,when:[FILE/COMMAND/ERROR]}}"
             self._find = "Find: tool search {query}\n"
@@ -98,22 +102,6 @@ class Frame:
                 f"Save rules, lessons and tasks at once, with tools {remember} and state "
                 f"{{objective,todo:[STEP]}}. Else:\n{save_entry}\n{last_lines}"
             )
-
-    @property
-    def room(self) -> int:
-        """The bytes left for the body. Long paths or branch names make it less than usual.
-
-        It is the same for every trigger, and rounded, so that a stored body usually still fits.
-        """
-        overhead = size(self._head + self._state_heading + _EITHER + _BEHIND) + self._fixed_bytes
-        room = min(BODY_BYTES, (NOTE_BYTES - overhead) // _ROOM_STEP * _ROOM_STEP)
-        personal_steps = (size(self._personal) + _PERSONAL_STEP - 1) // _PERSONAL_STEP
-        return room - personal_steps * _PERSONAL_STEP
-
-    @property
-    def variant(self) -> str:
-        """Chats with the same variant get the same body."""
-        return f"{self.room}-{short_hash(self._workstream)}{'-cues' * self.has_cues}"
 
     def around(self, body: Body) -> str:
         lines = [self._head, body.problems]
@@ -131,6 +119,13 @@ class Frame:
             lines.append(_BEHIND)
         is_subagent = self._trigger == "subagent"  # the task is its parent's to save
         return "".join(lines) + (self._save_as_subagent if is_subagent else self._save)
+
+
+def _room_for_body(frame_bytes: int, personal_bytes: int) -> int:
+    """Long paths or branch names leave less. It is rounded, so a stored body usually still fits."""
+    room = min(BODY_BYTES, (NOTE_BYTES - frame_bytes) // _ROOM_STEP * _ROOM_STEP)
+    personal_steps = (personal_bytes + _PERSONAL_STEP - 1) // _PERSONAL_STEP
+    return room - personal_steps * _PERSONAL_STEP
 
 
 def _personal_section(project: Snapshot) -> str:
