@@ -1,6 +1,7 @@
 """The project's files, as they are now or as they were at a commit."""
 
 import contextlib
+import io
 import os
 import stat
 from collections.abc import Iterator
@@ -119,13 +120,11 @@ class CommitTree(Tree):
     def read(self, files: list[str]) -> Iterator[bytes]:
         for start in range(0, len(files), _BLOBS_AT_ONCE):
             blobs = [self.versions[file] for file in files[start : start + _BLOBS_AT_ONCE]]
-            output = git.output(self._workspace, "cat-file", "--batch", stdin="\n".join(blobs))
-            at = 0
+            data = git.output(self._workspace, "cat-file", "--batch", stdin="\n".join(blobs))
+            output = io.BytesIO(data)
             for _ in blobs:  # each comes after a line that ends in its size, or in "missing"
-                end = output.find(b"\n", at) + 1
-                size = output[at:end].strip().rpartition(b" ")[2]
-                at = end + int(size) + 1 if size.isdigit() else end or at
-                yield output[end : at - 1] if size.isdigit() else b""
+                size = output.readline().strip().rpartition(b" ")[2]
+                yield output.read(int(size) + 1)[:-1] if size.isdigit() else b""
 
 
 def _with_folders(files: list[str]) -> set[str]:
