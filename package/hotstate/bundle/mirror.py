@@ -2,7 +2,7 @@
 
 import os
 
-from hotstate.bundle.checkout import ancestors, find_checkout
+from hotstate.bundle.checkout import find_checkout, folders_up_to_top
 from hotstate.bundle.context import Context
 from hotstate.fs.files import Folder, UnreadableFile, is_link, is_within
 from hotstate.layout import JOURNAL
@@ -31,10 +31,7 @@ def find_mirror(context: Context) -> Folder | None:
 
 def find_wiped_project(cwd: str, program: str) -> Context | None:
     """`git clean -x` takes the bundle, but not the mirror."""
-    checkout = find_checkout(cwd)
-    for root in ancestors(cwd):
-        if checkout is None or not is_within(root, checkout.top):
-            break
+    for root in folders_up_to_top(cwd):
         context = Context(root, cwd, program)
         if (mirror := find_mirror(context)) and mirror.listing(""):
             return context
