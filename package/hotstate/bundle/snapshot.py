@@ -28,7 +28,6 @@ class Snapshot:
         self.files: dict[str, bytes] = {}
         self.read_errors: dict[str, str] = {}
         self.watched: dict[str, str] = {}  # each watched file, with its digest
-        self._decoded: dict[str, TextFile] = {}
         self._file_digests: dict[str, str] = {}
         bundle = context.bundle
         states = [n for n in bundle.listing("state") if n.endswith(".md") and "/." not in n]
@@ -89,10 +88,8 @@ class Snapshot:
         return layout.IN_PRIVATE_FOLDER.get(name, name) if self.uses_private_folder else name
 
     def text_file(self, name: str) -> TextFile:
-        """A file is decoded on first use: the session hook only hashes most of them."""
-        if name not in self._decoded:
-            self._decoded[name] = TextFile(self._holder_of(name).get(name))
-        return self._decoded[name]
+        """A file is decoded only on request: the session hook only hashes most of them."""
+        return TextFile(self._holder_of(name).get(name))
 
     def update(self, name: str, data: bytes | None) -> None:
         """Take in a file that this process has just written, or removed."""
@@ -101,7 +98,6 @@ class Snapshot:
         else:
             self._holder_of(name)[name] = data
         self.read_errors.pop(name, None)
-        self._decoded.pop(name, None)
         self._file_digests.pop(name, None)
 
     def _holder_of(self, name: str) -> dict[str, bytes]:
