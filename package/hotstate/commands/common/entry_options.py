@@ -31,8 +31,7 @@ def checked_fields(draft: Draft, options: JsonObject, allow_secret: bool) -> dic
             fields[key] = "true" if given else ""
             continue
         values = given if FIELDS[key].form == LIST else [given]
-        convert = _CONVERTERS.get(key, _single_line)
-        stored = [convert(draft.context, value) for value in values if value.strip()]
+        stored = [_stored_form(draft.context, key, value) for value in values if value.strip()]
         text = checked_text(draft, "|".join(dict.fromkeys(stored)), allow_secret, may_be_empty=True)
         most = _MAX_LIST_CHARACTERS if FIELDS[key].form == LIST else _MAX_TEXT_CHARACTERS
         if (len(text) > most and key != "watch") or "\n" in text:
@@ -92,7 +91,20 @@ def report_dropped_fields(draft: Draft, old: Entry, new: Entry, opening: str) ->
                 draft.notices.append(f"{opening} {old.id}: {key}={old.masked(old.value(key))}")
 
 
-def _single_line(context: Context, given: str) -> str:
+def _stored_form(context: Context, key: str, given: str) -> str:
+    """Check one value of an option. Unless it is named here, it is simply a line of text."""
+    if key == "expires":
+        return "" if given == "never" else checked_day(given, 1)
+    if key == "watch":
+        return _project_name(context, given)
+    if key == "path":
+        return _project_globs(context, given)
+    if key == "evidence":
+        return _reference(context, given)
+    if key == "before":
+        _check_single_command(given)
+    if key == "when" and not all(word and " " not in word for word in given.split("|")):
+        given = given.replace("|", STORED_BAR)  # but `a|b` is two signs
     return " ".join(given.split())
 
 
@@ -117,23 +129,12 @@ def _project_globs(context: Context, given: str) -> str:
     return "|".join(globs)
 
 
-def _single_command(context: Context, given: str) -> str:
+def _check_single_command(given: str) -> None:
     from hotstate.cues import shell  # slow to import, and seldom needed
 
     is_one = "|" not in given and len(shell.split_commands(given)) == 1
     if not is_one or not shell.is_run_by(given, shell.commands_in(given)):
         raise UsageError("Give --before one command, such as 'git push'. Repeat it for another.")
-    return " ".join(given.split())
-
-
-def _sign(context: Context, given: str) -> str:
-    if not all(word and " " not in word for word in given.split("|")):  # `a|b` is two signs
-        given = given.replace("|", STORED_BAR)
-    return _single_line(context, given)
-
-
-def _expiry(context: Context, text: str) -> str:
-    return "" if text == "never" else checked_day(text, 1)
 
 
 def _reference(context: Context, given: str) -> str:
@@ -144,17 +145,6 @@ def _reference(context: Context, given: str) -> str:
     if status != VERIFIED:
         raise UserError(f"That passage is {status}. Run `evidence` again for a new reference.")
     return given
-
-
-# For the options whose value is not simply a line of text.
-_CONVERTERS = {
-    "expires": _expiry,
-    "watch": _project_name,
-    "path": _project_globs,
-    "before": _single_command,
-    "when": _sign,
-    "evidence": _reference,
-}
 
 
 def watch_field(context: Context, names: list[str]) -> str:
