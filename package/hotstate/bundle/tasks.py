@@ -195,9 +195,8 @@ def _existing(snapshot: Snapshot, name: str) -> str:
 
 
 def _is_letter(character: str) -> bool:
-    if character.isascii() or character.isalnum():
-        return character.isalnum()
-    return unicodedata.category(character).startswith("M")  # as the vowel signs of Hindi
+    """A combining mark counts too, as the vowel signs of Hindi do."""
+    return character.isalnum() or unicodedata.category(character).startswith("M")
 
 
 def file_name(name: str) -> str:
