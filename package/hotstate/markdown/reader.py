@@ -28,17 +28,15 @@ class Outline:
         self.entries: list[Entry] = []
         self.headings: list[Heading] = []  # titles and labels
         self.conflicts = syntax.conflict_spans(lines)
-        self.scope = ""  # the `path` field of the front matter in force at the line being read
-        self._front_matter = ""  # what else that front matter says
         self._kind, self._keep_all_headings = kind, keep_all_headings
         self._scanner = Scanner(syntax.without_markers(lines, self.conflicts))
         self._sections = Sections(self.entries, kind)
-        self._front_matters: list[tuple[int, str]] = []  # from which entry on each one applies
+        self._front_matters: list[tuple[int, list[str]]] = []  # the first entry and lines of each
         self._last_paragraph: Entry | None = None  # if nothing has come after it
         self._read()
         self.open_headings = list(self._sections.open)  # those in force at the end of the file
         self.met_unclosed = self._scanner.met_unclosed
-        self.ends_under_front_matter = bool(self.scope or self._front_matter)
+        self.ends_under_front_matter = False
         self._sections.close_all()
         self._add_front_matter()
         self._flag_conflicts()
@@ -62,8 +60,6 @@ class Outline:
                     entry.context, entry.heading = sections.context, sections.heading
                     entry.lead_ins = sections.lead_ins
                     entry.context_givers = sections.givers
-                if self.scope and not added:
-                    entry.scope = self.scope
                 entries.append(entry)
                 at += 1
             elif lines[at].strip():
@@ -106,20 +102,15 @@ class Outline:
         if not front_matter.starts_front_matter(self._scanner.lines, at):
             return 0
         end = front_matter.front_matter_end(self._scanner.lines, at)
-        inside = self._scanner.lines[at + 1 : end - 1]
         self._sections.close(1)
-        self._set_front_matter(front_matter.scope_of(inside), front_matter.context_of(inside))
+        self._front_matters.append((len(self.entries), self._scanner.lines[at + 1 : end - 1]))
         return end
-
-    def _set_front_matter(self, scope: str, context: str) -> None:
-        self.scope, self._front_matter = scope, context
-        self._front_matters.append((len(self.entries), context))
 
     def _read_title(self, block: Block) -> None:
         title, level = " ".join(block.text.split("\n")), block.level
         self._sections.close(level)
         if title == NEUTRAL_HEADING:
-            self._set_front_matter("", "")
+            self._front_matters.append((len(self.entries), []))
         is_first = level == 1 and not self.headings
         meaningful = self._keep_all_headings or carries_meaning(title, self._kind, is_first)
         # A state's own title is shown once, not before every one of its fields.
@@ -265,18 +256,19 @@ class Outline:
         entry.start, entry.end, entry.number = block.start, block.end, block.number
         entry.remarks, entry.context_givers = tuple(block.remarks), self._sections.givers
         entry.is_paragraph, entry.lead_ins = block.kind == blocks.PARAGRAPH, self._sections.lead_ins
-        if not entry.added:  # what a command saved was not part of the pasted text
-            entry.scope = self.scope
         self.entries.append(entry)
         if sum("id" in fields for fields in block.comments) > 1:
             self._flag_interleaved(block.start, block.end)
         return entry
 
     def _add_front_matter(self) -> None:
-        spans = pairwise([*self._front_matters, (len(self.entries), "")])
-        for (start, context), (end, _) in spans:
-            for entry in self.entries[start:end] if context and self._kind != "state" else ():
-                if not entry.added:
+        """What a command saved was not part of the pasted text, so it gets none."""
+        for (start, lines), (end, _) in pairwise([*self._front_matters, (len(self.entries), [])]):
+            scope, context = front_matter.scope_of(lines), front_matter.context_of(lines)
+            self.ends_under_front_matter = bool(scope or context)
+            for entry in (entry for entry in self.entries[start:end] if not entry.added):
+                entry.scope = scope
+                if context and self._kind != "state":
                     entry.set_context((f"({context})", *entry.context))
 
     def _flag_interleaved(self, start: int, end: int) -> None:
