@@ -1,6 +1,7 @@
 """Markdown, as people and agents write it, read into entries with their context."""
 
 import re
+from functools import cache
 from itertools import pairwise
 
 from hotstate.entry import CONFLICT, Entry
@@ -42,25 +43,18 @@ class Outline:
         self._flag_conflicts()
 
     def _read(self) -> None:
-        lines, entries, kind = self._scanner.lines, self.entries, self._kind
+        lines, kind = self._scanner.lines, self._kind
         sections, at, last = self._sections, 0, len(lines) - 1
-        known_fields: dict[str, dict[str, str]] = {}
+        meta_of = cache(parse_fields)  # most entries have the same fields
         is_in_list = False  # the block before was an item, and no introduction is in force
         while at <= last:
             # Nearly every line of a large file is a bullet between two others: take those fast.
             match = _ONE_LINER.fullmatch(lines[at]) if is_in_list else None
             text, stored_id, added, rest = match.groups("") if match else ("", "", "", "")
             if text and at < last and lines[at + 1].startswith("- ") and _is_simple(text, added):
-                if rest not in known_fields:
-                    known_fields[rest] = parse_fields(rest)
-                added, meta = iso_date(added), known_fields[rest]
-                entry = Entry(kind, text.rstrip(), stored_id, added, meta)
+                entry = Entry(kind, text.rstrip(), stored_id, iso_date(added), meta_of(rest))
                 entry.start, entry.end = at, at + 1
-                if sections.context:
-                    entry.context, entry.heading = sections.context, sections.heading
-                    entry.lead_ins = sections.lead_ins
-                    entry.context_givers = sections.givers
-                entries.append(entry)
+                sections.add(entry)
                 at += 1
             elif lines[at].strip():
                 is_item = lines[at].startswith("- ")
@@ -252,11 +246,9 @@ class Outline:
         if not block.text:
             return None
         entry = Entry(self._kind, block.text, *parts_of(block.fields))
-        entry.set_context(self._sections.context)
         entry.start, entry.end, entry.number = block.start, block.end, block.number
-        entry.remarks, entry.context_givers = tuple(block.remarks), self._sections.givers
-        entry.is_paragraph, entry.lead_ins = block.kind == blocks.PARAGRAPH, self._sections.lead_ins
-        self.entries.append(entry)
+        entry.remarks, entry.is_paragraph = tuple(block.remarks), block.kind == blocks.PARAGRAPH
+        self._sections.add(entry)
         if sum("id" in fields for fields in block.comments) > 1:
             self._flag_interleaved(block.start, block.end)
         return entry

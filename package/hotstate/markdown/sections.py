@@ -35,14 +35,19 @@ class Sections:
         self._entries, self._kind = entries, kind
         self.open: list[Heading] = []
         self.context: tuple[str, ...] = ()
-        self.heading = ""  # the context, as one text
-        self.lead_ins = 0
-        self.givers: tuple[Entry, ...] = ()
+        self._lead_ins = 0
+        self._givers: tuple[Entry, ...] = ()
         self._file = Heading("", 0, 0, 0, meaningful=False)
 
     @property
     def innermost_level(self) -> int:
         return self.open[-1].level if self.open else 0
+
+    def add(self, entry: Entry) -> None:
+        if self.context:
+            entry.set_context(self.context)
+            entry.lead_ins, entry.context_givers = self._lead_ins, self._givers
+        self._entries.append(entry)
 
     def push(self, heading: Heading) -> None:
         heading.first_entry = len(self._entries)
@@ -82,9 +87,8 @@ class Sections:
 
     def _update(self) -> None:
         self.context = tuple(heading.title for heading in self.open if heading.meaningful)
-        self.heading = " > ".join(self.context)
-        self.givers = tuple(entry for heading in self.open for entry in heading.givers)
-        self.lead_ins = sum(h.meaningful and h.level >= IMPORTED_LEAD_IN for h in self.open)
+        self._givers = tuple(entry for heading in self.open for entry in heading.givers)
+        self._lead_ins = sum(h.meaningful and h.level >= IMPORTED_LEAD_IN for h in self.open)
 
     def _offer_as_field(self, section: Heading) -> None:
         """`## Status` with "Rejected" under it is a field of the record above it."""
