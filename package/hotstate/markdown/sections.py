@@ -21,9 +21,8 @@ class Heading:
         self.closed_by = ""  # a tag's name; or for an item, the marker of its own list
         self.takes_paragraphs = False  # a label that introduces paragraphs, not a list
         self.first_entry = 0
-        self.own_entries_end = -1  # where the entries of its first subsection begin
         self.fields: list[Field] = []  # those that its subsections stand for
-        self.subsections = 0
+        self.subsections: list[Heading] = []
         self.givers: list[Entry] = []  # the entries whose text is in the title
         self.field_givers: list[Entry] = []  # and those whose text is in `fields`
 
@@ -52,10 +51,7 @@ class Sections:
     def push(self, heading: Heading) -> None:
         heading.first_entry = len(self._entries)
         if 0 < heading.level < LEAD_IN:
-            parent = self._record()
-            parent.subsections += 1
-            if parent.own_entries_end < 0:
-                parent.own_entries_end = len(self._entries)
+            self._record().subsections.append(heading)
         self.open.append(heading)
         self._update()
 
@@ -111,7 +107,7 @@ class Sections:
     def _add_fields(self, record: Heading, depth: int) -> None:
         if len(self._entries) - record.first_entry < 2 or self._kind == "state":
             return
-        end = len(self._entries) if record.own_entries_end < 0 else record.own_entries_end
+        end = record.subsections[0].first_entry if record.subsections else len(self._entries)
         own = self._entries[record.first_entry : min(end, record.first_entry + _ENTRIES_SEARCHED)]
         found = {entry: self._fields_in(entry, record) for entry in own}
         summary = summarize([*record.fields, *(f for fields in found.values() for f in fields)])
