@@ -29,13 +29,6 @@ class Document:
         self.splices: list[Splice] = []
         self._outline: Outline | None = None
         self._has_invisible = visible(self.text) != self.text
-        # In a file with carriage returns, each line keeps its own end; new lines get the first.
-        self._ends: list[str] = []
-        if self.lines and "\r" in file.raw_text:
-            ends = re.findall(r"\r\n|\r|\n", file.raw_text)
-            padding = ends[:1] * len(self.lines)
-            self._ends = (ends + padding)[: len(self.lines)]
-        self._new_end = self._ends[:1]
 
     @property
     def outline(self) -> Outline:
@@ -79,7 +72,6 @@ class Document:
             raise UnreadableFile(self.name, self.read_error)
         self.splices.append((start, self.lines[start:end], new))
         self.lines[start:end] = new
-        self._ends[start:end] = self._new_end * len(new)
         self._outline = None
 
     def replace_lines(self, lines: list[str]) -> None:
@@ -162,10 +154,15 @@ class Document:
         return self.entries[self._position(start)]
 
     def encode(self) -> bytes:
-        if self._new_end:
-            text = "".join(line + end for line, end in zip(self.lines, self._ends, strict=True))
-        else:
-            text = "\n".join([*self.lines, ""])
+        """In a file with carriage returns, each line keeps its end; new lines get the first."""
+        if "\r" not in self.file.raw_text:
+            return self.file.encode("\n".join([*self.lines, ""]))
+        ends = re.findall(r"\r\n|\r|\n", self.file.raw_text)
+        first = ends[0]
+        ends.append(first)  # for a last line that has none
+        for start, old, new in self.splices:
+            ends[start : start + len(old)] = [first] * len(new)
+        text = "".join(line + end for line, end in zip(self.lines, ends, strict=False))
         return self.file.encode(text)
 
     def _parse(self, lines: list[str]) -> Outline:
