@@ -60,7 +60,7 @@ def _put_back_entries(draft: Draft, loss: Loss) -> list[str]:
         data = _with_newer_entries(good, now)
     _replace(draft, name, data)
     for entry in missing:
-        draft.log_event("restored", entry, is_fresh=False)
+        draft.log_event("restored", entry)
     lines = [f"Restored {counted(len(missing), 'entry', 'entries')} to {name}:"]
     lines += [f"  {e.id}  {one_line(e.masked(e.full_text), 200)}" for e in missing[:_NAMED]]
     more = len(missing) - _NAMED
@@ -126,7 +126,7 @@ def restore_entry(draft: Draft, wanted: str) -> Entry:
     if old.withheld_reason == ARCHIVED:
         archive = draft.document(layout.ARCHIVE)
         archive.remove([archive.entry_at(old.start)])
-    draft.log_event("restored", entry, is_fresh=False)
+    draft.log_event("restored", entry)
     draft.add_all([entry])
     return draft.current(entry)
 

@@ -43,10 +43,10 @@ class Draft(Store):
         meta = {key: value for key, value in fields.items() if value}
         return Entry(kind, text, self.new_id(), today(), meta)
 
-    def log_event(self, what: str, entry: Entry, is_fresh: bool = True, **details: object) -> None:
+    def log_event(self, what: str, entry: Entry, **details: object) -> None:
         """Put an event in the journal, for `log` and `report`."""
         self.record["events"].append(journal.event_of(what, entry) | details)
-        if is_fresh and entry.date == today() and what not in ("forgotten", "replaced"):
+        if entry.date == today() and what not in ("forgotten", "replaced", "restored"):
             self.fresh.append(entry)
 
     def add_event(self, what: str, **details: object) -> None:
@@ -65,16 +65,15 @@ class Draft(Store):
 
     def add_all(self, entries: list[Entry]) -> None:
         """Add entries of one kind, under headings that spell out their contexts."""
-        has_context = any(entry.context or entry.number for entry in entries)
-        for entry in entries:
-            if has_context:
-                self._choose_file(entry)
-            else:
+        if not any(entry.context or entry.number for entry in entries):
+            for entry in entries:
                 self.add(entry)
-        if has_context:
-            self.check_writable(entries[0].file)
-            self.document(entries[0].file).append_with_context(entries)
-            self.invalidate()
+            return
+        for entry in entries:
+            self._choose_file(entry)
+        self.check_writable(entries[0].file)
+        self.document(entries[0].file).append_with_context(entries)
+        self.invalidate()
 
     def rewrite(self, old: Entry, new: Entry | None) -> None:
         """Replace or remove `old`. For a team entry, that is its file and the private copy."""
