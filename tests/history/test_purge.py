@@ -121,3 +121,11 @@ def test_a_change_to_an_allowed_secret_can_be_undone(project):
     project.run("edit", "demo", "--pin")
     project.run("undo")
     assert not project.json("show", "demo")["pinned"]
+
+
+def test_the_only_line_of_an_archive_without_a_title_is_purged(project):
+    project.save("fact", "The staging host is called zebra.")
+    project.run("forget", "zebra")
+    project.write("archive/entries.md", project.read("archive/entries.md").splitlines(True)[-1])
+    project.run("forget", "zebra", "--purge")
+    assert holders(project, "zebra") == []

@@ -236,7 +236,7 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
             draft.notices.append(f"Not searched: {name} {error.reason}.")
             continue
         old, new = edited.get(name, (data, data))
-        assert new is not None  # only a change of tasks removes a file
+        new = new or b""  # None for an archive that has no line left
         if name == layout.JOURNAL:
             new = eraser.from_journal(new)
         elif name == layout.ANCHORS:
