@@ -107,6 +107,9 @@ class Call:
 
     def add_command_line(self, line: str) -> None:
         for command in commands_in(line):
+            for output in command.outputs:
+                if not output.isdigit():  # as in 2>&1
+                    self.add_path(self.written, output)
             if not command.is_wrapper and not command.is_ours:
                 self._add_command(command)
         texts = split_input(line)[1]
@@ -135,9 +138,6 @@ class Call:
 
     def _add_command(self, command: ShellCommand) -> None:
         program, arguments = command.program, command.arguments
-        for output in command.outputs:
-            if not output.isdigit():  # as in 2>&1
-                self.add_path(self.written, output)
         subcommands = set(possible_subcommands(command) if program == "git" else ())
         is_git_look, is_git_write = subcommands & _GIT_LOOKS, subcommands & {"rm", "mv"}
         if is_git_look:  # as in HEAD:src/a.py

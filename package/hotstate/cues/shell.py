@@ -131,17 +131,19 @@ def _unwrap(words: list[str], outputs: list[str], depth: int) -> list[ShellComma
     while words and (words[0] in _KEYWORDS or _is_assignment(words)):
         value = words[0].partition("=")[2] if words[0].startswith("$") else ""  # `$r=git push`
         words = [value, *words[1:]] if value else words[1:]
+    if outputs and not words:  # as in `(a; b) > file`
+        words = ["true"]
     if not words or not words[0] or depth > _MAX_DEPTH:
         return []
     program = program_name(words[0])
     inner: list[ShellCommand] = []
     if program in _SHELLS:
-        inner = _run_by_shell(program, words[1:], outputs, depth)
+        inner = _run_by_shell(program, words[1:], depth)
     elif start := _wrapped_start(program, words):
         # Whether a flag takes a value is unknown, so try each word that may be the program.
         for at in range(start, min(len(words), start + 8)):
             if not words[at].startswith("-") and not words[at][:1].isdigit():
-                inner += _unwrap(words[at:], outputs, depth + 1)
+                inner += _unwrap(words[at:], [], depth + 1)
                 may_be_value = words[at - 1].startswith("-") and "=" not in words[at - 1]
                 names_container = at == start and program.startswith(("docker", "kubectl"))
                 if not names_container and (at == start or not may_be_value):
@@ -161,9 +163,7 @@ def _wrapped_start(program: str, words: list[str]) -> int:
     return 0
 
 
-def _run_by_shell(
-    shell: str, arguments: list[str], outputs: list[str], depth: int
-) -> list[ShellCommand]:
+def _run_by_shell(shell: str, arguments: list[str], depth: int) -> list[ShellCommand]:
     if shell == "eval":
         return commands_in(" ".join(arguments), depth + 1)
     for at, word in enumerate(arguments):
@@ -172,7 +172,7 @@ def _run_by_shell(
         if flag in ("-command", "/c") or (is_short_flag and flag.endswith("c")):
             return commands_in(" ".join(arguments[at + 1 :]), depth + 1)
         if not flag.startswith("-") and ("." in flag or "/" in flag[1:]):  # a script
-            return _unwrap(arguments[at:], outputs, depth + 1)
+            return _unwrap(arguments[at:], [], depth + 1)
     return []
 
 
