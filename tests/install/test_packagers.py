@@ -72,3 +72,10 @@ def test_an_extension_that_lists_its_files_gets_no_ignore_file(project):
     manifest = {"engines": {"vscode": "^1.80"}, "files": ["out"]}
     put(project.root, {"package.json": json.dumps(manifest, indent=2)})
     assert ".vscodeignore" not in project.json("init")["changes"]
+
+
+def test_a_file_that_init_cannot_edit_is_named_with_every_line_that_it_needs(project):
+    git(project.root, "init")
+    put(project.root, {"Dockerfile": ""})
+    (project.root / ".dockerignore").write_text("dist\n", encoding="utf-16")
+    assert "add **/AI_MEMORY_BUNDLE and .git/hotstate to .dockerignore" in project.run("init")

@@ -62,7 +62,7 @@ def close_gaps(project: str) -> Plan:
         name = os.path.relpath(gap.path, plan.root).replace(os.sep, "/")
         file = plan.read_text(name)
         if not file.is_utf8 or os.path.islink(gap.path):
-            plan.notices.append(f"Warning: add {gap.patterns[0]} to {name} by hand.")
+            plan.notices.append(f"Warning: add {' and '.join(gap.patterns)} to {name} by hand.")
             continue
         joint = [""] if file.text and not file.text.endswith("\n") else []
         added = file.line_end.join([*joint, _COMMENT, *gap.patterns, ""])
