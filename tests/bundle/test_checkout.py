@@ -73,3 +73,17 @@ def test_a_submodule_in_a_linked_worktree_has_the_clones_memory(installed, tmp_p
     assert not (tree / installed.bundle.name).exists()
     for note in (inside.note(), installed.hook(cwd=inside.root)):
         assert all(part in note for part in ("A private rule.", "Only on topic.", "branch topic"))
+
+
+def test_a_dry_run_in_a_worktree_says_what_it_would_do_to_the_main_checkout(installed, tmp_path):
+    installed.commit()
+    installed.save("policy", "A rule.")
+    tree = Project(tmp_path.resolve() / "tree")
+    git(installed.root, "worktree", "add", tree.root)
+    installed.file("policy").unlink()
+    output = tree.run("init", "--dry-run")
+    assert "would be restored" in output
+    assert (
+        "In the main checkout:\n  would be created  AI_MEMORY_BUNDLE/canonical/policy.md" in output
+    )
+    assert not installed.file("policy").exists()

@@ -105,11 +105,14 @@ def _install(
             "You have the plugin, so this project needs no hooks of its own. "
             "`uninstall` removes them and keeps the memory, which the plugin then serves."
         )
+    if in_worktree:
+        plan.notices += main_plan.notices
+        changes = _change_lines(main_plan.changes(main), "would be " if dry_run else "")
+        plan.notices += ["In the main checkout:", *changes] if changes else []
     if not dry_run:
         installation.apply(plan)
         if in_worktree:
             installation.apply(main_plan)
-            plan.notices += main_plan.notices
         for client in () if in_worktree else features:
             program.compile_bytecode(installation.program_of(root, client), python)
         for client in (client for client in named if not client.is_guest):
