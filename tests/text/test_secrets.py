@@ -53,6 +53,13 @@ NAMED = [
     "'password' => '{}',",
     'apiKey := "{}"',
     "| staging | DB_PASSWORD  | `{}` |",
+    "| token | access_token: {} |",
+    "cat token | access_token={} ./run",
+    "DBのパスワードは「{}」です",
+    "パスワード：\u3000{}",
+    "パスワード＝{}",
+    "パスワードは、{} です",
+    "APIキー: {}",
 ]
 
 
@@ -118,6 +125,10 @@ def test_a_secret_is_refused_without_an_echo(project, secret):
         "DB_PASSWORD=op://vault/db/password and GITHUB_TOKEN: required, SORT_KEY=created",
         "API_KEY=/run/secrets/key2 SECRET=/Users/me/k1 TOKEN=/data1/token PRIVATE_KEY=/.keys/a1",
         "| DB_PASSWORD | required | and | password | varchar(255) |\necho $TOKEN | sha256sum",
+        "PRIVATE_KEY=/k8s/secrets/jwt.pem DB_PASSWORD=/MyApp2/prod/DbPassword Password: /2fa/reset",
+        "| Password | argon2id |\n| login | PASS | python3.12 |\n| Reset password | PROJ-1234 |",
+        "Validate with 'password' => 'required|min:8'. | JWT_SECRET | HMAC-SHA256 |",
+        "パスワードはargon2idでハッシュ化し、トークンはOAuth2.0で得て、トークンはbase64urlで送る",
         "'password' => env('DB_PASSWORD'), token := newToken2(), cat token | base64url2",
     ],
 )

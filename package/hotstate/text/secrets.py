@@ -59,22 +59,26 @@ _NAME_ENDS = {
     "oken": "(?<=[Tt]oken)",
     "Basic": "(?<=: Basic)",
     "Token": "(?<=orization: Token)",
-    **dict.fromkeys((";Pwd", "PI Key", "pi key"), ""),
+    **dict.fromkeys((";Pwd", "PI Key", "pi key", "PIキー", "PI キー", "シークレット"), ""),
     **dict.fromkeys(("_PWD", "TOKEN", "assphrase", "earer", "パスワード", "トークン"), ""),
     **dict.fromkeys(("pi_key", "piKey", "pikey", "pi-key", "pi-Key", "PI-Key", "PI key"), ""),
 }
-# As in a setting or a sentence, in PHP, Ruby or Go code, or between the cells of a table.
+_BASE64 = "[A-Za-z0-9+/]{12,200}={0,2}"
 _SEPARATOR = (
-    r"""["'`*]{0,3}( {0,40}(?:(?:=>|:=)(?= {0,3}["'])|[=:：は]) {0,3}(?:\*\* )?"""
-    r"| {1,40}\| {1,3}| is | )"
+    r"""["'`*」]{0,3}([ \u3000]{0,40}(?:[=:：＝]|は、?)[ \u3000]{0,3}(?:\*\* )?"""
+    r"""| {0,40}(?:=>|:=) {0,3}(?=["'])"""  # in PHP, Ruby or Go
+    rf"| {{1,40}}\| {{1,3}}(?=`?{_BASE64}`? +\|)"  # in a table, where most cells are no values
+    r"| is | )"
 )
 _UNQUOTED = r"[!#-%(-+\--:<-_a-~]"
 _JOINER = rf"[&;](?={_UNQUOTED})(?![\w.\[\]-]{{1,40}}=)"  # unless the next setting follows it
 _BARE = rf"{_UNQUOTED}(?:{_UNQUOTED}|{_JOINER}){{3,4000}}"
-_VALUE = rf"""(?:"([^"\n]{{4,200}})"|'([^'\n]{{4,200}})'|`?({_BARE}))"""
+_VALUE = rf"""(?:"([^"\n]{{4,200}})"|'([^'\n]{{4,200}})'|[`「『]?({_BARE}))"""
 _NOT_A_VALUE = (
     r"[$<{\[(%~=>-]|\*(?!\w)|\.\.|\./|\w+://"  # a variable, a placeholder, a flag or a place
-    r"|/(?:[A-Za-z][a-z._-]*\d{0,2}(?:/|$)|[^A-Za-z0-9+])"  # a path; base64 may also start with /
+    rf"|/(?!{_BASE64}$)|/(?:.*/)?[A-Z]?[a-z]{{3,}}(?:/|$)"  # a path; base64 may start with / too
+    r"|(?i:argon2|base\d\d|oauth|pbkdf2|hmac|sha-?\d|aes-?\d|ed25519)[\w.-]{0,7}$"  # a method
+    r"|[a-z_]{4,}\|[a-z]{3}"  # rules for a form, as in required|min:8
     r"|[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w{0,20})+$|[A-Z]+(?:_[A-Z0-9]+)+$"  # code
     r"|(?i:your|example|dummy|fake|change.?me|1password|placeholder|redacted|x{3})"
     r"|(?i:(?:my.?)?(?:password|passwd|pass|secret|token|key)\d?|value|true|false|null|none"
@@ -136,18 +140,12 @@ def _named_values(text: str, markers: Collection[str] = _MARKERS) -> list[tuple[
             is_in_prose = letters in ("assw", "earer", "Basic", "Token")
             separator = _SEPARATOR if is_in_prose else _SEPARATOR.replace("| is | )", ")")
             for match in re.finditer(letters + rest + separator + _VALUE, text):
-                if "|" in match[1] and not _is_in_a_table(text, match.start()):
-                    continue  # it is a pipe
                 group = match.lastindex or 0
                 value = match[group].rstrip(".:)")
                 if _is_credential(value, is_variable=letters.isupper() and "=" in match[1]):
                     end = match.start(group) + len(value)
                     spans[end] = min(match.start(group), spans.get(end, end))
     return [(spans[end], end) for end in sorted(spans)]
-
-
-def _is_in_a_table(text: str, at: int) -> bool:
-    return text[max(0, at - 1000) : at].rpartition("\n")[2].lstrip(" >-").startswith("|")
 
 
 def _is_credential(value: str, is_variable: bool) -> bool:
