@@ -6,6 +6,7 @@ from support import Project, git, needs_git, snapshot
 
 pytestmark = needs_git
 HATCH = '[build-system]\nrequires = ["hatchling"]\n'
+EXTENSION = '{"engines": {"vscode": "^1.80"}, "ava": {"files": ["test/*"]}}'
 
 
 def put(root, files):
@@ -23,11 +24,8 @@ def fails(project):
     [
         ({"pyproject.toml": HATCH, ".gitignore": "dist"}, ".gitignore", ["AI_MEMORY_BUNDLE/"]),
         ({"pyproject.toml": "[project]\n"}, ".gitignore", ["AI_MEMORY_BUNDLE/"]),
-        (
-            {"package.json": '{"engines": {"vscode": "^1.80"}}'},
-            ".vscodeignore",
-            ["AI_MEMORY_BUNDLE/"],
-        ),
+        ({"package.json": EXTENSION}, ".vscodeignore", ["AI_MEMORY_BUNDLE/", ".git/hotstate"]),
+        ({"Chart.yaml": ""}, ".helmignore", ["AI_MEMORY_BUNDLE/", ".git/hotstate"]),
         ({".helmignore": ".git/\n"}, ".helmignore", ["AI_MEMORY_BUNDLE/"]),
         ({"docker/Dockerfile": ""}, ".dockerignore", ["**/AI_MEMORY_BUNDLE", ".git/hotstate"]),
         (

@@ -1,8 +1,9 @@
 """Packagers that don't read the bundle's own `.gitignore`, and the lines that keep it from them."""
 
+import contextlib
 import glob
+import json
 import os
-import re
 from dataclasses import dataclass
 
 from hotstate.bundle.checkout import folders_up_to_top
@@ -42,12 +43,13 @@ def find_gaps(project: str) -> list[Gap]:
             paths = [os.path.join(above, ".gitignore") for above in folders[depth:]]
             path = next(filter(os.path.exists, paths), paths[-1])
             gaps[path] = Gap("hatchling", path, [f"{BUNDLE}/"])
+        mirrors = [_MIRRORS] if os.path.lexists(os.path.join(folder, ".git")) else []
+        bundle = os.path.relpath(os.path.join(project, BUNDLE), folder).replace(os.sep, "/")
         for name in _own_ignore_files(folder):
-            path, inside = os.path.join(folder, name), project[len(folder) :].replace(os.sep, "/")
-            gaps[path] = Gap(_IGNORE_FILES[name], path, [f"{inside}/{BUNDLE}/".lstrip("/")])
-        has_git = os.path.lexists(os.path.join(folder, ".git"))
+            path = os.path.join(folder, name)
+            gaps[path] = Gap(_IGNORE_FILES[name], path, [f"{bundle}/", *mirrors])
         for path in _docker_ignore_files(folder):
-            gaps[path] = Gap("Docker", path, [f"**/{BUNDLE}", *[_MIRRORS] * has_git])
+            gaps[path] = Gap("Docker", path, [f"**/{BUNDLE}", *mirrors])
     for gap in gaps.values():
         lines = {_plain(line) for line in read_text(gap.path).split("\n")}
         lines |= {_MIRRORS} if ".git" in lines else set()
@@ -72,11 +74,16 @@ def close_gaps(project: str) -> Plan:
 
 
 def _own_ignore_files(folder: str) -> list[str]:
-    """An extension of VS Code needs one even if it has none, unless it lists its `files`."""
+    """Those that the folder has, and those that its chart or extension needs."""
     names = [name for name in _IGNORE_FILES if os.path.exists(os.path.join(folder, name))]
-    manifest = read_text(os.path.join(folder, "package.json"))
-    is_extension = re.search(r'"engines"\s*:\s*{[^}]*"vscode"', manifest)
-    return [*names, ".vscodeignore"] if is_extension and '"files":' not in manifest else names
+    if os.path.exists(os.path.join(folder, "Chart.yaml")):
+        names.append(".helmignore")
+    text = read_text(os.path.join(folder, "package.json"))
+    with contextlib.suppress(ValueError, TypeError):  # vsce can't read such a file either
+        manifest = dict(json.loads(text))
+        if "vscode" in manifest.get("engines", ()) and "files" not in manifest:  # it refuses both
+            names.append(".vscodeignore")
+    return names
 
 
 def _docker_ignore_files(folder: str) -> list[str]:
