@@ -93,6 +93,8 @@ def test_what_another_chat_saves_arrives_but_not_the_chats_own_save(installed):
         ("edit", "git show HEAD:gen/a.ts", "git rm gen/a.ts"),
         ("edit", "perl -ne print gen/a.ts", "perl -0pi -e s/a/b/ gen/a.ts"),
         ("edit", "ls gen", "rm -r gen"),
+        ("edit", "ls", 'git -C "$PWD" rm gen/a.ts'),
+        ("edit", "patch a.ts < fix.diff", "patch gen/a.ts < fix.diff"),
         ("edit", "bash -c 'cat gen/a.ts' > a.ts", "bash -c 'echo x' > gen/a.ts"),
         ("edit", "(cat gen/a.ts) > a.ts", "(echo x) > gen/a.ts"),
         ("edit", "{ cat gen/a.ts; } 2>&1", "{ echo x; } > gen/a.ts"),

@@ -34,7 +34,7 @@ _LOOKERS = _VIEWERS | frozenset(
 )
 _GIT_LOOKS = frozenset("status log diff show blame grep ls-files rev-parse".split())
 _WRITERS = frozenset(
-    """tee cp mv rm touch set-content add-content out-file new-item copy-item move-item
+    """tee cp mv rm touch patch set-content add-content out-file new-item copy-item move-item
     remove-item""".split()
 )
 _TAKE_NAMES = frozenset(  # of programs, which they don't run
@@ -142,7 +142,7 @@ class Call:
         is_git_look, is_git_write = subcommands & _GIT_LOOKS, subcommands & {"rm", "mv"}
         if is_git_look:  # as in HEAD:src/a.py
             arguments = [word.rpartition(":")[2] if "/" in word else word for word in arguments]
-        if program == "git" and command.words[1:2] == ["-C"]:
+        if program == "git" and command.words[1:2] == ["-C"] and "$" not in "".join(arguments[:1]):
             arguments = [posixpath.join(arguments[0], word) for word in arguments[2:]]
         files = [word for word in arguments if self._may_be_file(word)]
         if program in ("git", "gh"):  # `origin/main` is no file
