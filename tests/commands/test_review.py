@@ -177,3 +177,9 @@ def test_a_correction_of_indentation_is_saved_and_a_stray_include_is_refused(pro
     assert "jobs:\n  test:" in project.texts()[0]
     editor("text += '#include <config.h>'")
     assert "be indented" in project.refuse("review", "--edit", "--all")
+
+
+def test_the_source_that_share_publishes_is_shown_before_and_after(project, editor):
+    project.save("fact", "Staging resets nightly.", "--source", "a private message")
+    editor("assert 'a private message' in text; text = text.replace('\\nkeep ', '\\nshare ')")
+    assert "source: a private message" in project.run("review", "--edit")

@@ -15,7 +15,7 @@ from hotstate.bundle.context import Context
 from hotstate.bundle.watch import parse_watched
 from hotstate.commands import edit, forget, state
 from hotstate.commands.common.entry_options import watched_again
-from hotstate.commands.common.result import Result, entries_json, summary
+from hotstate.commands.common.result import Result, bracketed_flags, entries_json, summary, whole
 from hotstate.commands.common.transaction import explain_write_error, save
 from hotstate.commands.common.validation import read_input
 from hotstate.commands.review.concerns import task_as_entry
@@ -45,7 +45,7 @@ class Settled:
     def result(self, notices: list[str]) -> Result:
         lines = [f"Dropped {entry.id}: {summary(entry)}" for entry in self.dropped]
         lines += [f"Corrected {entry.id}: {summary(entry)}" for entry in self.corrected]
-        lines += [f"Published {entry.id}: {summary(entry)}" for entry in self.shared]
+        lines += [f"Published {e.id}: {whole(e)}{bracketed_flags(e)}" for e in self.shared]
         if lines or self.kept:
             counts = f"{len(self.kept):,}, corrected {len(self.corrected):,}"
             lines.append(f"Kept {counts}, dropped {len(self.dropped):,}, as one change.")

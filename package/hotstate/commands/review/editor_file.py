@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hotstate.bundle.activity import Reach
-from hotstate.commands.common.result import brief
+from hotstate.commands.common.result import bracketed_flags, brief
 from hotstate.commands.review.concerns import NEW
 from hotstate.commands.review.items import Item
 from hotstate.entry import Entry
@@ -14,7 +14,7 @@ _WORDS = {form: word for word in (KEEP, SKIP, DROP) for form in (word, word[0])}
 _INDENT = "    "
 _HELP = """\
 # Change the word before an id, or correct the text after it. Then save and close.
-#   keep  it is right: clear its flags, and don't list it again until something changes
+#   keep  it is right: clear its flags (a past expiry too), and list it only after a change
 #   skip  decide later (a deleted line does the same)
 #   drop  move it to the archive
 #   share keep it, and publish it to your team
@@ -43,11 +43,12 @@ class ReviewFile:
         lines = [_HELP]
         for label, item in self._items.items():
             entry, (first, *rest) = item.entry, _text_of(item.entry).split("\n")
-            kind = f"{entry.owner} {entry.kind}"
-            kind += f", added by {item.author}" if item.author else ""
+            kind = f"{entry.kind}, added by {item.author}" if item.author else entry.kind
             about = f"{kind}, {entry.date or 'undated'}, delivered to {reach.describe(entry.id)}"
             under = [f"under: {entry.masked(entry.heading)}"] if entry.heading else []
-            lines += [f"# {brief(remark, 400)}" for remark in (about, *under, *item.reasons)]
+            # `share` publishes the source and the signs too, so they are shown whole.
+            lines.append(f"# {' '.join((about + bracketed_flags(entry)).split())}")
+            lines += [f"# {brief(remark, 400)}" for remark in (*under, *item.reasons)]
             lines.append(f"{SKIP if item.rank < NEW else KEEP} {label} {first}")
             lines += [*(_INDENT + line for line in rest), ""]
         return "\n".join(lines)
