@@ -144,3 +144,25 @@ def test_confirming_mends_the_check_also_on_the_day_of_an_edit(team, editor):
     assert git(team.root, "status", "--porcelain").count("\n") == 1
     team.commit()
     assert "0 problems" in team.run("review", "--check")
+
+
+def test_the_check_fails_where_git_gives_no_history(team):
+    copy = shutil.copytree(team.root, team.root.parent / "export", ignore=lambda *_: [".git"])
+    assert "git gives no commit here" in Project(copy).refuse("review", "--check")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("policies/a.md", "Use pnpm.", "is not read"),
+        ("policy/a.md", f"Deploy with {TOKEN}", "seems to hold a secret"),
+        ("fact/a.md", "Node 22.\n\n<!-- watch=.nvmrc -->", ".nvmrc is gone"),
+    ],
+)
+def test_the_check_fails_for_a_file_that_is_not_obeyed_or_watches_nothing(
+    team, name, text, message
+):
+    write(team, f"AI_MEMORY_TEAM/{name}", text)
+    output = team.refuse("review", "--check")
+    assert message in output
+    assert TOKEN not in output
