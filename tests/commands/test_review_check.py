@@ -166,3 +166,11 @@ def test_the_check_fails_for_a_file_that_is_not_obeyed_or_watches_nothing(
     output = team.refuse("review", "--check")
     assert message in output
     assert TOKEN not in output
+
+
+def test_two_files_of_one_name_have_their_own_histories(team):
+    write(team, "src/db.py", "def load_all(): pass\ndef save_all(): pass\n")
+    write(team, "AI_MEMORY_TEAM/policy/database.md", "Write rows with `save_all`.")
+    write(team, "src/db.py", "def load_all(): pass\n")
+    write(team, "AI_MEMORY_TEAM/lesson/database.md", "Back it up first.")
+    assert "save_all is no longer in" in team.refuse("review", "--check")

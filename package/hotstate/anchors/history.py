@@ -1,5 +1,6 @@
 """What git's history says about entries: when each was written, and who added a team file."""
 
+import re
 from functools import cache, cached_property, partial
 
 from hotstate import git
@@ -52,8 +53,7 @@ class GitHistory:
         return not author
 
     def _changes_of(self, entry: Entry) -> list[tuple[str, str]]:
-        """A file is known by its last name alone, because `promote` moves it to another folder."""
-        return self._team_log.get(entry.file.rpartition("/")[2], []) if entry.is_published else []
+        return self._team_log.get(_lasting_name(entry.file), []) if entry.is_published else []
 
     @cached_property
     def _team_log(self) -> dict[str, list[tuple[str, str]]]:
@@ -69,7 +69,7 @@ class GitHistory:
                 _, commit, parents, author = line.split("\0", 3)
                 author = "" if is_shallow and not parents else author or "unknown"
             elif line:
-                changes.setdefault(line.rpartition("/")[2], []).append((commit, author))
+                changes.setdefault(_lasting_name(line), []).append((commit, author))
         return changes
 
     @cached_property
@@ -81,3 +81,8 @@ class GitHistory:
         present = {line.split()[0] for line in found.decode().splitlines() if " commit " in line}
         records = [record for record in records if str(record["head"]) in present]
         return {str(e.get("id")): record["head"] for record in records for e in record["events"]}
+
+
+def _lasting_name(file: str) -> str:
+    """A name that ends in an id counts without its folder, which `promote` changes."""
+    return file.rpartition("/")[2] if re.search(r"[0-9a-f]{8}\.md$", file) else file
