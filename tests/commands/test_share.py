@@ -390,3 +390,9 @@ def test_the_private_copy_takes_the_teams_heading_with_its_text(project):
     project.run("edit", "lodash", "--text", "Use underscore.")
     file.unlink()
     assert project.json("show", "underscore")["heading"] == "Forbidden"
+
+
+def test_the_path_of_one_item_never_hides_a_whole_team_file_silently(project):
+    file = project.share("policy", "A rule.").with_name("rules.md")
+    file.write_text('- Use pnpm.\n- Never touch gen/. <!-- path="gen/**" -->\n- Ask first.\n')
+    assert "policy/rules.md is not obeyed" in project.note()

@@ -16,6 +16,9 @@ from hotstate.text.strings import short_hash
 from hotstate.text.words import normalize_letters
 
 CONFLICT_MARKERS = "has git conflict markers, so it is not obeyed (resolve the conflict)"
+_CONDITION_ON_ONE_ITEM = (
+    "is not obeyed: a file is one entry, but one item has its own path or expiry (split the file)"
+)
 _WORDS_IN_A_NAME = 5
 _LONGEST_WORDS = 40
 _ONE_LINE = r"([^\W\d_][^<\n]*)\n\n<!-- (id=[^>\n]*)-->\n"
@@ -38,6 +41,8 @@ class Team:
             self.read_errors[name] = UNDECODABLE
         elif ("<<<" in text or ">>>" in text) and has_conflict_markers(text.split("\n")):
             self.read_errors[name] = CONFLICT_MARKERS
+        elif _has_condition_on_one_item(text):
+            self.read_errors[name] = _CONDITION_ON_ONE_ITEM
         elif entry := parse_team_file(name.split("/")[1], text):
             entry.stored_in = name
             self._by_file[name] = entry
@@ -105,6 +110,13 @@ def _is_above_the_text(line: str) -> bool:
 
 def has_conflict_markers(lines: list[str]) -> bool:
     return any(line[:8].rstrip() in ("<<<<<<<", ">>>>>>>") for line in lines)
+
+
+def _has_condition_on_one_item(text: str) -> bool:
+    """It would hide the other items too."""
+    items = [line for line in text.split("\n") if line.startswith(("- ", "* "))]
+    comments = (comment.split_comment(item)[1] or {} for item in items)
+    return len(items) > 1 and any("path" in fields or "expires" in fields for fields in comments)
 
 
 def parse_team_file(kind: str, text: str) -> Entry | None:
