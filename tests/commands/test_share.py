@@ -396,3 +396,8 @@ def test_the_path_of_one_item_never_hides_a_whole_team_file_silently(project):
     file = project.share("policy", "A rule.").with_name("rules.md")
     file.write_text('- Use pnpm.\n- Never touch gen/. <!-- path="gen/**" -->\n- Ask first.\n')
     assert "policy/rules.md is not obeyed" in project.note()
+
+
+def test_forget_names_another_team_file_that_says_the_same(project):
+    project.share("policy", "Use pnpm.").with_name("same.md").write_text("Use pnpm.\n")
+    assert "says the same, and still holds" in project.run("forget", "Use pnpm")

@@ -44,6 +44,11 @@ def apply(draft: Draft, entry: Entry) -> Entry:
     if "\n" in entry.text:
         draft.notices.append(ONE_LINE_HINT)
     _mention_empty_heading(draft, entry)
+    for other in draft.live() if entry.is_published else ():
+        if other.kind == entry.kind and other.duplicate_key() == entry.duplicate_key():
+            draft.notices.append(
+                f"{other.file} says the same, and still holds: `forget {other.id}`."
+            )
     return entry
 
 
