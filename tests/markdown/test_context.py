@@ -117,3 +117,21 @@ def test_nothing_invisible_reaches_the_model(project):
         assert f"Typed {kept}" in output
         assert "\u202e" not in output
         assert TOKEN not in output
+
+
+@pytest.mark.parametrize(
+    ("text", "heading"),
+    [
+        ("■禁止\n【DB】\n・本番を触る\n\n【Git】\n・最後\n", "■禁止 > 【Git】"),
+        ("**Never**\nData:\n- drop it\n\nGit:\n- 最後\n", "Never > Git"),
+        ("◆禁止\n・直接pushする\n◆推奨\n・最後\n", "◆推奨"),
+        ("●推奨\n・テストを書く\n●禁止\n・最後\n", "禁止"),
+        ("●一つ目\n●最後\n", ""),
+        ("# Svelte\n\nステータス:却下\n\n最後\n", "Svelte (却下)"),
+        ("# Svelte\n\n【ステータス】却下\n\n最後\n", "Svelte (却下)"),
+        ("# Svelte\n\n## 1. ステータス\n\n却下\n\n## 2. 背景\n\n最後\n", "Svelte (却下) > 2. 背景"),
+    ],
+)
+def test_labels_and_statuses_as_japanese_documents_write_them(project, text, heading):
+    project.write("decision", text)
+    assert (project.json("show", "最後")["heading"] or "") == heading

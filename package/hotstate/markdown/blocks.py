@@ -141,11 +141,19 @@ class Scanner:
             is_code = syntax.FENCE.match(line) or syntax.indent(line) >= 4
             return bool(is_code or line.lstrip().startswith("|")) and not is_bullet
         if block.kind == PARAGRAPH:
-            return not syntax.interrupts_paragraph(line) and not _underline_level(line)
+            ends_here = syntax.interrupts_paragraph(line) or _underline_level(line)
+            return not ends_here and not (at == block.start + 1 and self._is_inner_label(at))
         # CommonMark would add a label to the item above it, but it is meant for the list below.
         following = self.line(self.next_filled(at + 1))
         is_before_list = following.rstrip() == syntax.GAP or syntax.BULLET.match(following)
         return not (is_before_list and syntax.is_label(line))
+
+    def _is_inner_label(self, at: int) -> bool:
+        """Whether the line is the label of a list, directly under a label of another style."""
+        outer, inner = self.lines[at - 1], self.lines[at]
+        is_before_list = syntax.BULLET.match(self.line(self.next_filled(at + 1)))
+        are_labels = syntax.is_label(outer) and syntax.is_label(inner)
+        return bool(is_before_list) and are_labels and outer[0] != inner[0]
 
     def _section_tag(self, line: str) -> re.Match[str] | None:
         """A tag that is alone on its line, if the file closes it on a line of its own."""

@@ -135,6 +135,7 @@ class Outline:
                 sections.close(INTRODUCTION)
         following = self._marker_at(self._scanner.next_filled(block.end))
         is_label_item = "\n" not in block.text and block.text.rstrip("*_").endswith((":", "："))
+        is_label_item |= marker == "●" and following != marker  # it is also used for titles
         introduces = is_label_item and following and "added" not in block.fields
         is_next_label = sections.open and self._marker_at(sections.open[-1].start)
         if introduces and is_next_label:

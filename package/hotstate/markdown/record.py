@@ -7,6 +7,7 @@ from hotstate.markdown.syntax import FENCE, indent, is_bold
 from hotstate.text.strings import clip
 
 _FIELD = r"([*_]*)([^\s:：*`|\[][^:：*`|\n]{0,23}?)[*_ ]*(?::[*_]* |：[*_]*)[*_ ]*(\S.*)"
+_JAPANESE_STATUS = r"【?(ステータス|状態|状況|採否)(?:】[:：]?|:(?=[^\s*_]))\s*(\S.*)"
 _STATUS_KEYS = (
     "status|state|superseded by|replaced by|ステータス|状態|状況|採否|状态|狀態|상태|estado|"
     "estatus|statut|état|stato|zustand|stan|stav|tila|durum|статус|стан|trạng thái"
@@ -30,7 +31,8 @@ class Field:
     def is_status(self) -> bool:
         is_outcome = self.key.lower() in ("decision", "outcome", "決定", "結論")
         is_bare = self.value.lower().rstrip(".。") in _BARE_VALUES
-        return self.key.lower() in _STATUS_KEYS or (is_outcome and is_bare)
+        key = self.key.lower().lstrip("0123456789. ")  # the parts of a record may be numbered
+        return key in _STATUS_KEYS or (is_outcome and is_bare)
 
     @property
     def is_date(self) -> bool:
@@ -48,6 +50,8 @@ class Field:
 
 
 def field_in(line: str) -> Field | None:
+    if not line.isascii() and (status := re.fullmatch(_JAPANESE_STATUS, line[:500].strip())):
+        return Field(status[1], status[2])
     match = re.fullmatch(_FIELD, line[:500].strip()) if ":" in line or "：" in line else None
     if not match or len(match[2].split()) > 3:
         return None

@@ -59,7 +59,9 @@ def cuts_saved_entry(lines: list[str], start: int, end: int) -> bool:
 def is_label(line: str) -> bool:
     """Whether a line only introduces what follows: it ends in a colon, or is a marked title."""
     line = line.strip().lstrip("> ")
-    is_japanese_title = line.startswith("■") or (line.startswith("【") and line.endswith("】"))
+    is_japanese_title = line.startswith(("■", "◆")) or (
+        line.startswith("【") and line.endswith("】")
+    )
     is_title = is_bold(line) or (is_japanese_title and len(line) <= 30)
     last = line.rstrip("*_")[-1:]
     return not BULLET.match(line) and (last in (":", "：") or (is_title and last not in ".。!"))
