@@ -237,3 +237,15 @@ def test_a_save_from_a_submodule_is_on_the_projects_branch(project):
     checkout(project, "feature")
     start(library, BILLING)
     assert "on branch feature)" in project.note()
+
+
+def test_one_long_katakana_word_makes_neither_the_same_task_nor_a_reversal(project):
+    project.run("state", "--objective", "アプリケーションの起動を速くする", "--work", "計測済み")
+    assert project.json("state", "--objective", "アプリケーションのロゴを差し替える")["work"] == ""
+    for text in (
+        "ユーザーのセッションはRedisに置く。",
+        "アプリケーションのログはJSONで出す。",
+        "アプリケーションサーバーはPumaにする。",
+    ):
+        assert project.save("decision", text)["similar"] == []
+    assert project.save("decision", "ユーザーのセッションはDBに置く。")["similar"]
