@@ -136,3 +136,20 @@ def test_a_sign_matches_a_system_error_above_a_long_trace(installed):
     crowd(installed)
     output = "connect ECONNREFUSED 127.0.0.1\n" + "  at run\n" * 30 + "Tests: 1 failed"
     assert LESSON in installed.tool("make it", output)
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "prompt"),
+    [
+        ("--path", "src/api/**、gen/**", "gen/a.py を直して"),
+        ("--path", "docs/設計/**", "docs/設計/を見て"),
+        ("--path", "docs/設計/**", "docs/設計 を見て"),
+        ("--path", "docs/はじめに/a.md", "docs/はじめに/a.mdを見て"),
+        ("--when", "デプロイ、リリース", "今日の午後に決済機能をリリースしたいので準備して"),
+        ("--when", "ＤＢ", "ＤＢを直して"),
+    ],
+)
+def test_signs_and_paths_as_a_japanese_keyboard_gives_them(installed, option, value, prompt):
+    installed.save("fact", "Ask the owner.", option, value)
+    crowd(installed)
+    assert "Ask the owner." in installed.tool(event="UserPromptSubmit", prompt=prompt)

@@ -69,6 +69,7 @@ class EntryIndex:
         if _SIGN.encode() not in self.data:
             return []
         keys = {key.decode() for key in set(re.findall(f"{_SIGN}([^ ]+)".encode(), self.data))}
+        text = text.lower()
         words = {_PATTERN, *plain_words(text)}
         words |= {word.removesuffix("s") for word in words}
         found = [key for key in keys if (key in words if key.isascii() else key in text)]
@@ -155,7 +156,7 @@ def _key_of(sign: str) -> str:
     """One word that every text with this sign has."""
     if set(sign) & set("*?{"):
         return _PATTERN
-    return max(plain_words(sign) or unspaced_runs(sign) or [_PATTERN], key=len)
+    return max(plain_words(sign) or unspaced_runs(sign.lower()) or [_PATTERN], key=len)
 
 
 def _escaped(text: str) -> str:

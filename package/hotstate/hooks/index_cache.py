@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from hotstate.memory.store import Store
 
 _JOURNAL_END = 1 << 16  # bytes
-_FORMAT = 6  # of the index; a project and the plugin may have different releases
+_FORMAT = 7  # of the index; a project and the plugin may have different releases
 _KEPT = 16  # chats with different tasks or worktrees have different notes, and each gets a file
 
 

@@ -22,7 +22,7 @@ def split_globs(text: str) -> list[str]:
     for character in text:
         if character in "{}":
             depth += 1 if character == "{" else -1
-        if character == "|" or (character == "," and depth <= 0):
+        if character in "|、" or (character == "," and depth <= 0):
             parts.append("")
         else:
             parts[-1] += character

@@ -105,6 +105,8 @@ def _stored_form(context: Context, key: str, given: str) -> str:
         _check_single_command(given)
     if key == "when" and not all(word and " " not in word for word in given.split("|")):
         given = given.replace("|", STORED_BAR)  # but `a|b` is two signs
+    if key == "when" and not given.endswith("。"):  # a list, and not a message
+        given = given.replace("、", "|")
     return " ".join(given.split())
 
 
