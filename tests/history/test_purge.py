@@ -129,3 +129,27 @@ def test_the_only_line_of_an_archive_without_a_title_is_purged(project):
     project.write("archive/entries.md", project.read("archive/entries.md").splitlines(True)[-1])
     project.run("forget", "zebra", "--purge")
     assert holders(project, "zebra") == []
+
+
+def test_a_purge_says_where_the_given_words_stay(project):
+    project.save("fact", "The customer is Globex-Industries.")
+    project.run("state", "--next", "Fix the invoice for Globex-Industries")
+    assert "state/current.md. Find" in project.run("forget", "--purge", "Globex-Industries")
+    assert "also in other" not in project.run("forget", "--purge", "Globex-Industries")
+    assert b"Globex" not in b"".join(snapshot(project.bundle).values())
+
+
+def test_a_purge_erases_a_correction_that_was_undone(project):
+    project.save("fact", "Globex pays by wire.")
+    project.save("fact", "Globex pays by card.", "--replaces", "wire")
+    project.run("undo")
+    project.run("forget", "--purge", "Globex")
+    assert b"Globex" not in b"".join(snapshot(project.bundle).values())
+
+
+@pytest.mark.parametrize("key", ["id", "text"])
+def test_the_past_text_of_a_task_is_purged_as_search_names_it(project, key):
+    project.run("state", "--work", 'Told "Globex" about the late invoice')
+    project.run("state", "--work", "Other work")
+    project.run("forget", "--purge", project.json("search", "--all", "Globex")["entries"][0][key])
+    assert b"Globex" not in b"".join(snapshot(project.bundle).values())

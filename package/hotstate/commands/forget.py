@@ -9,7 +9,7 @@ from hotstate.commands.common.result import ONE_LINE_HINT, Result, brief, whole
 from hotstate.commands.common.transaction import save
 from hotstate.entry import Entry
 from hotstate.errors import UsageError, UserError
-from hotstate.history.purge import erase, find_anywhere
+from hotstate.history.purge import erase, files_with, find_anywhere
 from hotstate.json_types import JsonObject
 from hotstate.layout import ARCHIVE
 from hotstate.memory.draft import Draft
@@ -84,6 +84,11 @@ def _purge(draft: Draft, words: list[str]) -> tuple[list[Entry], list[str]]:
         convert_originals_with(draft.context.bundle, entry.text)
         files.update(erase(draft, entry))
         _mention_empty_heading(draft, entry)
+    if found[0].id != words[0].lower() and (others := files_with(draft, words[0])):
+        draft.notices.append(
+            f"The words that you gave are also in other texts, in: {', '.join(others[:10])}. "
+            "Find those with `search --all`, and purge them too."
+        )
     return found, sorted(files)
 
 

@@ -13,7 +13,7 @@ from hotstate.fs.atomic import TEMPORARY_SUFFIX, Replacement, replace_files
 from hotstate.fs.files import UNDECODABLE, TextFile, UnreadableFile
 from hotstate.fs.lock import LOCK
 from hotstate.history.current import History
-from hotstate.history.restore import entries_in
+from hotstate.history.restore import entries_in, past_entries
 from hotstate.json_types import JsonObject
 from hotstate.markdown.comment import escape, split_comment
 from hotstate.markdown.syntax import BULLET
@@ -116,7 +116,9 @@ def find_anywhere(draft: Draft, wanted: str) -> Entry:
     except NoSuchEntry:
         if found := list({e.id: e for e in matching(_wordings(draft), wanted)}.values()):
             entry = only_match(found, wanted, lambda entry: f"{entry.id}  {entry.text}")
-        elif not _is_in_a_file(draft, wanted):
+        elif of_tasks := [e for e in past_entries(draft) if e.id == wanted]:
+            return Entry("text", of_tasks[0].text)
+        elif not files_with(draft, wanted):
             raise
         elif _is_distinctive(wanted):
             return Entry("text", wanted)
@@ -130,10 +132,12 @@ def find_anywhere(draft: Draft, wanted: str) -> Entry:
     return entry
 
 
-def _is_in_a_file(draft: Draft, text: str) -> bool:
-    bundle = draft.context.bundle
-    names = (name for name in bundle.walk() if name not in _NOT_MEMORY)
-    return any(text in TextFile(bundle.read_if_possible(name)).text for name in names)
+def files_with(draft: Draft, text: str) -> list[str]:
+    """Without the caches. The journal has the text in JSON."""
+    bundle, forms = draft.context.bundle, (text, json.dumps(text, ensure_ascii=False)[1:-1])
+    names = (name for name in bundle.walk() if not name.startswith(("runtime/", *_NOT_MEMORY)))
+    texts = ((name, TextFile(bundle.read_if_possible(name)).text) for name in names)
+    return [name for name, stored in texts if any(form in stored for form in forms)]
 
 
 def erase(draft: Draft, entry: Entry) -> list[str]:
@@ -187,7 +191,7 @@ def _ids_of_wordings(
     archived = draft.archived()
     ids = {entry.id} | {e.id for e in draft.entries + archived if _is_alike(e, entry)}
     live = {other.id for other in draft.entries}
-    if entry.id != entry.chain_id:
+    if entry.id != entry.chain_id or entry.id in live:  # a correction may have been undone
         later = set(live)
         if entry.withheld_reason == ARCHIVED:  # the archive is in the order of time
             later |= {other.id for other in archived if other.start > entry.start}

@@ -115,7 +115,10 @@ def restore_entry(draft: Draft, wanted: str) -> Entry:
         raise UserError(f"{wanted} is in the memory. For an earlier wording, give its words.")
     latest = {entry.id: entry for entry in matching(removed, wanted)}  # an archived one wins
     if not latest:
-        raise UserError(f"No removed entry matches {wanted!r}. Find its id with `search --all`.")
+        raise UserError(
+            f"No removed entry matches {wanted!r}. Find its id with `search --all`. "
+            "The text of a task can't be restored: copy it from `log`."
+        )
     old = only_match(list(latest.values()), wanted, lambda e: f"{e.id}  {e.kind}: {e.full_text}")
     if any((entry.heading, entry.words) == (old.heading, old.words) for entry in draft.entries):
         raise UserError(f"The memory has that already. `show {old.id}` prints the removed one.")
