@@ -192,3 +192,9 @@ def test_done_takes_a_copied_line_and_prefers_the_open_item(project, fragment):
     project.write("state/current.md", f"## Unresolved\n\n- [ ] Release\n{items}")
     project.run("state", "--done", fragment)
     assert re.findall(r"\[ ] (.*)", project.read("state/current.md")) == ["Release", "publish"]
+
+
+def test_a_task_that_fails_the_check_is_not_finished(project):
+    project.run("state", "--todo", "webhooks")
+    assert "1 open" in project.refuse("state", "--check", "--finish")
+    assert "Finished" in project.run("state", "--done", "webhooks", "--check", "--finish")

@@ -68,7 +68,8 @@ def apply(draft: Draft, request: Request) -> Result:
     stamp = Stamp(lines) if is_started else stamp_of(draft.snapshot, state.workstream)
     _change_sections(draft, state, request, is_new_task=task == NEW)
     after = state.view()
-    finished = request.finish and (state.is_open() or bool(after.done))
+    fails_check = request.check and after.open
+    finished = request.finish and not fails_check and (state.is_open() or bool(after.done))
     if state.document.is_changed or finished or request.resume:
         what = "finished" if finished else "state"
         draft.add_event(what, state=after.to_json(), was=before.to_json())
