@@ -249,3 +249,11 @@ def test_one_long_katakana_word_makes_neither_the_same_task_nor_a_reversal(proje
     ):
         assert project.save("decision", text)["similar"] == []
     assert project.save("decision", "ユーザーのセッションはDBに置く。")["similar"]
+
+
+def test_a_chat_is_told_when_a_name_takes_it_away_from_its_task(project, as_chat):
+    as_chat("a")
+    project.run("state", "--objective", "Move billing.")
+    assert "To go back: `state --resume current`" in project.run("state", "--workstream", "typo")
+    assert "To go back" not in project.run("state", "--workstream", "typo", "--next", "Go.")
+    assert project.json("state", "--resume", "current")["objective"] == "Move billing."

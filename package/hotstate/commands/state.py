@@ -84,6 +84,8 @@ def apply(draft: Draft, request: Request) -> Result:
         is_named = request.workstream is not None or not (
             is_started or request.resume or stamp.places or stamp.is_parked
         )
+        if request.workstream is not None:
+            _mention_switch(draft, state)
         take_over(draft, state, stamp, not is_named or state.workstream == DEFAULT_WORKSTREAM)
         if not state.document.lines:
             state.clear()
@@ -104,6 +106,14 @@ def _finish(draft: Draft, state: State) -> None:
     if context.chat and not context.subagent:  # it must not fall back on another chat's task
         with ChatRecord(context) as record:
             record.values[tasks.SHOWN_TASK] = tasks.shown_mark(draft.snapshot, NO_TASK)
+
+
+def _mention_switch(draft: Draft, state: State) -> None:
+    own = choose_workstream(draft.snapshot)
+    if draft.context.chat and own != state.workstream and draft.state(own).is_open():
+        draft.notices.append(
+            f"This chat now has the task {state.workstream}. To go back: `state --resume {own}`."
+        )
 
 
 def _change_sections(draft: Draft, state: State, request: Request, is_new_task: bool) -> None:
