@@ -105,3 +105,16 @@ def test_toml_is_recognised_however_it_starts(project, text):
     (project.root / "batch").write_text(text)
     project.run("update", "--file", project.root / "batch")
     assert project.json("state")["next"] == "Go."
+
+
+def test_a_repeated_state_neither_opens_a_done_item_nor_fails_after_finishing(project):
+    start = {"state": {"objective": "Speed up search.", "todo": ["index", "cache"]}}
+    project.update(start)
+    project.run("state", "--done", "index")
+    project.update(start)
+    assert project.json("state")["open"] == ["cache"]
+    end = {"state": {"done": ["cache"], "finish": True}}
+    assert [project.update(end)[0] for _ in range(2)] == [0, 0]
+    project.update(start)
+    assert project.json("state")["open"] == ["index", "cache"]
+    assert "Finished" in project.update(end)[1]

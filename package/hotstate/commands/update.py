@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hotstate.bundle.context import Context
+from hotstate.bundle.tasks import choose_workstream
 from hotstate.commands import edit, forget, remember, state
 from hotstate.commands.common.result import Result, entries_json, entry_line, whole
 from hotstate.commands.common.saved_entries import describe_saves
@@ -102,6 +103,9 @@ def _still_to_do(draft: Draft, batch: JsonObject, earlier: list[JsonObject]) -> 
     untouched = [entry for entry in editable if entry.id not in edited] + draft.archived()
     forgets = [_target(wanted, untouched) for wanted in batch.get("forget", ())]
     edits = [item | {"entry": _target(item["entry"], editable)} for item in batch.get("edit", ())]
+    if "state" in batch:
+        was_finished = any(event["what"] == "finished" for event in events)
+        batch = batch | {"state": _state_still_to_save(draft, batch["state"], was_finished)}
     return batch | {
         "forget": [target for target in forgets if target],
         "edit": [item for item in edits if item["entry"]],
@@ -109,6 +113,17 @@ def _still_to_do(draft: Draft, batch: JsonObject, earlier: list[JsonObject]) -> 
             item | {"replaces": _target(item.get("replaces", ""), untouched)} for item in saves
         ],
     }
+
+
+def _state_still_to_save(draft: Draft, given: JsonObject, was_finished: bool) -> JsonObject:
+    """It must not bring back the task that it finished, or open an item that is done since."""
+    task = draft.state(choose_workstream(draft.snapshot, given.get("workstream")))
+    saved = task.view()
+    if was_finished and not task.is_open() and not saved.done:
+        return {}
+    if given.get("objective", saved.objective) != saved.objective:
+        return given
+    return given | {"todo": [item for item in given.get("todo", ()) if item not in saved.done]}
 
 
 def _target(wanted: str, entries: list[Entry]) -> str | None:
