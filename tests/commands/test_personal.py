@@ -95,3 +95,12 @@ def test_undo_is_offered_only_where_it_would_reverse_that_change(project):
         ["forget", RULE, "--purge"],
     ):
         assert "undo --personal" not in project.run(*command, "--personal")
+
+
+def test_a_chat_reverses_only_its_own_personal_change(project, as_chat):
+    for chat in ("one", "two"):
+        as_chat(chat)
+        project.save("preference", f"The taste of {chat}.", "--personal")
+    as_chat("one")
+    project.run("undo", "--personal")
+    assert project.texts("--personal") == ["The taste of two."]

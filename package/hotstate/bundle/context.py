@@ -153,7 +153,5 @@ def personal_root() -> str:
 
 
 def personal_context() -> Context:
-    """It belongs to no chat and to no repository, even if the home folder is one."""
-    context = Context(personal_root(), personal_root(), is_personal=True)
-    context.chat = context.subagent = ""
-    return context
+    """It belongs to no repository, even if the home folder is one."""
+    return Context(personal_root(), personal_root(), is_personal=True)
