@@ -104,3 +104,13 @@ def test_a_chat_reverses_only_its_own_personal_change(project, as_chat):
     as_chat("one")
     project.run("undo", "--personal")
     assert project.texts("--personal") == ["The taste of two."]
+
+
+@pytest.mark.parametrize("options", [[], ["--accept"]])
+def test_a_loss_of_personal_memory_is_named_until_it_is_settled(project, options):
+    project.save("preference", RULE, "--personal")
+    Project(Path(personal_root())).write("preference", "")
+    assert "`restore --personal`" in project.note()
+    project.run("restore", "--personal", *options)
+    assert "`restore --personal`" not in project.note()
+    assert (RULE in project.note()) == (not options)

@@ -20,7 +20,7 @@ from hotstate.note.frame import PERSONAL_VARIANT, Frame
 from hotstate.note.hot_state import NOTE_BYTES, STATE_BYTES, Body, HotStateFile
 from hotstate.note.not_shown import NotShown
 from hotstate.note.page import Page
-from hotstate.note.problems import Problem, find_problems, render_old_branch, render_problems
+from hotstate.note.problems import LOST, Problem, find_problems, render_old_branch, render_problems
 from hotstate.note.records import records_by_member, records_in
 from hotstate.note.select import Packer, arrives_by_sign, by_rank, overflow_line, picks_for_task
 from hotstate.note.state_section import render_other_workstreams, render_state
@@ -192,6 +192,8 @@ def compile_personal(store: Store) -> tuple[Body, Collection[Entry]]:
     text = "".join(lines[entry] for entry in entries if entry in lines)
     if any(KIND_FILES[kind] in store.read_errors() for kind in PERSONAL_KINDS):
         text += "A file can't be read: see `list --personal`.\n"
+    elif any(problem.kind == LOST for problem in find_problems(store)):
+        text += "Some were lost: see `restore --personal`.\n"
     elif len(lines) < len(entries):
         text += _MORE_PERSONAL.format(len(entries) - len(lines))
     body = Body("", "", text and _PERSONAL_HEADING + text, PERSONAL_VARIANT, PERSONAL_BYTES)

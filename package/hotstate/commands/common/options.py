@@ -205,7 +205,7 @@ COMMANDS = {
     "restore": Command(
         "bring back what an accident took, or one removed entry",
         Option("entry", "an id or a fragment from `search --all`", "ENTRY"),
-        _flag("--accept", "the loss was meant: stop reporting it"),
+        _flag("--accept", "the loss was meant: stop reporting it"), PERSONAL,
     ),
     "report": Command(
         "a check-in for people: what was learned, what needs a look",
