@@ -107,6 +107,7 @@ def test_an_entry_that_changed_meanwhile_is_not_overwritten(project, editor, mon
 
 
 def test_delivered_counts_chats_across_compactions_and_finds_old_entries(installed, editor):
+    (installed.root / "billing").mkdir()
     installed.save("lesson", "Amounts are in cents.", "--path", "billing/**")
     assert installed.json("show", "cents")["delivered"] == 0
     for chat in ("one", "two"):
@@ -183,3 +184,12 @@ def test_the_source_that_share_publishes_is_shown_before_and_after(project, edit
     project.save("fact", "Staging resets nightly.", "--source", "a private message")
     editor("assert 'a private message' in text; text = text.replace('\\nkeep ', '\\nshare ')")
     assert "source: a private message" in project.run("review", "--edit")
+
+
+def test_a_rule_for_a_folder_that_is_gone_is_listed(project):
+    (project.root / "api").mkdir()
+    project.save("policy", "Never throw.", "--path", "api/**")
+    project.save("policy", "Never edit an old one.", "--path", "migrations/")
+    assert not project.concerns("no folder")
+    (project.root / "api").rename(project.root / "handlers")
+    assert list(project.concerns("no folder api/")) == ["Never throw."]

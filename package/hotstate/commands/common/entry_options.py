@@ -40,22 +40,23 @@ def checked_fields(draft: Draft, options: JsonObject, allow_secret: bool) -> dic
     if fields.get("watch"):
         fields["watch"] = watch_field(draft.context, fields["watch"].split("|"))
     if fields.get("path") and not draft.context.is_personal:
-        _mention_missing_folders(draft, split_globs(fields["path"]))
+        draft.notices += missing_folders(draft.context, split_globs(fields["path"]))
     has_own_hooks = draft.context.installed_program()  # if not, the plugin may serve the project
     if fields.get("before") and has_own_hooks and CUES not in draft.context.features:
         draft.notices.append("--before needs the tool hooks, which `init --cues` turns on.")
     return fields
 
 
-def _mention_missing_folders(draft: Draft, globs: list[str]) -> None:
-    """The entry leaves the note, so with a mistyped pattern it would never arrive."""
-    for glob in globs:
-        folder = re.split(r"[*?{\[!]", glob)[0].rpartition("/")[0].strip("/")
-        if folder and not os.path.lexists(os.path.join(draft.context.workspace, folder)):
-            draft.notices.append(
-                f"The project has no folder {folder}/, so {glob} matches no file yet. "
-                "Patterns start at the project's root. `edit ID --path GLOB` corrects one."
-            )
+def missing_folders(context: Context, globs: list[str]) -> list[str]:
+    """An entry with a path leaves the note, so with a wrong pattern it would never arrive."""
+    rooted = (glob for glob in globs if "/" in glob.rstrip("/"))  # the others match at any depth
+    folders = {g: re.split(r"[*?{\[!]", g)[0].rpartition("/")[0].strip("/") for g in rooted}
+    return [
+        f"The project has no folder {folder}/, so {glob} matches no file. "
+        "Patterns start at the project's root. `edit ID --path GLOB` corrects one."
+        for glob, folder in folders.items()
+        if folder and not os.path.lexists(os.path.join(context.workspace, folder))
+    ]
 
 
 def check_edit_reminder(draft: Draft, entry: Entry, options: JsonObject) -> None:

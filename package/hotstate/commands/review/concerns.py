@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from hotstate.bundle.tasks import choose_workstream
 from hotstate.client_table import CLIENTS
+from hotstate.commands.common.entry_options import missing_folders
 from hotstate.commands.common.result import summary
 from hotstate.commands.common.saved_entries import policies_to_scope
 from hotstate.cues.index import may_be_cued
@@ -40,6 +41,9 @@ def find_concerns(store: Store) -> list[Concern]:
     needless = {concern.entry for concern in concerns if concern.rank in (EXPIRED, REPEATED)}
     entries = [entry for entry in store.live() if entry not in needless]
     concerns += [*_of_pairs(entries), *_against_the_team(entries)]
+    for entry in entries:
+        missing = missing_folders(store.context, entry.paths)
+        concerns += [Concern(entry, OTHER, entry.masked(why)) for why in missing]
     for entry, command in policies_to_scope(store, compile_note(store)):
         concerns.append(Concern(entry, OTHER, f"policies crowd the note, so try: {command}"))
     return [*concerns, *_in_rule_files(store), *_old_parked_tasks(store)]
