@@ -149,11 +149,12 @@ class Scanner:
         return not (is_before_list and syntax.is_label(line))
 
     def _is_inner_label(self, at: int) -> bool:
-        """Whether the line is the label of a list, directly under a label of another style."""
+        """Whether the line is the label of a list, directly under a title of another style."""
         outer, inner = self.lines[at - 1], self.lines[at]
+        if syntax.label_style(outer) in ("", syntax.label_style(inner)):
+            return False
         is_before_list = syntax.BULLET.match(self.line(self.next_filled(at + 1)))
-        are_labels = syntax.is_label(outer) and syntax.is_label(inner)
-        return bool(is_before_list) and are_labels and outer[0] != inner[0]
+        return bool(is_before_list) and syntax.is_label(outer) and syntax.is_label(inner)
 
     def _section_tag(self, line: str) -> re.Match[str] | None:
         """A tag that is alone on its line, if the file closes it on a line of its own."""

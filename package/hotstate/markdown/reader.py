@@ -135,7 +135,8 @@ class Outline:
                 sections.close(INTRODUCTION)
         following = self._marker_at(self._scanner.next_filled(block.end))
         is_label_item = "\n" not in block.text and block.text.rstrip("*_").endswith((":", "："))
-        is_label_item |= marker == "●" and following != marker  # it is also used for titles
+        if marker == "●" and sections.innermost_level != INTRODUCTION:  # it also marks titles
+            is_label_item |= following != marker
         introduces = is_label_item and following and "added" not in block.fields
         is_next_label = sections.open and self._marker_at(sections.open[-1].start)
         if introduces and is_next_label:
@@ -148,7 +149,8 @@ class Outline:
         sections, at = self._sections, self._scanner.next_filled(block.end)
         is_before_list = bool(self._marker_at(at))
         is_a_label = "\n" not in block.text and syntax.is_label(block.text) and not block.comments
-        if is_a_label and self._can_be_introduced(at):
+        is_a_list = block.text.startswith("◆") and self._scanner.line(at).startswith("◆")
+        if is_a_label and not is_a_list and self._can_be_introduced(at):
             sections.close(INTRODUCTION)
             self._read_label(block, takes_paragraphs=not is_before_list)
             return
@@ -209,10 +211,13 @@ class Outline:
         is_nested = last and last.takes_paragraphs and last.first_entry == len(self.entries)
         if last and (not is_nested or len(sections.open) > _DEEPEST):
             sections.close_innermost()
+        style = syntax.label_style(block.text)
+        if style and last and not is_nested and style != last.style:  # it may end an outer title
+            sections.close_title(style)
         title = syntax.label_title(block.text)
         meaningful = self._keep_all_headings or carries_meaning(title, self._kind, False)
         label = Heading(title, LEAD_IN, block.start, block.end, meaningful)
-        label.takes_paragraphs = takes_paragraphs
+        label.takes_paragraphs, label.style = takes_paragraphs, style
         self._open(label)
 
     def _introduce(self, entry: Entry, closed_by: str = "") -> None:

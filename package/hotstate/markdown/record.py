@@ -31,8 +31,8 @@ class Field:
     def is_status(self) -> bool:
         is_outcome = self.key.lower() in ("decision", "outcome", "決定", "結論")
         is_bare = self.value.lower().rstrip(".。") in _BARE_VALUES
-        key = self.key.lower().lstrip("0123456789. ")  # the parts of a record may be numbered
-        return key in _STATUS_KEYS or (is_outcome and is_bare)
+        is_numbered = self.key.lower().lstrip("0123456789. ") in ("status", "ステータス")
+        return self.key.lower() in _STATUS_KEYS or is_numbered or (is_outcome and is_bare)
 
     @property
     def is_date(self) -> bool:

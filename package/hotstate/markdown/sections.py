@@ -1,5 +1,7 @@
 """The context of an entry: the headings, tags and introductions that are in force above it."""
 
+from itertools import takewhile
+
 from hotstate.entry import Entry
 from hotstate.markdown.record import Field, banner_as_field, fields_of, summarize
 
@@ -20,6 +22,7 @@ class Heading:
         self.meaningful = meaningful  # it is part of its entries' context
         self.closed_by = ""  # a tag's name; or for an item, the marker of its own list
         self.takes_paragraphs = False  # a label that introduces paragraphs, not a list
+        self.style = ""  # of a label; see `syntax.label_style`
         self.first_entry = 0
         self.fields: list[Field] = []  # those that its subsections stand for
         self.subsections: list[Heading] = []
@@ -64,6 +67,13 @@ class Sections:
         while any(heading.level == TAG and heading.closed_by == name for heading in self.open):
             if self.close_innermost().closed_by == name:
                 return
+
+    def close_title(self, style: str) -> None:
+        """Close the nearest label of this style, with the labels inside it."""
+        labels = list(takewhile(lambda heading: heading.level == LEAD_IN, reversed(self.open)))
+        styles = [label.style for label in labels]
+        for _ in range(styles.index(style) + 1 if style in styles else 0):
+            self.close_innermost()
 
     def close_all(self) -> None:
         while self.open:

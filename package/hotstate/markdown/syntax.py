@@ -67,6 +67,11 @@ def is_label(line: str) -> bool:
     return not BULLET.match(line) and (last in (":", "：") or (is_title and last not in ".。!"))
 
 
+def label_style(line: str) -> str:
+    """The mark of a title, or "" for a label that only ends in a colon."""
+    return next((mark for mark in ("**", "■", "◆", "【") if line.lstrip("> ").startswith(mark)), "")
+
+
 def is_bold(text: str) -> bool:
     return text.startswith("**") and text.endswith("**") and text.count("**") == 2
 
