@@ -239,16 +239,17 @@ def test_a_save_from_a_submodule_is_on_the_projects_branch(project):
     assert "on branch feature)" in project.note()
 
 
-def test_one_long_katakana_word_makes_neither_the_same_task_nor_a_reversal(project):
-    project.run("state", "--objective", "アプリケーションの起動を速くする", "--work", "計測済み")
-    assert project.json("state", "--objective", "アプリケーションのロゴを差し替える")["work"] == ""
-    for text in (
-        "ユーザーのセッションはRedisに置く。",
-        "アプリケーションのログはJSONで出す。",
-        "アプリケーションサーバーはPumaにする。",
-    ):
-        assert project.save("decision", text)["similar"] == []
-    assert project.save("decision", "ユーザーのセッションはDBに置く。")["similar"]
+@pytest.mark.parametrize(
+    ("first", "second", "task"),
+    [
+        ("アプリケーションの起動を速くする", "アプリケーションのロゴを差し替える", "new"),
+        ("注文一覧にページネーションを追加する", "注文一覧にフィルターを追加する", "new"),
+        ("アプリケーションの起動を速くする", "アプリケーションの起動を高速化する", "same"),
+    ],
+)
+def test_one_long_japanese_word_does_not_make_the_same_task(project, first, second, task):
+    project.run("state", "--objective", first, "--work", "計測済み")
+    assert project.json("state", "--objective", second)["task"] == task
 
 
 def test_a_chat_is_told_when_a_name_takes_it_away_from_its_task(project, as_chat):

@@ -6,7 +6,7 @@ from hotstate.entry import Entry
 from hotstate.search.rank import Ranking, rarity
 from hotstate.search.related import Related
 from hotstate.text.names import identifiers_in, is_path, words_in
-from hotstate.text.words import search_terms, spaced_words, unspaced_terms
+from hotstate.text.words import spaced_words, terms, unspaced_terms
 
 _CONSIDERED = 6
 _SHARE_OF_PROMPT = 0.45
@@ -18,7 +18,7 @@ _LONG_PROMPT = 12  # terms
 _PART_END = r"[.?!;:]\s|[\n。？！]|, (?:and|but|then|also)\b| and then\b"
 
 # Words that are common in any request, and say nothing about its subject.
-_ASKING = search_terms(
+_ASKING = terms(
     "please thanks ok okay yes no not now go ahead continue help want need make let get know "
     "tell show give look try use work way like thing something kind type many much long often "
     "proceed again sure good great fine carry keep 教 願 確認 方法 場合 続 進 了解"
@@ -34,8 +34,8 @@ def relevant_to(prompt: str, entries: list[Entry]) -> list[Entry]:
     if _has_only_short_words(prompt):
         # In any language the short words are the common ones, and two of them meet by chance.
         return [entry for entry in found if _shares_more_than_filler(prompt, entry)]
-    parts = [part for part in re.split(_PART_END, prompt[:20_000]) if len(search_terms(part)) > 1]
-    if len(parts) > 1 and len(search_terms(prompt[:20_000])) > _LONG_PROMPT:
+    parts = [part for part in re.split(_PART_END, prompt[:20_000]) if len(terms(part)) > 1]
+    if len(parts) > 1 and len(terms(prompt[:20_000])) > _LONG_PROMPT:
         if len(parts) > _MOST_PARTS:  # the request stands before or after what was pasted
             parts = parts[: _MOST_PARTS // 2] + parts[-_MOST_PARTS // 2 :]
         related = Related(entries)
@@ -52,8 +52,8 @@ def _has_only_short_words(prompt: str) -> bool:
 
 
 def _shares_more_than_filler(prompt: str, entry: Entry) -> bool:
-    own = search_terms(_text_of(entry)) - _ASKING
-    shared = [word for word in spaced_words(prompt) if search_terms(word) & own]
+    own = terms(_text_of(entry)) - _ASKING
+    shared = [word for word in spaced_words(prompt) if terms(word) & own]
     return len(shared) > 2 or any(len(word) > _SHORT_WORD for word in shared)
 
 
@@ -72,12 +72,12 @@ def _for_whole(prompt: str, entries: list[Entry]) -> list[Entry]:
 
 def _for_part(part: str, related: Related) -> list[Entry]:
     """Without a ranking of its own, which would take too long in a large store."""
-    wanted = set(sorted(search_terms(part) - _ASKING)[: 2 * _LONG_PROMPT])
+    wanted = set(sorted(terms(part) - _ASKING)[: 2 * _LONG_PROMPT])
     counts = {term: len(related.holding(term)) for term in wanted}
     found = []
     for position in related.by_shared_terms(wanted)[:_CONSIDERED]:
         entry = related.entries[position]
-        shared = wanted & search_terms(_text_of(entry))
+        shared = wanted & terms(_text_of(entry))
         if len(shared) > 1 and _is_relevant(entry, shared, counts, len(related.entries)):
             found.append(entry)
     return found
@@ -88,14 +88,14 @@ def _is_relevant(entry: Entry, shared: set[str], counts: dict[str, int], total: 
     weights = {term: rarity(max(1, count), total) for term, count in counts.items()}
     if entry.member_ids:  # a long text has many words by chance, so one of its items must match
         title = " ".join(entry.context[-1:])
-        items = (search_terms(f"{title} {item}") for item in re.split(r"\n *- ", entry.text))
+        items = (terms(f"{title} {item}") for item in re.split(r"\n *- ", entry.text))
         shared = max(map(shared.intersection, items), key=lambda s: sum(weights[t] for t in s))
     evidence = sum(weights[term] for term in shared)
     if evidence < rarity(max(1, total // 30), total):
         return False
     if len(shared) == 1:  # one word is chance, unless it is all that was asked
         return len(weights) == 1
-    share_of_entry = len(shared) / len(search_terms(_text_of(entry))) if len(shared) > 2 else 0
+    share_of_entry = len(shared) / len(terms(_text_of(entry))) if len(shared) > 2 else 0
     return share_of_entry >= _SHARE_OF_ENTRY or evidence / sum(weights.values()) >= _SHARE_OF_PROMPT
 
 

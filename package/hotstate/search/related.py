@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from itertools import accumulate, islice
 
 from hotstate.entry import REVISED_KINDS, Entry
-from hotstate.text.words import search_terms, terms
+from hotstate.text.words import terms
 
 _SHORTLIST = 200
 _MOST_TERMS = 24
@@ -63,7 +63,7 @@ class Related:
 
         entries = self.entries
         if len(entries) > _SHORTLIST:
-            positions = self.by_shared_terms(search_terms(text[:4000]))[:_SHORTLIST]
+            positions = self.by_shared_terms(terms(text[:4000]))[:_SHORTLIST]
             entries = [entries[n] for n in sorted(positions)]
         hits = Ranking(text, [entry.search_text for entry in entries]).hits
         return [entries[n] for n in hits[:count]]

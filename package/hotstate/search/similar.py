@@ -2,17 +2,19 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 from hotstate.entry import Entry
 from hotstate.memory.state import StateView
 from hotstate.search.related import Related, longest_first, may_share_subject
-from hotstate.text.words import all_words, terms, text_key
+from hotstate.text.words import all_words, normalize_letters, terms, text_key
 
 NEAR_DUPLICATE, CONTRADICTION, RELATED = "near-duplicate", "may contradict", "related"
 _SHORTLIST = 20
 _NEGATIONS = frozenset(["not", "no", "never", "don", "doesn", "isn", "cannot", "avoid", "without"])
 _NEGATED_CLAUSE = r"(?:\b(?:not|no|never|cannot|avoid|without)\b|n['’]t\b)([^,.;]{0,40})"
 _JAPANESE_NEGATIONS = ("ない", "ません", "禁止", "不要", "不可", "避け")
+_KATAKANA_WORD = "[ァ-ヺ](?:ー?[ァ-ヺ])*"  # without a final ー, which spellings differ in
 _FILLERS = _NEGATIONS | {"alway", "must", "use"}
 # Words that are common in any objective, and say nothing about its subject.
 _GENERIC = terms(
@@ -73,8 +75,22 @@ def has_negation(text: str) -> bool:
 
 
 def is_same_task(objective: str, saved: StateView) -> bool:
-    """Whether a new objective is another wording of the saved task."""
-    new, old = _subject_terms(objective), _subject_terms(saved.objective)
+    """Whether a new objective is another wording of the saved task.
+
+    By pairs of characters, one long katakana word can outweigh all others, and by whole words a
+    compound of kanji can. So both ways of counting must agree.
+    """
+    return all(_is_same_subject(objective, saved, count) for count in (terms, _with_whole_katakana))
+
+
+def _with_whole_katakana(text: str) -> set[str]:
+    words = set(re.findall(_KATAKANA_WORD, normalize_letters(text)))
+    return words | {term for term in terms(text) if not re.search("[ァ-ー]", term)}
+
+
+def _is_same_subject(objective: str, saved: StateView, terms_of: Callable[[str], set[str]]) -> bool:
+    both = (terms_of(text[:4000]) for text in (objective, saved.objective))
+    new, old = (found - _GENERIC or found for found in both)
     if not new:
         return text_key(objective) == text_key(saved.objective)
     if _numbers(new - old) and _numbers(old - new):  # as in "issue 12" and "issue 13"
@@ -82,13 +98,8 @@ def is_same_task(objective: str, saved: StateView) -> bool:
     shared, fewest = len(new & old), min(len(new), len(old))
     if 2 * shared > fewest or (2 * shared == fewest and shared > 1):
         return True
-    details = terms(" ".join([saved.work, saved.next, *saved.open, *saved.done, *saved.notes]))
+    details = terms_of(" ".join([saved.work, saved.next, *saved.open, *saved.done, *saved.notes]))
     return 2 * len(new & (old | details)) > len(new)
-
-
-def _subject_terms(text: str) -> set[str]:
-    found = terms(text[:4000])
-    return found - _GENERIC or found
 
 
 def _numbers(found: set[str]) -> set[str]:

@@ -24,7 +24,6 @@ _UNSPACED = (
     (0xAC00, 0xD7AF),
 )  # fmt: skip
 _HIRAGANA_TO_SPACES = dict.fromkeys(range(0x3041, 0x3097), " ")
-_KATAKANA_WORD = "[ァ-ヺ](?:ー?[ァ-ヺ])*"  # without a final ー, which spellings differ in
 
 
 class _Keep(dict[int, int | str]):
@@ -154,19 +153,11 @@ def stems(text: str) -> list[str]:
     return [found for word in spaced_words(text) for found in stems_of(word)]
 
 
-def search_terms(text: str) -> set[str]:
+def terms(text: str) -> set[str]:
     """One term for each word that says something: an identifier is not taken apart."""
     text = normalize_letters(text)
     whole_words = (found for word in spaced_words(text) for found in stems_of(word)[:1])
     return {*whole_words, *unspaced_terms(text)}
-
-
-def terms(text: str) -> set[str]:
-    """For comparing two texts. A katakana word is one term: its pairs would outweigh the rest."""
-    if text.isascii():
-        return search_terms(text)
-    katakana = set(re.findall(_KATAKANA_WORD, normalize_letters(text)))
-    return katakana | {term for term in search_terms(text) if not re.search("[ァ-ー]", term)}
 
 
 def stem(word: str) -> str:
