@@ -60,6 +60,7 @@ NAMED = [
     "パスワード＝{}",
     "パスワードは、{} です",
     "APIキー: {}",
+    "パスワード「{}」でログイン",
 ]
 
 
@@ -83,7 +84,9 @@ def test_a_variable_with_a_plain_word_or_a_quoted_phrase_is_a_secret():
     assert mask("DB_PASSWORD=" + '"two words"') == 'DB_PASSWORD="[secret]"'
 
 
-@pytest.mark.parametrize("value", ["k7Qz&Xk29sj", "k7;Xk29sj", "*k29sj!x7", "/k7Qz+Xk/29sj="])
+@pytest.mark.parametrize(
+    "value", ["k7Qz&Xk29sj", "k7;Xk29sj", "*k29sj!x7", "/k7Qz+Xk/29sj=", "/Xk9#mP2vL8"]
+)
 def test_a_generated_password_is_masked_whole(value):
     assert mask(f"DB_PASSWORD={value} && make") == "DB_PASSWORD=[secret] && make"
 
@@ -129,6 +132,8 @@ def test_a_secret_is_refused_without_an_echo(project, secret):
         "| Password | argon2id |\n| login | PASS | python3.12 |\n| Reset password | PROJ-1234 |",
         "Validate with 'password' => 'required|min:8'. | JWT_SECRET | HMAC-SHA256 |",
         "パスワードはargon2idでハッシュ化し、トークンはOAuth2.0で得て、トークンはbase64urlで送る",
+        "シークレットはk8s/secrets.yamlで管理し、APIキーはap-northeast-1のSSMに置く",
+        "| GITHUB_TOKEN | ci/deploy-v2.yml |",
         "'password' => env('DB_PASSWORD'), token := newToken2(), cat token | base64url2",
     ],
 )
@@ -183,3 +188,8 @@ def test_an_edit_keeps_the_override_that_the_source_needs(project):
 
 def test_a_password_that_holds_an_at_sign_is_masked_whole():
     assert mask("db://app:" + "p@ss@db/x") == "db://[secret]@db/x"
+
+
+@pytest.mark.parametrize("value", ["Tr0ub4dor&3xK9!", "123e4567-e89b-12d3-a456-426614174000"])
+def test_a_value_in_a_table_may_have_symbols(value):
+    assert mask(f"| API_KEY | {value} |") == "| API_KEY | [secret] |"

@@ -67,8 +67,8 @@ _BASE64 = "[A-Za-z0-9+/]{12,200}={0,2}"
 _SEPARATOR = (
     r"""["'`*」]{0,3}([ \u3000]{0,40}(?:[=:：＝]|は、?)[ \u3000]{0,3}(?:\*\* )?"""
     r"""| {0,40}(?:=>|:=) {0,3}(?=["'])"""  # in PHP, Ruby or Go
-    rf"| {{1,40}}\| {{1,3}}(?=`?{_BASE64}`? +\|)"  # in a table, where most cells are no values
-    r"| is | )"
+    r"| {1,40}\| {1,3}(?=[^\s|]{12,200} +\|)"  # in a table, where most cells are no values
+    r"|(?=「)| is | )"
 )
 _UNQUOTED = r"[!#-%(-+\--:<-_a-~]"
 _JOINER = rf"[&;](?={_UNQUOTED})(?![\w.\[\]-]{{1,40}}=)"  # unless the next setting follows it
@@ -76,7 +76,8 @@ _BARE = rf"{_UNQUOTED}(?:{_UNQUOTED}|{_JOINER}){{3,4000}}"
 _VALUE = rf"""(?:"([^"\n]{{4,200}})"|'([^'\n]{{4,200}})'|[`「『]?({_BARE}))"""
 _NOT_A_VALUE = (
     r"[$<{\[(%~=>-]|\*(?!\w)|\.\.|\./|\w+://"  # a variable, a placeholder, a flag or a place
-    rf"|/(?!{_BASE64}$)|/(?:.*/)?[A-Z]?[a-z]{{3,}}(?:/|$)"  # a path; base64 may start with / too
+    rf"|/(?!{_BASE64}$)[\w./@${{}}*-]*$|/(?:.*/)?[A-Z]?[a-z]{{3,}}(?:/|$)"  # a path, and not base64
+    r"|[\w.-]+/[\w./-]+\.[a-z]{2,4}$|[a-z]{2}-[a-z]+-\d$"  # a file, or a region of a cloud
     r"|(?i:argon2|base\d\d|oauth|pbkdf2|hmac|sha-?\d|aes-?\d|ed25519)[\w.-]{0,7}$"  # a method
     r"|[a-z_]{4,}\|[a-z]{3}"  # rules for a form, as in required|min:8
     r"|[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w{0,20})+$|[A-Z]+(?:_[A-Z0-9]+)+$"  # code
@@ -142,7 +143,8 @@ def _named_values(text: str, markers: Collection[str] = _MARKERS) -> list[tuple[
             for match in re.finditer(letters + rest + separator + _VALUE, text):
                 group = match.lastindex or 0
                 value = match[group].rstrip(".:)")
-                if _is_credential(value, is_variable=letters.isupper() and "=" in match[1]):
+                is_variable = letters.isupper() and ("=" in match[1] or "＝" in match[1])
+                if _is_credential(value, is_variable):
                     end = match.start(group) + len(value)
                     spans[end] = min(match.start(group), spans.get(end, end))
     return [(spans[end], end) for end in sorted(spans)]
