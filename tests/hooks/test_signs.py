@@ -146,6 +146,7 @@ def test_a_sign_matches_a_system_error_above_a_long_trace(installed):
         ("--path", "docs/設計/**", "docs/設計 を見て"),
         ("--path", "docs/はじめに/a.md", "docs/はじめに/a.mdを見て"),
         ("--when", "デプロイ、リリース", "今日の午後に決済機能をリリースしたいので準備して"),
+        ("--path", "docs/お知らせ-2024.md", "docs/お知らせ-2024.md を見て"),
         ("--when", "ＤＢ", "ＤＢを直して"),
     ],
 )
@@ -153,3 +154,8 @@ def test_signs_and_paths_as_a_japanese_keyboard_gives_them(installed, option, va
     installed.save("fact", "Ask the owner.", option, value)
     crowd(installed)
     assert "Ask the owner." in installed.tool(event="UserPromptSubmit", prompt=prompt)
+
+
+def test_a_japanese_message_stays_one_sign(project):
+    message = "申し訳ありませんが、接続できません"
+    assert project.save("lesson", "Start the proxy.", "--when", message)["when"] == [message]

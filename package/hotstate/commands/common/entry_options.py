@@ -106,7 +106,7 @@ def _stored_form(context: Context, key: str, given: str) -> str:
         _check_single_command(given)
     if key == "when" and not all(word and " " not in word for word in given.split("|")):
         given = given.replace("|", STORED_BAR)  # but `a|b` is two signs
-    if key == "when" and not given.endswith("。"):  # a list, and not a message
+    if key == "when" and not re.search("[ぁ-ん](?:[、。]|$)", given):  # a list, and not a sentence
         given = given.replace("、", "|")
     return " ".join(given.split())
 
