@@ -174,3 +174,11 @@ def test_two_files_of_one_name_have_their_own_histories(team):
     write(team, "src/db.py", "def load_all(): pass\n")
     write(team, "AI_MEMORY_TEAM/lesson/database.md", "Back it up first.")
     assert "save_all is no longer in" in team.refuse("review", "--check")
+
+
+def test_a_file_written_by_hand_is_checked_in_a_package_of_a_monorepo(empty):
+    for name, text in (("src/old.py", ""), ("AI_MEMORY_TEAM/lesson/care.md", "Mind src/old.py.")):
+        write(empty, f"shop/{name}", text)
+    (empty.root / "shop/src/old.py").unlink()
+    empty.commit()
+    assert "src/old.py is gone" in Project(empty.root / "shop").refuse("review", "--check")

@@ -64,7 +64,7 @@ class GitHistory:
         is_shallow = self._ask("rev-parse", "--is-shallow-repository") == ["true"]
         changes: dict[str, list[tuple[str, str]]] = {}
         commit = author = ""
-        for line in self._ask("log", "--no-show-signature", *_LOG_FORMAT, "--", TEAM):
+        for line in self._ask("log", "--no-show-signature", "--relative", *_LOG_FORMAT, "--", TEAM):
             if line.startswith("\0"):  # a commit, and then its files
                 _, commit, parents, author = line.split("\0", 3)
                 author = "" if is_shallow and not parents else author or "unknown"
