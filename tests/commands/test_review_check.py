@@ -156,12 +156,9 @@ def test_the_check_fails_where_git_gives_no_history(team):
     [
         ("policies/a.md", "Use pnpm.", "is not read"),
         ("policy/a.md", f"Deploy with {TOKEN}", "seems to hold a secret"),
-        ("fact/a.md", "Node 22.\n\n<!-- watch=.nvmrc -->", ".nvmrc is gone"),
     ],
 )
-def test_the_check_fails_for_a_file_that_is_not_obeyed_or_watches_nothing(
-    team, name, text, message
-):
+def test_the_check_fails_for_a_file_that_is_not_obeyed(team, name, text, message):
     write(team, f"AI_MEMORY_TEAM/{name}", text)
     output = team.refuse("review", "--check")
     assert message in output
@@ -182,3 +179,11 @@ def test_a_file_written_by_hand_is_checked_in_a_package_of_a_monorepo(empty):
     (empty.root / "shop/src/old.py").unlink()
     empty.commit()
     assert "src/old.py is gone" in Project(empty.root / "shop").refuse("review", "--check")
+
+
+def test_the_check_passes_in_a_clone_that_lacks_an_ignored_watched_file(team):
+    write(team, ".gitignore", ".env\n")
+    write(team, ".env", "PORT=1\n")
+    team.share("fact", "The port is set locally.", "--watch", ".env")
+    team.commit()
+    assert "0 problems" in clone_of(team).run("review", "--check")

@@ -4,7 +4,6 @@ from hotstate.anchors.history import GitHistory
 from hotstate.anchors.record import Recorder, unchecked_entries, update_record
 from hotstate.bundle.context import Context
 from hotstate.bundle.snapshot import Snapshot
-from hotstate.bundle.watch import GONE
 from hotstate.commands.common.result import Result
 from hotstate.entry import CONFLICT, SECRET
 from hotstate.layout import TEAM, is_team_file
@@ -33,8 +32,6 @@ def check_team_entries(context: Context) -> Result:
     unchecked = unchecked_entries(store)
     for entry in entries:
         reasons = entry.outdated or ([SHORT_HISTORY] if entry in unchecked else [])
-        watched = store.snapshot.watched
-        reasons += [f"{name} is gone" for name in entry.changed if watched[name] == GONE]
         if entry.withheld_reason in _WITHHELD:
             reasons = [_WITHHELD[entry.withheld_reason]]
         problems += [(entry.file, entry.start + 1, entry.masked(why)) for why in reasons]
