@@ -153,3 +153,18 @@ def test_the_past_text_of_a_task_is_purged_as_search_names_it(project, key):
     project.run("state", "--work", "Other work")
     project.run("forget", "--purge", project.json("search", "--all", "Globex")["entries"][0][key])
     assert b"Globex" not in b"".join(snapshot(project.bundle).values())
+
+
+def test_a_task_text_that_is_too_short_to_erase_is_refused_also_by_its_id(project):
+    for text in ("ask Tanaka", "go on"):
+        project.run("state", "--next", text)
+    found = project.json("search", "--all", "Tanaka")["entries"][0]
+    assert "too short" in project.refuse("forget", "--purge", found["id"])
+
+
+def test_a_purge_of_a_restored_entry_keeps_its_archived_correction(project):
+    first = project.save("fact", "Globex pays by wire.")["id"]
+    project.run("forget", project.save("fact", "Cards only.", "--replaces", first)["id"])
+    project.run("restore", first)
+    project.run("forget", "--purge", first)
+    assert project.texts("--all") == ["Cards only."]

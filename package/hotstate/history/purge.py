@@ -28,6 +28,10 @@ from hotstate.text.words import statement_key
 _NOT_MEMORY = (layout.MANIFEST, layout.INDEX, ".gitignore")
 _CACHES = (layout.INDEX_FOLDER, layout.CHECKPOINT, layout.NOTE_CHECKS, layout.HOT_STATE)
 MARK = journal.PURGED
+_TOO_SHORT = (
+    "Only a task or a reference has that, and it is too short to erase everywhere. "
+    "Give 20 bytes or more of the text, or one word of 8 letters or more."
+)
 
 
 class Eraser:
@@ -116,14 +120,13 @@ def find_anywhere(draft: Draft, wanted: str) -> Entry:
     except NoSuchEntry:
         if found := list({e.id: e for e in matching(_wordings(draft), wanted)}.values()):
             entry = only_match(found, wanted, lambda entry: f"{entry.id}  {entry.text}")
-        elif of_tasks := [e for e in past_entries(draft) if e.id == wanted]:
-            return Entry("text", of_tasks[0].text)
-        elif not files_with(draft, wanted):
-            raise
-        elif _is_distinctive(wanted):
-            return Entry("text", wanted)
-        else:
-            raise UserError("Only a task or a reference has that. Give more words.") from None
+        else:  # `search --all` gives the past texts of a task ids too
+            text = next((e.text for e in past_entries(draft) if e.id == wanted), wanted)
+            if not files_with(draft, text):
+                raise
+            if not _is_distinctive(text):
+                raise UserError(_TOO_SHORT) from None
+            return Entry("text", text)
     if entry not in draft.entries and any(live.id == entry.id for live in draft.entries):
         raise UserError(
             f"Only an earlier wording of entry {entry.id} holds that. Purge {entry.id}, which "
@@ -133,9 +136,9 @@ def find_anywhere(draft: Draft, wanted: str) -> Entry:
 
 
 def files_with(draft: Draft, text: str) -> list[str]:
-    """Without the caches. The journal has the text in JSON."""
+    """The journal has the text in JSON."""
     bundle, forms = draft.context.bundle, (text, json.dumps(text, ensure_ascii=False)[1:-1])
-    names = (name for name in bundle.walk() if not name.startswith(("runtime/", *_NOT_MEMORY)))
+    names = (name for name in bundle.walk() if name not in _NOT_MEMORY)
     texts = ((name, TextFile(bundle.read_if_possible(name)).text) for name in names)
     return [name for name, stored in texts if any(form in stored for form in forms)]
 
@@ -191,10 +194,12 @@ def _ids_of_wordings(
     archived = draft.archived()
     ids = {entry.id} | {e.id for e in draft.entries + archived if _is_alike(e, entry)}
     live = {other.id for other in draft.entries}
-    if entry.id != entry.chain_id or entry.id in live:  # a correction may have been undone
-        later = set(live)
-        if entry.withheld_reason == ARCHIVED:  # the archive is in the order of time
-            later |= {other.id for other in archived if other.start > entry.start}
+    later = set(live)
+    if entry.withheld_reason == ARCHIVED:  # the archive is in the order of time
+        later |= {other.id for other in archived if other.start > entry.start}
+    elif entry.id == entry.chain_id:  # it was restored, or a correction of it was undone
+        later |= {other.id for other in archived}
+    if entry.id != entry.chain_id or entry.id in live:
         ids |= {other.id for other in past if other.chain_id == entry.chain_id} - later
     became = {(str(event.get("id")), str(event["became"])) for event in events if "became" in event}
     while earlier := {old for old, new in became if new in ids} - ids - live:
