@@ -111,10 +111,18 @@ def test_a_repeated_state_neither_opens_a_done_item_nor_fails_after_finishing(pr
     start = {"state": {"objective": "Speed up search.", "todo": ["index", "cache"]}}
     project.update(start)
     project.run("state", "--done", "index")
-    project.update(start)
+    assert "Still done: index." in project.update(start)[1]
     assert project.json("state")["open"] == ["cache"]
     end = {"state": {"done": ["cache"], "finish": True}}
     assert [project.update(end)[0] for _ in range(2)] == [0, 0]
     project.update(start)
     assert project.json("state")["open"] == ["index", "cache"]
     assert "Finished" in project.update(end)[1]
+
+
+def test_a_new_task_gets_all_its_items_from_a_batch_that_was_sent_before(project):
+    batch = {"state": {"task": "new", "objective": "Cut the release.", "todo": ["tag it"]}}
+    project.update(batch)
+    project.run("state", "--done", "tag it")
+    project.update(batch)
+    assert project.json("state")["open"] == ["tag it"]

@@ -12,6 +12,7 @@ from hotstate.commands import edit, forget, remember, state
 from hotstate.commands.common.result import Result, entries_json, entry_line, whole
 from hotstate.commands.common.saved_entries import describe_saves
 from hotstate.commands.common.schema import batch_schema, checked, parse_json, unfenced
+from hotstate.commands.common.task_choice import NEW
 from hotstate.commands.common.transaction import save
 from hotstate.commands.common.validation import read_input
 from hotstate.entry import ARCHIVED, Entry
@@ -121,9 +122,12 @@ def _state_still_to_save(draft: Draft, given: JsonObject, was_finished: bool) ->
     saved = task.view()
     if was_finished and not task.is_open() and not saved.done:
         return {}
-    if given.get("objective", saved.objective) != saved.objective:
+    is_same_task = given.get("objective", saved.objective) == saved.objective
+    if not is_same_task or given.get("task") == NEW or "resume" in given:
         return given
-    return given | {"todo": [item for item in given.get("todo", ()) if item not in saved.done]}
+    if done := [item for item in given.get("todo", ()) if item in saved.done]:
+        draft.notices.append(f"Still done: {'; '.join(done)}. `state --todo` opens one again.")
+    return given | {"todo": [item for item in given.get("todo", ()) if item not in done]}
 
 
 def _target(wanted: str, entries: list[Entry]) -> str | None:
