@@ -392,10 +392,19 @@ def test_the_private_copy_takes_the_teams_heading_with_its_text(project):
     assert project.json("show", "underscore")["heading"] == "Forbidden"
 
 
-def test_the_path_of_one_item_never_hides_a_whole_team_file_silently(project):
-    file = project.share("policy", "A rule.").with_name("rules.md")
-    file.write_text('- Use pnpm.\n- Never touch gen/. <!-- path="gen/**" -->\n- Ask first.\n')
-    assert "policy/rules.md is not obeyed" in project.note()
+@pytest.mark.parametrize(
+    ("text", "is_obeyed"),
+    [
+        ("- Use pnpm.\n- Never touch it. <!-- path=gen/** -->\n- Ask first.\n", False),
+        ("1. Use pnpm.\n2. Merge nothing.\n   <!-- expires=2020-01-01 -->\n", False),
+        ("- Use pnpm. <!-- path=gen/** -->\n- Ask first. <!-- path=gen/** -->\n", True),
+        ("- Use pnpm.\n- Ask first.\n<!-- path=gen/** -->\n", True),
+        ("Write it so:\n\n```\n- One.\n- Two. <!-- path=gen/** -->\n```\n", True),
+    ],
+)
+def test_the_field_of_one_item_never_hides_a_whole_team_file_silently(project, text, is_obeyed):
+    project.share("policy", "A rule.").with_name("rules.md").write_text(text)
+    assert ("policy/rules.md is not obeyed" not in project.note()) == is_obeyed
 
 
 def test_forget_names_another_team_file_that_says_the_same(project):

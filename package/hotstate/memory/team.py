@@ -10,6 +10,7 @@ from hotstate.layout import TEAM, TEAM_README
 from hotstate.markdown import comment, syntax
 from hotstate.markdown.comment import escape, parts_of, unescape
 from hotstate.markdown.front_matter import context_of, front_matter_end, front_matter_of, scope_of
+from hotstate.markdown.reader import Outline
 from hotstate.text.invisible import visible
 from hotstate.text.names import plain_words
 from hotstate.text.strings import short_hash
@@ -113,10 +114,12 @@ def has_conflict_markers(lines: list[str]) -> bool:
 
 
 def _has_condition_on_one_item(text: str) -> bool:
-    """It would hide the other items too."""
-    items = [line for line in text.split("\n") if line.startswith(("- ", "* "))]
-    comments = (comment.split_comment(item)[1] or {} for item in items)
-    return len(items) > 1 and any("path" in fields or "expires" in fields for fields in comments)
+    """It would hide the other items too. A comment at the start of a line is the whole file's."""
+    if not re.search(r"[^\n]<!--", text):
+        return False
+    lines = [line for line in text.split("\n") if not line.startswith("<!--")]
+    items = [entry for entry in Outline(lines, "policy").entries if not entry.is_paragraph]
+    return len({(item.value("path"), item.expires) for item in items}) > 1
 
 
 def parse_team_file(kind: str, text: str) -> Entry | None:
