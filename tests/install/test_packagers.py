@@ -24,7 +24,7 @@ def fails(project):
     [
         ({"pyproject.toml": HATCH, ".gitignore": "dist"}, ".gitignore", ["AI_MEMORY_BUNDLE/"]),
         ({"pyproject.toml": "[project]\n"}, ".gitignore", ["AI_MEMORY_BUNDLE/"]),
-        ({"package.json": EXTENSION}, ".vscodeignore", ["AI_MEMORY_BUNDLE/", ".git/hotstate"]),
+        ({"package.json": EXTENSION}, ".vscodeignore", ["AI_MEMORY_BUNDLE/"]),
         ({"Chart.yaml": ""}, ".helmignore", ["AI_MEMORY_BUNDLE/", ".git/hotstate"]),
         ({".helmignore": ".git/\n"}, ".helmignore", ["AI_MEMORY_BUNDLE/"]),
         ({"docker/Dockerfile": ""}, ".dockerignore", ["**/AI_MEMORY_BUNDLE", ".git/hotstate"]),

@@ -47,7 +47,9 @@ def find_gaps(project: str) -> list[Gap]:
         bundle = os.path.relpath(os.path.join(project, BUNDLE), folder).replace(os.sep, "/")
         for name in _own_ignore_files(folder):
             path = os.path.join(folder, name)
-            gaps[path] = Gap(_IGNORE_FILES[name], path, [f"{bundle}/", *mirrors])
+            gaps[path] = Gap(_IGNORE_FILES[name], path, [f"{bundle}/"])
+            if name in (".helmignore", ".gcloudignore"):  # the others never pack .git
+                gaps[path].patterns += mirrors
         for path in _docker_ignore_files(folder):
             gaps[path] = Gap("Docker", path, [f"**/{BUNDLE}", *mirrors])
     for gap in gaps.values():
@@ -69,7 +71,9 @@ def close_gaps(project: str) -> Plan:
         joint = [""] if file.text and not file.text.endswith("\n") else []
         added = file.line_end.join([*joint, _COMMENT, *gap.patterns, ""])
         plan.write(name, file.encode(file.raw_text + added))
-        plan.notices.append(f"{gap.packager} would pack {BUNDLE}/, so {name} must list it.")
+        plan.notices.append(
+            f"{gap.packager} would pack your private memory, so {name} must list it."
+        )
     return plan
 
 
