@@ -258,3 +258,5 @@ def test_a_chat_is_told_when_a_name_takes_it_away_from_its_task(project, as_chat
     assert "To go back: `state --resume current`" in project.run("state", "--workstream", "typo")
     assert "To go back" not in project.run("state", "--workstream", "typo", "--next", "Go.")
     assert project.json("state", "--resume", "current")["objective"] == "Move billing."
+    as_chat("b")
+    assert "To go back" not in project.run("state", "--workstream", "docs", "--next", "Write.")

@@ -110,7 +110,8 @@ def _finish(draft: Draft, state: State) -> None:
 
 def _mention_switch(draft: Draft, state: State) -> None:
     own = choose_workstream(draft.snapshot)
-    if draft.context.chat and own != state.workstream and draft.state(own).is_open():
+    is_own = stamp_of(draft.snapshot, own).has(draft.context.caller)
+    if is_own and own != state.workstream and draft.state(own).is_open():
         draft.notices.append(
             f"This chat now has the task {state.workstream}. To go back: `state --resume {own}`."
         )
