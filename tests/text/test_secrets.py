@@ -85,7 +85,8 @@ def test_a_variable_with_a_plain_word_or_a_quoted_phrase_is_a_secret():
 
 
 @pytest.mark.parametrize(
-    "value", ["k7Qz&Xk29sj", "k7;Xk29sj", "*k29sj!x7", "/k7Qz+Xk/29sj=", "/Xk9#mP2vL8"]
+    "value",
+    ["k7Qz&Xk29sj", "k7;Xk29sj", "*k29sj!x7", "/k7Qz+Xk/29sj=", "/Xk9#mP2vL8", "db-secret-1"],
 )
 def test_a_generated_password_is_masked_whole(value):
     assert mask(f"DB_PASSWORD={value} && make") == "DB_PASSWORD=[secret] && make"
@@ -133,7 +134,8 @@ def test_a_secret_is_refused_without_an_echo(project, secret):
         "Validate with 'password' => 'required|min:8'. | JWT_SECRET | HMAC-SHA256 |",
         "パスワードはargon2idでハッシュ化し、トークンはOAuth2.0で得て、トークンはbase64urlで送る",
         "シークレットはk8s/secrets.yamlで管理し、APIキーはap-northeast-1のSSMに置く",
-        "| GITHUB_TOKEN | ci/deploy-v2.yml |",
+        "| GITHUB_TOKEN | ci/deploy-v2.yml |\n| API_KEY | s3_client.py |",
+        "| DB_PASSWORD | k8s/db-credentials | と、シークレット「prod-db-2024」は削除しない",
         "'password' => env('DB_PASSWORD'), token := newToken2(), cat token | base64url2",
     ],
 )

@@ -77,7 +77,8 @@ _VALUE = rf"""(?:"([^"\n]{{4,200}})"|'([^'\n]{{4,200}})'|[`「『]?({_BARE}))"""
 _NOT_A_VALUE = (
     r"[$<{\[(%~=>-]|\*(?!\w)|\.\.|\./|\w+://"  # a variable, a placeholder, a flag or a place
     rf"|/(?!{_BASE64}$)[\w./@${{}}*-]*$|/(?:.*/)?[A-Z]?[a-z]{{3,}}(?:/|$)"  # a path, and not base64
-    r"|[\w.-]+/[\w./-]+\.[a-z]{2,4}$|[a-z]{2}-[a-z]+-\d$"  # a file, or a region of a cloud
+    r"|[\w.-]+/[\w./-]+\.[a-z]{2,4}$"  # a file
+    r"|[a-z]{2}-(?:north|south|east|west|central)+-\d$"  # a region of a cloud
     r"|(?i:argon2|base\d\d|oauth|pbkdf2|hmac|sha-?\d|aes-?\d|ed25519)[\w.-]{0,7}$"  # a method
     r"|[a-z_]{4,}\|[a-z]{3}"  # rules for a form, as in required|min:8
     r"|[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w{0,20})+$|[A-Z]+(?:_[A-Z0-9]+)+$"  # code
@@ -85,6 +86,7 @@ _NOT_A_VALUE = (
     r"|(?i:(?:my.?)?(?:password|passwd|pass|secret|token|key)\d?|value|true|false|null|none"
     r"|test|postgres|root|admin)$"
 )
+_NAME_OF_A_THING = r"[a-z]+\d?[a-z]*[/._:@-][a-z0-9/._:@-]+"  # such as k8s/db-credentials
 _MARKERS = {*_NAME_ENDS, *(marker for _, marker, _ in _SHAPES)}
 _COMMON, _LARGE_TEXT = b" 0123456789acdeilmnorstu", 10_000
 
@@ -144,6 +146,9 @@ def _named_values(text: str, markers: Collection[str] = _MARKERS) -> list[tuple[
                 group = match.lastindex or 0
                 value = match[group].rstrip(".:)")
                 is_variable = letters.isupper() and ("=" in match[1] or "＝" in match[1])
+                is_only_beside = match[1].strip() == "|" or not match[1]
+                if is_only_beside and re.fullmatch(_NAME_OF_A_THING, value):
+                    continue
                 if _is_credential(value, is_variable):
                     end = match.start(group) + len(value)
                     spans[end] = min(match.start(group), spans.get(end, end))
