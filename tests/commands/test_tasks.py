@@ -245,6 +245,8 @@ def test_a_save_from_a_submodule_is_on_the_projects_branch(project):
         ("アプリケーションの起動を速くする", "アプリケーションのロゴを差し替える", "new"),
         ("注文一覧にページネーションを追加する", "注文一覧にフィルターを追加する", "new"),
         ("アプリケーションの起動を速くする", "アプリケーションの起動を高速化する", "same"),
+        ("ログインエラーを修正する", "ログインのエラーを修正する", "same"),
+        ("パスワードのリセット機能", "パスワードリセットを実装する", "same"),
     ],
 )
 def test_one_long_japanese_word_does_not_make_the_same_task(project, first, second, task):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 
 from hotstate.entry import Entry
 from hotstate.memory.state import StateView
@@ -80,11 +81,19 @@ def is_same_task(objective: str, saved: StateView) -> bool:
     By pairs of characters, one long katakana word can outweigh all others, and by whole words a
     compound of kanji can. So both ways of counting must agree.
     """
-    return all(_is_same_subject(objective, saved, count) for count in (terms, _with_whole_katakana))
+    known = re.findall(
+        _KATAKANA_WORD, normalize_letters(f"{objective[:400]} {saved.objective[:400]}")
+    )
+    counts = (terms, partial(_with_whole_katakana, known=known))
+    return all(_is_same_subject(objective, saved, count) for count in counts)
 
 
-def _with_whole_katakana(text: str) -> set[str]:
-    words = set(re.findall(_KATAKANA_WORD, normalize_letters(text)))
+def _with_whole_katakana(text: str, known: list[str]) -> set[str]:
+    """A compound is split at the `known` words, so that it meets its parts."""
+    spaced = normalize_letters(text)
+    for word in dict.fromkeys(known):
+        spaced = spaced.replace(word, f" {word} ")
+    words = set(re.findall(_KATAKANA_WORD, spaced))
     return words | {term for term in terms(text) if not re.search("[ァ-ー]", term)}
 
 
