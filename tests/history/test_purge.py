@@ -162,9 +162,12 @@ def test_a_task_text_that_is_too_short_to_erase_is_refused_also_by_its_id(projec
     assert "too short" in project.refuse("forget", "--purge", found["id"])
 
 
-def test_a_purge_of_a_restored_entry_keeps_its_archived_correction(project):
-    first = project.save("fact", "Globex pays by wire.")["id"]
-    project.run("forget", project.save("fact", "Cards only.", "--replaces", first)["id"])
-    project.run("restore", first)
-    project.run("forget", "--purge", first)
+@pytest.mark.parametrize("earlier", [[], ["Globex pays in cash."]])
+def test_a_purge_of_a_restored_entry_keeps_its_archived_correction(project, earlier):
+    ids = []
+    for text in (*earlier, "Globex pays by wire.", "Cards only."):
+        ids.append(project.save("fact", text, *(["--replaces", ids[-1]] if ids else []))["id"])
+    project.run("forget", ids[-1])
+    project.run("restore", ids[-2])
+    project.run("forget", "--purge", ids[-2])
     assert project.texts("--all") == ["Cards only."]

@@ -199,6 +199,8 @@ def _ids_of_wordings(
         later |= {other.id for other in archived if other.start > entry.start}
     elif entry.id == entry.chain_id:  # it was restored, or a correction of it was undone
         later |= {other.id for other in archived}
+    elif entry.id in (added := [str(e.get("id")) for e in events if e["what"] == "added"]):
+        later |= {other.id for other in archived}.intersection(added[added.index(entry.id) :])
     if entry.id != entry.chain_id or entry.id in live:
         ids |= {other.id for other in past if other.chain_id == entry.chain_id} - later
     became = {(str(event.get("id")), str(event["became"])) for event in events if "became" in event}
