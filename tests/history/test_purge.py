@@ -171,3 +171,8 @@ def test_a_purge_of_a_restored_entry_keeps_its_archived_correction(project, earl
     project.run("restore", ids[-2])
     project.run("forget", "--purge", ids[-2])
     assert project.texts("--all") == ["Cards only."]
+
+
+def test_a_purge_does_not_report_words_of_our_own_instructions(project):
+    project.save("fact", "The staging secret lasts an hour.")
+    assert "also in other" not in project.run("forget", "--purge", "secret")

@@ -10,9 +10,11 @@ from hotstate.commands.common.transaction import save
 from hotstate.entry import Entry
 from hotstate.errors import UsageError, UserError
 from hotstate.history.purge import erase, files_with, find_anywhere
+from hotstate.history.restore import past_entries
 from hotstate.json_types import JsonObject
-from hotstate.layout import ARCHIVE
+from hotstate.layout import ARCHIVE, JOURNAL
 from hotstate.memory.draft import Draft
+from hotstate.memory.store import matching
 from hotstate.note.compile import compile_note, write_hot_state
 from hotstate.text.secrets import mask
 from hotstate.upgrade.encodings import convert_originals_with
@@ -84,12 +86,20 @@ def _purge(draft: Draft, words: list[str]) -> tuple[list[Entry], list[str]]:
         convert_originals_with(draft.context.bundle, entry.text)
         files.update(erase(draft, entry))
         _mention_empty_heading(draft, entry)
-    if found[0].id != words[0].lower() and (others := files_with(draft, words[0])):
+    if found[0].id != words[0].lower():
+        _mention_other_texts(draft, words[0])
+    return found, sorted(files)
+
+
+def _mention_other_texts(draft: Draft, words: str) -> None:
+    names = files_with(draft, words)
+    if not matching(past_entries(draft), words):  # the journal also has our own instructions
+        names = [name for name in names if name != JOURNAL]
+    if names:
         draft.notices.append(
-            f"The words that you gave are also in other texts, in: {', '.join(others[:10])}. "
+            f"The words that you gave are also in other texts, in: {', '.join(names[:10])}. "
             "Find those with `search --all`, and purge them too."
         )
-    return found, sorted(files)
 
 
 def _mention_empty_heading(draft: Draft, entry: Entry) -> None:
