@@ -92,6 +92,15 @@ def test_a_generated_password_is_masked_whole(value):
     assert mask(f"DB_PASSWORD={value} && make") == "DB_PASSWORD=[secret] && make"
 
 
+@pytest.mark.parametrize("form", ["| SHOP_TOKEN | {} |", "パスワード「{}」でログイン"])
+@pytest.mark.parametrize(
+    "value",
+    ["p@ssw0rd2024", "shop_9f8a7b6c5d4e", "key-3ax7qq2m9jd6", "tanaka-202412", "ab_v1_4f9a21"],
+)
+def test_a_lowercase_value_beside_its_name_is_masked(form, value):
+    assert mask(form.format(value)) == form.format("[secret]")
+
+
 @pytest.mark.parametrize("secret", SECRETS)
 def test_a_secret_is_refused_without_an_echo(project, secret):
     before = project.memory()
@@ -134,6 +143,8 @@ def test_a_secret_is_refused_without_an_echo(project, secret):
         "Validate with 'password' => 'required|min:8'. | JWT_SECRET | HMAC-SHA256 |",
         "パスワードはargon2idでハッシュ化し、トークンはOAuth2.0で得て、トークンはbase64urlで送る",
         "シークレットはk8s/secrets.yamlで管理し、APIキーはap-northeast-1のSSMに置く",
+        "APIキーはap-tokyo-1に、トークンはus-central1に、パスワードはus-gov-west-1に置く",
+        "| API_KEY | arn:aws:ssm:us-east-1:123456789012:parameter/key |",
         "| GITHUB_TOKEN | ci/deploy-v2.yml |\n| API_KEY | s3_client.py |",
         "| DB_PASSWORD | k8s/db-credentials | と、シークレット「prod-db-2024」は削除しない",
         "'password' => env('DB_PASSWORD'), token := newToken2(), cat token | base64url2",
