@@ -89,12 +89,13 @@ def is_same_task(objective: str, saved: StateView) -> bool:
 
 
 def _with_whole_katakana(text: str, known: list[str]) -> set[str]:
-    """A compound is split at the `known` words, so that it meets its parts."""
-    spaced = normalize_letters(text)
-    for word in dict.fromkeys(known):
-        spaced = spaced.replace(word, f" {word} ")
-    words = set(re.findall(_KATAKANA_WORD, spaced))
-    return words | {term for term in terms(text) if not re.search("[ァ-ー]", term)}
+    """A compound that consists of `known` words counts as those, so that it meets its parts."""
+    found = {term for term in terms(text) if not re.search("[ァ-ー]", term)}
+    for word in re.findall(_KATAKANA_WORD, normalize_letters(text)):
+        others = "|".join(sorted(set(known) - {word}, key=len, reverse=True))
+        is_compound = not re.sub(others, "", word).strip("ー")
+        found.update(re.findall(others, word) if is_compound else [word])
+    return found
 
 
 def _is_same_subject(objective: str, saved: StateView, terms_of: Callable[[str], set[str]]) -> bool:
