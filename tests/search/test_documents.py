@@ -31,6 +31,13 @@ def test_the_best_section_follows_the_entries_with_its_file_and_line(project, fo
     assert project.texts() == ["Each webhook is signed."]
 
 
+def test_the_copies_of_a_document_take_one_place(project):
+    text = "# A\n\nSign each webhook.\n\n# B\n\nLog each webhook.\n\n# C\n\nTest each webhook.\n"
+    add(project, one=text, two=text, three=text, queues=RECORD)
+    first, second = project.json("search", "webhook")["documents"]
+    assert "queues.md" in (first["file"], second["file"])
+
+
 def test_secrets_are_masked_and_the_teams_files_come_once(project):
     project.share("fact", "The webhook is ours.")
     add(project, hooks=f"# Webhook {TOKEN}\n\nThe webhook takes {TOKEN}.\n")
