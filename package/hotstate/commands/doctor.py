@@ -150,8 +150,10 @@ def _check_plugin(context: Context, client: Client, plugin: InstalledPlugin) -> 
     if not is_trusted:
         fix = f"Start {client.title} in the project's root, and trust it when asked."
         return failure(check, "It serves only trusted projects, and this one is not.", fix)
-    again = " After an upgrade, approve its hooks again." if client.trusts_by_position else ""
-    return ok(check, f"It is installed, and this project is trusted.{again}")
+    message = "It is installed, and this project is trusted."
+    if client.trusts_by_position:
+        message += " Only /hooks shows whether you approved this version of its hooks."
+    return ok(check, message)
 
 
 def _check_program(copy: str, project: str) -> list[Finding]:
