@@ -34,6 +34,7 @@ IN_PRIVATE_FOLDER = {
     name: f"{PRIVATE_FOLDER}/{name.rpartition('/')[2]}" for name in (*BRANCH_FILES, INDEX, MANIFEST)
 }
 MANIFESTS = (IN_PRIVATE_FOLDER[MANIFEST], MANIFEST)
+INDEXES = (IN_PRIVATE_FOLDER[INDEX], INDEX)
 OLD_BRANCH_MARK = "retired.txt"  # every such branch tracks this file
 OWN_BUNDLE_MARKS = (JOURNAL, PRIVATE_FOLDER, "runtime/lock")  # no branch tracks these
 

@@ -173,6 +173,16 @@ def test_a_purge_of_a_restored_entry_keeps_its_archived_correction(project, earl
     assert project.texts("--all") == ["Cards only."]
 
 
-def test_a_purge_does_not_report_words_of_our_own_instructions(project):
+@pytest.mark.parametrize("place", ["index.md", "private/index.md"])
+def test_a_purge_does_not_report_words_of_our_own_instructions(project, place):
+    (project.bundle / "private").mkdir(exist_ok=True)
+    (project.bundle / "index.md").rename(project.bundle / place)
     project.save("fact", "The staging secret lasts an hour.")
     assert "also in other" not in project.run("forget", "--purge", "secret")
+
+
+def test_a_purge_names_the_journal_if_an_earlier_source_has_the_words(project):
+    project.save("fact", "Globex pays by wire.")
+    other = project.save("fact", "Invoices are due in 30 days.", "--source", "call with Globex")
+    project.run("edit", other["id"], "--source", "contract")
+    assert "other texts, in: journal.jsonl" in project.run("forget", "--purge", "Globex")

@@ -9,10 +9,11 @@ from hotstate.commands.common.result import ONE_LINE_HINT, Result, brief, whole
 from hotstate.commands.common.transaction import save
 from hotstate.entry import Entry
 from hotstate.errors import UsageError, UserError
+from hotstate.fs.files import TextFile
 from hotstate.history.purge import erase, files_with, find_anywhere
 from hotstate.history.restore import past_entries
 from hotstate.json_types import JsonObject
-from hotstate.layout import ARCHIVE, JOURNAL
+from hotstate.layout import ARCHIVE, INDEXES, JOURNAL
 from hotstate.memory.draft import Draft
 from hotstate.memory.store import matching
 from hotstate.note.compile import compile_note, write_hot_state
@@ -93,7 +94,9 @@ def _purge(draft: Draft, words: list[str]) -> tuple[list[Entry], list[str]]:
 
 def _mention_other_texts(draft: Draft, words: str) -> None:
     names = files_with(draft, words)
-    if not matching(past_entries(draft), words):  # the journal also has our own instructions
+    instructions = (TextFile(draft.context.bundle.read_if_possible(name)).text for name in INDEXES)
+    is_ours = any(words in text for text in instructions)  # the journal has a copy of those
+    if is_ours and not matching(past_entries(draft), words):
         names = [name for name in names if name != JOURNAL]
     if names:
         draft.notices.append(

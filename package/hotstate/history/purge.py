@@ -25,7 +25,7 @@ from hotstate.memory.team import id_in
 from hotstate.text.secrets import mask, secrets_in
 from hotstate.text.words import statement_key
 
-_NOT_MEMORY = (layout.MANIFEST, layout.INDEX, ".gitignore")
+_NOT_MEMORY = (*layout.MANIFESTS, *layout.INDEXES, ".gitignore")
 _CACHES = (layout.INDEX_FOLDER, layout.CHECKPOINT, layout.NOTE_CHECKS, layout.HOT_STATE)
 MARK = journal.PURGED
 _TOO_SHORT = (

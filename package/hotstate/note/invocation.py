@@ -6,7 +6,7 @@ import re
 from hotstate.bundle.context import Context
 from hotstate.client_table import PROGRAM
 from hotstate.fs.files import Folder, TextFile
-from hotstate.layout import IN_PRIVATE_FOLDER, INDEX, INPUT_FILE
+from hotstate.layout import INDEX, INDEXES, INPUT_FILE
 from hotstate.text.strings import size
 
 WINDOWS_LAUNCHER = "launcher"  # beside the program: the name that starts Python there
@@ -55,7 +55,7 @@ def _plugin_command(context: Context) -> str:
 
 def index_path(context: Context) -> str:
     """A project that has only a team's folder gets the program's own copy."""
-    paths = [os.path.join(context.bundle.root, name) for name in (IN_PRIVATE_FOLDER[INDEX], INDEX)]
+    paths = [os.path.join(context.bundle.root, name) for name in INDEXES]
     template = os.path.join(os.path.dirname(os.path.dirname(__file__)), "template", "bundle", INDEX)
     return reach(context, next(filter(os.path.exists, paths), template))
 
