@@ -186,3 +186,18 @@ def test_a_purge_names_the_journal_if_an_earlier_source_has_the_words(project):
     other = project.save("fact", "Invoices are due in 30 days.", "--source", "call with Globex")
     project.run("edit", other["id"], "--source", "contract")
     assert "other texts, in: journal.jsonl" in project.run("forget", "--purge", "Globex")
+
+
+@pytest.mark.parametrize("earlier", [[], ["Globex pays in cash."]])
+@pytest.mark.parametrize("is_restored", [False, True])
+def test_a_purge_keeps_a_correction_that_was_deleted_by_hand(project, earlier, is_restored):
+    ids = []
+    for text in (*earlier, "Globex pays by wire.", "Cards only."):
+        ids.append(project.save("fact", text, *(["--replaces", ids[-1]] if ids else []))["id"])
+    (project.bundle / "canonical/facts.md").write_text("# Facts\n")
+    project.run("build")
+    if is_restored:
+        project.run("restore", ids[-2])
+    project.run("forget", "--purge", ids[-2])
+    project.run("restore", ids[-1])
+    assert project.texts("--all") == ["Cards only."]

@@ -194,13 +194,17 @@ def _ids_of_wordings(
     archived = draft.archived()
     ids = {entry.id} | {e.id for e in draft.entries + archived if _is_alike(e, entry)}
     live = {other.id for other in draft.entries}
-    later = set(live)
+    added = list(dict.fromkeys(str(e.get("id")) for e in events if e["what"] == "added"))
+    added_since = set(added[added.index(entry.id) :] if entry.id in added else ())
+    by_hand = _events(draft, journal.HAND_EDIT)
+    deleted = {str(event.get("id")) for event in by_hand if event["what"] == journal.REMOVED}
+    later = live | (deleted & added_since)
     if entry.withheld_reason == ARCHIVED:  # the archive is in the order of time
         later |= {other.id for other in archived if other.start > entry.start}
     elif entry.id == entry.chain_id:  # it was restored, or a correction of it was undone
         later |= {other.id for other in archived}
-    elif entry.id in (added := [str(e.get("id")) for e in events if e["what"] == "added"]):
-        later |= {other.id for other in archived}.intersection(added[added.index(entry.id) :])
+    else:
+        later |= {other.id for other in archived} & added_since
     if entry.id != entry.chain_id or entry.id in live:
         ids |= {other.id for other in past if other.chain_id == entry.chain_id} - later
     became = {(str(event.get("id")), str(event["became"])) for event in events if "became" in event}
@@ -276,8 +280,9 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
     return replacements
 
 
-def _events(draft: Draft) -> list[JsonObject]:
-    return [e for record in journal.Journal(draft.context.bundle).records for e in record["events"]]
+def _events(draft: Draft, action: str = "") -> list[JsonObject]:
+    records = journal.Journal(draft.context.bundle).records
+    return [e for r in records if not action or r["action"] == action for e in r["events"]]
 
 
 def _wordings(draft: Draft) -> list[Entry]:
