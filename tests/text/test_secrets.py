@@ -79,6 +79,10 @@ def test_a_secret_is_found_in_a_large_text_as_in_a_small_one(secret):
     assert not find_secret(filler)
 
 
+def test_a_password_that_starts_like_a_region_is_a_secret():
+    assert mask("The password is " + "us-dragon7") == "The password is [secret]"
+
+
 def test_a_variable_with_a_plain_word_or_a_quoted_phrase_is_a_secret():
     assert mask("DB_PASSWORD=" + "correcthorse") == "DB_PASSWORD=[secret]"
     assert mask("DB_PASSWORD=" + '"two words"') == 'DB_PASSWORD="[secret]"'
@@ -145,6 +149,7 @@ def test_a_secret_is_refused_without_an_echo(project, secret):
         "シークレットはk8s/secrets.yamlで管理し、APIキーはap-northeast-1のSSMに置く",
         "APIキーはap-tokyo-1に、トークンはus-central1に、パスワードはus-gov-west-1に置く",
         "| API_KEY | arn:aws:ssm:us-east-1:123456789012:parameter/key |",
+        "パスワード「prod/us-east-1/db01」と、トークン「db-credentials-v12」。APIキーはcn-north-1に",
         "| GITHUB_TOKEN | ci/deploy-v2.yml |\n| API_KEY | s3_client.py |",
         "| DB_PASSWORD | k8s/db-credentials | と、シークレット「prod-db-2024」は削除しない",
         "'password' => env('DB_PASSWORD'), token := newToken2(), cat token | base64url2",

@@ -78,7 +78,8 @@ _NOT_A_VALUE = (
     r"[$<{\[(%~=>-]|\*(?!\w)|\.\.|\./|\w+://"  # a variable, a placeholder, a flag or a place
     rf"|/(?!{_BASE64}$)[\w./@${{}}*-]*$|/(?:.*/)?[A-Z]?[a-z]{{3,}}(?:/|$)"  # a path, and not base64
     r"|[\w.-]+/[\w./-]+\.[a-z]{2,4}$"  # a file
-    r"|arn:aws|(?:af|ap|asia|ca|eu|europe|me|sa|uk|us)-(?:gov-)?[a-z]+-?\d$"  # a place in a cloud
+    r"|arn:aws|(?:ap|ca|eu|me|sa|uk|us)-[a-z-]+-\d$"  # a resource or a region of a cloud
+    r"|[a-z]{2,6}-(?:north|south|east|west|central)+-?\d$"
     r"|(?i:argon2|base\d\d|oauth|pbkdf2|hmac|sha-?\d|aes-?\d|ed25519)[\w.-]{0,7}$"  # a method
     r"|[a-z_]{4,}\|[a-z]{3}"  # rules for a form, as in required|min:8
     r"|[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w{0,20})+$|[A-Z]+(?:_[A-Z0-9]+)+$"  # code
@@ -87,7 +88,8 @@ _NOT_A_VALUE = (
     r"|test|postgres|root|admin)$"
 )
 _WORD = r"[a-z]+(?:\d[a-z]*)?"  # random text has more digits than one
-_NAME_OF_A_THING = rf"{_WORD}(?:[/._:-]{_WORD})+(?:-\d{{1,4}})?"  # such as k8s/prod-db-2
+# Such as k8s-prod-db-2, or kv/team-12/db.
+_NAME_OF_A_THING = rf"{_WORD}(?:[._:-]{_WORD})+(?:-v?\d{{1,4}})?|[a-z0-9._:-]+/[a-z0-9/._:-]+"
 _MARKERS = {*_NAME_ENDS, *(marker for _, marker, _ in _SHAPES)}
 _COMMON, _LARGE_TEXT = b" 0123456789acdeilmnorstu", 10_000
 
