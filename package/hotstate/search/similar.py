@@ -89,12 +89,13 @@ def is_same_task(objective: str, saved: StateView) -> bool:
 
 
 def _with_whole_katakana(text: str, known: list[str]) -> set[str]:
-    """A compound that consists of `known` words counts as those, so that it meets its parts."""
+    """A compound counts as its parts if all are `known` words, or it starts with a long one."""
     found = {term for term in terms(text) if not re.search("[ァ-ー]", term)}
     for word in re.findall(_KATAKANA_WORD, normalize_letters(text)):
         others = "|".join(sorted(set(known) - {word}, key=len, reverse=True))
-        is_compound = not re.sub(others, "", word).strip("ー")
-        found.update(re.findall(others, word) if is_compound else [word])
+        parts = list(filter(None, re.split(f"({others})ー?", word)))
+        is_compound = set(parts) <= set(known) or (parts[0] in known and len(parts[0]) > 3)
+        found.update(parts if is_compound else [word])
     return found
 
 
