@@ -147,6 +147,8 @@ def test_a_sign_matches_a_system_error_above_a_long_trace(installed):
         ("--path", "docs/はじめに/**", "docs/はじめに を見て"),
         ("--path", "docs/はじめに/**", "`docs/はじめに`を見て"),
         ("--path", "資料/**", "資料/の README を直して"),
+        ("--path", "資料/**", "資料/のREADME を直して"),
+        ("--path", "資料/**", "資料/にある PDF を要約して"),
         ("--when", "資料/", "資料/の README を直して"),
         ("--path", "docs/はじめに/a.md", "docs/はじめに/a.mdを見て"),
         ("--when", "デプロイ、リリース", "今日の午後に決済機能をリリースしたいので準備して"),

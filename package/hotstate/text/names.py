@@ -9,7 +9,7 @@ _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 _WORD = re.compile(r"[\w.@$*/\[+~-][\w.@$*/\[\]+~:=-]*", re.ASCII)
 
 _PATH_END = r"\.[a-z]{1,5}(?![A-Za-z0-9/]|\.[a-z])|/(?![\w.(\[])|/[A-Z][a-z]+file"
-_PATH_END += r"|/(?=[ぁ-ん]\w*(?![\w/.\[ `-])|[ぁ-ん] )"  # as in docs/設計/を見て, 資料/の A
+_PATH_END += r"|/(?=[ぁ-ん]\w*(?![\w/.\[-]))(?![ぁ-ん]{3,}[ `])"  # as in docs/設計/を見て
 _PATH_END += r"|(?<=[^\x00-\x7f])(?=[ `])"  # as in docs/はじめに を見て
 _IN_PATH = r"[\w./\[\]-]|\([\w.-]{1,40}\)(?=/)"
 _ANY_PATH = rf"(?!(?<=[A-Za-z0-9])[A-Za-z0-9])(?:{_IN_PATH}){{1,200}}?(?:{_PATH_END})"
