@@ -38,6 +38,12 @@ def test_the_copies_of_a_document_take_one_place(project):
     assert "queues.md" in (first["file"], second["file"])
 
 
+def test_the_same_words_under_another_heading_are_no_copy(project):
+    page = "# {}\n\n## Sandbox\n\nNot supported.\n"
+    add(project, linux=page.format("Linux"), windows=page.format("Windows"))
+    assert len(project.json("search", "sandbox")["documents"]) == 2
+
+
 def test_secrets_are_masked_and_the_teams_files_come_once(project):
     project.share("fact", "The webhook is ours.")
     add(project, hooks=f"# Webhook {TOKEN}\n\nThe webhook takes {TOKEN}.\n")

@@ -37,14 +37,14 @@ def search_documents(context: Context, query: str) -> tuple[list[Section], dict[
     sections, skipped = _read_sections(context.workspace) if context.checkout else ([], {})
     texts = [f"{section.file} {section.heading}\n{section.text}" for section in sections]
     best: dict[str, Section] = {}
-    covered: set[str] = set()  # the sections of those files: another file with one is a copy
+    covered: set[tuple[str, str]] = set()  # their sections: another file with one is a copy
     for position in Ranking(query, texts).hits:
         section = sections[position]
         if len(best) == _SHOWN:
             break
-        if section.file not in best and section.text not in covered:
+        if section.file not in best and (section.heading, section.text) not in covered:
             best[section.file] = section
-            covered |= {s.text for s in sections if s.file == section.file and s.text.strip()}
+            covered |= {(s.heading, s.text) for s in sections if s.file == section.file}
     for section in best.values():
         shown = re.sub(r"(?s)<!--.*?-->", "", mask(visible(section.text)))
         lines = list(filter(None, map(str.strip, shown.split("\n")))) or [""]
