@@ -39,6 +39,12 @@ def test_no_hit_is_invented(query):
     assert Ranking(query, NOTES).hits == []
 
 
+def test_a_short_word_finds_the_words_that_it_starts_but_not_those_that_it_ends():
+    notes = ["Read it before you change the design.", "Authentication is by key."]
+    assert Ranking("hang sign", notes).hits == []
+    assert Ranking("auth", notes).hits == [1]
+
+
 def test_references_are_searched_and_the_archive_on_request(project):
     (project.bundle / "references/deep").mkdir()
     project.write("references/deep/tax.md", "# Tax\n\nVAT is due monthly.\n")

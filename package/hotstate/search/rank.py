@@ -166,5 +166,7 @@ def _grams(term: str) -> list[str]:
 
 def _resembles(term: str, found: str) -> bool:
     """Whether `found` alone makes a text a hit: "postgresql" for "postgres", or a misspelling."""
+    if len(term) <= 4:  # a short word ends many others by chance: "hang" and "change"
+        return len(term) == 4 and found.startswith(term)
     grams = _grams(term)
-    return len(term) > 3 and 2 * sum(gram in f" {found} " for gram in grams) > len(grams)
+    return 2 * sum(gram in f" {found} " for gram in grams) > len(grams)
