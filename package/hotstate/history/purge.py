@@ -148,9 +148,10 @@ def erase(draft: Draft, entry: Entry) -> list[str]:
 
     The caller rebuilds the note before, so that a hand-written one is in the archive, and after.
     """
-    events = _events(draft)
+    records = journal.Journal(draft.context.bundle).records
+    events = _events(records)
     past = [*draft.archived(), *(found for event in events for found in entries_in(event))]
-    ids = _ids_of_wordings(draft, entry, past, events)
+    ids = _ids_of_wordings(draft, entry, past, records)
     known = [entry, *draft.entries, *draft.copies.values(), *past]
     # The journal has a typed secret in its masked form.
     texts = {form for e in known if e.id in ids for form in (e.text, mask(e.text))}
@@ -171,7 +172,7 @@ def erase(draft: Draft, entry: Entry) -> list[str]:
     eraser = Eraser(ids, texts, kept, {other.text for other in known} - texts)
     tasks = _new_task_names(draft, eraser, events)
     files = {layout.state_file(old): layout.state_file(new) for old, new in tasks.items()}
-    eraser.new_names = tasks | files | _new_team_names(draft, ids)
+    eraser.new_names = tasks | files | _new_team_names(records, ids)
     replacements, bundle = _erase_everywhere(draft, eraser, entry), draft.context.bundle
     for old, new in files.items():
         if (data := bundle.read(old)) is not None:
@@ -188,15 +189,15 @@ def erase(draft: Draft, entry: Entry) -> list[str]:
 
 
 def _ids_of_wordings(
-    draft: Draft, entry: Entry, past: list[Entry], events: list[JsonObject]
+    draft: Draft, entry: Entry, past: list[Entry], records: list[JsonObject]
 ) -> set[str]:
     """The entry's id, and those of its repeats and of its earlier wordings."""
-    archived = draft.archived()
+    archived, events = draft.archived(), _events(records)
     ids = {entry.id} | {e.id for e in draft.entries + archived if _is_alike(e, entry)}
     live = {other.id for other in draft.entries}
     added = list(dict.fromkeys(str(e.get("id")) for e in events if e["what"] == "added"))
     added_since = set(added[added.index(entry.id) :] if entry.id in added else ())
-    by_hand = _events(draft, journal.HAND_EDIT)
+    by_hand = _events([record for record in records if record["action"] == journal.HAND_EDIT])
     deleted = {str(event.get("id")) for event in by_hand if event["what"] == journal.REMOVED}
     later = live | (deleted & added_since)
     if entry.withheld_reason == ARCHIVED:  # the archive is in the order of time
@@ -230,9 +231,8 @@ def _new_task_names(draft: Draft, eraser: Eraser, events: list[JsonObject]) -> d
     return names
 
 
-def _new_team_names(draft: Draft, ids: set[str]) -> dict[str, str]:
+def _new_team_names(records: list[JsonObject], ids: set[str]) -> dict[str, str]:
     """The journal names the team's files that commands changed, and those start with its words."""
-    records = journal.Journal(draft.context.bundle).records
     names = {name for r in records for name in r.get("files", ()) if layout.is_team_file(name)}
     return {name: f"{layout.TEAM}/{id_in(name)}.md" for name in names if id_in(name) in ids}
 
@@ -280,12 +280,12 @@ def _erase_everywhere(draft: Draft, eraser: Eraser, entry: Entry) -> dict[str, R
     return replacements
 
 
-def _events(draft: Draft, action: str = "") -> list[JsonObject]:
-    records = journal.Journal(draft.context.bundle).records
-    return [e for r in records if not action or r["action"] == action for e in r["events"]]
+def _events(records: list[JsonObject]) -> list[JsonObject]:
+    return [event for record in records for event in record["events"]]
 
 
 def _wordings(draft: Draft) -> list[Entry]:
     """Every text that the journal knows an entry to have had."""
-    found = (entry for event in _events(draft) for entry in entries_in(event))
+    events = _events(journal.Journal(draft.context.bundle).records)
+    found = (entry for event in events for entry in entries_in(event))
     return [entry for entry in found if entry.kind in layout.KIND_FILES]
