@@ -81,20 +81,19 @@ def is_same_task(objective: str, saved: StateView) -> bool:
     By pairs of characters, one long katakana word can outweigh all others, and by whole words a
     compound of kanji can. So both ways of counting must agree.
     """
-    known = re.findall(
-        _KATAKANA_WORD, normalize_letters(f"{objective[:400]} {saved.objective[:400]}")
-    )
+    both = normalize_letters(f"{objective[:400]} {saved.objective[:400]}")
+    known = set(re.findall(_KATAKANA_WORD, both))
     counts = (terms, partial(_with_whole_katakana, known=known))
     return all(_is_same_subject(objective, saved, count) for count in counts)
 
 
-def _with_whole_katakana(text: str, known: list[str]) -> set[str]:
+def _with_whole_katakana(text: str, known: set[str]) -> set[str]:
     """A compound counts as its parts if all are `known` words, or it starts with a long one."""
     found = {term for term in terms(text) if not re.search("[ァ-ー]", term)}
     for word in re.findall(_KATAKANA_WORD, normalize_letters(text)):
-        others = "|".join(sorted(set(known) - {word}, key=len, reverse=True))
+        others = "|".join(sorted(known - {word}, key=len, reverse=True))
         parts = list(filter(None, re.split(f"({others})ー?", word)))
-        is_compound = set(parts) <= set(known) or (parts[0] in known and len(parts[0]) > 3)
+        is_compound = set(parts) <= known or (parts[0] in known and len(parts[0]) > 3)
         found.update(parts if is_compound else [word])
     return found
 
